@@ -1,0 +1,3 @@
+module github.com/plume-forecast/plume
+
+go 1.26.0
