@@ -1,0 +1,20 @@
+// Package invalid marks errors for which the user's input is at fault.
+package invalid
+
+import (
+	"errors"
+	"fmt"
+)
+
+// Err matches every error made by Errorf.
+var Err = errors.New("invalid input")
+
+type inputError struct{ error }
+
+func (e inputError) Unwrap() error      { return e.error }
+func (inputError) Is(target error) bool { return target == Err }
+
+// Errorf formats an error as fmt.Errorf does, and makes it match Err.
+func Errorf(format string, args ...any) error {
+	return inputError{fmt.Errorf(format, args...)}
+}

@@ -1,0 +1,81 @@
+package data
+
+// Duplicates says what to do with rows of a series that share a time.
+type Duplicates string
+
+// The ways to treat duplicates. The zero value is DuplicatesError.
+const (
+	DuplicatesError Duplicates = "error"
+	DuplicatesSum   Duplicates = "sum"
+	DuplicatesMean  Duplicates = "mean"
+	DuplicatesLast  Duplicates = "last"
+)
+
+// Gaps says what a step without a row means. An empty cell is always missing.
+type Gaps string
+
+// The meanings of a gap. The zero value masks gaps as GapsMissing does, but
+// refuses data that looks like sales with the days of no sale left out.
+const (
+	GapsMissing Gaps = "missing"
+	GapsZero    Gaps = "zero" // from a series' first time to the panel's last
+)
+
+// The words that Options accepts in place of a name.
+const (
+	AllTargets  = "all"  // as the only Target: every column of numbers is a series
+	NoFrequency = "none" // as Frequency: number the sorted rows 1, 2, …
+)
+
+// Options says how to read a table. The zero value of each field detects it or
+// is its default. Column names match in any letter case.
+type Options struct {
+	ID     []string `json:"id,omitempty"`     // default: unique_id, else the one text column
+	Time   string   `json:"time,omitempty"`   // default: ds, else the one column of times
+	Target []string `json:"target,omitempty"` // default: y, else the one number column
+
+	Frequency  string `json:"frequency,omitempty"`   // a name for ParseFrequency, or NoFrequency
+	Season     int    `json:"season,omitempty"`      // steps in a season
+	TimeFormat string `json:"time_format,omitempty"` // strftime, such as %d/%m/%Y
+	Timezone   string `json:"timezone,omitempty"`    // such as Asia/Tokyo
+	Encoding   string `json:"encoding,omitempty"`    // such as shift_jis; default UTF-8, or as a byte-order mark says
+	Decimal    string `json:"decimal,omitempty"`     // "." or ","
+	Sheet      string `json:"sheet,omitempty"`       // of a workbook; default: the one that holds data
+
+	Duplicates Duplicates `json:"duplicates,omitempty"`
+	Gaps       Gaps       `json:"gaps,omitempty"`
+
+	Past   []string `json:"past,omitempty"`   // covariates known up to the cutoff
+	Future []string `json:"future,omitempty"` // covariates known ahead
+	Static []string `json:"static,omitempty"` // covariates with one value for a series
+
+	// FuturePath names a second file of future covariates, joined on id and time.
+	FuturePath string `json:"future_path,omitempty"`
+
+	// AsOf hides the targets and past covariates after a time.
+	AsOf string `json:"as_of,omitempty"`
+
+	// SetAside leaves out a series with a bad cell or a duplicate, and lists it
+	// in the Reading, where otherwise the whole file would be refused.
+	SetAside bool `json:"set_aside,omitempty"`
+
+	// EveryRow keeps each row as one step, in time order with ties as in the
+	// file, whatever the distance between them. Series.Times holds the times, and
+	// Panel.Frequency the typical step if there is one.
+	EveryRow bool `json:"every_row,omitempty"`
+
+	// Hints comes from an earlier Reading, and settles what this file leaves open.
+	Hints Hints `json:"hints,omitzero"`
+}
+
+// Hints holds what one file showed and a shorter one of the same sort may not.
+// Unlike the other options, a hint gives way to what a file shows.
+type Hints struct {
+	Frequency   string   `json:"frequency,omitempty"`
+	DateOrder   string   `json:"date_order,omitempty"` // dmy, mdy or ymd
+	Decimal     string   `json:"decimal,omitempty"`
+	ID          []string `json:"id,omitempty"`
+	Time        string   `json:"time,omitempty"`
+	Target      []string `json:"target,omitempty"`
+	Categorical []string `json:"categorical,omitempty"` // covariates that are categories even if all look like numbers
+}
