@@ -1,0 +1,95 @@
+// Package files reads and writes locations: paths on disk and s3:// URLs.
+// What it writes appears whole or not at all.
+package files
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/plume-forecast/plume/data"
+)
+
+// IsURL reports whether location is a URL and not a path.
+func IsURL(location string) bool { return strings.Contains(location, "://") }
+
+// Name returns location as messages may show it: a URL loses its query and any
+// password. Its extension names the format.
+func Name(location string) string {
+	scheme, rest, ok := strings.Cut(location, "://")
+	if !ok {
+		return location
+	}
+	rest, _, _ = strings.Cut(rest, "?")
+	return scheme + "://" + userInfo().ReplaceAllString(rest, "")
+}
+
+// Open opens a location for reading. One that does not exist is a data.ErrInvalid.
+func Open(ctx context.Context, location string) (io.ReadCloser, error) {
+	if IsURL(location) {
+		return openObject(ctx, location)
+	}
+	if info, err := os.Stat(location); err == nil && info.IsDir() {
+		return nil, data.Invalidf("%s is a folder; name a file", location)
+	}
+	file, err := os.Open(location)
+	if err != nil {
+		return nil, data.Invalidf("cannot read %s: %w", location, cause(err))
+	}
+	return file, nil
+}
+
+// Write gives location what write produces. If write fails or ctx ends first,
+// location keeps what it had. A symbolic link is followed, and a device or a
+// pipe is written in place.
+func Write(ctx context.Context, location string, write func(io.Writer) error) error {
+	var err error
+	if IsURL(location) {
+		err = writeObject(ctx, location, write)
+	} else {
+		err = writeLocal(ctx, location, write)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w", Name(location), cause(err))
+	}
+	return nil
+}
+
+// CheckWritable says early, and without changing location, why Write would fail.
+func CheckWritable(ctx context.Context, location string) error {
+	if IsURL(location) {
+		return checkObject(ctx, location)
+	}
+	if err := checkLocal(location); err != nil {
+		return data.Invalidf("cannot write %s: %w", location, cause(err))
+	}
+	return nil
+}
+
+// Same reports whether writing to one location would replace the other.
+func Same(a, b string) bool {
+	if IsURL(a) || IsURL(b) {
+		return Name(a) == Name(b)
+	}
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	if errA == nil && errB == nil {
+		return infoA.Mode().IsRegular() && os.SameFile(infoA, infoB)
+	}
+	absA, errA := filepath.Abs(a)
+	absB, errB := filepath.Abs(b)
+	return errA == nil && errB == nil && absA == absB
+}
+
+// cause drops the operation and the path, which may be a temporary one.
+func cause(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
+}
