@@ -1,0 +1,122 @@
+package forecast
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/plume-forecast/plume/data"
+	"github.com/plume-forecast/plume/forecast/internal/window"
+)
+
+// withDefaults fills in the settings that do not depend on the data.
+func (m Model) withDefaults() Model {
+	if m.Levels == nil {
+		m.Levels = []float64{80, 95}
+	}
+	m.Levels = slices.Compact(slices.Sorted(slices.Values(m.Levels)))
+	m.Kind, m.Task = cmp.Or(m.Kind, LSTM), cmp.Or(m.Task, TaskForecast)
+	m.Calibration, m.Likelihood = cmp.Or(m.Calibration, Conformal), cmp.Or(m.Likelihood, AutoLikelihood)
+	m.Noise, m.Precision = cmp.Or(m.Noise, BernoulliNoise), cmp.Or(m.Precision, AutoPrecision)
+	m.Passes, m.Seed = new(valueOr(m.Passes, 50)), new(valueOr(m.Seed, 1))
+	m.Dropout = listOr(m.Dropout, 0.05, 0.1)
+	if m.Task == TaskReconstruct {
+		m.DropoutOn, m.Hidden = listOr(m.DropoutOn, Input), listOr(m.Hidden, 120)
+		m.Variance, m.LearningRate = cmp.Or(m.Variance, Residual), cmp.Or(m.LearningRate, 0.001)
+		m.Window, m.Batch = cmp.Or(m.Window, 3), cmp.Or(m.Batch, 32)
+	}
+	m.DropoutOn = listOr(m.DropoutOn, Output)
+	m.Variance, m.LearningRate = cmp.Or(m.Variance, Learned), cmp.Or(m.LearningRate, 0.003)
+	return m
+}
+
+func listOr[T any](list []T, otherwise ...T) []T {
+	if list == nil {
+		return otherwise
+	}
+	return slices.Clone(list)
+}
+
+// A census is what the defaults know of the series that train.
+type census struct {
+	series  int
+	points  int // observed
+	typical int // the median length
+}
+
+func takeCensus(series []data.Series) census {
+	c := census{series: len(series)}
+	lengths := make([]int, len(series))
+	for i, s := range series {
+		lengths[i] = len(s.Values)
+		c.points += window.Observed(s.Values)
+	}
+	if slices.Sort(lengths); len(lengths) > 0 {
+		c.typical = lengths[len(lengths)/2]
+	}
+	return c
+}
+
+// layout returns what the forecaster reads from this panel.
+func (m Model) layout(panel data.Panel, season int, c census) *window.Layout {
+	patch := cmp.Or(m.Patch, min(defaultPatch(season, m.Horizon), cmp.Or(m.Window, maxWindow)))
+	return &window.Layout{
+		Horizon: m.Horizon, Season: season, Patch: patch,
+		Window:   cmp.Or(m.Window, defaultWindow(season, m.Horizon, patch, c.typical)),
+		Cycles:   window.Cycles(panel.Frequency, c.typical),
+		Holidays: m.Holidays,
+		Past:     window.Past.Inputs(panel), Future: window.Future.Inputs(panel), Static: window.Static.Inputs(panel),
+	}
+}
+
+// defaultPatch returns a season, or for a long one a part of it, that keeps both the
+// encoder and the decoder to a few dozen steps.
+func defaultPatch(season, horizon int) int {
+	const longest, mostSteps = 31, 16
+	patch := season * ((3 + season) / season) // at least 4
+	if season > longest {
+		patch = 24
+		for divisor := 8; divisor <= 24; divisor++ {
+			if season%divisor == 0 {
+				patch = divisor
+			}
+		}
+	}
+	return patch * (1 + (max(season, horizon)-1)/(mostSteps*patch))
+}
+
+// defaultWindow returns several seasons and several horizons, less where series are short.
+func defaultWindow(season, horizon, patch, typical int) int {
+	wanted := min(max(3*season, 10*horizon+patch, 60), max(21*patch, 2*season, min(4*horizon, 128)), 3*typical/4)
+	return min(max(wanted/patch, 1)*patch, maxWindow)
+}
+
+// sized fills in the settings that follow from the amount of data.
+func (m Model) sized(c census) Model {
+	units, batch := 96, 128
+	switch {
+	case c.points < 2000:
+		units, batch = 32, 32
+	case c.points < 20_000:
+		units, batch = 48, 64
+	}
+	m.Hidden, m.Batch = listOr(m.Hidden, units), cmp.Or(m.Batch, batch)
+	return m
+}
+
+// defaultSteps returns the length of training. Structure, from 0 to 1, says how much long
+// seasonal series have to teach.
+func (m Model) defaultSteps(c census, windows int, structure float64) int {
+	epoch := (windows + m.Batch - 1) / m.Batch
+	switch {
+	case m.Epochs > 0:
+		return min(m.Epochs*epoch, maxSteps)
+	case m.Task == TaskReconstruct:
+		return min(200*epoch, 20_000)
+	}
+	steps := 4 * math.Sqrt(float64(c.points)) * (1 + 6*structure)
+	if m.From != nil {
+		steps /= 4
+	}
+	return int(min(max(steps, 60), 20_000))
+}

@@ -1,0 +1,134 @@
+// Package conformal learns from held-out errors how far intervals must reach, and how
+// errors move together along the horizon.
+package conformal
+
+import (
+	"math"
+	"slices"
+	"sync"
+
+	"gonum.org/v1/gonum/stat/distuv"
+)
+
+const (
+	// A group of horizon steps is calibrated on its own if it has this many independent errors.
+	groupPaths = 60
+	// At this many independent paths, a side's own quantile counts as much as both sides'
+	// together. With few, the difference between the sides is mostly one stretch's bias.
+	sidePaths = 30
+)
+
+// Errors are the held-out errors of one model. Methods are safe for concurrent use.
+type Errors struct {
+	Steps int `json:"steps"` // in a path
+	// Values counts the distinct held-out values. Paths from nearby cutoffs share most of theirs.
+	Values int `json:"values"`
+
+	Scores  []float32 `json:"-"` // [path][step]: (outcome − mean)/sd; NaN where there was no outcome
+	Spreads []float32 `json:"-"` // [path][step]: sd, in any one unit for each path
+
+	once   sync.Once
+	groups []Sample
+	group  []int // [step]
+
+	factorOnce sync.Once
+	factor     [][]float64
+
+	warpOnce sync.Once
+	warps    [][2][warpPoints]float64 // [group][below, above]
+
+	totals sync.Map // steps → Sample
+}
+
+// A Sample is a set of standardised errors.
+type Sample struct {
+	signed, sizes []float32 // sorted
+	independent   float64   // about how many of them are
+}
+
+func newSample(scores []float32, independent float64) Sample {
+	s := Sample{signed: scores, sizes: make([]float32, len(scores)), independent: min(independent, float64(len(scores)))}
+	slices.Sort(s.signed)
+	for i, lo, hi := len(scores)-1, 0, len(scores)-1; i >= 0; i-- {
+		if -scores[lo] > scores[hi] {
+			s.sizes[i], lo = -scores[lo], lo+1
+		} else {
+			s.sizes[i], hi = scores[hi], hi-1
+		}
+	}
+	return s
+}
+
+// rank returns ⌈(n+1)p⌉: of n exchangeable errors, the one with this rank is at least a
+// new one with probability p. Above n, no error is large enough.
+func rank(n int, p float64) int { return int(math.Ceil(float64(n+1)*p - 1e-9)) }
+
+// Reach returns how many standard deviations an interval must reach on each side for a
+// share p, of at least one half, to fall short of that side's bound. It rises with p.
+func (s Sample) Reach(p float64) (below, above float64) {
+	n, gaussian := len(s.signed), distuv.UnitNormal.Quantile(p)
+	if n == 0 {
+		return 1.25 * gaussian, 1.25 * gaussian
+	}
+	side := func(at func(rank int) float32, p float64, both bool) float64 {
+		if r := rank(n, p); r <= n {
+			return float64(at(max(r, 1)))
+		}
+		// Too few errors: carry on from the largest as a Gaussian's tail would.
+		last := float64(n) / float64(n+1)
+		if both {
+			last = (1 + last) / 2
+		}
+		return float64(at(n)) + max(gaussian-distuv.UnitNormal.Quantile(last), 0)
+	}
+	both := side(func(r int) float32 { return s.sizes[r-1] }, 2*p-1, true)
+	above = side(func(r int) float32 { return s.signed[r-1] }, p, false)
+	below = side(func(r int) float32 { return -s.signed[n-r] }, p, false)
+
+	// Errors from one short stretch differ less than errors to come. Student's t says by how much.
+	own := s.independent / (s.independent + sidePaths)
+	unsure := 1.0
+	if p > 0.5 {
+		unsure = distuv.StudentsT{Sigma: 1, Nu: s.independent + 6}.Quantile(p) / gaussian
+	}
+	least := gaussian * (1 - own) * (1 - own)
+	blend := func(reach float64) float64 { return unsure * max(own*reach+(1-own)*both, least) }
+	return blend(below), blend(above)
+}
+
+// Enough reports whether the held-out values are enough to show the share p.
+func (e *Errors) Enough(p float64) bool { return rank(e.Values, p) <= e.Values }
+
+// Groups returns a sample for each group of neighbouring steps, and each step's group.
+func (e *Errors) Groups() (samples []Sample, group []int) {
+	e.once.Do(e.split)
+	return e.groups, e.group
+}
+
+// paths returns about how many independent stretches of so many steps were held out.
+func (e *Errors) paths(steps int) float64 { return float64(e.Values) / float64(steps) }
+
+func (e *Errors) split() {
+	byStep, total := make([][]float32, e.Steps), 0
+	for i, score := range e.Scores {
+		if !math.IsNaN(float64(score)) {
+			byStep[i%e.Steps] = append(byStep[i%e.Steps], score)
+			total++
+		}
+	}
+	count := min(max(int(e.paths(e.Steps)/groupPaths), 1), e.Steps)
+	pools, seen := make([][]float32, 0, count), 0
+	e.group = make([]int, e.Steps)
+	for step, scores := range byStep {
+		// A new group starts once the earlier ones have their share, if enough is left for it.
+		if step == 0 || (seen*count >= total*len(pools) && 2*count*(total-seen) > total) {
+			pools = append(pools, nil)
+		}
+		last := len(pools) - 1
+		pools[last], e.group[step], seen = append(pools[last], scores...), last, seen+len(scores)
+	}
+	for _, pool := range pools {
+		// Steps of one path are far from independent, but not wholly alike either.
+		e.groups = append(e.groups, newSample(pool, e.paths(e.Steps)*math.Sqrt(float64(e.Steps/len(pools)))))
+	}
+}

@@ -1,0 +1,138 @@
+package conformal
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat/distuv"
+)
+
+// maxScore keeps one wild error from deciding every correlation.
+const maxScore = 5
+
+// Factor returns rows F with FᵀF the correlation of errors between steps. Its columns have
+// unit length. Errors are not centred, since a bias adds up along a path as any shared error does.
+func (e *Errors) Factor() [][]float64 {
+	e.factorOnce.Do(func() { e.factor = e.factorise() })
+	return e.factor
+}
+
+func (e *Errors) factorise() [][]float64 {
+	rows := e.wholePaths()
+	if len(rows) > e.Steps {
+		tall := mat.NewDense(len(rows), e.Steps, nil)
+		for i, row := range rows {
+			tall.SetRow(i, row)
+		}
+		var qr mat.QR
+		var upper mat.Dense
+		qr.Factorize(tall)
+		qr.RTo(&upper)
+		rows = rows[:e.Steps]
+		for i, row := range rows {
+			mat.Row(row, i, &upper)
+		}
+	}
+	for step := range e.Steps {
+		length := 0.0
+		for _, row := range rows {
+			length += row[step] * row[step]
+		}
+		for _, row := range rows {
+			if length == 0 {
+				row[step] = 1 / math.Sqrt(float64(len(rows)))
+			} else {
+				row[step] /= math.Sqrt(length)
+			}
+		}
+	}
+	return rows
+}
+
+// wholePaths returns the paths that reach about as far as any. A gap in one counts as no
+// error, and steps past the end of all of them repeat the path from its start.
+func (e *Errors) wholePaths() [][]float64 {
+	ends, longest := make([]int, len(e.Scores)/e.Steps), 1
+	for i, score := range e.Scores {
+		if !math.IsNaN(float64(score)) {
+			ends[i/e.Steps] = i%e.Steps + 1
+			longest = max(longest, i%e.Steps+1)
+		}
+	}
+	var rows [][]float64
+	for path, end := range ends {
+		if end < longest {
+			continue
+		}
+		row := make([]float64, e.Steps)
+		for step := range row {
+			if score := float64(e.Scores[path*e.Steps+step%longest]); !math.IsNaN(score) {
+				row[step] = min(max(score, -maxScore), maxScore)
+			}
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+// SumVariance returns the variance of the sum of the first steps, given each one's sd.
+func SumVariance(factor [][]float64, sds []float64) float64 {
+	variance := 0.0
+	for _, row := range factor {
+		sum := 0.0
+		for step, sd := range sds {
+			sum += row[step] * sd
+		}
+		variance += sum * sum
+	}
+	return variance
+}
+
+// Total returns the errors of the sums of the first steps, each divided by the root of its [SumVariance].
+func (e *Errors) Total(steps int) Sample {
+	if known, ok := e.totals.Load(steps); ok {
+		return known.(Sample)
+	}
+	var scores []float32
+	sds := make([]float64, steps)
+	for start := 0; start < len(e.Scores); start += e.Steps {
+		miss := 0.0
+		for step := range sds {
+			sds[step] = float64(e.Spreads[start+step])
+			miss += sds[step] * float64(e.Scores[start+step])
+		}
+		if score := miss / math.Sqrt(SumVariance(e.Factor(), sds)); !math.IsNaN(score) && !math.IsInf(score, 0) {
+			scores = append(scores, float32(score))
+		}
+	}
+	sample := newSample(scores, e.paths(steps))
+	e.totals.Store(steps, sample)
+	return sample
+}
+
+const (
+	warpStep   = 0.04 // between the normal scores at which a warp is tabled
+	warpPoints = 81
+)
+
+// Warp returns the standardised error at a step that has the rank of the standard normal z.
+func (e *Errors) Warp(step int, z float64) float64 {
+	samples, group := e.Groups()
+	e.warpOnce.Do(func() {
+		e.warps = make([][2][warpPoints]float64, len(samples))
+		for i, sample := range samples {
+			for point := 1; point < warpPoints; point++ {
+				e.warps[i][0][point], e.warps[i][1][point] = sample.Reach(distuv.UnitNormal.CDF(float64(point) * warpStep))
+			}
+		}
+	})
+	table, at := &e.warps[group[step]][1], math.Abs(z)/warpStep
+	if z < 0 {
+		table = &e.warps[group[step]][0]
+	}
+	point := min(int(at), warpPoints-1)
+	if point == warpPoints-1 {
+		return table[point] * z / (float64(point) * warpStep)
+	}
+	return math.Copysign(table[point]+(at-float64(point))*(table[point+1]-table[point]), z)
+}

@@ -1,0 +1,171 @@
+package window
+
+import (
+	"github.com/plume-forecast/plume/nn"
+)
+
+// Fill writes the example that forecasts from the first known steps. Its targets are the
+// steps from there to the limit.
+func (s *Series) Fill(ex *nn.Example, known, limit int) {
+	f := s.measure(known)
+	f.fillEncoder(ex.Encoder)
+	f.fillDecoder(ex)
+	f.fillLinear(ex.Linear)
+	f.setTargets(ex, limit)
+	ex.Counts, ex.LogSpread = s.counts, f.logSpread()
+}
+
+// FillPretraining writes an example for the autoencoder that shares the forecaster's
+// encoder. Its decoder reads only positions, and rebuilds the window's values.
+func (s *Series) FillPretraining(ex *nn.Example, known int) {
+	s.measure(known).fillEncoder(ex.Encoder)
+	shape, patch := s.layout.Encoder(), s.layout.Patch
+	for step := range shape.Steps {
+		ex.Decoder[step] = position(step, shape.Steps)
+		input := ex.Encoder[step*shape.Width:]
+		for i, value := range input[:patch] {
+			ex.Target[step*patch+i], ex.Weight[step*patch+i] = value, input[2*patch]
+		}
+	}
+	clear(ex.Offset)
+	ex.Counts, ex.LogSpread = false, 0
+}
+
+// position spreads the steps over (−1, 1).
+func position(step, steps int) float32 { return float32(2*step+1)/float32(steps) - 1 }
+
+// logSpread is where log σ starts: at the unit, and wider after a gap at the end of the history.
+func (f frame) logSpread() float32 {
+	s := f.series
+	if s.counts {
+		return -1
+	}
+	gap := 0
+	for s.missing != nil && gap < f.known && s.missing[f.known-1-gap] {
+		gap++
+	}
+	if gap == 0 {
+		return 0.3
+	}
+	drift := s.gains.level * s.gains.level
+	return 0.3 + log32(1+float32(gap)*drift/(1+drift*float32(s.layout.Horizon)/2))/2
+}
+
+func (f frame) fillEncoder(dst []float32) {
+	s, l := f.series, f.series.layout
+	patch, steps := l.Patch, ceilDiv(l.Window, l.Patch)
+	start, oldest := f.known-steps*patch, max(f.known-l.Window, 0)
+	bySwing, byUnit, contrast := 1/f.swing, 1/f.unit, log32(f.swing/f.unit)/2
+	var room [3]complex128
+	phases := s.phases(room[:0], start)
+	for ; start < f.known; start += patch {
+		end := start + patch
+		from := min(max(start, oldest), end)
+		values, errors := dst[:patch], dst[patch:2*patch]
+		dst[2*patch], dst[2*patch+1] = 0, contrast
+		if from > start {
+			clear(dst[:2*patch])
+		}
+		if from < end {
+			scaleInto(values[from-start:], s.values[from:end], f.centre, bySwing)
+			scaleInto(errors[from-start:], s.track.errors[from:end], 0, byUnit)
+			dst[2*patch] = float32(s.observed(from, end)) / float32(patch)
+		}
+		dst = s.putKnownAhead(dst[2*patch+encoderFacts:], phases, start)
+		for _, c := range s.past {
+			dst = c.put(dst, start, patch)
+		}
+	}
+}
+
+func (f frame) fillDecoder(ex *nn.Example) {
+	s, l := f.series, f.series.layout
+	patch, steps := l.Patch, ceilDiv(l.Horizon, l.Patch)
+	bySwing, byUnit := 1/f.swing, 1/f.unit
+	facts := f.describe()
+	var room [3]complex128
+	phases := s.phases(room[:0], f.known)
+	dst, phase, lastSeason := ex.Decoder, 0, f.known-l.Season
+	for step := range steps {
+		for i := range patch {
+			pattern := s.track.pattern[f.known]
+			if s.track.season > 1 {
+				pattern = s.track.pattern[f.known+phase]
+			}
+			dst[i], dst[patch+i] = pattern*bySwing, 0
+			if earlier := lastSeason + phase; earlier >= 0 {
+				dst[patch+i] = clip((s.values[earlier]-f.centre-pattern)*byUnit/2, maxDeviations)
+			}
+			if phase++; phase == l.Season {
+				phase = 0
+			}
+		}
+		facts[0] = position(step, steps)
+		copy(dst[2*patch:], facts[:])
+		dst = s.putKnownAhead(dst[2*patch+decoderFacts:], phases, f.known+step*patch)
+		for _, c := range s.static {
+			dst = c.put(dst, 0, 1)
+		}
+	}
+	clear(ex.Offset)
+	if s.counts {
+		for step := range l.Horizon {
+			ex.Offset[step] = f.logRate(step)
+		}
+	}
+}
+
+// describe returns the facts that every decoder step reads, after a place for its position.
+func (f frame) describe() [decoderFacts]float32 {
+	s := f.series
+	facts := [decoderFacts]float32{1: log32(f.unit), 2: 2*s.gains.level - 1, 3: s.gains.season, 4: indicator(s.track.season > 1)}
+	if s.counts {
+		facts[5], facts[6] = 1, f.logRate(0)/2
+	}
+	return facts
+}
+
+func (f frame) fillLinear(dst []float32) {
+	s, steps := f.series, f.series.layout.linearSteps()
+	clear(dst)
+	if s.counts { // their outputs are logarithms, which the same weights would not suit
+		return
+	}
+	from := max(f.known-steps, 0)
+	scaleInto(dst[steps-(f.known-from):], s.track.errors[from:f.known], 0, 1/f.unit)
+	lead := s.layout.leadSteps()
+	for i, c := range s.past {
+		for back := 1; back <= min(lead, f.known); back++ {
+			if value := c.values[f.known-back]; !c.coded && !isNaN(value) {
+				dst[steps+(i+1)*lead-back] = clip(value, maxDeviations)
+			}
+		}
+	}
+}
+
+func (s *Series) phases(dst []complex128, step int) []complex128 {
+	for _, cycle := range s.layout.Cycles {
+		dst = append(dst, cycle.phase(s.timeline, step))
+	}
+	return dst
+}
+
+// putKnownAhead writes the calendar and future covariates of the patch that starts at a
+// step, turns the phases on by a patch, and returns the rest of dst.
+func (s *Series) putKnownAhead(dst []float32, phases []complex128, start int) []float32 {
+	for i, phase := range phases {
+		dst[0], dst[1], dst = float32(real(phase)), float32(imag(phase)), dst[2:]
+		phases[i] *= s.strides[i]
+	}
+	for _, c := range s.ahead {
+		dst = c.put(dst, start, s.layout.Patch)
+	}
+	return dst
+}
+
+func scaleInto(dst, values []float32, centre, by float32) {
+	dst = dst[:len(values)]
+	for i, value := range values {
+		dst[i] = (value - centre) * by
+	}
+}

@@ -1,0 +1,106 @@
+package window
+
+import (
+	"math"
+
+	"github.com/plume-forecast/plume/nn"
+)
+
+// A frame holds what normalises one window.
+type frame struct {
+	series *Series
+	known  int     // steps before the cutoff
+	centre float32 // the level at the cutoff
+	swing  float32 // the window's root mean square about its centre
+	unit   float32 // one unit of output, in transformed values
+}
+
+// leastRate keeps a base forecast of counts above zero, as a share of the typical change.
+const leastRate = 0.1
+
+// measure finds the centre and the two scales of a window. The unit follows the base's
+// errors, and recent ones most, so that the network's task is the same size everywhere.
+func (s *Series) measure(known int) frame {
+	start := max(known-s.layout.Window, 0)
+	f := frame{series: s, known: known, centre: s.track.level[known-1]}
+	var squares float32
+	for _, value := range s.values[start:known] {
+		squares += (value - f.centre) * (value - f.centre)
+	}
+	f.swing = float32(math.Sqrt(float64(squares)/float64(known-start))) + 0.1
+	recent := max(known-max(s.layout.Window/4, 8), start)
+	f.unit = (s.meanError(start, known)+s.meanError(recent, known))/2 + 0.1
+	return f
+}
+
+// meanError is the mean size of the base's errors in a stretch, leaning to 1 where few are observed.
+func (s *Series) meanError(from, to int) float32 {
+	from = min(max(from, s.track.season), to)
+	var sum float32
+	for _, miss := range s.track.errors[from:to] {
+		sum += abs(miss)
+	}
+	return (sum + 2) / float32(s.observed(from, to)+2)
+}
+
+func (s *Series) observed(from, to int) int {
+	count := to - from
+	if s.missing != nil {
+		for _, missing := range s.missing[from:to] {
+			if missing {
+				count--
+			}
+		}
+	}
+	return count
+}
+
+// base returns the base forecast of a step, in transformed values with their effects.
+func (f frame) base(step int) float32 {
+	return f.series.track.ahead(f.known, step) + f.series.effect(f.known+step)
+}
+
+func (s *Series) effect(step int) float32 {
+	if s.effects == nil {
+		return 0
+	}
+	return s.effects[step]
+}
+
+// logRate returns the logarithm of a base forecast of counts.
+func (f frame) logRate(step int) float32 {
+	rate, scale := f.series.transform.restore(float64(f.base(step)))
+	return float32(math.Log(max(rate, 0) + leastRate*scale))
+}
+
+// setTargets gives the example its targets, hiding those at or after the limit.
+// They are weighted so that the loss is in typical changes of the series.
+func (f frame) setTargets(ex *nn.Example, limit int) {
+	s := f.series
+	clear(ex.Target)
+	clear(ex.Weight)
+	for step := range min(s.layout.Horizon, limit-f.known) {
+		at := f.known + step
+		switch {
+		case s.missing != nil && s.missing[at]:
+		case s.counts:
+			count, _ := s.transform.restore(float64(s.values[at] + s.effect(at)))
+			ex.Target[step], ex.Weight[step] = float32(max(math.Round(count), 0)), 1
+		default:
+			ex.Target[step], ex.Weight[step] = (s.values[at]-s.track.ahead(f.known, step))/f.unit, min(f.unit, 4)
+		}
+	}
+}
+
+// Restore replaces the outputs for a window by the values that they stand for, and sets
+// slopes to how much of a value one unit of output is. Outputs for counts are already values.
+func (s *Series) Restore(known int, outputs, slopes []float64) {
+	f := s.measure(known)
+	for step, output := range outputs {
+		slopes[step] = 1
+		if !s.counts {
+			value, slope := s.transform.restore(float64(f.base(step)) + output*float64(f.unit))
+			outputs[step], slopes[step] = value, slope*float64(f.unit)
+		}
+	}
+}

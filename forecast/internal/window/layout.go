@@ -1,0 +1,85 @@
+// Package window turns series into the examples that a network reads, and its outputs
+// back into the units of the series.
+//
+// Each series is prepared on its own: spikes are masked, a swing that grows with the
+// level is evened out, the linear effects of the calendar and of covariates are taken
+// away, and exponential smoothing gives a base forecast at every cutoff. The network
+// learns what that base gets wrong, and how far off it will be.
+package window
+
+import (
+	"slices"
+
+	"github.com/plume-forecast/plume/nn"
+)
+
+// A Layout fixes what a forecasting network reads and writes. A model file stores it.
+type Layout struct {
+	Horizon int `json:"horizon"`
+	Window  int `json:"window"`
+	Patch   int `json:"patch"`
+	Season  int `json:"season"`
+
+	Cycles   []Cycle `json:"cycles"`
+	Holidays string  `json:"holidays"`
+	Past     []Input `json:"past"`
+	Future   []Input `json:"future"`
+	Static   []Input `json:"static"`
+}
+
+const (
+	encoderFacts = 2 // the share of the patch observed, and the window's swing
+	decoderFacts = 7 // the position, and the facts of Series.describe
+
+	// A linear map with more weights than this costs more than it teaches.
+	maxLinearWeights = 1 << 19
+)
+
+// Encoder returns the shape of the past that a network reads.
+func (l *Layout) Encoder() nn.Shape {
+	width := 2*l.Patch + encoderFacts + 2*len(l.Cycles) + l.aheadWidth() + patchWidth(l.Past, l.Patch)
+	return nn.Shape{Steps: ceilDiv(l.Window, l.Patch), Width: width}
+}
+
+// Decoder returns the shape of what a network is told about the horizon.
+func (l *Layout) Decoder() nn.Shape {
+	width := 2*l.Patch + decoderFacts + 2*len(l.Cycles) + l.aheadWidth() + patchWidth(l.Static, 1)
+	return nn.Shape{Steps: ceilDiv(l.Horizon, l.Patch), Width: width}
+}
+
+// Linear returns the number of values that the linear map reads.
+func (l *Layout) Linear() int {
+	return l.linearSteps() + len(l.Past)*l.leadSteps()
+}
+
+// linearSteps is how many of the latest steps reach the linear map.
+func (l *Layout) linearSteps() int {
+	return max(min(l.Window, maxLinearWeights/l.Horizon), 1)
+}
+
+// leadSteps is how many of the latest steps of each past covariate reach the linear map.
+func (l *Layout) leadSteps() int { return min(l.linearSteps(), max(l.Horizon, l.Patch)) }
+
+// aheadWidth is the room in each step for what is known ahead.
+func (l *Layout) aheadWidth() int {
+	if l.Holidays == "" {
+		return patchWidth(l.Future, l.Patch)
+	}
+	return patchWidth(l.Future, l.Patch) + holidayInput.patchWidth(l.Patch)
+}
+
+func patchWidth(inputs []Input, patch int) int {
+	width := 0
+	for _, input := range inputs {
+		width += input.patchWidth(patch)
+	}
+	return width
+}
+
+func ceilDiv(a, b int) int { return (a + b - 1) / b }
+
+// Valid reports whether a layout from a file is safe to use, with no length above the limit.
+func (l *Layout) Valid(limit int) bool {
+	return min(l.Horizon, l.Window, l.Patch, l.Season) >= 1 && max(l.Horizon, l.Window, l.Patch) <= limit &&
+		!slices.ContainsFunc(l.Cycles, func(c Cycle) bool { return c != day && c != week && c != year })
+}

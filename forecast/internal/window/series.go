@@ -1,0 +1,167 @@
+package window
+
+import (
+	"math"
+	"slices"
+
+	"github.com/plume-forecast/plume/data"
+)
+
+// A Reader prepares the series of one panel. It is safe for concurrent use.
+type Reader struct {
+	layout               *Layout
+	past, future, static []source
+	holidays             *data.HolidayCalendar
+}
+
+// Reader matches the layout's covariates with the panel's, by name.
+func (l *Layout) Reader(panel data.Panel) (*Reader, error) {
+	r := &Reader{layout: l}
+	var err error
+	if r.past, err = Past.sources(l.Past, panel); err != nil {
+		return nil, err
+	}
+	if r.future, err = Future.sources(l.Future, panel); err != nil {
+		return nil, err
+	}
+	if r.static, err = Static.sources(l.Static, panel); err != nil {
+		return nil, err
+	}
+	if l.Holidays != "" {
+		r.holidays, err = data.Holidays(l.Holidays)
+	}
+	return r, err
+}
+
+// Treatment says how a series is prepared.
+type Treatment struct {
+	Known  int  // only this many steps decide its scale, its gains and its effects
+	Counts bool // its distribution is a negative binomial
+	// Causal keeps spikes, whose masking looks ahead, so that a window after the known
+	// steps depends on no later value.
+	Causal bool
+}
+
+// A Series is ready to have windows cut from it.
+type Series struct {
+	layout    *Layout
+	timeline  data.Timeline
+	counts    bool
+	transform transform
+	gains     gains
+
+	values  []float32 // transformed, without the effects; a missing one is its own forecast
+	missing []bool    // nil where nothing is
+	effects []float32 // over the history and the horizon; nil where there are none
+	track   *track
+
+	past, ahead, static []column
+	strides             []complex128 // how far each cycle turns in a patch
+}
+
+// Prepare readies a series, which must have an observed value among its known steps.
+func (r *Reader) Prepare(source data.Series, how Treatment) *Series {
+	l := r.layout
+	s := &Series{layout: l, timeline: source.Timeline, counts: how.Counts}
+	regressors := r.readCovariates(s, source, how.Known)
+
+	values := slices.Clone(source.Values)
+	if !how.Causal {
+		maskSpikes(values, l.Season, s.explained)
+	}
+	s.transform = fitTransform(values, how.Known, l.Season, !how.Counts)
+	s.values = make([]float32, len(values))
+	for i, value := range values {
+		s.values[i] = float32(min(max(value, -1e9), 1e9))
+	}
+
+	known := s.values[:how.Known]
+	s.gains = chooseGains(known, l.Season, l.Horizon, how.Counts)
+	if len(regressors.list) > 0 {
+		s.effects = regressors.effects(known, l.Season, s.gains)
+		for i := range s.values {
+			s.values[i] -= s.effects[i]
+		}
+		s.gains = chooseGains(known, l.Season, l.Horizon, how.Counts)
+	}
+	s.track = newTrack(len(values), l.Season)
+	s.track.run(s.values, l.Season, s.gains, !how.Counts)
+	s.fillGaps()
+	return s
+}
+
+// readCovariates gives the series its columns, and returns the regressors of its effects.
+func (r *Reader) readCovariates(s *Series, source data.Series, known int) *terms {
+	frequency := source.Timeline.Frequency()
+	regressors := &terms{steps: len(source.Values) + r.layout.Horizon}
+	for _, src := range r.past {
+		s.past = append(s.past, src.read(source, known, len(source.Values)))
+	}
+	for _, src := range r.static {
+		s.static = append(s.static, src.read(source, 0, 1))
+	}
+	for _, src := range r.future {
+		s.ahead = append(s.ahead, src.read(source, known, regressors.steps))
+		regressors.addCovariate(s.ahead[len(s.ahead)-1])
+	}
+	if r.holidays != nil {
+		codes := holidayCodes(r.holidays, source.Timeline, regressors.steps)
+		regressors.addHolidays(codes, len(r.holidays.Names()), max(int(day.steps(frequency)), 1))
+		for step, code := range codes {
+			codes[step] = 4 * indicator(code >= 0)
+		}
+		s.ahead = append(s.ahead, column{width: 1, values: codes})
+	}
+	if period := year.steps(frequency); period > 2*float64(r.layout.Season) && period > 40 && period < 10_000 && float64(known) > 1.5*period {
+		regressors.addYear(source.Timeline, 15)
+	}
+	for _, cycle := range r.layout.Cycles {
+		s.strides = append(s.strides, turn(float64(r.layout.Patch)/cycle.steps(frequency)))
+	}
+	return regressors
+}
+
+// explained reports whether a holiday, or a rare value of a future covariate, falls on a step.
+func (s *Series) explained(step int) bool {
+	return slices.ContainsFunc(s.ahead, func(c column) bool {
+		if c.coded {
+			return step > 0 && c.values[step] != c.values[step-1]
+		}
+		return abs(c.values[step]) > 3
+	})
+}
+
+// fillGaps replaces each missing value by its forecast, and records that it was missing.
+func (s *Series) fillGaps() {
+	for i, value := range s.values {
+		if !math.IsNaN(float64(value)) {
+			continue
+		}
+		if s.missing == nil {
+			s.missing = make([]bool, len(s.values))
+		}
+		s.missing[i], s.values[i] = true, s.track.level[i]+s.track.pattern[i]
+	}
+}
+
+// Cutoffs returns the range of known steps whose windows can train on the first limit steps.
+// The base needs a whole season before it says anything of the future.
+func (s *Series) Cutoffs(limit int) (first, last int) {
+	for s.missing != nil && first < len(s.missing) && s.missing[first] {
+		first++
+	}
+	return first + max(s.track.season, 2), limit - 1
+}
+
+// Counts reports whether the series' distribution is a negative binomial.
+func (s *Series) Counts() bool { return s.counts }
+
+// Structure returns, from 0 to 1, the share of the last window's swing that the base
+// already foresees one step ahead by its seasonal pattern.
+func (s *Series) Structure() float64 {
+	if s.track.season == 1 {
+		return 0
+	}
+	f := s.measure(len(s.values))
+	return float64(max(1-f.unit/f.swing, 0))
+}

@@ -1,0 +1,75 @@
+package window
+
+import (
+	"math"
+	"slices"
+)
+
+const (
+	spikeFactor = 2.5 // times the size of the series' rare surprises
+	nearby      = 40  // steps on each side that show how rough the series is just there
+)
+
+// maskSpikes sets to NaN each value that leaps far beyond anything else in the series and
+// does not stay there. Spikes that recur, or that a covariate may explain, are kept.
+func maskSpikes(values []float64, season int, explained func(step int) bool) {
+	surprises := make([]float64, len(values))
+	for i, value := range values {
+		surprise := math.Abs(value - before(values, i))
+		if i >= season && math.Abs(value-values[i-season]) < surprise {
+			surprise = math.Abs(value - values[i-season])
+		}
+		if !math.IsNaN(surprise) {
+			surprises[i] = surprise
+		}
+	}
+	limit := spikeFactor * largest(surprises, 4+len(values)/100)
+	if limit == 0 {
+		return
+	}
+	for i, surprise := range surprises {
+		if surprise <= limit || explained(i) {
+			continue
+		}
+		from, next := before(values, i), values[min(i+1, len(values)-1)]
+		stays := i+1 < len(values) && math.Abs(next-values[i]) < math.Abs(next-from)
+		returned := math.Abs(values[i]-from) <= limit // the step after a spike that is now masked
+		if !stays && !returned && surprise > spikeFactor*largest(surprises[max(i-nearby, 0):min(i+nearby, len(values))], 4) {
+			values[i] = math.NaN()
+		}
+	}
+}
+
+// before returns the value observed last before step i, looking a few steps back. The
+// first step has none, and is judged against the third, since the second is judged against it.
+func before(values []float64, i int) float64 {
+	if i == 0 {
+		return values[min(2, len(values)-1)]
+	}
+	for back := i - 1; back >= max(i-nearby, 0); back-- {
+		if !math.IsNaN(values[back]) {
+			return values[back]
+		}
+	}
+	return math.NaN()
+}
+
+// largest returns the k-th largest of values that are not negative, or 0 if they are fewer.
+func largest(values []float64, k int) float64 {
+	top, least := make([]float64, 0, 4*k), 0.0
+	trim := func() {
+		if slices.Sort(top); len(top) >= k {
+			top = append(top[:0], top[len(top)-k:]...)
+			least = top[0]
+		}
+	}
+	for _, value := range values {
+		if value > least {
+			if top = append(top, value); len(top) == cap(top) {
+				trim()
+			}
+		}
+	}
+	trim()
+	return least
+}

@@ -1,0 +1,98 @@
+package window
+
+import (
+	"cmp"
+	"math"
+)
+
+// A transform maps a series' values to the numbers near zero that the rest of the package
+// works with, in which a typical change is about 1.
+type transform struct {
+	origin float64 // the last value
+	reach  float64 // if not 0, values are bent by log(1 + (value − origin)/reach)
+	scale  float64
+}
+
+// fitTransform applies to values, in place, the transform that their first known steps call for.
+func fitTransform(values []float64, known, season int, mayBend bool) transform {
+	t := transform{scale: 1}
+	for _, value := range values[:known] {
+		if !math.IsNaN(value) {
+			t.origin = value
+		}
+	}
+	if shift, ok := logShift(values[:known], season); ok && mayBend {
+		t.reach = t.origin + shift
+	}
+	for i, value := range values {
+		values[i] = t.apply(value)
+	}
+	t.scale = typicalChange(values[:known], season)
+	for i := range values {
+		values[i] /= t.scale
+	}
+	return t
+}
+
+func (t transform) apply(value float64) float64 {
+	value -= t.origin
+	if t.reach != 0 {
+		value = math.Log1p(max(value/t.reach, -0.999))
+	}
+	return value / t.scale
+}
+
+// restore returns the value that x stands for, and how much of it one unit of x is there.
+func (t transform) restore(x float64) (value, slope float64) {
+	if t.reach == 0 {
+		return t.origin + x*t.scale, t.scale
+	}
+	const maxGrowth = 7 // a thousandfold
+	change := t.reach * math.Expm1(min(x*t.scale, maxGrowth))
+	return t.origin + change, (t.reach + change) * t.scale
+}
+
+// typicalChange returns the mean absolute change over one step or one season, whichever is less.
+func typicalChange(values []float64, season int) float64 {
+	step := meanChange(values, 1)
+	if seasonal := meanChange(values, season); seasonal < step && len(values) >= 2*season {
+		step = max(seasonal, 1e-3*step)
+	}
+	if step > 0 {
+		return step
+	}
+	var all moments
+	for _, value := range values {
+		all.add(value)
+	}
+	return cmp.Or(all.sd(), 1)
+}
+
+// logShift looks for a swing that grows with the level. If the swing of a stretch of the series
+// is about proportional to its level plus some shift, log(value + shift) has an even swing.
+func logShift(values []float64, season int) (shift float64, ok bool) {
+	span := season * ceilDiv(8, season)
+	var level, swing moments
+	var product float64
+	for end := len(values); end >= span; end -= span {
+		var stretch moments
+		for _, value := range values[end-span : end] {
+			if stretch.add(value); value < 0 {
+				return 0, false
+			}
+		}
+		if change := meanChange(values[end-span:end], 1); !math.IsNaN(change) {
+			step := stretch.mean - level.mean
+			level.add(stretch.mean)
+			swing.add(change)
+			product += step * (change - swing.mean)
+		}
+	}
+	correlation := product / math.Sqrt(level.sums*swing.sums)
+	if level.count < 4 || !(correlation*math.Sqrt(float64(level.count-2)) > 2*math.Sqrt(max(1-correlation*correlation, 0))) {
+		return 0, false
+	}
+	slope := product / level.sums
+	shift = max(swing.mean/slope-level.mean, 0.1*level.mean) // the floor keeps zeros in range
+	return shift, shift < 10*level.mean
+}

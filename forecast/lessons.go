@@ -1,0 +1,133 @@
+package forecast
+
+import (
+	"cmp"
+	"math"
+	"math/bits"
+
+	"github.com/plume-forecast/plume/forecast/internal/window"
+	"github.com/plume-forecast/plume/nn"
+)
+
+// A subject is a prepared series: a [window.Series] or a [window.Mirror].
+type subject interface {
+	Fill(ex *nn.Example, known, limit int)
+	Restore(known int, outputs, slopes []float64)
+	Cutoffs(limit int) (first, last int)
+	Counts() bool
+}
+
+// A course is one training series, prepared with and without its held-out steps.
+type course struct {
+	values      []float64
+	early, late subject
+	known       int // steps before those held out
+}
+
+// A lesson is the windows of one series that a phase of training may see.
+type lesson struct {
+	subject
+	first, last, limit int
+}
+
+type lessons []lesson
+
+func (l *lessons) add(s subject, limit int) {
+	if first, last := s.Cutoffs(limit); first <= last {
+		*l = append(*l, lesson{s, first, last, limit})
+	}
+}
+
+// pick draws a series evenly, then a cutoff, leaning to recent ones if asked.
+func (l lessons) pick(random uint64, recent bool) (lesson *lesson, known int) {
+	index, _ := bits.Mul64(random, uint64(len(l)))
+	lesson = &l[index]
+	back := float64(mix(random, 0)>>11) / (1 << 53)
+	if recent {
+		back *= back
+	}
+	return lesson, lesson.last - int(back*float64(lesson.last-lesson.first+1))
+}
+
+// mix derives one random number from two, by SplitMix64's finaliser.
+func mix(seed, index uint64) uint64 {
+	z := seed + (index+1)*0x9e3779b97f4a7c15
+	z = (z ^ z>>30) * 0xbf58476d1ce4e5b9
+	z = (z ^ z>>27) * 0x94d049bb133111eb
+	return z ^ z>>31
+}
+
+// A heldCut is a window whose outcomes the early phase never sees.
+type heldCut struct {
+	cut
+	outcomes []float64 // may be shorter than the horizon
+}
+
+const (
+	residualShare = 0.15    // of the windows, for the variance of that name
+	heldPaths     = 300     // horizons wanted over the whole panel
+	maxHeldErrors = 100_000 // kept in a model file
+	maxHeldCuts   = 5000
+)
+
+// heldSteps returns how many steps at the end of a series are held out at first.
+func (p *Plan) heldSteps(length, series int) int {
+	m := p.untrained.model
+	switch {
+	case p.from != nil:
+		return 0
+	case m.Task == TaskReconstruct && (m.Variance == Residual || m.Calibration == Conformal):
+		return int(math.Round(residualShare * float64(length-m.Window+1)))
+	case m.Variance == Residual:
+		return int(math.Round(residualShare * float64(length)))
+	case m.Calibration == NoCalibration:
+		return 0
+	}
+	wanted := max(m.Horizon*heldPaths/series, m.Horizon+m.Horizon/4, 4*heldPaths/series)
+	return max(min(wanted, length/5), min(m.Horizon, length/3))
+}
+
+// schedule settles what each phase trains on, the held-out cuts, and the number of steps.
+func (p *Plan) schedule(courses []course, c census, structure float64) {
+	windows := 0
+	for _, course := range courses {
+		p.early.add(course.early, course.known)
+		p.late.add(course.late, len(course.values))
+	}
+	for _, lesson := range p.late {
+		windows += lesson.last - lesson.first + 1
+	}
+	if len(p.early) > 0 {
+		p.holdOut(courses)
+	}
+	m := &p.untrained.model
+	if p.steps = cmp.Or(m.Steps, m.defaultSteps(c, windows, structure)); m.Epochs == 0 {
+		m.Steps = p.steps
+	}
+}
+
+// holdOut picks cutoffs all through the held-out steps.
+func (p *Plan) holdOut(courses []course) {
+	steps, reconstruct := p.untrained.steps(), p.untrained.model.Task == TaskReconstruct
+	held := 0
+	for _, course := range courses {
+		held += len(course.values) - course.known
+	}
+	share := float64(min(max(maxHeldErrors/steps, 32), maxHeldCuts)) / float64(held)
+	for i, course := range courses {
+		_, lastTrained := course.early.Cutoffs(course.known)
+		first, last := course.early.Cutoffs(len(course.values))
+		for known := max(first, lastTrained+1); known <= last; known++ {
+			seed := mix(uint64(i), uint64(known))
+			if float64(seed) > share*(1<<64) {
+				continue
+			}
+			outcomes := course.values[known:min(known+steps, len(course.values))]
+			if reconstruct {
+				outcomes = course.values[known-steps : known]
+			}
+			p.heldOut = append(p.heldOut, heldCut{cut{course.early, known, seed}, outcomes})
+		}
+		p.heldValues += window.Observed(course.values[course.known:])
+	}
+}

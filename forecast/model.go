@@ -1,0 +1,172 @@
+package forecast
+
+import (
+	"context"
+
+	"github.com/plume-forecast/plume/data"
+	"github.com/plume-forecast/plume/forecast/internal/parallel"
+)
+
+// A Model is a recipe for a [Predictor]. The zero value of each field is its default.
+type Model struct {
+	Horizon     int         `json:"horizon"`     // steps forecast; required, except to reconstruct
+	Levels      []float64   `json:"levels"`      // of the intervals, in percent; nil means 80 and 95
+	Calibration Calibration `json:"calibration"` // default Conformal
+	// Minimum bounds every mean, bound and sample from below. Nil means 0 for a series
+	// that is never or very rarely negative; -Inf means no bound.
+	Minimum *float64 `json:"-"`
+
+	Kind       Kind       `json:"kind"`       // default LSTM
+	Task       Task       `json:"task"`       // default TaskForecast
+	Dropout    []float64  `json:"dropout"`    // one member for each rate; nil means chosen from the size of the data
+	DropoutOn  []Site     `json:"dropout_on"` // nil means Output, or Input to reconstruct
+	Noise      Noise      `json:"noise"`      // default BernoulliNoise
+	Passes     *int       `json:"passes"`     // for each member; nil means 50, 0 turns dropout off
+	Variance   Variance   `json:"variance"`   // default Learned, or Residual to reconstruct
+	Likelihood Likelihood `json:"likelihood"` // default AutoLikelihood
+	Hidden     []int      `json:"hidden"`     // units in each layer; nil means chosen from the size of the data
+	Window     int        `json:"window"`     // past steps read; 0 means chosen from the season and the lengths
+	Patch      int        `json:"patch"`      // values read in one recurrent step; 0 means chosen from the season
+	Holidays   string     `json:"holidays"`   // a country code, such as "JP"
+	Smooth     int        `json:"smooth"`     // points in a centred moving average; only to reconstruct
+
+	Degree *int    `json:"degree"` // of the polynomial; nil means the best evidence
+	Alpha  float64 `json:"alpha"`  // its prior precision; 0 means the best evidence
+	Beta   float64 `json:"beta"`   // its noise precision; 0 means the best evidence
+
+	Steps        int       `json:"steps"`         // optimiser steps for each member; 0 means chosen from the data
+	Epochs       int       `json:"epochs"`        // instead of Steps: so many windows as that many passes over the data
+	Pretrain     int       `json:"pretrain"`      // autoencoder steps before the forecaster's
+	Batch        int       `json:"batch"`         // windows in a step; 0 means chosen from the size of the data
+	LearningRate float64   `json:"learning_rate"` // the schedule's peak; 0 means 0.003, or 0.001 to reconstruct
+	Precision    Precision `json:"precision"`     // default AutoPrecision
+	Seed         *uint64   `json:"seed"`          // nil means 1
+
+	// Input records how the training data was read, so that new data can be read alike.
+	// Fitting does not use it.
+	Input data.Options `json:"input"`
+
+	Threads int `json:"-"` // 0 means all cores
+	// Progress, if set, is called as training or predicting advances, one call at a time.
+	Progress func(Progress) `json:"-"`
+	// From, if it has the same inputs, horizon and shape, is where training starts: the
+	// new members continue from its weights, for fewer steps by default. It has seen the
+	// steps that would be held out, so its calibration is kept.
+	From *Predictor `json:"-"`
+}
+
+// Progress says how much of one piece of work is done: optimiser steps over all members
+// when training, series when predicting.
+type Progress struct{ Done, Total int }
+
+// Kind is a family of models.
+type Kind string
+
+// The kinds. The last three are baselines, fitted to each series when predicting.
+const (
+	LSTM          Kind = "lstm"
+	GRU           Kind = "gru"
+	Polynomial    Kind = "polynomial"
+	Naive         Kind = "naive"
+	SeasonalNaive Kind = "seasonal-naive"
+)
+
+// Network reports whether the kind trains networks, as the zero value does.
+func (k Kind) Network() bool { return k == "" || k == LSTM || k == GRU }
+
+// Task is what a network learns to write.
+type Task string
+
+// The tasks.
+const (
+	TaskForecast    Task = "forecast"    // the steps after its window
+	TaskReconstruct Task = "reconstruct" // its own window
+)
+
+// Site is a place in a network where dropout acts.
+type Site string
+
+// The sites.
+const (
+	Input     Site = "input"
+	Recurrent Site = "recurrent"
+	Output    Site = "output"
+)
+
+// Noise is the distribution of a dropout mask.
+type Noise string
+
+// The noises, for a rate p.
+const (
+	BernoulliNoise Noise = "bernoulli" // 0 with probability p, else 1/(1−p)
+	GaussianNoise  Noise = "gaussian"  // N(1, p/(1−p))
+)
+
+// Variance is the source of [Forecast.VarNoise].
+type Variance string
+
+// The sources of the noise variance.
+const (
+	Learned  Variance = "learned"  // the networks' own σ²
+	Residual Variance = "residual" // the squared error on windows not yet trained on
+)
+
+// Likelihood is the family of the predictive distribution.
+type Likelihood string
+
+// The likelihoods.
+const (
+	AutoLikelihood   Likelihood = "auto" // NegativeBinomial for each series of small whole numbers, else Gaussian
+	Gaussian         Likelihood = "gaussian"
+	NegativeBinomial Likelihood = "negative-binomial"
+)
+
+// Calibration is how intervals are made to hold their level.
+type Calibration string
+
+// The calibrations.
+const (
+	Conformal     Calibration = "conformal" // by errors that the networks did not train on
+	NoCalibration Calibration = "none"
+)
+
+// Precision is the number format inside matrix products.
+type Precision string
+
+// The precisions.
+const (
+	AutoPrecision Precision = "auto" // BFloat16 where the processor has it
+	Float32       Precision = "float32"
+	BFloat16      Precision = "bfloat16"
+)
+
+// Fit trains the model on the panel. It is [Model.Plan], [Plan.TrainMember] for every
+// member, and [Plan.Assemble].
+func (m Model) Fit(ctx context.Context, train data.Panel) (*Predictor, error) {
+	plan, err := m.Plan(ctx, train)
+	if err != nil {
+		return nil, err
+	}
+	members := make([]*Member, plan.Members())
+	err = parallel.Share(ctx, len(members), m.Threads, func(ctx context.Context, i, threads int) error {
+		var err error
+		members[i], err = plan.trainMember(ctx, i, threads, Checkpoints{})
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return plan.Assemble(members)
+}
+
+// Forecast trains the model on the panel and forecasts each of its series.
+func (m Model) Forecast(ctx context.Context, past data.Panel) ([]Forecast, error) {
+	if err := m.CheckFuture(past); err != nil {
+		return nil, err
+	}
+	predictor, err := m.Fit(ctx, past)
+	if err != nil {
+		return nil, err
+	}
+	return predictor.Predict(ctx, past)
+}

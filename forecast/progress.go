@@ -1,0 +1,27 @@
+package forecast
+
+import "sync"
+
+// A meter adds up work from several goroutines and reports it, at most a thousand times.
+type meter struct {
+	report func(Progress)
+	mu     sync.Mutex
+	now    Progress
+}
+
+func newMeter(report func(Progress), total int) *meter {
+	return &meter{report: report, now: Progress{Total: total}}
+}
+
+func (m *meter) add(done int) {
+	if m.report == nil {
+		return
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	before := m.now.Done
+	m.now.Done = min(before+done, m.now.Total)
+	if m.now.Done > before && 1000*m.now.Done/m.now.Total > 1000*before/m.now.Total {
+		m.report(m.now)
+	}
+}
