@@ -1,0 +1,253 @@
+package eval
+
+import (
+	"math"
+	"slices"
+
+	"github.com/plume-forecast/plume/data"
+	"github.com/plume-forecast/plume/forecast"
+)
+
+const (
+	defaultFolds = 3
+	// maxGroups is the most trainings of one model in one fold.
+	maxGroups = 8
+	// unscored is the group of a series with nothing on one side of its cutoff.
+	unscored = -1
+)
+
+// A Fold is one cutoff for each series, and the steps scored after it.
+type Fold struct {
+	Earliest, Latest data.Time // of the cutoffs of the series scored
+	Scored           int       // series
+	NoHistory        int       // series with no value up to their cutoff
+	NoTruth          int       // series with no value in the steps after it
+
+	steps   []int // [series] up to its cutoff
+	groupOf []int // [series]
+	groups  []group
+}
+
+// Shared reports whether every series has the same cutoff, as `--as-of` gives it.
+func (f Fold) Shared() bool { return f.Earliest.Compare(f.Latest) == 0 }
+
+// Trainings returns how often each model is trained in the fold.
+func (f Fold) Trainings() int { return len(f.groups) }
+
+// A group is the series that one training serves.
+type group struct {
+	dated  bool // train on everything up to cutoff; otherwise on each series up to its own
+	cutoff data.Time
+	merged bool // some of its series have later cutoffs
+}
+
+func (p *Plan) setFolds(b Backtest) error {
+	if b.Split > 0 || p.reconstructs() {
+		return p.setSplit(b.Split)
+	}
+	end, shared := p.commonEnd()
+	count := b.Folds
+	if count == 0 {
+		count = p.affordableFolds()
+	}
+	for back := count; back >= 1; back-- {
+		var fold Fold
+		if shared {
+			fold = p.foldAt(end.At(-back * p.horizon))
+		} else {
+			fold = p.newFold(func(s data.Series) int { return len(s.Values) - back*p.horizon })
+		}
+		switch {
+		case fold.Scored > 0:
+			p.Folds = append(p.Folds, fold)
+		case b.Folds > 1:
+			return data.Invalidf("no series has values both before and just after a cutoff %d steps from its end; lower evaluate.folds or the horizon", back*p.horizon)
+		}
+	}
+	if len(p.Folds) == 0 {
+		return data.Invalidf("no series is long enough to test a horizon of %d: it needs values before its last %[1]d steps; lower the horizon", p.horizon)
+	}
+	return nil
+}
+
+func (p *Plan) setSplit(split int) error {
+	fold := p.newFold(func(s data.Series) int {
+		if split == 0 {
+			return len(s.Values) * 4 / 5
+		}
+		return split
+	})
+	if fold.Scored == 0 {
+		return data.Invalidf("no series has values on both sides of the split; set evaluate.split to fewer rows than a series has")
+	}
+	p.Folds = []Fold{fold}
+	return nil
+}
+
+// affordableFolds returns the default number of folds: as many as leave the
+// median series a horizon, and more than a season, to train on.
+func (p *Plan) affordableFolds() int {
+	lengths := []int{0}
+	for _, s := range p.panel.Series {
+		lengths = append(lengths, len(s.Values))
+	}
+	slices.Sort(lengths)
+	// The season that the values show is not asked for: it would let them move a cutoff.
+	season := max(p.panel.Season, p.panel.Frequency.Season())
+	spare := lengths[len(lengths)/2] - max(p.horizon, season+1)
+	return min(max(spare/p.horizon, 1), defaultFolds)
+}
+
+func (p *Plan) dated() bool {
+	if len(p.panel.Series) == 0 {
+		return false
+	}
+	_, ok := p.panel.Series[0].Timeline.At(0).Calendar()
+	return ok
+}
+
+// commonEnd returns a timeline that starts where most series end, if they have
+// dates and most do end together: at one time, or within half a horizon of the last.
+func (p *Plan) commonEnd() (data.Timeline, bool) {
+	var ends []data.Timeline
+	for _, s := range p.panel.Series {
+		if len(s.Values) > 0 {
+			ends = append(ends, s.Timeline.Shift(len(s.Values)-1))
+		}
+	}
+	if !p.dated() || len(ends) == 0 {
+		return data.Timeline{}, false
+	}
+	slices.SortStableFunc(ends, func(a, b data.Timeline) int { return a.At(0).Compare(b.At(0)) })
+	median, last := ends[len(ends)/2], ends[len(ends)-1]
+	var atMedian, nearLast int
+	for _, end := range ends {
+		if end.At(0).Compare(median.At(0)) == 0 {
+			atMedian++
+		}
+		if end.At(p.horizon/2).Compare(last.At(0)) >= 0 {
+			nearLast++
+		}
+	}
+	if 2*atMedian > len(ends) {
+		return median, true
+	}
+	return last, 2*nearLast > len(ends)
+}
+
+// foldAt returns the fold with one cutoff for all.
+func (p *Plan) foldAt(cutoff data.Time) Fold {
+	fold := p.cut(func(s data.Series) int {
+		i, _ := s.Timeline.Index(cutoff)
+		return i + 1
+	})
+	fold.Earliest, fold.Latest, fold.groups = cutoff, cutoff, []group{{dated: true, cutoff: cutoff}}
+	return fold
+}
+
+// newFold returns the fold in which each series has its own cutoff. Step numbers
+// of different series say nothing of which came first, so one training serves
+// all. Dates do, so a series is served by a training that saw nothing later.
+func (p *Plan) newFold(steps func(data.Series) int) Fold {
+	fold := p.cut(steps)
+	cutoffOf := func(i int) data.Time { return p.panel.Series[i].Timeline.At(fold.steps[i] - 1) }
+	var cutoffs []data.Time
+	for i, group := range fold.groupOf {
+		if group != unscored {
+			cutoffs = append(cutoffs, cutoffOf(i))
+		}
+	}
+	if len(cutoffs) == 0 {
+		return fold
+	}
+	slices.SortFunc(cutoffs, data.Time.Compare)
+	fold.Earliest, fold.Latest = cutoffs[0], cutoffs[len(cutoffs)-1]
+	if !p.dated() {
+		fold.groups = []group{{}}
+		return fold
+	}
+	trainings := trainingDates(cutoffs)
+	for _, date := range trainings {
+		fold.groups = append(fold.groups, group{dated: true, cutoff: date})
+	}
+	for i, group := range fold.groupOf {
+		if group == unscored {
+			continue
+		}
+		g, exact := slices.BinarySearchFunc(trainings, cutoffOf(i), data.Time.Compare)
+		if !exact {
+			g--
+			fold.groups[g].merged = true
+		}
+		fold.groupOf[i] = g
+	}
+	return fold
+}
+
+// cut divides each series after its first steps(s) steps.
+func (p *Plan) cut(steps func(data.Series) int) Fold {
+	fold := Fold{steps: make([]int, len(p.panel.Series)), groupOf: make([]int, len(p.panel.Series))}
+	for i, s := range p.panel.Series {
+		n := min(max(steps(s), 0), len(s.Values))
+		after := s.Values[n:]
+		if !p.reconstructs() {
+			after = after[:min(p.horizon, len(after))]
+		}
+		fold.steps[i], fold.groupOf[i] = n, unscored
+		switch {
+		case len(p.chosen) > 0 && !p.chosen[s.ID]:
+		case !slices.ContainsFunc(s.Values[:n], known):
+			fold.NoHistory++
+		case !slices.ContainsFunc(after, known):
+			fold.NoTruth++
+		default:
+			fold.groupOf[i] = 0
+			fold.Scored++
+		}
+	}
+	return fold
+}
+
+// trainingDates picks up to maxGroups of the sorted cutoffs: the earliest, and
+// then each time the one that most shortens the waits from a training to the
+// cutoffs that it serves.
+func trainingDates(cutoffs []data.Time) []data.Time {
+	starts := []int{0, len(cutoffs)} // of the groups, and the end
+	for len(starts) <= maxGroups {
+		best, bestSaving := 0, 0.0
+		for g, start := range starts[:len(starts)-1] {
+			for i, end := start+1, starts[g+1]; i < end; i++ {
+				if saving := (cutoffs[i].Number() - cutoffs[start].Number()) * float64(end-i); saving > bestSaving {
+					best, bestSaving = i, saving
+				}
+			}
+		}
+		if best == 0 {
+			break
+		}
+		starts = append(starts, best)
+		slices.Sort(starts)
+	}
+	dates := make([]data.Time, len(starts)-1)
+	for g := range dates {
+		dates[g] = cutoffs[starts[g]]
+	}
+	return dates
+}
+
+// truthOf returns the series' values at the steps of a forecast.
+func truthOf(s data.Series, f forecast.Forecast) []float64 {
+	start, _ := s.Timeline.Index(f.Timeline.At(0))
+	if end := start + len(f.Mean); start >= 0 && end <= len(s.Values) {
+		return s.Values[start:end:end]
+	}
+	truth := make([]float64, len(f.Mean))
+	for step := range truth {
+		if truth[step] = math.NaN(); start+step >= 0 && start+step < len(s.Values) {
+			truth[step] = s.Values[start+step]
+		}
+	}
+	return truth
+}
+
+func known(v float64) bool { return !math.IsNaN(v) }
