@@ -1,0 +1,244 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"image/color"
+	"math"
+	"slices"
+
+	"github.com/plume-forecast/plume/eval"
+)
+
+// backtestCharts draws a result, with each model in one colour throughout.
+type backtestCharts struct {
+	*eval.Result
+	drawn []*eval.Evaluation
+}
+
+func newBacktestCharts(r *eval.Result) backtestCharts { return backtestCharts{r, drawnModels(r)} }
+
+func (b backtestCharts) color(e *eval.Evaluation) color.NRGBA { return Color(slices.Index(b.drawn, e)) }
+
+func (b backtestCharts) sections() []Section {
+	fans := Section{Title: "Forecasts against what happened", Intro: "The shaded bands should hold the black line as often as they promise. Dotted lines mark the cutoffs."}
+	steps := Section{Title: "Looking further ahead", Intro: "Error should grow gently with the steps ahead, and coverage should stay level."}
+	if b.Reconstruct {
+		fans.Title, fans.Intro = "Reconstructions against what happened", "The last position of each window of the test part."
+		steps.Title, steps.Intro = "Along the window", "Error and coverage at each position of the window."
+	}
+	if len(b.drawn) < len(b.Models) {
+		fans.Intro += fmt.Sprintf(" The charts show the best %d of %d models.", len(b.drawn), len(b.Models))
+	}
+	honesty := Section{
+		Title: "Do the bands keep their promise?", Charts: []Chart{b.calibration()},
+		Intro: "On the diagonal, a band holds as many values as it promises; below it, the band is too narrow. " +
+			"The PIT histograms show where actual values fell in each forecast's distribution: flat is right, a U is overconfident, a slope is biased.",
+	}
+	parts := Section{Title: "Where the uncertainty comes from", Intro: "The variance has three parts: dropout within a member, disagreement between members, and noise that no model could remove."}
+	curves := Section{Title: "Training", Intro: "The loss of each member in the last fold, on the windows that it trained on."}
+	for _, e := range b.drawn {
+		fans.Sections = append(fans.Sections, Section{Title: e.Label, Charts: b.fans(e)})
+		honesty.Charts = append(honesty.Charts, b.histogram(e))
+		if e.Model.Kind.Network() {
+			parts.Charts = append(parts.Charts, b.varianceParts(e))
+		}
+		if len(e.Curves) > 0 {
+			curves.Charts = append(curves.Charts, trainingCurves(e))
+		}
+	}
+	steps.Charts = b.byStep()
+	return slices.DeleteFunc([]Section{fans, honesty, steps, parts, curves}, func(s Section) bool { return len(s.Charts)+len(s.Sections) == 0 })
+}
+
+// BacktestFigure returns each model's forecasts against the truth, as the report shows them.
+func BacktestFigure(r *eval.Result) Figure {
+	b := newBacktestCharts(r)
+	var figure Figure
+	for _, e := range b.drawn {
+		b := backtestCharts{r, []*eval.Evaluation{e}} // one colour, to suit the one legend
+		fans := b.fans(e)
+		for i := range fans {
+			fans[i].Title = e.Label + " · " + fans[i].Title
+		}
+		figure.Charts, figure.Columns = append(figure.Charts, fans...), max(figure.Columns, len(fans))
+	}
+	return figure
+}
+
+// fans shows the model's best, typical and worst series, or all of them if they are no more.
+func (b backtestCharts) fans(e *eval.Evaluation) []Chart {
+	ranked := scoredSeries(e)
+	if scaled := slices.DeleteFunc(slices.Clone(ranked), func(i int) bool { return math.IsNaN(e.BySeries[i].MASE) }); len(scaled) >= 3 {
+		ranked = scaled
+	}
+	slices.SortStableFunc(ranked, func(i, j int) int { return cmp.Compare(b.ScaledError(e.BySeries[i]), b.ScaledError(e.BySeries[j])) })
+	roles := make([]string, len(ranked))
+	if n := len(ranked); n >= 3 {
+		ranked, roles = []int{ranked[0], ranked[n/2], ranked[n-1]}, []string{"Best: ", "Typical: ", "Worst: "}
+	}
+	charts := make([]Chart, len(ranked))
+	for i, series := range ranked {
+		wide, s := len(ranked) < 3, e.BySeries[series]
+		fan := b.fan(e.Trials[series], wide)
+		fan.Title, fan.Color = roles[i]+b.Panel.Series[series].ID, b.color(e)
+		fan.Subtitle = fmt.Sprintf("off by %s, band held %s%%", miss(s), fixed(100*s.Coverage(), 0))
+		charts[i] = fan.Chart()
+		charts[i].Wide = wide
+	}
+	return charts
+}
+
+// fan shows as many of a series' last folds as stay legible.
+func (b backtestCharts) fan(trials []eval.Trial, wide bool) Fan {
+	if b.Reconstruct {
+		return reconstructionFan(trials[0])
+	}
+	room := 90 // steps
+	if wide {
+		room = 300
+	}
+	trials = trials[max(len(trials)-max(room/b.Horizon, min(3, len(trials))), 0):]
+	s := b.Panel.Series[trials[0].Series]
+	start, _ := s.Timeline.Index(trials[0].Timeline.At(0))
+	end, _ := s.Timeline.Index(trials[len(trials)-1].Timeline.At(b.Horizon))
+	fan := Fan{History: TraceOf(s, start-max(b.Horizon, room/4), start), Truth: TraceOf(s, start, end)}
+	for _, trial := range trials {
+		fan.Predictions = append(fan.Predictions, PredictionOf(trial.Forecast))
+		if len(trials) <= 12 {
+			fan.Cutoffs = append(fan.Cutoffs, trial.Timeline.At(-1))
+		}
+	}
+	return fan
+}
+
+func reconstructionFan(t eval.Trial) Fan {
+	lastOfEach := func(flat []float64) []float64 {
+		var last []float64
+		for window := range slices.Chunk(flat, t.Window) {
+			last = append(last, window[t.Window-1])
+		}
+		return last
+	}
+	timeline := t.Timeline.Shift(t.Window - 1)
+	p := Prediction{Mean: traceOn(timeline, lastOfEach(t.Mean)), Intervals: slices.Clone(t.Intervals)}
+	for i, band := range p.Intervals {
+		p.Intervals[i].Lo, p.Intervals[i].Hi = lastOfEach(band.Lo), lastOfEach(band.Hi)
+	}
+	return Fan{Predictions: []Prediction{p}, Truth: traceOn(timeline, lastOfEach(t.Actual)), MeanLabel: "reconstruction"}
+}
+
+func (b backtestCharts) calibration() Chart {
+	whole := []float64{0, 1}
+	c := Chart{
+		Title: "Promised against actual coverage",
+		X:     Axis{Label: "promised", Unit: Shares, Include: whole}, Y: Axis{Label: "held", Unit: Shares, Include: whole},
+		Lines: []Line{{X: whole, Y: whole, Color: Muted, Style: Dashed}},
+	}
+	for _, e := range b.drawn {
+		curve, bands := Line{Label: e.Label, Color: b.color(e)}, Line{Color: b.color(e), Style: Dots}
+		for tenths := range 10 {
+			curve.X, curve.Y = append(curve.X, float64(tenths)/10), append(curve.Y, e.PIT.Central(tenths))
+		}
+		for _, band := range e.Overall.Bands {
+			bands.X, bands.Y = append(bands.X, band.Level/100), append(bands.Y, band.Coverage)
+		}
+		c.Lines = append(c.Lines, curve, bands)
+	}
+	c.Subtitle = "dots are the bands as published"
+	return c
+}
+
+func (b backtestCharts) histogram(e *eval.Evaluation) Chart {
+	// Few values would make twenty bars ragged.
+	merged := 1
+	if e.Overall.Points < 2000 {
+		merged = 2
+	}
+	width := float64(merged) / float64(len(e.PIT))
+	bars := Band{Color: Tint(b.color(e), 0.7), BarWidth: 0.88 * width}
+	for i := 0; i < len(e.PIT); i += merged {
+		var share float64
+		for _, bin := range e.PIT[i : i+merged] {
+			share += bin
+		}
+		bars.X, bars.Lo, bars.Hi = append(bars.X, float64(i)/float64(len(e.PIT))+width/2), append(bars.Lo, 0), append(bars.Hi, share)
+	}
+	return Chart{
+		Title: e.Label, Subtitle: "PIT histogram",
+		X: Axis{Label: "percentile of the forecast", Unit: Shares, Include: []float64{0, 1}}, Y: Axis{Unit: Shares, Include: []float64{0, 2 * width}},
+		Bands: []Band{bars}, Lines: []Line{{X: []float64{0, 1}, Y: []float64{width, width}, Color: Ink, Style: Dashed}},
+	}
+}
+
+func (b backtestCharts) stepAxis() Axis {
+	if b.Reconstruct {
+		return Axis{Label: "position in the window", Unit: Steps}
+	}
+	return Axis{Label: "steps ahead", Unit: Steps}
+}
+
+// alongSteps returns the steps 1, 2, … and a score at each.
+func alongSteps(e *eval.Evaluation, score func(eval.Scores) float64) (x, y []float64) {
+	for i, s := range e.ByStep {
+		x, y = append(x, float64(i+1)), append(y, score(s))
+	}
+	return x, y
+}
+
+func (b backtestCharts) byStep() []Chart {
+	chart := func(title, subtitle string, y Axis, score func(eval.Scores) float64) Chart {
+		c := Chart{Title: title, Subtitle: subtitle, X: b.stepAxis(), Y: y}
+		for _, e := range b.drawn {
+			line := Line{Label: e.Label, Color: b.color(e)}
+			line.X, line.Y = alongSteps(e, score)
+			c.Lines = append(c.Lines, line)
+		}
+		return c
+	}
+	zero, promised := []float64{0}, topLevel(b.Result)/100
+	coverage := chart("Coverage", "of the "+bandName(topLevel(b.Result)), Axis{Unit: Shares, Include: []float64{promised - 0.1, 1}}, eval.Scores.Coverage)
+	across := coverage.extent(true)
+	coverage.Lines = append(coverage.Lines, Line{X: []float64{across.lo, across.hi}, Y: []float64{promised, promised}, Color: Ink, Style: Dashed})
+	return []Chart{
+		chart("Error", "WAPE", Axis{Unit: Shares, Include: zero}, func(s eval.Scores) float64 { return s.WAPE / 100 }),
+		chart("Scaled error", scaledName(b.Result), Axis{Include: zero}, b.ScaledError),
+		coverage,
+	}
+}
+
+func (b backtestCharts) varianceParts(e *eval.Evaluation) Chart {
+	shares := e.Overall.Parts
+	c := Chart{
+		Title:    e.Label,
+		Subtitle: fmt.Sprintf("dropout %s, members %s, noise %s", Percent(shares[0]), Percent(shares[1]), Percent(shares[2])),
+		X:        b.stepAxis(), Y: Axis{Unit: Shares, Include: []float64{0, 1}, Clip: true},
+	}
+	floor := make([]float64, len(e.ByStep))
+	for k, part := range []Band{{Label: "dropout", Color: Ink}, {Label: "members", Color: Tint(Alarm, 0.65)}, {Label: "noise", Color: Tint(Muted, 0.28)}} {
+		part.X, part.Hi = alongSteps(e, func(s eval.Scores) float64 { return s.Parts[k] })
+		for i := range floor {
+			part.Hi[i] += floor[i]
+		}
+		if part.Lo, floor = floor, part.Hi; len(floor) <= 60 {
+			part.BarWidth = 0.85
+		}
+		c.Bands = append(c.Bands, part)
+	}
+	return c
+}
+
+func trainingCurves(e *eval.Evaluation) Chart {
+	c := Chart{Title: e.Label, Subtitle: "loss", X: Axis{Label: "share of training", Unit: Shares, Include: []float64{0, 1}}}
+	for member, curve := range e.Curves {
+		line := Line{Label: fmt.Sprint("member ", member+1), Y: curve, Color: Color(member), Style: Thin}
+		if len(e.Curves) == len(e.Model.Dropout) {
+			line.Label = fmt.Sprintf("dropout %.4g%%", 100*e.Model.Dropout[member])
+		}
+		for i := range curve {
+			line.X = append(line.X, float64(i+1)/float64(len(curve)))
+		}
+		c.Lines = append(c.Lines, line)
+	}
+	return c
+}

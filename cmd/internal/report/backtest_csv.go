@@ -1,0 +1,155 @@
+package report
+
+import (
+	"io"
+	"math"
+	"slices"
+
+	"github.com/plume-forecast/plume/data"
+	"github.com/plume-forecast/plume/eval"
+)
+
+// WriteMetrics writes metrics.csv: each metric of each model, for the whole
+// panel (with an empty id) and for each series.
+func WriteMetrics(w io.Writer, r *eval.Result) error {
+	table := data.NewTableWriter(w, data.ReportCSV, []data.Column{{Name: "model"}, {Name: "unique_id"}, {Name: "metric"}, {Name: "value", Kind: data.NumberColumn}})
+	row := func(e *eval.Evaluation, id, metric string, value float64) {
+		table.Text(e.Label)
+		table.Text(id)
+		table.Text(metric)
+		table.Number(value)
+		_ = table.EndRow() // Close repeats it
+	}
+	metrics := r.Metrics()
+	for _, e := range r.Models {
+		for _, metric := range metrics {
+			row(e, "", metric.Name, metric.Value(e.Overall))
+		}
+		row(e, "", "gain", 100*e.Gain.Share)
+		row(e, "", "gain-p", e.Gain.P)
+		row(e, "", "series", float64(e.Scored))
+		row(e, "", "series-without-scale", float64(e.NoScale))
+		row(e, "", "series-all-zero", float64(e.NoSize))
+	}
+	for _, e := range r.Models {
+		for _, i := range scoredSeries(e) {
+			for _, metric := range metrics {
+				row(e, r.Panel.Series[i].ID, metric.Name, metric.Value(e.BySeries[i]))
+			}
+		}
+	}
+	return table.Close()
+}
+
+// WriteSteps writes steps.csv: each metric of each model at each step of the horizon.
+func WriteSteps(w io.Writer, r *eval.Result) error {
+	table := data.NewTableWriter(w, data.ReportCSV, []data.Column{{Name: "model"}, {Name: "step", Kind: data.IntColumn}, {Name: "metric"}, {Name: "value", Kind: data.NumberColumn}})
+	metrics := r.Metrics()
+	for _, e := range r.Models {
+		for i, scores := range e.ByStep {
+			for _, metric := range metrics {
+				table.Text(e.Label)
+				table.Int(i + 1)
+				table.Text(metric.Name)
+				table.Number(metric.Value(scores))
+				_ = table.EndRow() // Close repeats it
+			}
+		}
+	}
+	return table.Close()
+}
+
+// WriteBacktest writes backtest.csv: every value forecast, beside the truth.
+func WriteBacktest(w io.Writer, r *eval.Result) error {
+	columns := []data.Column{{Name: "unique_id"}, {Name: "ds", Kind: data.TimeColumn}, {Name: "cutoff", Kind: data.TimeColumn}, {Name: "y", Kind: data.NumberColumn}}
+	for _, e := range r.Models {
+		names := []string{e.Label}
+		for _, level := range slices.Backward(r.Levels) {
+			names = append(names, e.Label+"-lo-"+levelName(level))
+		}
+		for _, level := range r.Levels {
+			names = append(names, e.Label+"-hi-"+levelName(level))
+		}
+		for _, name := range names {
+			columns = append(columns, data.Column{Name: name, Kind: data.NumberColumn})
+		}
+	}
+	table := data.NewTableWriter(w, data.CSV, columns)
+	for series := range r.Panel.Series {
+		for fold := range r.Folds {
+			writeTrials(table, r, series, fold)
+		}
+	}
+	return table.Close()
+}
+
+// writeTrials writes the rows of one series in one fold. The cutoff of a
+// reconstruction is the end of its window.
+func writeTrials(table *data.TableWriter, r *eval.Result, series, fold int) {
+	trials := make([]*eval.Trial, len(r.Models))
+	var widest *eval.Trial
+	for m, e := range r.Models {
+		if t, found := slices.BinarySearchFunc(e.Trials[series], fold, func(t eval.Trial, fold int) int { return t.Fold - fold }); found {
+			if trials[m] = &e.Trials[series][t]; widest == nil || trials[m].Window > widest.Window {
+				widest = trials[m]
+			}
+		}
+	}
+	if widest == nil || len(widest.Mean) == 0 {
+		return
+	}
+	if !r.Reconstruct {
+		for step := range widest.Mean {
+			writeRow(table, trials, widest, -1, step)
+		}
+		return
+	}
+	for cutoff := range widest.Step(len(widest.Mean)-1) + 1 {
+		for step := max(cutoff-widest.Window+1, 0); step <= cutoff; step++ {
+			writeRow(table, trials, widest, cutoff, step)
+		}
+	}
+}
+
+// element returns where a trial holds a step as seen from a cutoff, or −1.
+func element(t *eval.Trial, cutoff, step int) int {
+	if t == nil {
+		return -1
+	}
+	if t.Window == 0 {
+		return step
+	}
+	start := cutoff - t.Window + 1
+	if i := start*t.Window + step - start; start >= 0 && step >= start && i < len(t.Mean) {
+		return i
+	}
+	return -1
+}
+
+func writeRow(table *data.TableWriter, trials []*eval.Trial, layout *eval.Trial, cutoff, step int) {
+	holder := slices.IndexFunc(trials, func(t *eval.Trial) bool { return element(t, cutoff, step) >= 0 })
+	if holder < 0 {
+		return
+	}
+	table.Text(layout.ID)
+	table.Time(layout.Timeline.At(step))
+	table.Time(layout.Timeline.At(cutoff))
+	table.Number(trials[holder].Actual[element(trials[holder], cutoff, step)])
+	for _, t := range trials {
+		i := element(t, cutoff, step)
+		if i < 0 {
+			for range 1 + 2*len(layout.Intervals) {
+				table.Number(math.NaN())
+			}
+			continue
+		}
+		table.Number(t.Mean[i])
+		for _, band := range slices.Backward(t.Intervals) {
+			table.Number(band.Lo[i])
+		}
+		for _, band := range t.Intervals {
+			table.Number(band.Hi[i])
+		}
+	}
+	_ = table.EndRow() // Close repeats it
+}

@@ -1,0 +1,125 @@
+package report
+
+import (
+	"bufio"
+	"crypto/sha256"
+	_ "embed" // the page's template, style and script
+	"encoding/base64"
+	"fmt"
+	"html/template"
+	"image/color"
+	"io"
+	"strings"
+
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+	"gonum.org/v1/plot/vg/vgsvg"
+)
+
+var (
+	//go:embed assets/page.html
+	pageTemplate string
+	//go:embed assets/page.css
+	pageStyle string
+	//go:embed assets/page.js
+	pageScript string
+)
+
+// A Page is a report in one HTML file. Empty parts are left out.
+type Page struct {
+	Kicker   string // the kind of report, in small type above the title
+	Title    string
+	Subtitle string
+	Verdict  string // the one sentence to remember
+	Summary  string // a few more, under it
+	Tone     Tone   // of the verdict
+	Cards    []Card
+	Sections []Section
+	Footer   string
+}
+
+// A Tone colours a figure by whether it is welcome.
+type Tone string
+
+// The tones. The zero value is neutral.
+const (
+	Good Tone = "good"
+	Warn Tone = "warn"
+	Bad  Tone = "bad"
+)
+
+// A Card is one headline figure.
+type Card struct {
+	Label, Value, Note string
+	Tone               Tone
+}
+
+// A Section is a part of a page. Its parts appear in the order of its fields.
+type Section struct {
+	Title    string
+	Intro    string
+	Tables   []Table
+	Charts   []Chart // in a grid; they share a legend if theirs are all the same
+	Notes    []string
+	Facts    []Fact
+	Code     string    // shown as typed, such as a config
+	Sections []Section // under smaller headings
+}
+
+// A Fact is a name and its value.
+type Fact struct{ Name, Value string }
+
+// WriteHTML writes the page.
+func (p Page) WriteHTML(w io.Writer) error {
+	hash := sha256.Sum256([]byte(pageScript))
+	page, err := template.New("page").Funcs(template.FuncMap{
+		"style":        func() template.CSS { return template.CSS(pageStyle) },
+		"script":       func() template.JS { return template.JS(pageScript) },
+		"scriptHash":   func() string { return base64.StdEncoding.EncodeToString(hash[:]) },
+		"svg":          inlineSVG,
+		"rows":         Table.htmlRows,
+		"legend":       legendOf,
+		"sharedLegend": sharedLegend,
+		"swatch":       legendEntry.swatch,
+		"hex":          hex,
+	}).Parse(pageTemplate)
+	if err != nil {
+		return err
+	}
+	out := bufio.NewWriter(w)
+	if err := page.Execute(out, p); err != nil {
+		return err
+	}
+	return out.Flush()
+}
+
+// inlineSVG draws a chart's axes and data. The page sets the title and legend
+// as text, which wraps and is in the reader's own fonts.
+func inlineSVG(c Chart, class string, width, height float64) template.HTML {
+	canvas := vgsvg.New(vg.Length(width), vg.Length(height))
+	c.drawAxes(draw.New(canvas))
+	_, body, _ := strings.Cut(unclosedSVG(canvas), "<g ")
+	return template.HTML(fmt.Sprintf(`<svg class="%s" viewBox="0 0 %g %g" role="img" aria-label="%s"><g %s</svg>`,
+		class, width, height, template.HTMLEscapeString(c.Title), body))
+}
+
+// sharedLegend returns the legend of several charts if one of them has it all, else nil.
+func sharedLegend(charts []Chart) []legendEntry {
+	all := legendOf(charts...)
+	for _, c := range charts {
+		if len(charts) > 1 && len(legendOf(c)) == len(all) {
+			return all
+		}
+	}
+	return nil
+}
+
+// swatch names the style sheet's class for the entry's sample.
+func (e legendEntry) swatch() string {
+	if e.Area {
+		return "area"
+	}
+	return [...]string{Solid: "solid", Thin: "thin", Dashed: "dashed", Dots: "dot", Rings: "ring"}[e.Style]
+}
+
+func hex(c color.NRGBA) string { return fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B) }
