@@ -1,0 +1,95 @@
+// Package config reads the YAML file that describes a job.
+//
+// The types of this package are the one description of the file: the decoder,
+// the JSON Schema and docs/config.md all follow their struct tags.
+//
+//	yaml     the key
+//	doc      what it means
+//	default  what happens when it is left out
+//	choices  the words that it takes, for the schema and for completions
+//	zero     "ok" where a number may be 0; otherwise it must be positive
+//
+// The zero value of a field means that the key was left out. Where zero is a
+// setting of its own, the field is a pointer.
+package config
+
+//go:generate go run ./generate ../../..
+
+import (
+	"github.com/plume-forecast/plume/data"
+	"github.com/plume-forecast/plume/forecast"
+)
+
+// Config is a job's settings. It round-trips through JSON and YAML.
+type Config struct {
+	Data     Data     `yaml:"data,omitempty" doc:"Where the data is and how to read it."`
+	Forecast Forecast `yaml:"forecast,omitempty" doc:"What to forecast, and the bands around it."`
+	Model    Model    `yaml:"model,omitempty" doc:"The kind of model and its size."`
+	Train    Train    `yaml:"train,omitempty" doc:"How the networks are trained."`
+	Evaluate Evaluate `yaml:"evaluate,omitempty" doc:"The backtest that plume evaluate runs."`
+	Nightly  Nightly  `yaml:"nightly,omitempty" doc:"The unattended job that plume nightly runs."`
+	Cluster  Cluster  `yaml:"cluster,omitempty" doc:"What plume-cluster shares with its workers."`
+
+	origins map[string]string // "model.dropout" → "job.yaml:7" or "--dropout"
+}
+
+// Data is the data section.
+type Data struct {
+	Path       Path            `yaml:"path,omitempty" doc:"The data file: CSV, .gz, .xlsx or Parquet, on disk or at an s3:// URL." default:"the DATA argument"`
+	ID         Columns         `yaml:"id,omitempty" doc:"The column, or columns, that tell series apart." default:"unique_id, else the one text column"`
+	Time       string          `yaml:"time,omitempty" doc:"The column of times." default:"ds, else the one column of times"`
+	Target     Columns         `yaml:"target,omitempty" doc:"The column to forecast. A list, or all, makes each column a series." default:"y, else the one number column"`
+	Frequency  string          `yaml:"frequency,omitempty" doc:"The step between times, by its pandas name, such as D, B, h, 5min or MS. none numbers the sorted rows 1, 2, …" default:"detected"`
+	Season     int             `yaml:"season,omitempty" doc:"Steps in a season." default:"from the frequency, else from the data"`
+	TimeFormat string          `yaml:"time_format,omitempty" doc:"How times are written, in strftime's notation, such as \"%d/%m/%Y\"." default:"detected"`
+	Timezone   string          `yaml:"timezone,omitempty" doc:"The zone whose clock the times follow, such as Asia/Tokyo." default:"none"`
+	Encoding   string          `yaml:"encoding,omitempty" doc:"The text encoding, such as shift_jis or windows-1252." default:"utf-8"`
+	Decimal    string          `yaml:"decimal,omitempty" doc:"The decimal mark: \".\" or \",\"." default:"detected for each column"`
+	Sheet      string          `yaml:"sheet,omitempty" doc:"The sheet of a workbook." default:"the one that holds data"`
+	Duplicates data.Duplicates `yaml:"duplicates,omitempty" doc:"What to do with rows that share an id and a time." default:"error" choices:"error,sum,mean,last"`
+	Gaps       data.Gaps       `yaml:"gaps,omitempty" doc:"What an absent row means, from a series' first time to the panel's last." default:"missing" choices:"missing,zero"`
+	Past       Columns         `yaml:"past,omitempty" doc:"Covariates known up to the cutoff."`
+	Future     Columns         `yaml:"future,omitempty" doc:"Covariates known ahead: in rows past the cutoff with an empty target, or in future_path."`
+	FuturePath Path            `yaml:"future_path,omitempty" doc:"A second file of future covariates, joined on id and time."`
+	Static     Columns         `yaml:"static,omitempty" doc:"Covariates with one value for each series."`
+	Holidays   string          `yaml:"holidays,omitempty" doc:"The country whose public holidays the model learns, such as US or JP."`
+	Smooth     int             `yaml:"smooth,omitempty" doc:"Width of a centred moving average over each part, edges dropped. For task reconstruct only."`
+}
+
+// Forecast is the forecast section.
+type Forecast struct {
+	Horizon     int                  `yaml:"horizon,omitempty" doc:"Steps to forecast." default:"required"`
+	Levels      []float64            `yaml:"levels,omitempty" doc:"Each band's intended coverage, in percent." default:"[80, 95]"`
+	Calibration forecast.Calibration `yaml:"calibration,omitempty" doc:"Whether the bands are stretched to match held-out errors." default:"conformal" choices:"conformal,none"`
+	Minimum     Minimum              `yaml:"minimum,omitempty" doc:"The floor under means, bounds and samples: a number, none, or auto, which is 0 for a series that is never or very rarely negative." default:"auto"`
+}
+
+// Model is the model section.
+type Model struct {
+	Kind       forecast.Kind       `yaml:"kind,omitempty" doc:"The model." default:"lstm" choices:"lstm,gru,polynomial,naive,seasonal-naive"`
+	Task       forecast.Task       `yaml:"task,omitempty" doc:"What the network learns. forecast, predict and nightly refuse reconstruct, the autoencoder." default:"forecast" choices:"forecast,reconstruct"`
+	Dropout    []float64           `yaml:"dropout,omitempty" doc:"The dropout list: one member is trained for each rate." default:"from the size of the data" zero:"ok"`
+	DropoutOn  []forecast.Site     `yaml:"dropout_on,omitempty" doc:"Where dropout applies." default:"[output]; [input] for reconstruct" choices:"input,recurrent,output"`
+	Noise      forecast.Noise      `yaml:"noise,omitempty" doc:"What dropout multiplies by: a mask, or a Gaussian of the same variance." default:"bernoulli" choices:"bernoulli,gaussian"`
+	Passes     *int                `yaml:"passes,omitempty" doc:"Passes of each member. 0 turns dropout off when predicting." default:"50" zero:"ok"`
+	Variance   forecast.Variance   `yaml:"variance,omitempty" doc:"Where the noise variance comes from: the network, or its held-out squared error." default:"learned; residual for reconstruct" choices:"learned,residual"`
+	Likelihood forecast.Likelihood `yaml:"likelihood,omitempty" doc:"The distribution of a value. auto gives series of small whole numbers the negative binomial." default:"auto" choices:"auto,gaussian,negative-binomial"`
+	Hidden     []int               `yaml:"hidden,omitempty" doc:"Units in each recurrent layer." default:"from the data"`
+	Window     int                 `yaml:"window,omitempty" doc:"Past steps that a network reads." default:"from the season and the lengths"`
+	Patch      int                 `yaml:"patch,omitempty" doc:"Values read in one recurrent step." default:"from the season"`
+	Degree     *int                `yaml:"degree,omitempty" doc:"The polynomial's degree." default:"the best evidence" zero:"ok"`
+	Alpha      float64             `yaml:"alpha,omitempty" doc:"Precision of the prior on the polynomial's coefficients." default:"the best evidence"`
+	Beta       float64             `yaml:"beta,omitempty" doc:"Precision of the noise around the polynomial." default:"the best evidence"`
+}
+
+// Train is the train section.
+type Train struct {
+	Steps        int                `yaml:"steps,omitempty" doc:"Training steps of each member, exactly." default:"from the data"`
+	Epochs       int                `yaml:"epochs,omitempty" doc:"Passes over the training windows, in place of steps."`
+	Pretrain     int                `yaml:"pretrain,omitempty" doc:"Autoencoder steps before the forecaster's." default:"0" zero:"ok"`
+	Batch        int                `yaml:"batch,omitempty" doc:"Windows in one training step." default:"from the data"`
+	LearningRate float64            `yaml:"learning_rate,omitempty" doc:"The peak learning rate." default:"0.003; 0.001 for reconstruct"`
+	Precision    forecast.Precision `yaml:"precision,omitempty" doc:"The number format of the matrix products." default:"auto" choices:"auto,float32,bfloat16"`
+	Seed         *uint64            `yaml:"seed,omitempty" doc:"The seed of every random draw." default:"1" zero:"ok"`
+	Threads      int                `yaml:"threads,omitempty" doc:"Threads to use; 0 is all cores. Results do not depend on it." default:"0" zero:"ok"`
+}

@@ -1,0 +1,95 @@
+package config
+
+import (
+	"errors"
+	"math"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+)
+
+// Columns names columns of the data. In YAML it is one name or a list.
+type Columns []string
+
+// A Path is a file, a folder or a URL. A config file's paths are relative to
+// that file; once loaded they are relative to the working directory.
+type Path string
+
+// under resolves a path that was written in a config file in dir.
+func (p Path) under(dir string) Path {
+	path := string(p)
+	if rest, ok := strings.CutPrefix(path, "~/"); ok {
+		if home, err := os.UserHomeDir(); err == nil {
+			return Path(filepath.Join(home, rest))
+		}
+	}
+	if p.anchored() {
+		return p
+	}
+	return Path(filepath.Join(dir, path))
+}
+
+// Minimum is forecast.minimum. Its zero value is auto.
+type Minimum struct {
+	set   bool
+	floor float64 // -Inf for none
+}
+
+// IsZero reports whether the minimum is auto.
+func (m Minimum) IsZero() bool { return !m.set }
+
+// MarshalText writes auto, none or the number.
+func (m Minimum) MarshalText() ([]byte, error) {
+	switch {
+	case !m.set:
+		return []byte("auto"), nil
+	case math.IsInf(m.floor, -1):
+		return []byte("none"), nil
+	}
+	return strconv.AppendFloat(nil, m.floor, 'g', -1, 64), nil
+}
+
+// UnmarshalText reads auto, none or a number.
+func (m *Minimum) UnmarshalText(text []byte) error {
+	switch word := strings.ToLower(string(text)); word {
+	case "auto":
+		*m = Minimum{}
+	case "none":
+		*m = Minimum{set: true, floor: math.Inf(-1)}
+	default:
+		floor, ok := parseNumber(word)
+		if !ok {
+			return errors.New("write auto, none or a number")
+		}
+		*m = Minimum{set: true, floor: floor}
+	}
+	return nil
+}
+
+// parseNumber reads a finite decimal number. A leading zero does not make it octal.
+func parseNumber(text string) (float64, bool) {
+	x, err := strconv.ParseFloat(text, 64)
+	return x, err == nil && !math.IsNaN(x) && !math.IsInf(x, 0)
+}
+
+// RelativeTo returns the config with its paths as a file in dir would write them.
+func (c Config) RelativeTo(dir string) Config {
+	base, _ := filepath.Abs(dir) // if this fails so does Rel, and the paths stay
+	for _, key := range Keys() {
+		path, ok := key.field(&c).Addr().Interface().(*Path)
+		if !ok || path.anchored() {
+			continue
+		}
+		absolute, _ := filepath.Abs(string(*path))
+		if relative, err := filepath.Rel(base, absolute); err == nil {
+			*path = Path(filepath.ToSlash(relative))
+		}
+	}
+	return c
+}
+
+// anchored reports whether the path means the same from every folder.
+func (p Path) anchored() bool {
+	return p == "" || p == "-" || filepath.IsAbs(string(p)) || strings.Contains(string(p), "://")
+}
