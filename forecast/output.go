@@ -1,0 +1,193 @@
+package forecast
+
+import (
+	"io"
+	"slices"
+	"strconv"
+
+	"github.com/plume-forecast/plume/data"
+)
+
+// maxSampleValues bounds paths × horizon, which one series holds in memory.
+const maxSampleValues = 100_000_000
+
+// A Table lays forecasts out in rows. The zero value gives a row for each series
+// and step, in the layout that Nixtla's tools read:
+//
+//	unique_id,ds,plume,plume-lo-95,plume-lo-80,plume-hi-80,plume-hi-95
+type Table struct {
+	// Details adds sd, var_dropout, var_members, var_noise and method, then the id
+	// columns apart if IDColumns names several.
+	Details   bool
+	IDColumns []string // the panel's
+	// Cutoff adds cutoff and method.
+	Cutoff bool
+	// Total, if positive, gives instead one row a series, for the sum of so many steps.
+	Total int
+	// Samples, if positive, gives instead unique_id,ds,sample,value: so many whole paths.
+	Samples int
+}
+
+// Validate says why the table cannot show forecasts of so many steps.
+func (t Table) Validate(horizon int) error {
+	switch {
+	case t.Total < 0 || t.Total > horizon:
+		return data.Invalidf("cannot total %d steps: the horizon is %d", t.Total, horizon)
+	case t.Samples < 0 || t.Samples > maxSampleValues/max(horizon, 1):
+		return data.Invalidf("cannot draw %d samples of %d steps: the limit is %d values a series", t.Samples, horizon, maxSampleValues)
+	case t.Samples > 0 && (t.Total > 0 || t.Details || t.Cutoff):
+		return data.Invalidf("samples are a table of their own, with no total or details; ask for one at a time")
+	}
+	return nil
+}
+
+// Write writes forecasts, which must share their levels, to w.
+func (t Table) Write(w io.Writer, format data.Format, forecasts []Forecast) error {
+	columns, err := t.columns(forecasts)
+	if err != nil {
+		return err
+	}
+	return t.fill(data.NewTableWriter(w, format, columns), forecasts)
+}
+
+// columns checks that forecasts fit in one table, and names its columns.
+func (t Table) columns(forecasts []Forecast) ([]data.Column, error) {
+	var intervals []Interval
+	for i, f := range forecasts {
+		if err := t.Validate(len(f.Mean)); err != nil {
+			return nil, err
+		}
+		if i > 0 && !slices.EqualFunc(intervals, f.Intervals, func(a, b Interval) bool { return a.Level == b.Level }) {
+			return nil, data.Invalidf("the forecasts of %q and %q have different levels", forecasts[0].ID, f.ID)
+		}
+		intervals = f.Intervals
+	}
+	var columns []data.Column
+	add := func(kind data.ColumnKind, names ...string) {
+		for _, name := range names {
+			for slices.ContainsFunc(columns, func(c data.Column) bool { return c.Name == name }) {
+				name += "_id" // an id column may be called sd, or method
+			}
+			columns = append(columns, data.Column{Name: name, Kind: kind})
+		}
+	}
+	add(data.TextColumn, "unique_id")
+	add(data.TimeColumn, "ds")
+	if t.Samples > 0 {
+		add(data.IntColumn, "sample")
+		add(data.NumberColumn, "value")
+		return columns, nil
+	}
+	add(data.NumberColumn, BandColumns("plume", intervals)...)
+	if t.Details {
+		add(data.NumberColumn, "sd", "var_dropout", "var_members", "var_noise")
+	}
+	if t.Cutoff {
+		add(data.TimeColumn, "cutoff")
+	}
+	if t.Details || t.Cutoff {
+		add(data.TextColumn, "method")
+	}
+	add(data.TextColumn, t.keyColumns()...)
+	return columns, nil
+}
+
+// BandColumns names the cells that [Forecast.WriteBands] writes, for a model with
+// the given label: the mean, the lower bounds from the widest in, and the upper bounds.
+func BandColumns(label string, intervals []Interval) []string {
+	n := len(intervals)
+	names := make([]string, 1+2*n)
+	names[0] = label
+	for i, interval := range intervals {
+		level := strconv.FormatFloat(interval.Level, 'f', -1, 64)
+		names[n-i], names[n+1+i] = label+"-lo-"+level, label+"-hi-"+level
+	}
+	return names
+}
+
+// WriteBands adds the mean and the bounds of one step to a table's row.
+func (f Forecast) WriteBands(table *data.TableWriter, step int) {
+	table.Number(f.Mean[step])
+	for _, interval := range slices.Backward(f.Intervals) {
+		table.Number(interval.Lo[step])
+	}
+	for _, interval := range f.Intervals {
+		table.Number(interval.Hi[step])
+	}
+}
+
+func (t Table) keyColumns() []string {
+	if t.Details && len(t.IDColumns) > 1 {
+		return t.IDColumns
+	}
+	return nil
+}
+
+// fill writes every row, and closes table.
+func (t Table) fill(table *data.TableWriter, forecasts []Forecast) error {
+	write := t.writeSteps
+	if t.Samples > 0 {
+		write = t.writeSamples
+	}
+	for _, f := range forecasts {
+		if err := write(table, f); err != nil {
+			_ = table.Close() // the first error is the cause
+			return err
+		}
+	}
+	return table.Close()
+}
+
+func (t Table) writeSteps(table *data.TableWriter, f Forecast) (err error) {
+	cutoff := f.Timeline.At(-1)
+	if t.Total > 0 {
+		if f, err = f.Total(t.Total); err != nil {
+			return err
+		}
+	}
+	keys := make([]string, len(t.keyColumns()))
+	copy(keys, f.Keys)
+	for step := range f.Mean {
+		table.Text(f.ID)
+		table.Time(f.Timeline.At(step))
+		f.WriteBands(table, step)
+		if t.Details {
+			table.Number(f.SD(step))
+			table.Number(f.VarDropout[step])
+			table.Number(f.VarMembers[step])
+			table.Number(f.VarNoise[step])
+		}
+		if t.Cutoff {
+			table.Time(cutoff)
+		}
+		if t.Details || t.Cutoff {
+			table.Text(f.Method)
+		}
+		for _, key := range keys {
+			table.Text(key)
+		}
+		if err := table.EndRow(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t Table) writeSamples(table *data.TableWriter, f Forecast) error {
+	times := make([]data.Time, len(f.Mean))
+	for step := range times {
+		times[step] = f.Timeline.At(step)
+	}
+	for i, path := range f.Samples(t.Samples) {
+		for step, value := range path {
+			table.Text(f.ID)
+			table.Time(times[step])
+			table.Int(i + 1)
+			table.Number(value)
+			if err := table.EndRow(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
