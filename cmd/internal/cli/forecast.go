@@ -1,0 +1,58 @@
+package cli
+
+import (
+	"errors"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/plume-forecast/plume/cmd/internal/job"
+)
+
+// ForecastCommand returns the forecast command, with forecaster to do the work.
+func ForecastCommand(forecaster job.Forecaster) *cobra.Command {
+	var out job.Output
+	cmd := &cobra.Command{
+		Use:   "forecast [DATA]",
+		Short: "Train on a file and forecast every series in it",
+		Long: `Train on a file and forecast every series in it.
+
+DATA is CSV, .gz, .xlsx or Parquet, on disk or at an s3:// URL, or - for standard
+input. It may be left out when the config has data.path. The columns, frequency
+and season are detected; 'plume check' shows how.`,
+		Example: `  plume forecast sales.csv --horizon 28
+  plume forecast sales.xlsx --horizon 28 --target units -o forecast.xlsx
+  plume forecast -c job.yaml --series north --plot north.png`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			j, err := NewJob(cmd, args)
+			if err != nil {
+				return err
+			}
+			return j.Forecast(cmd.Context(), forecaster, out)
+		},
+	}
+	AddModelFlags(cmd)
+	AddDataFlags(cmd)
+	addOutputFlags(cmd, &out)
+	return cmd
+}
+
+func addOutputFlags(cmd *cobra.Command, out *job.Output) {
+	flags := cmd.Flags()
+	flags.StringVarP(&out.Location, "output", "o", "", "write to `FILE`: .csv, .gz, .xlsx or .parquet (default: print CSV)")
+	flags.BoolVar(&out.Table.Details, "details", false, "add sd, its three variance parts and the method")
+	flags.Func("total", "print instead one row a series: the sum of the next `N` steps", count(&out.Table.Total))
+	flags.Func("samples", "print instead `N` whole sample paths", count(&out.Table.Samples))
+	AddSeriesFlag(cmd)
+}
+
+// count parses a flag for which 0 would quietly mean "off".
+func count(n *int) func(string) error {
+	return func(text string) (err error) {
+		if *n, err = strconv.Atoi(text); err != nil || *n < 1 {
+			return errors.New("it must be a whole number, 1 or more")
+		}
+		return nil
+	}
+}

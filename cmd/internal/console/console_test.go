@@ -1,0 +1,46 @@
+package console
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/plume-forecast/plume/forecast"
+)
+
+func TestALogGetsAFewPlainLines(t *testing.T) {
+	for step, want := range map[time.Duration]string{
+		time.Millisecond: "",
+		time.Second:      "training: 2%, 1m38s left\ntraining: 25%, 1m15s left\ntraining: 50%, 50s left\ntraining: 75%, 25s left\n",
+	} {
+		var log strings.Builder
+		m := meter{console: New(&log), label: "training"}
+		for done := range 101 {
+			m.report(forecast.Progress{Done: done, Total: 100}, time.Duration(done)*step)
+		}
+		if log.String() != want {
+			t.Errorf("at %v a step: got\n%s", step, &log)
+		}
+	}
+}
+
+func TestANoteSurvivesABar(t *testing.T) {
+	var screen strings.Builder
+	c := &Console{w: &screen, terminal: true}
+	m := meter{console: c, label: "training"}
+	m.report(forecast.Progress{Done: 1, Total: 4}, time.Second)
+	c.Notef("during")
+	m.close()
+	c.Notef("after")
+	if got := screen.String(); !strings.Contains(got, "during\n") || !strings.HasSuffix(got, "after\n") {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestTextCannotDriveTheTerminal(t *testing.T) {
+	var log strings.Builder
+	New(&log).Notef("series %s", "東京\x1b[2J")
+	if got := log.String(); got != "series 東京\ufffd[2J\n" {
+		t.Errorf("got %q", got)
+	}
+}

@@ -1,0 +1,93 @@
+package job
+
+import (
+	"context"
+	"slices"
+
+	"github.com/plume-forecast/plume/data"
+	"github.com/plume-forecast/plume/forecast"
+)
+
+// A Forecaster trains model on panel and forecasts it. The forecasts keep the
+// panel's order, and include at least the series that j.Series names.
+type Forecaster func(ctx context.Context, j *Job, model forecast.Model, panel data.Panel) ([]forecast.Forecast, error)
+
+// Forecast reads the data, has forecaster train and predict, and writes out.
+func (j *Job) Forecast(ctx context.Context, forecaster Forecaster, out Output) error {
+	model, err := j.ForecastRecipe()
+	if err != nil {
+		return err
+	}
+	if err := j.checkOutput(ctx, out, model.Horizon); err != nil {
+		return err
+	}
+	panel, reading, err := j.ReadPanel(ctx, j.Options())
+	if err != nil {
+		return err
+	}
+	if _, err := j.Narrow(panel); err != nil {
+		return err
+	}
+	if err := model.CheckFuture(panel); err != nil {
+		return err
+	}
+	model.Input = reading.Options
+	forecasts, err := forecaster(ctx, j, model, panel)
+	if err != nil {
+		return err
+	}
+	return j.writeForecasts(ctx, out, model, panel, forecasts)
+}
+
+// Local is the Forecaster that works in this process.
+func Local(ctx context.Context, j *Job, model forecast.Model, panel data.Panel) ([]forecast.Forecast, error) {
+	predictor, err := j.Fit(ctx, model, panel)
+	if err != nil {
+		return nil, err
+	}
+	return j.forecastWith(ctx, predictor, panel)
+}
+
+// ForecastRecipe returns the config's model, if it is one that forecasts and has a horizon.
+func (j *Job) ForecastRecipe() (forecast.Model, error) {
+	model := j.Config.Recipe()
+	if err := model.CheckFuture(data.Panel{}); err != nil {
+		return model, j.Config.Locate(err)
+	}
+	if model.Horizon == 0 {
+		return model, data.Invalidf("how many steps ahead? Add --horizon N, or set forecast.horizon in the config")
+	}
+	return model, nil
+}
+
+// Fit trains model, showing its progress and its notes.
+func (j *Job) Fit(ctx context.Context, model forecast.Model, panel data.Panel) (*forecast.Predictor, error) {
+	report, done := j.Console.Progress("training")
+	model.Progress = report
+	predictor, err := model.Fit(ctx, panel)
+	done()
+	if err != nil {
+		return nil, j.Config.Locate(err)
+	}
+	j.Console.Notes(predictor.Notes())
+	return predictor, nil
+}
+
+// forecastWith forecasts at least the series that the job shows.
+func (j *Job) forecastWith(ctx context.Context, predictor *forecast.Predictor, panel data.Panel) ([]forecast.Forecast, error) {
+	narrow, err := j.Narrow(panel)
+	if err != nil {
+		return nil, err
+	}
+	// A new item's forecast comes from the other series of its group.
+	if !slices.ContainsFunc(narrow.Series, func(s data.Series) bool { return len(s.Values) == 0 }) {
+		panel = narrow
+	}
+	report, done := j.Console.Progress("predicting")
+	defer done()
+	predictor, err = predictor.With(func(m *forecast.Model) { m.Progress = report })
+	if err != nil {
+		return nil, err
+	}
+	return predictor.Predict(ctx, panel)
+}
