@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/plume-forecast/plume/nn/internal/kernel"
 )
 
 // A Cell is a kind of recurrent unit.
@@ -139,12 +141,20 @@ func (c Config) validateDimensions() error {
 	return nil
 }
 
-func (c Config) validateSize() error {
-	perStep := int64(c.Encoder.Width + c.Decoder.Width + c.headWidth())
+// activations is about how many floats training keeps for one example.
+func (c Config) activations() int64 {
+	perStep := int64(max(c.Encoder.Width, c.Decoder.Width) + c.headWidth())
 	for _, units := range c.Hidden {
-		perStep += int64((c.Cell.gates() + 2) * units)
+		perStep += int64((c.Cell.gates() + 2) * kernel.Pad(units))
 	}
-	if n := perStep * int64(c.Encoder.Steps+c.Decoder.Steps); n > maxActivations {
+	return perStep * int64(c.Encoder.Steps+c.Decoder.Steps)
+}
+
+// rowsWithin returns how many rows have so many activations, and at least one.
+func (c Config) rowsWithin(floats int) int { return max(floats/int(c.activations()), 1) }
+
+func (c Config) validateSize() error {
+	if n := c.activations(); n > maxActivations {
 		return fmt.Errorf("one window would need %d activations, over the limit of %d; "+
 			"use fewer steps or fewer hidden units", n, maxActivations)
 	}

@@ -1,0 +1,76 @@
+package main
+
+import "math"
+
+const signBit = 1 << 31
+
+// scaledTanh returns s·tanh(s·x) within 2e-6, from the minimax rational function
+// of degree 7 over 6 on [−7, 7]. The scale is folded into the coefficients.
+func (f *formula) scaledTanh(x value, s float64) value {
+	const limit = 7
+	odd := []float64{0.9999956870148816, 0.12302170613286906, 0.0022769778096510354, 3.929959577348704e-06}
+	even := []float64{1, 0.4563401897960963, 0.021072128347129775, 0.00014234962969261665}
+	for i := range odd {
+		odd[i] *= math.Pow(s, float64(2*i+2))
+		even[i] *= math.Pow(s, float64(2*i))
+	}
+	// A leading coefficient of 1 turns a multiply-add into an addition.
+	leading := odd[len(odd)-1]
+	for i := range odd {
+		odd[i] /= leading
+		even[i] /= leading
+	}
+	x = f.clamp(x, -limit/s, limit/s)
+	square := f.mul(x, x)
+	return f.div(f.mul(x, f.polynomial(square, odd...)), f.polynomial(square, even...))
+}
+
+func (f *formula) tanh(x value) value { return f.scaledTanh(x, 1) }
+
+func (f *formula) sigmoid(x value) value { return f.add(f.scaledTanh(x, 0.5), f.number(0.5)) }
+
+// The slopes of tanh and the sigmoid, from their values.
+func (f *formula) tanhSlope(y value) value    { return f.oneMinus(f.mul(y, y)) }
+func (f *formula) sigmoidSlope(y value) value { return f.mul(y, f.oneMinus(y)) }
+
+// exp returns eˣ as 2ⁿ·eʳ with |r| ≤ ln 2 / 2, for x clamped to ±87.
+func (f *formula) exp(x value) value {
+	const (
+		rounder = 1.5*(1<<23) + 127 // leaves n's biased exponent in the low bits
+		ln2High = 0.693359375       // short enough for n·ln2High to be exact
+	)
+	x = f.clamp(x, -87, 87)
+	biased := f.fma(x, f.number(math.Log2E), f.number(rounder))
+	n := f.sub(biased, f.number(rounder))
+	r := f.fma(n, f.number(ln2High-math.Ln2), f.fma(n, f.number(-ln2High), x))
+	series := f.polynomial(r, 1, 1, 1.0/2, 1.0/6, 1.0/24, 1.0/120, 1.0/720)
+	return f.mul(series, f.shift(opShiftLeft, biased, 23))
+}
+
+// log returns ln x for a positive normal x = 2ⁿ·m with √½ ≤ m < √2.
+func (f *formula) log(x value) value {
+	n := f.shift(opShiftSigned, f.do(opIntSub, x, f.number(math.Sqrt2/2)), 23)
+	m := f.do(opIntSub, x, f.shift(opShiftLeft, n, 23))
+	t := f.div(f.sub(m, f.number(1)), f.add(m, f.number(1)))
+	logM := f.mul(t, f.polynomial(f.mul(t, t), 2, 2.0/3, 2.0/5, 2.0/7))
+	return f.fma(f.do(opToFloat, n), f.number(math.Ln2), logM)
+}
+
+// sin returns sin x for |x| ≤ π/2.
+func (f *formula) sin(x value) value {
+	return f.mul(x, f.polynomial(f.mul(x, x), 1, -1.0/6, 1.0/120, -1.0/5040, 1.0/362880, -1.0/39916800))
+}
+
+// hash scrambles 32 bits, by Chris Wellons's lowbias32.
+func (f *formula) hash(x value) value {
+	fold := func(x value, bits int) value { return f.do(opXor, x, f.shift(opShiftRight, x, bits)) }
+	x = f.do(opIntMul, fold(x, 16), f.bits(0x7feb352d))
+	x = f.do(opIntMul, fold(x, 15), f.bits(0x846ca68b))
+	return fold(x, 16)
+}
+
+// uniform turns random bits into a number strictly between 0 and 1.
+func (f *formula) uniform(random value) value {
+	whole := f.do(opToFloat, f.shift(opShiftRight, random, 9))
+	return f.fma(whole, f.number(0x1p-23), f.number(0x1p-24))
+}

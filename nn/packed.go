@@ -1,0 +1,88 @@
+package nn
+
+import "github.com/plume-forecast/plume/nn/internal/kernel"
+
+// packed is a parameter made ready for products. Threads share it, read-only.
+type packed struct {
+	*parameter
+	kernel.Multiplier
+	forward, backward kernel.Right
+	biasRow           kernel.Matrix
+}
+
+// packedWeights are all the parameters of a network.
+type packedWeights map[*parameter]*packed
+
+func newPackedWeights(n *Network) packedWeights {
+	all := packedWeights{}
+	bf16 := n.cfg.Precision == BFloat16 && n.isa.HasBF16()
+	for _, p := range n.layout.all {
+		all[p] = &packed{parameter: p, Multiplier: kernel.Multiplier{ISA: n.isa, BF16: bf16 && !p.exact}}
+	}
+	return all
+}
+
+func (all packedWeights) pack(flat []float32, training bool) {
+	for p, w := range all {
+		w.SetRight(&w.forward, p.matrix(flat))
+		if p.biased {
+			w.biasRow = kernel.Vector(p.bias(flat))
+		}
+		if training && p.propagates {
+			w.SetRightTransposed(&w.backward, p.matrix(flat))
+		}
+	}
+}
+
+// An engine does one thread's products with packed weights, and holds what all
+// its layers share.
+type engine struct {
+	kernel.ISA
+	left     kernel.Left
+	right    kernel.Right
+	training bool
+	gradient []float32       // flat; backward passes add to it
+	done     <-chan struct{} // long layers give up once it is closed
+}
+
+func (e *engine) cancelled() bool {
+	select {
+	case <-e.done:
+		return true
+	default:
+		return false
+	}
+}
+
+// apply sets y = initial + x·W.
+func (e *engine) apply(w *packed, y, initial, x kernel.Matrix) {
+	w.SetLeft(&e.left, x)
+	w.Product(y, initial, &e.left, &w.forward)
+}
+
+// propagate sets dx = dy·Wᵀ.
+func (e *engine) propagate(w *packed, dx, dy kernel.Matrix) {
+	w.SetLeft(&e.left, dy.Columns(0, w.cols()))
+	w.Product(dx, kernel.Matrix{}, &e.left, &w.backward)
+}
+
+// accumulate adds xᵀ·dy to the gradient of W, and the rows of dy to that of its bias.
+func (e *engine) accumulate(w *packed, x, dy kernel.Matrix) {
+	w.SetRight(&e.right, dy)
+	e.accumulateAgain(w, x)
+	if w.biased {
+		e.AddRows(w.bias(e.gradient), dy)
+	}
+}
+
+// accumulateAgain reuses the dy of the last accumulate, for a W without a bias.
+func (e *engine) accumulateAgain(w *packed, x kernel.Matrix) {
+	dw := w.matrix(e.gradient)
+	w.SetLeftTransposed(&e.left, x)
+	w.Product(dw, dw, &e.left, &e.right)
+}
+
+// gradientOf returns the gradient of W as a value of the graph.
+func (e *engine) gradientOf(w *packed) value {
+	return value{sequence: sequence{Matrix: w.matrix(e.gradient), steps: 1}}
+}

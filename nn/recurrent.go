@@ -1,0 +1,215 @@
+package nn
+
+import "github.com/plume-forecast/plume/nn/internal/kernel"
+
+// chunkRows is about how many rows, over several steps, go into one product with
+// weights or for their gradient: enough to repay fetching the weights, few enough
+// to stay in cache.
+var chunkRows = 128
+
+// recurrent is a whole LSTM or GRU layer. Its inputs are a sequence, the input
+// weights, the recurrent weights and perhaps a first state. Its output has both
+// the sequence of h and the final state.
+type recurrent struct {
+	*engine
+	cell  Cell
+	steps int
+	chunk int           // steps
+	mask  kernel.Matrix // on the h that the gates read, if any
+
+	// Training keeps every step. Otherwise these are rings, as short as can be.
+	outputs, memories ring // the first state, then each step's
+	gates             ring
+	sums              kernel.Matrix // a GRU's recurrent sums
+	fed               kernel.Matrix // h after its mask
+	zero              kernel.Matrix
+
+	dState        state
+	dGates, dSums kernel.Matrix // for one chunk
+	dx            sequence
+}
+
+// A ring holds the latest steps of a sequence.
+type ring struct {
+	buffer      kernel.Matrix
+	steps, rows int
+}
+
+func newRing(steps, rows, width int) ring {
+	return ring{kernel.NewMatrix(steps*rows, width), steps, rows}
+}
+
+func (r *ring) at(step int) kernel.Matrix { return r.span(step, 1) }
+
+// span must not wrap around.
+func (r *ring) span(from, steps int) kernel.Matrix {
+	if from >= r.steps {
+		from %= r.steps
+	}
+	return r.buffer.Slice(from*r.rows, steps*r.rows)
+}
+
+// newRecurrent makes a layer that keeps its sequence only if told to, or training.
+func newRecurrent(e *engine, cell Cell, p cellParameters, steps, rows int, keepSequence bool) *recurrent {
+	units, width := p.input.units, p.input.cols()
+	r := &recurrent{engine: e, cell: cell, steps: steps, chunk: 1}
+	outputs, memories, gates := 2, 2, 1
+	if e.training || keepSequence {
+		outputs = steps + 1
+	}
+	if e.training {
+		r.chunk = min(max(chunkRows/rows, 1), steps)
+		memories, gates = steps+1, steps
+		r.dState = state{kernel.NewMatrix(rows, units), kernel.NewMatrix(rows, units)}
+		r.dGates = kernel.NewMatrix(r.chunk*rows, width)
+		r.dSums = r.dGates
+		if cell == GRU {
+			r.dSums = kernel.NewMatrix(r.chunk*rows, width)
+		}
+		if p.input.propagates {
+			r.dx = newSequence(steps, rows, p.input.rows())
+		}
+	}
+	if cell == GRU {
+		r.sums = kernel.NewMatrix(rows, width)
+	}
+	r.outputs, r.memories = newRing(outputs, rows, units), newRing(memories, rows, units)
+	r.gates = newRing(gates, rows, width)
+	r.fed = kernel.NewMatrix(r.chunk*rows, units)
+	r.zero = kernel.Vector(kernel.Floats(width))
+	return r
+}
+
+// carried returns the state that reaches a step past its gates.
+func (r *recurrent) carried(step int) kernel.Matrix {
+	if r.cell == GRU {
+		return r.outputs.at(step)
+	}
+	return r.memories.at(step)
+}
+
+func (r *recurrent) step(t int) kernel.Step {
+	return kernel.Step{
+		Output: r.outputs.at(t + 1), Memory: r.memories.at(t + 1),
+		Gates: r.gates.at(t), Before: r.carried(t), Recurrent: r.sums,
+	}
+}
+
+func (r *recurrent) orZero(m kernel.Matrix) kernel.Matrix {
+	if m.Data == nil {
+		return r.zero
+	}
+	return m
+}
+
+func firstState(in []*value) state {
+	if len(in) < 4 {
+		return state{}
+	}
+	return in[3].state
+}
+
+func (r *recurrent) forward(in []*value) value {
+	x, input, recurrent, first := in[0].sequence, in[1].weights, in[2].weights, firstState(in)
+	rows := x.rows()
+	r.outputs.rows, r.memories.rows, r.gates.rows = rows, rows, rows
+	r.Copy(r.outputs.at(0), r.orZero(first.output))
+	r.Copy(r.carried(0), r.orZero(first.carried))
+	for from := 0; from < r.steps && !r.cancelled(); from += r.chunk {
+		steps := min(r.chunk, r.steps-from)
+		r.apply(input, r.gates.span(from, steps), input.biasRow, x.span(from, steps))
+		for t := from; t < from+steps; t++ {
+			r.advance(t, recurrent, t > 0 || first.present())
+		}
+	}
+	out := value{state: state{r.outputs.at(r.steps), r.carried(r.steps)}}
+	if r.outputs.steps > r.steps {
+		out.sequence = sequence{r.outputs.span(1, r.steps), r.steps}
+	}
+	return out
+}
+
+// advance takes step t, whose gates already hold the sums from the input.
+// Without a state to feed back, it saves the product.
+func (r *recurrent) advance(t int, w *packed, feedsBack bool) {
+	s := r.step(t)
+	sums, initial := s.Gates, s.Gates
+	if r.cell == GRU {
+		sums, initial = s.Recurrent, kernel.Matrix{}
+	}
+	if feedsBack {
+		r.apply(w, sums, initial, r.masked(r.fed, r.outputs.at(t), r.mask))
+	} else {
+		s.Recurrent = r.zero
+	}
+	if r.cell == GRU {
+		r.GRU(&s)
+	} else {
+		r.LSTM(&s)
+	}
+}
+
+func (r *recurrent) backward(in []*value, dOut *value, dIn []value) {
+	x, input, recurrent, started := in[0].sequence, in[1].weights, in[2].weights, firstState(in).present()
+	rows := x.rows()
+	dState := state{r.dState.output.Slice(0, rows), r.dState.carried.Slice(0, rows)}
+	r.Copy(dState.output, r.orZero(dOut.state.output))
+	r.Copy(dState.carried, r.orZero(dOut.state.carried))
+	if input.propagates {
+		dIn[0].sequence = r.dx.withRows(rows)
+	}
+	for end := r.steps; end > 0 && !r.cancelled(); end -= r.chunk {
+		from := max(end-r.chunk, 0)
+		dGates := sequence{r.dGates.Slice(0, (end-from)*rows), end - from}
+		dSums := sequence{r.dSums.Slice(0, dGates.Rows), end - from}
+		for t := end - 1; t >= from; t-- {
+			d := kernel.StepGradient{
+				Later: dState.output, Above: r.zero, Carried: dState.carried,
+				Gates: dGates.at(t - from), Recurrent: dSums.at(t - from),
+			}
+			if dOut.sequence.Data != nil {
+				d.Above = dOut.sequence.at(t)
+			}
+			r.retreat(t, &d, recurrent, t > 0 || started)
+		}
+		r.accumulate(input, x.span(from, end-from), dGates.Matrix)
+		if r.cell == GRU {
+			r.accumulate(recurrent, r.fedBack(from, end-from), dSums.Matrix)
+		} else {
+			r.accumulateAgain(recurrent, r.fedBack(from, end-from))
+		}
+		if input.propagates {
+			r.propagate(input, dIn[0].sequence.span(from, end-from), dGates.Matrix)
+		}
+	}
+	dIn[1], dIn[2] = r.gradientOf(input), r.gradientOf(recurrent)
+	if started {
+		dIn[3].state = dState
+	}
+}
+
+// retreat differentiates step t, and leaves in d the gradient of the state before it.
+func (r *recurrent) retreat(t int, d *kernel.StepGradient, w *packed, feedsBack bool) {
+	s := r.step(t)
+	if r.cell == GRU {
+		r.GRUBackward(&s, d)
+	} else {
+		r.LSTMBackward(&s, d)
+	}
+	if feedsBack {
+		r.propagate(w, d.Later, d.Recurrent)
+		r.masked(d.Later, d.Later, r.mask)
+	}
+}
+
+// fedBack returns the h that the gates read during some steps of a chunk.
+func (r *recurrent) fedBack(from, steps int) kernel.Matrix {
+	if r.mask.Data == nil {
+		return r.outputs.span(from, steps)
+	}
+	fed := sequence{r.fed, steps}.withRows(r.outputs.rows)
+	for t := range steps {
+		r.Multiply(fed.at(t), r.outputs.at(from+t), r.mask)
+	}
+	return fed.Matrix
+}

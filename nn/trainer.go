@@ -1,0 +1,197 @@
+package nn
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/plume-forecast/plume/nn/internal/kernel"
+)
+
+// ErrDiverged reports training whose loss or gradient blew up and did not recover.
+var ErrDiverged = errors.New("training diverged")
+
+// Training says how to train a network, by AdamW.
+type Training struct {
+	Steps, Batch int
+	Seed         uint64 // of the dropout masks
+	Threads      int    // 0 means all cores; results never depend on it
+
+	LearningRate func(step int) float64 // see OneCycle and Constant
+	WeightDecay  float64
+	Clip         float64 // the largest norm of the gradient; 0 means no limit
+
+	// Average is the decay of a moving average of the weights, which
+	// Trainer.Network then returns; 0 means none. Early steps use less, so that
+	// the first weights are soon forgotten.
+	Average float64
+
+	// Fill writes one row of one step's batch, counting both from 0. It must
+	// depend on nothing else, and is called concurrently.
+	Fill func(step, row int, ex *Example)
+}
+
+const maxBatch = 1 << 20
+
+func (t *Training) validate() error {
+	switch {
+	case t.Steps < 0:
+		return fmt.Errorf("steps must be 0 or more, not %d", t.Steps)
+	case t.Batch < 1 || t.Batch > maxBatch:
+		return fmt.Errorf("the batch must be from 1 to %d, not %d", maxBatch, t.Batch)
+	case t.Fill == nil || t.LearningRate == nil:
+		return errors.New("training needs both Fill and LearningRate")
+	case !(t.WeightDecay >= 0 && t.Clip >= 0):
+		return fmt.Errorf("weight decay %g and clip %g must both be 0 or more", t.WeightDecay, t.Clip)
+	case !(t.Average >= 0 && t.Average < 1):
+		return fmt.Errorf("the average's decay %g must be at least 0 and below 1", t.Average)
+	}
+	return nil
+}
+
+// A Trainer trains its own copy of a network. It is not safe for concurrent use.
+//
+// A batch whose loss or gradient blows up is skipped. After a few in a row, the
+// trainer goes back to earlier weights and goes on with a tenth of the learning rate.
+type Trainer struct {
+	training Training
+	net      *Network
+	batcher  *batcher
+
+	progress      progress
+	first, second []float32 // Adam's moments
+	average       []float32 // the weights themselves if there is none
+	safe          []float32 // weights that recently gave a sound loss
+}
+
+// progress is the part of a checkpoint that is not as long as the weights.
+type progress struct {
+	Step      int64
+	Updates   int64 // since the moments were last zero
+	Skipped   int64 // in a row
+	Retreats  int64
+	FirstLoss float64 // NaN until a batch is sound
+	LastLoss  float64
+}
+
+const (
+	beta1, beta2, epsilon = 0.9, 0.999, 1e-8
+
+	maxSkipped  = 3
+	maxRetreats = 8
+	safeEvery   = 64  // updates
+	blowUp      = 1e6 // times the first loss
+)
+
+// NewTrainer prepares to train a copy of net.
+func NewTrainer(net *Network, training Training) (*Trainer, error) {
+	if err := training.validate(); err != nil {
+		return nil, err
+	}
+	t := &Trainer{
+		training: training, net: net.Clone(), progress: progress{FirstLoss: math.NaN()},
+		first: kernel.Floats(net.layout.size), second: kernel.Floats(net.layout.size), safe: cloneFloats(net.weights),
+	}
+	t.average = t.net.weights
+	if training.Average > 0 {
+		t.average = cloneFloats(net.weights)
+	}
+	var err error
+	if t.batcher, err = newBatcher(t.net, &t.training); err != nil {
+		return nil, err
+	}
+	return t, nil
+}
+
+// Step returns the number of steps done.
+func (t *Trainer) Step() int { return int(t.progress.Step) }
+
+// Network returns a copy of the network as trained so far.
+func (t *Trainer) Network() *Network { return t.net.withWeights(t.average) }
+
+// Run trains until so many steps are done, or all of them. After each it calls
+// onStep, unless nil, with the number done and the latest sound loss. It may be
+// called again, also after a cancelled context: an unfinished step leaves no trace.
+func (t *Trainer) Run(ctx context.Context, until int, onStep func(step int, loss float64)) error {
+	for t.Step() < min(until, t.training.Steps) {
+		loss := t.batcher.differentiate(ctx.Done(), t.Step())
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := t.learn(loss); err != nil {
+			return err
+		}
+		t.progress.Step++
+		if onStep != nil {
+			onStep(t.Step(), t.progress.LastLoss)
+		}
+	}
+	return nil
+}
+
+// learn applies the gradient of the current step, if it is sound.
+func (t *Trainer) learn(loss float64) error {
+	p := &t.progress
+	rate := t.training.LearningRate(t.Step())
+	if !(rate >= 0 && finite(rate)) {
+		return fmt.Errorf("the learning rate at step %d is %g; it must be 0 or more", p.Step, rate)
+	}
+	var norm float64
+	kernel.FlushingDenormals(func() { norm = t.net.isa.Norm(t.batcher.gradient) })
+	if !finite(loss) || !finite(norm) || loss > blowUp*(1+math.Abs(p.FirstLoss)) {
+		return t.skip(loss, norm)
+	}
+	if math.IsNaN(p.FirstLoss) {
+		p.FirstLoss = loss
+	}
+	if p.Updates%safeEvery == 0 {
+		copy(t.safe, t.net.weights)
+	}
+	p.Skipped, p.LastLoss = 0, loss
+	t.update(rate*math.Pow10(-int(p.Retreats)), norm)
+	return nil
+}
+
+func (t *Trainer) update(rate, norm float64) {
+	t.progress.Updates++
+	n := float64(t.progress.Updates)
+	unbias := math.Sqrt(1 - math.Pow(beta2, n))
+	adam := kernel.Adam{
+		Scale: 1, Rate1: 1 - beta1, Rate2: 1 - beta2,
+		StepSize:    float32(rate * unbias / (1 - math.Pow(beta1, n))),
+		Epsilon:     float32(epsilon * unbias),
+		Keep:        float32(max(1-rate*t.training.WeightDecay, 0)),
+		AverageRate: float32(1 - min(t.training.Average, n/(n+9))),
+	}
+	if clip := t.training.Clip; clip > 0 && norm > clip {
+		adam.Scale = float32(clip / norm)
+	}
+	kernel.FlushingDenormals(func() {
+		t.net.isa.AdamW(adam, t.net.weights, t.first, t.second, t.average, t.batcher.gradient)
+	})
+}
+
+// skip passes over an unsound batch, and retreats if the weights seem to be at fault.
+func (t *Trainer) skip(loss, norm float64) error {
+	p := &t.progress
+	last := t.Step()+1 == t.training.Steps
+	p.Skipped++
+	if p.Skipped < maxSkipped && (!last || p.Skipped == 1 && p.Updates > 0) {
+		return nil
+	}
+	if last || p.Retreats == maxRetreats {
+		cause := "lower the learning rate"
+		if math.IsNaN(p.FirstLoss) {
+			cause = "no batch was sound, so the examples hold values that are too large or not numbers"
+		}
+		return fmt.Errorf("%w at step %d, with loss %.3g and gradient norm %.3g; %s", ErrDiverged, p.Step+1, loss, norm, cause)
+	}
+	copy(t.net.weights, t.safe)
+	copy(t.average, t.safe)
+	clear(t.first)
+	clear(t.second)
+	p.Updates, p.Skipped = 0, 0
+	p.Retreats++
+	return nil
+}

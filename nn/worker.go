@@ -1,0 +1,154 @@
+package nn
+
+import "github.com/plume-forecast/plume/nn/internal/kernel"
+
+// A worker is one thread's instance of a network: its graph and all its buffers.
+//
+// It reads a few examples and runs rows through the layers. In training each
+// example is one row; in sampling it is one row for each pass.
+type worker struct {
+	engine
+	cfg      Config
+	dropout  Dropout
+	examples []Example
+	rows     []int // the example of each row
+
+	encoderInput, decoderInput, linearInput input
+	noises                                  []*kernel.Noise
+	sharesEncoder                           bool // it runs once for each example, not for each row
+
+	perExample, perRow program
+	head, linear       *value // linear is nil without a linear map
+}
+
+// An input is a leaf of the graph.
+type input struct {
+	value
+	buffer sequence
+}
+
+// set puts one example's [step][width] values in a row. Copying whole blocks
+// leaves the next step's values in the padding, which has no weights.
+func (in *input) set(isa kernel.ISA, row int, values []float32) {
+	if len(values) > 0 {
+		isa.Copy(in.sequence.track(row), kernel.Matrix{Data: values[:cap(values)], Stride: in.sequence.Cols})
+	}
+}
+
+func (in *input) resize(rows int) { in.sequence = in.buffer.withRows(rows) }
+
+func newWorker(n *Network, examples int, dropout Dropout) *worker {
+	w := &worker{engine: engine{ISA: n.isa}, cfg: n.cfg, examples: make([]Example, examples)}
+	if dropout.Rate > 0 {
+		w.dropout = dropout
+	}
+	floats := func(n int) []float32 { return make([]float32, n, n+kernel.Block) }
+	for i := range w.examples {
+		c := &n.cfg
+		w.examples[i] = Example{
+			Encoder: floats(c.Encoder.Steps * c.Encoder.Width), Decoder: floats(c.Decoder.Steps * c.Decoder.Width),
+			Linear: floats(c.Linear), Offset: floats(c.Values()), Target: floats(c.Values()), Weight: floats(c.Values()),
+		}
+	}
+	return w
+}
+
+// example returns the buffers of an example, ready to be filled.
+func (w *worker) example(i int) *Example {
+	ex := &w.examples[i]
+	ex.LogSpread, ex.Counts = 0, false
+	return ex
+}
+
+// runExamples does what the rows of the first n examples have in common.
+func (w *worker) runExamples(n int) {
+	if w.linear != nil {
+		w.linearInput.resize(n)
+	}
+	if w.sharesEncoder {
+		w.encoderInput.resize(n)
+	}
+	for i, ex := range w.examples[:n] {
+		w.linearInput.set(w.ISA, i, ex.Linear)
+		if w.sharesEncoder {
+			w.encoderInput.set(w.ISA, i, ex.Encoder)
+		}
+	}
+	w.perExample.run(&w.engine)
+}
+
+// addRow queues a row for an example, with masks that follow from the seed.
+func (w *worker) addRow(example int, seed uint64) {
+	for site, noise := range w.noises {
+		noise.SetKey(len(w.rows), uint32(mix(seed, site)))
+	}
+	w.rows = append(w.rows, example)
+}
+
+// runRows follows runExamples.
+func (w *worker) runRows() {
+	if !w.cfg.autoencoder() {
+		w.decoderInput.resize(len(w.rows))
+	}
+	if !w.sharesEncoder {
+		w.encoderInput.resize(len(w.rows))
+	}
+	for row, i := range w.rows {
+		w.decoderInput.set(w.ISA, row, w.examples[i].Decoder)
+		if !w.sharesEncoder {
+			w.encoderInput.set(w.ISA, row, w.examples[i].Encoder)
+		}
+	}
+	for _, noise := range w.noises {
+		if w.dropout.Gaussian {
+			w.Gaussian(noise, len(w.rows), w.dropout.Rate)
+		} else {
+			w.Bernoulli(noise, len(w.rows), w.dropout.Rate)
+		}
+	}
+	w.perRow.run(&w.engine)
+}
+
+// Bounds on log σ, and on log μ for counts, that keep their exponentials sane.
+const (
+	maxLogSpread = 10
+	maxLogCount  = 30
+)
+
+// read gathers the N means and log σ of a row.
+func (w *worker) read(row int, mean, logSpread []float32) {
+	example, outputs := w.rows[row], w.cfg.Outputs
+	ex, head := &w.examples[example], w.head.sequence.track(row)
+	for t := range head.Rows {
+		written, at := head.Row(t), t*outputs
+		for j, offset := range ex.Offset[at:][:outputs] {
+			mean[at+j] = offset + written[j]
+			spread := ex.LogSpread
+			if len(written) > outputs {
+				spread += written[outputs+j]
+			}
+			logSpread[at+j] = clamp(spread, maxLogSpread)
+		}
+	}
+	if w.linear != nil {
+		for i, x := range w.linear.sequence.Row(example) {
+			mean[i] += x
+		}
+	}
+	if ex.Counts {
+		for i := range ex.Offset {
+			mean[i] = clamp(mean[i], maxLogCount)
+		}
+	}
+}
+
+// clamp lets NaN through.
+func clamp(x, limit float32) float32 {
+	switch {
+	case x > limit:
+		return limit
+	case x < -limit:
+		return -limit
+	}
+	return x
+}
