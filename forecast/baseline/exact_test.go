@@ -136,7 +136,7 @@ func readNIST(t *testing.T, name string) (x, y, coefficients, sds []float64) {
 	t.Helper()
 	text, err := os.ReadFile(filepath.Join("..", "..", "..", "shared", "data", "nist", name+".dat"))
 	if err != nil {
-		t.Skipf("the NIST data is absent: %v", err)
+		t.Skipf("real data is absent: %v", err)
 	}
 	for line := range strings.Lines(string(text)) {
 		fields := strings.Fields(line)

@@ -44,6 +44,7 @@ func addOutputFlags(cmd *cobra.Command, out *job.Output) {
 	flags.BoolVar(&out.Table.Details, "details", false, "add sd, its three variance parts and the method")
 	flags.Func("total", "print instead one row a series: the sum of the next `N` steps", count(&out.Table.Total))
 	flags.Func("samples", "print instead `N` whole sample paths", count(&out.Table.Samples))
+	addPlotFlag(cmd, &out.Plot, "history, forecast and bands")
 	AddSeriesFlag(cmd)
 }
 

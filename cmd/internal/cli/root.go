@@ -17,6 +17,8 @@ func Plume() *cobra.Command {
 		ForecastCommand(job.Local),
 		trainCommand(),
 		predictCommand(),
+		EvaluateCommand(job.LocalBacktest),
+		regressCommand(),
 		checkCommand(),
 		initCommand(),
 	)

@@ -55,7 +55,7 @@ func (j *Job) ForecastRecipe() (forecast.Model, error) {
 		return model, j.Config.Locate(err)
 	}
 	if model.Horizon == 0 {
-		return model, data.Invalidf("how many steps ahead? Add --horizon N, or set forecast.horizon in the config")
+		return model, errNoHorizon()
 	}
 	return model, nil
 }
@@ -90,4 +90,8 @@ func (j *Job) forecastWith(ctx context.Context, predictor *forecast.Predictor, p
 		return nil, err
 	}
 	return predictor.Predict(ctx, panel)
+}
+
+func errNoHorizon() error {
+	return data.Invalidf("how many steps ahead? Add --horizon N, or set forecast.horizon in the config")
 }

@@ -24,6 +24,9 @@ func (j *Job) checkOutput(ctx context.Context, out Output, horizon int) error {
 	if err := out.Table.Validate(horizon); err != nil {
 		return err
 	}
+	if err := checkPlot(out.Plot, j.Series); err != nil {
+		return err
+	}
 	return j.CheckOutputs(ctx, out.Location, out.Plot)
 }
 
@@ -32,6 +35,9 @@ func (j *Job) writeForecasts(ctx context.Context, out Output, model forecast.Mod
 		forecasts = slices.DeleteFunc(forecasts, func(f forecast.Forecast) bool { return !slices.Contains(j.Series, f.ID) })
 	}
 	j.Console.Notes(fallbacks(forecasts, cmp.Or(model.Kind, forecast.LSTM)))
+	if err := j.plotForecasts(ctx, out.Plot, panel, forecasts); err != nil {
+		return err
+	}
 	out.Table.IDColumns = panel.IDColumns
 	return j.Write(ctx, out.Location, func(w io.Writer) error {
 		return out.Table.Write(w, FormatOf(out.Location), forecasts)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/plume-forecast/plume/data"
 	"github.com/plume-forecast/plume/eval"
+	"github.com/plume-forecast/plume/forecast"
 )
 
 // WriteMetrics writes metrics.csv: each metric of each model, for the whole
@@ -62,15 +63,12 @@ func WriteSteps(w io.Writer, r *eval.Result) error {
 // WriteBacktest writes backtest.csv: every value forecast, beside the truth.
 func WriteBacktest(w io.Writer, r *eval.Result) error {
 	columns := []data.Column{{Name: "unique_id"}, {Name: "ds", Kind: data.TimeColumn}, {Name: "cutoff", Kind: data.TimeColumn}, {Name: "y", Kind: data.NumberColumn}}
+	bands := make([]forecast.Interval, len(r.Levels))
+	for k, level := range r.Levels {
+		bands[k].Level = level
+	}
 	for _, e := range r.Models {
-		names := []string{e.Label}
-		for _, level := range slices.Backward(r.Levels) {
-			names = append(names, e.Label+"-lo-"+levelName(level))
-		}
-		for _, level := range r.Levels {
-			names = append(names, e.Label+"-hi-"+levelName(level))
-		}
-		for _, name := range names {
+		for _, name := range forecast.BandColumns(e.Label, bands) {
 			columns = append(columns, data.Column{Name: name, Kind: data.NumberColumn})
 		}
 	}
@@ -143,13 +141,7 @@ func writeRow(table *data.TableWriter, trials []*eval.Trial, layout *eval.Trial,
 			}
 			continue
 		}
-		table.Number(t.Mean[i])
-		for _, band := range slices.Backward(t.Intervals) {
-			table.Number(band.Lo[i])
-		}
-		for _, band := range t.Intervals {
-			table.Number(band.Hi[i])
-		}
+		t.WriteBands(table, i)
 	}
 	_ = table.EndRow() // Close repeats it
 }

@@ -25,8 +25,12 @@ func (c Chart) drawAxes(canvas draw.Canvas) {
 	p := plot.New()
 	p.BackgroundColor = nil
 	size := canvas.Size()
-	c.X.apply(&p.X, c.extent(true), 0.01, max(float64(size.X)/75, 4.5))
-	c.Y.apply(&p.Y, c.extent(false), 0.04, max(float64(size.Y)/40, 5.5))
+	labelWidth := 58.0
+	if c.X.Unit == Calendar {
+		labelWidth = 75
+	}
+	c.X.apply(&p.X, c.extent(true), 0.01, float64(size.X)/labelWidth)
+	c.Y.apply(&p.Y, c.extent(false), 0.04, max(float64(size.Y)/40, 6.5))
 	p.Y.Width, p.Y.Tick.Width, p.Y.Tick.Length = 0, 0, 2
 	p.Y.Label.Padding = 4
 	p.Add(&plotter.Grid{Horizontal: draw.LineStyle{Color: faint, Width: 0.7}}, marks{c})

@@ -1,0 +1,44 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/plume-forecast/plume/cmd/internal/job"
+)
+
+// EvaluateCommand returns the evaluate command, with backtester to do the work.
+func EvaluateCommand(backtester job.Backtester) *cobra.Command {
+	var out job.EvaluateOutput
+	cmd := &cobra.Command{
+		Use:   "evaluate [DATA]",
+		Short: "Backtest models against simple baselines, and write a report",
+		Long: `Backtest models against simple baselines, and write a report.
+
+Each model forecasts from cutoffs in the past, seeing nothing later, and is scored
+against what followed. The models are those of evaluate.compare in the config, or
+else the configured one, a polynomial and seasonal naive.
+
+The folder gets report.html, table.md, metrics.csv, steps.csv and backtest.csv.`,
+		Example: `  plume evaluate sales.csv --horizon 28 -o report
+  plume evaluate -c configs/compare.yaml --folds 6 --series north`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			j, err := NewJob(cmd, args)
+			if err != nil {
+				return err
+			}
+			return j.Evaluate(cmd.Context(), backtester, out)
+		},
+	}
+	AddModelFlags(cmd)
+	AddSetting(cmd, "folds", "evaluate.folds", "test `N` cutoffs, a horizon apart (default 3)")
+	AddDataFlags(cmd)
+	cmd.Flags().StringVarP(&out.Folder, "output", "o", "", "write the report into `DIR` (default: print the tables only)")
+	addPlotFlag(cmd, &out.Plot, "each model's forecasts against the truth")
+	AddSeriesFlag(cmd)
+	return cmd
+}
+
+func addPlotFlag(cmd *cobra.Command, location *string, what string) {
+	cmd.Flags().StringVar(location, "plot", "", "also draw "+what+" in `FILE`: .png or .svg")
+}

@@ -1,0 +1,176 @@
+package job
+
+import (
+	"context"
+	"io"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/plume-forecast/plume/cmd/internal/config"
+	"github.com/plume-forecast/plume/cmd/internal/console"
+	"github.com/plume-forecast/plume/cmd/internal/files"
+	"github.com/plume-forecast/plume/cmd/internal/report"
+	"github.com/plume-forecast/plume/data"
+	"github.com/plume-forecast/plume/eval"
+	"github.com/plume-forecast/plume/forecast"
+)
+
+// A Backtester runs a backtest on a panel.
+type Backtester func(ctx context.Context, j *Job, b eval.Backtest, panel data.Panel) (*eval.Result, error)
+
+// LocalBacktest is the Backtester that works in this process.
+func LocalBacktest(ctx context.Context, j *Job, b eval.Backtest, panel data.Panel) (*eval.Result, error) {
+	progress, done := j.Console.Progress("backtesting")
+	defer done()
+	b.Progress = progress
+	return b.Run(ctx, panel)
+}
+
+// EvaluateOutput says where a backtest's files go. Either may be empty.
+type EvaluateOutput struct{ Folder, Plot string }
+
+// A reportFile is one file of the report's folder.
+type reportFile struct {
+	name  string
+	write func(io.Writer, *eval.Result) error
+}
+
+func reportFiles(source report.Source) []reportFile {
+	return []reportFile{
+		{"backtest.csv", report.WriteBacktest},
+		{"metrics.csv", report.WriteMetrics},
+		{"steps.csv", report.WriteSteps},
+		{"table.md", func(w io.Writer, r *eval.Result) error {
+			_, err := io.WriteString(w, report.Comparison(r).Markdown())
+			return err
+		}},
+		{"report.html", func(w io.Writer, r *eval.Result) error { return report.BacktestPage(r, source).WriteHTML(w) }},
+	}
+}
+
+// Evaluate reads the data, has backtester compare the models, prints the
+// comparison and writes the report.
+func (j *Job) Evaluate(ctx context.Context, backtester Backtester, out EvaluateOutput) error {
+	backtest, err := j.Backtest()
+	if err != nil {
+		return err
+	}
+	panel, reading, err := j.ReadPanel(ctx, j.Options())
+	if err != nil {
+		return err
+	}
+	if _, err := j.Narrow(panel); err != nil {
+		return err
+	}
+	if _, err := backtest.Plan(panel); err != nil { // before a folder is made for nothing
+		return j.Config.Locate(err)
+	}
+	if err := j.prepareReport(ctx, out); err != nil {
+		return err
+	}
+	result, err := backtester(ctx, j, backtest, panel)
+	if err != nil {
+		return j.Config.Locate(err)
+	}
+	// The files come first, so that a reader who stops after the table loses none.
+	if err := j.writeReport(ctx, out, result, reading); err != nil {
+		return err
+	}
+	return j.Write(ctx, "", func(w io.Writer) error {
+		_, err := io.WriteString(w, console.Printable(report.Summary(result)))
+		return err
+	})
+}
+
+// Backtest returns the comparison that the config describes.
+func (j *Job) Backtest() (eval.Backtest, error) {
+	c := j.Config
+	b := eval.Backtest{Folds: c.Evaluate.Folds, Split: c.Evaluate.Split, Series: j.Series, Threads: c.Train.Threads}
+	entries := c.Evaluate.Compare
+	if len(entries) == 0 {
+		entries = []config.Comparison{{}}
+		for _, kind := range []forecast.Kind{forecast.Polynomial, forecast.SeasonalNaive} {
+			if c.Model.Kind != kind && c.Model.Task != forecast.TaskReconstruct {
+				entries = append(entries, config.Comparison{Model: config.Model{Kind: kind}})
+			}
+		}
+	}
+	for _, entry := range entries {
+		b.Models = append(b.Models, eval.Candidate{Name: entry.Name, Model: c.With(entry).Recipe()})
+	}
+	if m := b.Models[0].Model; m.Horizon == 0 && b.Split == 0 && m.Task != forecast.TaskReconstruct {
+		return b, errNoHorizon()
+	}
+	return b, nil
+}
+
+// prepareReport makes the folder, and refuses outputs that could not be written.
+func (j *Job) prepareReport(ctx context.Context, out EvaluateOutput) error {
+	if err := checkPlot(out.Plot, nil); err != nil {
+		return err
+	}
+	locations := []string{out.Plot}
+	if out.Folder == "-" {
+		return data.Invalidf("-o names the folder for the report; leave it out to print the tables only")
+	}
+	if out.Folder != "" {
+		if !files.IsURL(out.Folder) {
+			if err := os.MkdirAll(out.Folder, 0o777); err != nil {
+				return data.Invalidf("-o names the folder for the report: %w", err)
+			}
+		}
+		for _, file := range reportFiles(report.Source{}) {
+			locations = append(locations, inFolder(out.Folder, file.name))
+		}
+	}
+	return j.CheckOutputs(ctx, locations...)
+}
+
+func (j *Job) writeReport(ctx context.Context, out EvaluateOutput, result *eval.Result, reading data.Reading) error {
+	if out.Plot != "" {
+		if err := j.WritePlot(ctx, out.Plot, report.BacktestFigure(result)); err != nil {
+			return err
+		}
+	}
+	if out.Folder == "" {
+		return nil
+	}
+	for _, file := range reportFiles(j.source(reading)) {
+		if err := j.Write(ctx, inFolder(out.Folder, file.name), func(w io.Writer) error { return file.write(w, result) }); err != nil {
+			return err
+		}
+	}
+	j.Console.Notef("wrote %s", files.Name(inFolder(out.Folder, "report.html")))
+	return nil
+}
+
+// source describes the job for a report that may be sent on. So it keeps only
+// what bears on the result: no folders, stores or thread counts.
+func (j *Job) source(reading data.Reading) report.Source {
+	base := func(location config.Path) config.Path {
+		if location == "" {
+			return ""
+		}
+		return config.Path(path.Base(filepath.ToSlash(files.Name(string(location)))))
+	}
+	c := j.Config
+	c.Data.Path, c.Data.FuturePath = base(c.Data.Path), base(c.Data.FuturePath)
+	c.Train.Threads, c.Nightly, c.Cluster = 0, config.Nightly{}, config.Cluster{}
+	reading.Name = string(base(config.Path(reading.Name)))
+	source := report.Source{Data: reading.Name, Reading: reading.Summary(), Config: c.YAML(), Version: Version()}
+	if j.AsOf != "" {
+		source.Reading += " (as of " + j.AsOf + ")"
+	}
+	return source
+}
+
+// inFolder returns the location of a file in a folder or under a URL.
+func inFolder(folder, name string) string {
+	if !files.IsURL(folder) {
+		return filepath.Join(folder, name)
+	}
+	prefix, _, _ := strings.Cut(folder, "?")
+	return strings.TrimSuffix(prefix, "/") + "/" + name + folder[len(prefix):]
+}

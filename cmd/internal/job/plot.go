@@ -1,0 +1,55 @@
+package job
+
+import (
+	"context"
+	"io"
+
+	"github.com/plume-forecast/plume/cmd/internal/files"
+	"github.com/plume-forecast/plume/cmd/internal/report"
+	"github.com/plume-forecast/plume/data"
+	"github.com/plume-forecast/plume/forecast"
+)
+
+// seriesPlotted is how many series a plot shows unless --series chooses.
+const seriesPlotted = 12
+
+// checkPlot refuses, before any long work, a plot of the chosen series that could not be drawn.
+func checkPlot(location string, series []string) error {
+	if location == "" {
+		return nil
+	}
+	if len(series) > report.MaxCharts {
+		return data.Invalidf("--plot draws up to %d series, and --series names %d", report.MaxCharts, len(series))
+	}
+	_, err := report.ImageFormatOf(files.Name(location))
+	return err
+}
+
+// WritePlot draws a figure in the format that the location's name asks for.
+func (j *Job) WritePlot(ctx context.Context, location string, figure report.Figure) error {
+	format, err := report.ImageFormatOf(files.Name(location))
+	if err != nil {
+		return err
+	}
+	return j.Write(ctx, location, func(w io.Writer) error { return figure.Write(w, format) })
+}
+
+// plotForecasts draws each forecast after the history of its series.
+func (j *Job) plotForecasts(ctx context.Context, location string, panel data.Panel, forecasts []forecast.Forecast) error {
+	if location == "" {
+		return nil
+	}
+	if len(j.Series) == 0 && len(forecasts) > seriesPlotted {
+		j.Console.Notef("note: the plot shows the first %d of %d series; choose others with --series", seriesPlotted, len(forecasts))
+		forecasts = forecasts[:seriesPlotted]
+	}
+	var figure report.Figure
+	for _, f := range forecasts {
+		own, err := panel.Select(f.ID)
+		if err != nil {
+			return err
+		}
+		figure.Charts = append(figure.Charts, report.NewFan(own.Series[0], f).Chart())
+	}
+	return j.WritePlot(ctx, location, figure)
+}
