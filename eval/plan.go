@@ -147,6 +147,9 @@ func (p *Plan) setModels(b Backtest) error {
 			p.horizon = max(p.horizon, len(s.Values)-b.Split, 1)
 		}
 	}
+	if p.horizon == 0 && !p.reconstructs() {
+		return &forecast.SettingError{Key: "forecast.horizon", Problem: "a backtest needs the number of steps ahead, or evaluate.split"}
+	}
 	for i := range p.models {
 		p.models[i].Model.Horizon = p.horizon
 		if err := p.models[i].Model.Validate(); err != nil {
