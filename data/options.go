@@ -1,5 +1,15 @@
 package data
 
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/plume-forecast/plume/data/internal/table"
+)
+
 // Duplicates says what to do with rows of a series that share a time.
 type Duplicates string
 
@@ -51,6 +61,8 @@ type Options struct {
 
 	// FuturePath names a second file of future covariates, joined on id and time.
 	FuturePath string `json:"future_path,omitempty"`
+	// Open opens FuturePath; nil means os.Open.
+	Open func(ctx context.Context, path string) (io.ReadCloser, error) `json:"-"`
 
 	// AsOf hides the targets and past covariates after a time.
 	AsOf string `json:"as_of,omitempty"`
@@ -78,4 +90,65 @@ type Hints struct {
 	Time        string   `json:"time,omitempty"`
 	Target      []string `json:"target,omitempty"`
 	Categorical []string `json:"categorical,omitempty"` // covariates that are categories even if all look like numbers
+}
+
+// An OptionError is an option with an impossible value. It matches [ErrInvalid].
+type OptionError struct {
+	Key     string // as in a config, such as data.timezone
+	Problem string
+}
+
+func (e *OptionError) Error() string { return e.Key + ": " + e.Problem }
+
+// Unwrap returns [ErrInvalid].
+func (e *OptionError) Unwrap() error { return ErrInvalid }
+
+// Validate checks what can be checked without a file. Its error is an [*OptionError].
+func (o Options) Validate() error {
+	var frequencyErr, zoneErr error
+	if o.Frequency != "" && !o.numbersRows() {
+		_, frequencyErr = ParseFrequency(o.Frequency)
+	}
+	if o.Timezone != "" {
+		_, zoneErr = zoneNamed(o.Timezone)
+	}
+	_, encodingErr := table.Decoder(o.Encoding)
+	for _, check := range []struct {
+		key string
+		err error
+	}{
+		{"frequency", frequencyErr},
+		{"timezone", zoneErr},
+		{"encoding", encodingErr},
+		{"season", unless(o.Season >= 0 && o.Season <= maxSteps, "must be a positive number of steps")},
+		{"time_format", unless(o.TimeFormat == "" || strings.Contains(o.TimeFormat, "%"), "write it with strftime codes, such as %d/%m/%Y")},
+		{"decimal", oneOf(o.Decimal, ".", ",")},
+		{"duplicates", oneOf(o.Duplicates, DuplicatesError, DuplicatesSum, DuplicatesMean, DuplicatesLast)},
+		{"gaps", oneOf(o.Gaps, GapsMissing, GapsZero)},
+		{"gaps", unless(o.Gaps != GapsZero || !o.numbersRows(), "zero needs a frequency, and data.frequency is none")},
+		{"future_path", unless(o.FuturePath == "" || len(o.Future) > 0, "data.future must name the columns to take from it")},
+	} {
+		if check.err != nil {
+			return &OptionError{Key: "data." + check.key, Problem: check.err.Error()}
+		}
+	}
+	return nil
+}
+
+func (o Options) numbersRows() bool { return strings.EqualFold(o.Frequency, NoFrequency) }
+
+func unless(ok bool, problem string) error {
+	if ok {
+		return nil
+	}
+	return errors.New(problem)
+}
+
+func oneOf[T ~string](value T, allowed ...T) error {
+	for _, a := range append(allowed, "") {
+		if value == a {
+			return nil
+		}
+	}
+	return fmt.Errorf("%q is not one of %q", value, allowed)
 }

@@ -1,6 +1,11 @@
 package data
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/plume-forecast/plume/data/internal/cell"
+	"github.com/plume-forecast/plume/data/internal/layout"
+)
 
 // A Panel is a set of series that are handled together. Its methods share
 // memory with their receiver and never change it.
@@ -11,10 +16,13 @@ type Panel struct {
 	Season    int       // as the user set it; 0 means unset
 
 	Past, Future, Static []Covariate
+
+	rules cutRules
 }
 
 // SeasonLength returns the steps in a season: Season if it is set, else the
-// frequency's, else the one that the values show. It is at least 1.
+// frequency's, else the one that the values show. It is at least 1. The last
+// takes some milliseconds.
 func (p Panel) SeasonLength() int {
 	switch {
 	case p.Season > 0:
@@ -22,7 +30,7 @@ func (p Panel) SeasonLength() int {
 	case p.Frequency.Season() > 0:
 		return p.Frequency.Season()
 	}
-	return 1
+	return seasonOfValues(p.Series)
 }
 
 // End returns the latest cutoff of any series.
@@ -51,40 +59,25 @@ func (p Panel) Select(ids ...string) (Panel, error) {
 		}
 	}
 	if i := slices.IndexFunc(ids, func(id string) bool { return !found[id] }); i >= 0 {
-		return Panel{}, Invalidf("there is no series %q", ids[i])
+		return Panel{}, Invalidf("there is no series %q%s", ids[i], layout.Nearest(ids[i], idsOf(all)))
 	}
 	return p, nil
 }
 
-// Until returns the panel that reading the file cut after t would give.
-func (p Panel) Until(t Time) Panel {
-	return p.Heads(func(s Series) int { return s.stepsUntil(t) })
-}
-
-// Heads returns the panel that reading the file would give if each series were
-// cut to its first steps(s) steps.
-func (p Panel) Heads(steps func(Series) int) Panel {
-	all := p.Series
-	p.Series = nil
-	for _, s := range all {
-		if n := steps(s); n > 0 {
-			p.Series = append(p.Series, s.Head(n))
-		}
+func idsOf(series []Series) []string {
+	ids := make([]string, len(series))
+	for i, s := range series {
+		ids[i] = s.ID
 	}
-	return p
+	return ids
 }
 
-// ParseTime reads a time as a user types it, such as the value of --as-of.
-func (p Panel) ParseTime(text string) (t Time, err error) {
-	err = t.UnmarshalText([]byte(text))
-	return t, err
+// ParseTime reads a time as a user types it, such as the value of --as-of. A time
+// without a zone is on the series' own clock.
+func (p Panel) ParseTime(text string) (Time, error) {
+	like := p.End()
+	if len(p.Series) > 0 && len(p.Series[0].Times) > 0 && cell.Time(text).Form != cell.Numeric {
+		like = p.Series[0].Times[0]
+	}
+	return parseTime(text, like, "", "")
 }
-
-// Fingerprint returns a hash of everything in the panel.
-func (p Panel) Fingerprint() string { return "" }
-
-// MarshalBinary encodes the panel exactly.
-func (p Panel) MarshalBinary() ([]byte, error) { return nil, errPending }
-
-// UnmarshalBinary reads what [Panel.MarshalBinary] writes.
-func (p *Panel) UnmarshalBinary([]byte) error { return errPending }

@@ -8,23 +8,10 @@ import (
 
 var errPending = errors.New("data: not implemented yet")
 
-// Read reads a panel from CSV, xlsx or Parquet, plain or gzipped. Errors begin with name.
-func Read(ctx context.Context, r io.Reader, name string, opts Options) (Panel, Reading, error) {
-	return Panel{}, Reading{}, errPending
-}
-
-// ReadFile reads a panel from the file at path.
-func ReadFile(ctx context.Context, path string, opts Options) (Panel, Reading, error) {
-	return Panel{}, Reading{}, errPending
-}
-
 // ReadPoints reads x,y points. Options.Time names x and Options.Target y.
 func ReadPoints(ctx context.Context, r io.Reader, name string, opts Options) (x, y []float64, reading Reading, err error) {
 	return nil, nil, Reading{}, errPending
 }
-
-// Summary says in one line what was read and which columns were left unused.
-func (r Reading) Summary() string { return r.Name }
 
 // An Inspection is what Inspect found.
 type Inspection struct {
@@ -69,3 +56,12 @@ func (c *HolidayCalendar) Names() []string { return nil }
 
 // On returns the index in Names of the holiday that falls, or is observed, on t's day.
 func (c *HolidayCalendar) On(t Time) (index int, ok bool) { return 0, false }
+
+// Fingerprint returns a hash of everything in the panel.
+func (p Panel) Fingerprint() string { return "" }
+
+// MarshalBinary encodes the panel exactly.
+func (p Panel) MarshalBinary() ([]byte, error) { return nil, errPending }
+
+// UnmarshalBinary reads what [Panel.MarshalBinary] writes.
+func (p *Panel) UnmarshalBinary([]byte) error { return errPending }

@@ -6,6 +6,8 @@ type Reading struct {
 	Format string // such as "CSV, semicolons"
 	Rows   int
 	Series int
+	// Missing counts the steps that are masked, for want of a row or of a value.
+	Missing int
 
 	// Options reads a later file of the same sort in the same way: it is the
 	// caller's, with Hints filled in and without AsOf, FuturePath, SetAside and EveryRow.

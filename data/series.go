@@ -22,7 +22,7 @@ type Series struct {
 	// Times holds each row's own time where rows were numbered rather than laid on a calendar.
 	Times []Time
 
-	origin *origin // nil unless the series was read from rows
+	rows rowMarks
 }
 
 // A Covariate names a column that helps to explain the target.
@@ -47,9 +47,12 @@ func (s Series) TimeAt(i int) Time {
 // and past covariates, and keeps the future covariates.
 func (s Series) Head(n int) Series {
 	n = max(0, min(n, len(s.Values)))
+	if n < len(s.Values) {
+		s.rows = rowMarks{absent: s.rows.absent}
+	}
 	s.Values = s.Values[:n:n]
 	if s.Times != nil {
-		s.Times = s.Times[:n:n]
+		s.Times = s.Times[:min(n, len(s.Times))]
 	}
 	if past := s.Past; past != nil {
 		s.Past = make([][]float64, len(past))
@@ -63,19 +66,55 @@ func (s Series) Head(n int) Series {
 // stepsUntil counts the steps, in Values or beyond it, that are not after t.
 func (s Series) stepsUntil(t Time) int {
 	if len(s.Times) > 0 && !s.Times[0].isNumber() && !t.isNumber() {
-		return sort.Search(len(s.Times), func(i int) bool { return s.Times[i].Compare(t) > 0 })
+		return s.rowsUntil(t)
 	}
 	i, _ := s.Timeline.Index(t)
 	return i + 1
 }
 
-// observedLength returns the length of values without the missing ones at its end.
-func observedLength(values []float64) int {
-	n := len(values)
-	for n > 0 && math.IsNaN(values[n-1]) {
+func (s Series) rowsUntil(t Time) int {
+	return sort.Search(len(s.Times), func(i int) bool { return s.Times[i].Compare(t) > 0 })
+}
+
+// rowMarks remembers what Values cannot show about the rows of a series, so
+// that the series can be cut as its file would be. The zero value has a row at each step.
+type rowMarks struct {
+	absent []uint64 // a bit for each step without a row
+	tail   int      // the steps after Values, up to the last row
+	masked bool     // the last value, which is hidden here, looked unfinished
+	hidden float64
+}
+
+func (m *rowMarks) isAbsent(step int) bool {
+	return step/64 < len(m.absent) && m.absent[step/64]>>(step%64)&1 != 0
+}
+
+func (m *rowMarks) markAbsent(from, to int) {
+	for step := from; step < to; step++ {
+		for len(m.absent) <= step/64 {
+			m.absent = append(m.absent, 0)
+		}
+		m.absent[step/64] |= 1 << (step % 64)
+	}
+}
+
+// rowsAmong returns the number of steps up to the last row among the first n.
+func (s *Series) rowsAmong(n int) int {
+	n = max(0, min(n, len(s.Values)+s.rows.tail))
+	for n > 0 && s.rows.isAbsent(n-1) {
 		n--
 	}
 	return n
 }
 
-type origin struct{}
+// observedAmong returns the number of steps up to the last value that a row gave, among the first n.
+func (s *Series) observedAmong(n int) int {
+	if s.rows.masked && n >= len(s.Values) {
+		return len(s.Values)
+	}
+	n = max(0, min(n, len(s.Values)))
+	for n > 0 && (math.IsNaN(s.Values[n-1]) || s.rows.isAbsent(n-1)) {
+		n--
+	}
+	return n
+}

@@ -51,8 +51,8 @@ type Column struct {
 	Kind ColumnKind
 }
 
-// A cell holds the one field that its column's kind names.
-type cell struct {
+// A tableCell holds the one field that its column's kind names.
+type tableCell struct {
 	text   string
 	number float64 // also an integer, and 1 for true
 	time   Time
@@ -60,7 +60,7 @@ type cell struct {
 
 // A sink stores rows in one format.
 type sink interface {
-	write(row []cell) error
+	write(row []tableCell) error
 	close() error
 }
 
@@ -68,7 +68,7 @@ type sink interface {
 // right, then EndRow. Close must follow the last row. A cell of the wrong kind panics.
 type TableWriter struct {
 	columns []Column
-	row     []cell
+	row     []tableCell
 	sink    sink
 	err     error
 }
@@ -86,27 +86,27 @@ func NewTableWriter(w io.Writer, format Format, columns []Column) *TableWriter {
 }
 
 // Text adds a cell of text.
-func (t *TableWriter) Text(s string) { t.add(TextColumn, cell{text: s}) }
+func (t *TableWriter) Text(s string) { t.add(TextColumn, tableCell{text: s}) }
 
 // Number adds a number. NaN leaves the cell empty.
-func (t *TableWriter) Number(x float64) { t.add(NumberColumn, cell{number: x}) }
+func (t *TableWriter) Number(x float64) { t.add(NumberColumn, tableCell{number: x}) }
 
 // Int adds a whole number.
-func (t *TableWriter) Int(n int) { t.add(IntColumn, cell{number: float64(n)}) }
+func (t *TableWriter) Int(n int) { t.add(IntColumn, tableCell{number: float64(n)}) }
 
 // Time adds a time. All the times of a column must come from one panel.
-func (t *TableWriter) Time(at Time) { t.add(TimeColumn, cell{time: at}) }
+func (t *TableWriter) Time(at Time) { t.add(TimeColumn, tableCell{time: at}) }
 
 // Bool adds true or false.
 func (t *TableWriter) Bool(b bool) {
-	var c cell
+	var c tableCell
 	if b {
 		c.number = 1
 	}
 	t.add(BoolColumn, c)
 }
 
-func (t *TableWriter) add(kind ColumnKind, c cell) {
+func (t *TableWriter) add(kind ColumnKind, c tableCell) {
 	if column := t.columns[len(t.row)]; column.Kind != kind {
 		panic(fmt.Sprintf("data: cell of the wrong kind for column %q", column.Name))
 	}

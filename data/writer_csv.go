@@ -33,7 +33,7 @@ func newCSVSink(w io.Writer, format Format, columns []Column) *csvSink {
 	return s
 }
 
-func (s *csvSink) write(row []cell) error {
+func (s *csvSink) write(row []tableCell) error {
 	b := s.out.AvailableBuffer()
 	for i := range row {
 		switch c := &row[i]; s.columns[i].Kind {

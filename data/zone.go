@@ -40,7 +40,7 @@ func zoneNamed(name string) (*zone, error) {
 		z.place, err = time.LoadLocation(name)
 	}
 	if err != nil || name == "Local" {
-		return nil, Invalidf("data.timezone: %q is not a time zone; write it like Europe/Paris or UTC", name)
+		return nil, Invalidf("%q is not a time zone; write it like Europe/Paris or UTC", name)
 	}
 	shared, _ := zones.LoadOrStore(name, z)
 	return shared.(*zone), nil

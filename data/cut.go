@@ -1,0 +1,178 @@
+package data
+
+import (
+	"math"
+	"slices"
+)
+
+// cutRules holds the facts about a file that decide where its series end.
+type cutRules struct {
+	ZeroGaps   bool
+	Wide       bool // a column is a series, so blanks pad those that end early
+	EveryRow   bool
+	FutureRows bool // rows after the cutoff carry covariates, so cutting blanks them and does not remove them
+}
+
+// Until returns the panel that reading the file cut after t would give. As there,
+// a series ends before t if it has no row at t, or if no series has a value at t.
+// A series that starts later is dropped, unless it has future covariates.
+func (p Panel) Until(t Time) Panel {
+	return p.Heads(func(s Series) int { return s.stepsUntil(t) })
+}
+
+// Heads is like [Panel.Until], but cuts each series to its first steps(s) steps.
+func (p Panel) Heads(steps func(Series) int) Panel {
+	extents := make([]extent, len(p.Series))
+	for i := range p.Series {
+		s, limit := &p.Series[i], steps(p.Series[i])
+		extents[i] = extent{limit: limit, rows: s.rowsAmong(limit), observed: s.observedAmong(limit)}
+		if p.rules.FutureRows {
+			extents[i].rows = s.rowsAmong(math.MaxInt)
+		}
+	}
+	end, all := p.findEnd(extents), p.Series
+	p.Series = make([]Series, 0, len(all))
+	for i, s := range all {
+		switch e := extents[i]; {
+		case e.observed > 0 || p.rules.EveryRow && e.rows > 0:
+			p.Series = append(p.Series, p.cutSeries(s, e, end))
+		case end.found && (e.rows > 0 || len(s.Future) > 0 && len(s.Future[0]) > s.stepsUntil(end.observed)):
+			p.Series = append(p.Series, asNewItem(s, e, end.observed))
+		}
+	}
+	if !p.rules.EveryRow && end.found {
+		p.maskUnfinished(end.observed)
+	}
+	p.Past = pruneCategories(p.Past, p.Series, func(s *Series) *[][]float64 { return &s.Past })
+	p.pruneStatic()
+	return p
+}
+
+// An extent counts a series' steps: those allowed, up to its last row, and up to its last value.
+type extent struct{ limit, rows, observed int }
+
+type panelEnd struct {
+	found    bool
+	observed Time // of the latest value
+	lastRow  Time // the earliest last row among the series that have that value
+	// blankRows, if it is not 0, is the number of blank steps with which every series ends.
+	blankRows int
+}
+
+func (p Panel) findEnd(extents []extent) (end panelEnd) {
+	for i, e := range extents {
+		if e.observed == 0 {
+			continue
+		}
+		line := p.Series[i].Timeline
+		observed, lastRow := line.At(e.observed-1), line.At(e.rows-1)
+		if !end.found {
+			end = panelEnd{found: true, observed: observed, lastRow: lastRow, blankRows: e.rows - e.observed}
+		}
+		if order := observed.Compare(end.observed); order > 0 || order == 0 && lastRow.Compare(end.lastRow) < 0 {
+			end.observed, end.lastRow = observed, lastRow
+		}
+		if e.rows-e.observed != end.blankRows {
+			end.blankRows = 0
+		}
+	}
+	return end
+}
+
+// cutoff returns the number of steps that a series keeps. Blank rows at its end
+// are either missing values, as when a stock-out was blanked, or rows for the future.
+func (p Panel) cutoff(s Series, e extent, end panelEnd) int {
+	toEnd, _ := s.Timeline.Index(end.observed)
+	toLastRow, _ := s.Timeline.Index(end.lastRow)
+	switch {
+	case p.rules.EveryRow:
+		return e.rows
+	case p.rules.Wide && p.isStale(s, e.observed, toEnd+1) && e.rows > e.observed:
+		return e.observed
+	case p.rules.ZeroGaps || e.rows > toLastRow: // it keeps pace with the panel
+		return toEnd + 1
+	case end.blankRows > 0 || p.rules.FutureRows && end.lastRow.Compare(end.observed) > 0: // it has a future of its own
+		return e.observed
+	}
+	return min(e.rows, toEnd+1)
+}
+
+// isStale reports whether a series' last value lies long before the panel's end.
+func (p Panel) isStale(s Series, observed, panelSteps int) bool {
+	season, long := max(p.Season, p.Frequency.Season()), 14
+	if p.Frequency.unit <= microseconds {
+		long = max(long, 2*season)
+	} else {
+		long = max(3, min(long, season+season/2+4))
+	}
+	if panelSteps-observed <= long {
+		return false
+	}
+	values := 0
+	for i, x := range s.Values[:observed] {
+		if !math.IsNaN(x) && !s.rows.isAbsent(i) {
+			values++
+		}
+	}
+	return (panelSteps-observed)*values > 5*observed // a slow seller often goes that long without a row
+}
+
+func (p Panel) cutSeries(s Series, e extent, end panelEnd) Series {
+	n := min(p.cutoff(s, e, end), e.limit)
+	if s.rows.masked && n >= len(s.Values) {
+		s.Values = slices.Clone(s.Values)
+		s.Values[len(s.Values)-1], s.rows.masked = s.rows.hidden, false
+	}
+	if n > len(s.Values) {
+		s.Values, s.Past, s.Future = padded(s.Values, n), paddedEach(s.Past, n), paddedEach(s.Future, n)
+	}
+	s = s.Head(n)
+	s.rows.tail = max(0, e.rows-n)
+	if s.Timeline.zone != nil && !p.rules.FutureRows {
+		s.Timeline.zone = s.Timeline.zone.until(s.Timeline.valueAt(e.rows - 1))
+	}
+	return s
+}
+
+// asNewItem restarts a series without values at the step after the panel's end.
+func asNewItem(s Series, e extent, end Time) Series {
+	shift := s.stepsUntil(end)
+	s = s.Head(0)
+	s.Timeline, s.rows = s.Timeline.Shift(shift), rowMarks{tail: max(0, e.rows-shift)}
+	s.Future = slices.Clone(s.Future)
+	for c, values := range s.Future {
+		switch {
+		case shift >= 0:
+			s.Future[c] = values[min(shift, len(values)):]
+		case shift >= -maxLead:
+			s.Future[c] = append(missing(-shift), values...)
+		default:
+			s.Future[c] = nil
+		}
+	}
+	return s
+}
+
+func missing(n int) []float64 {
+	values := make([]float64, n)
+	for i := range values {
+		values[i] = math.NaN()
+	}
+	return values
+}
+
+// padded returns values with missing ones added up to length n.
+func padded(values []float64, n int) []float64 {
+	if n <= len(values) {
+		return values
+	}
+	return slices.Concat(values, missing(n-len(values)))
+}
+
+func paddedEach(columns [][]float64, n int) [][]float64 {
+	columns = slices.Clone(columns)
+	for c := range columns {
+		columns[c] = padded(columns[c], n)
+	}
+	return columns
+}

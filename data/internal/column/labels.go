@@ -1,0 +1,56 @@
+package column
+
+import "strings"
+
+// Labels is a column of text that repeats. Codes count up in order of first appearance.
+type Labels struct {
+	Names []string // by code
+	Codes Chunks[int32]
+
+	codes map[string]int32
+	last  int32
+}
+
+// Add appends a cell.
+func (l *Labels) Add(text string) {
+	// Files are mostly sorted by series or by time, so the last label or the one after it comes next.
+	switch next := int(l.last) + 1; {
+	case next <= len(l.Names) && l.Names[l.last] == text:
+	case next < len(l.Names) && l.Names[next] == text:
+		l.last++
+	default:
+		l.last = l.code(text)
+	}
+	l.Codes.Append(l.last)
+}
+
+func (l *Labels) code(text string) int32 {
+	code, ok := l.codes[text]
+	if !ok {
+		if l.codes == nil {
+			l.codes = map[string]int32{}
+		}
+		code, text = int32(len(l.Names)), strings.Clone(text)
+		l.codes[text], l.Names = code, append(l.Names, text)
+	}
+	return code
+}
+
+// At returns the text of a row.
+func (l *Labels) At(row int) string { return l.Names[l.Codes.At(row)] }
+
+// HasEmpty reports whether any cell is empty.
+func (l *Labels) HasEmpty() bool {
+	_, ok := l.codes[""]
+	return ok
+}
+
+// InBlocks reports whether the rows of each label stand together.
+func (l *Labels) InBlocks() bool {
+	for row := 1; row < l.Codes.Len(); row++ {
+		if l.Codes.At(row) < l.Codes.At(row-1) {
+			return false
+		}
+	}
+	return true
+}

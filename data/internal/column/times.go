@@ -1,0 +1,250 @@
+package column
+
+import (
+	"fmt"
+	"math"
+	"regexp"
+	"strings"
+
+	"github.com/plume-forecast/plume/data/internal/cell"
+	"github.com/plume-forecast/plume/data/internal/civil"
+)
+
+// Bad is the key of a row whose cell is not a time.
+const Bad = math.MinInt64
+
+// Times is a column of times, as they were written.
+type Times struct {
+	Format string // strftime; empty for any usual spelling
+
+	form    cell.Form
+	months  uint8
+	example string
+	packed  Chunks[int64] // a number's bits, or a date's fields and clock
+	offsets Chunks[int32] // empty while no cell has one
+	quotes  quotes
+}
+
+// Add appends a cell.
+func (t *Times) Add(text string) {
+	var stamp cell.Stamp
+	if t.Format != "" {
+		stamp = cell.TimeIn(text, t.Format)
+	} else {
+		stamp = cell.Time(text)
+	}
+	row := t.packed.Len()
+	if t.form == cell.NoTime && stamp.Form != cell.NoTime {
+		t.form = stamp.Form
+	}
+	if stamp.Form != t.form || stamp.Form == cell.NoTime {
+		t.quotes.keep(row, text)
+		t.packed.Append(Bad)
+		return
+	}
+	if t.example == "" {
+		t.example, t.months = strings.Clone(Shorten(text)), stamp.Months
+	}
+	t.packed.Append(pack(stamp))
+	if stamp.Offset != cell.NoOffset {
+		for t.offsets.Len() < row {
+			t.offsets.Append(cell.NoOffset)
+		}
+		t.offsets.Append(stamp.Offset)
+	}
+}
+
+// NewTimes returns a column that expects cells of a form. NoTime takes that of the first cell.
+func NewTimes(format string, form cell.Form) *Times { return &Times{Format: format, form: form} }
+
+// clocks is the number of values that a clock may take; 24:00 is one of them.
+const clocks = civil.Day + 1
+
+func pack(s cell.Stamp) int64 {
+	f := s.Fields
+	switch s.Form {
+	case cell.Numeric:
+		return int64(math.Float64bits(s.Number + 0)) //nolint:gosec // bits; +0 keeps -0 from being Bad
+	case cell.YearLast, cell.ShortFields:
+		f[0], f[2] = f[2], f[0]
+	default:
+	}
+	return int64((f[0]*100+f[1])*100+f[2])*clocks + s.Clock
+}
+
+// An Order is a way to read dates such as 01/02/03.
+type Order string
+
+// The orders of a date's fields.
+const (
+	DayFirst   Order = "dmy"
+	MonthFirst Order = "mdy"
+	YearFirst  Order = "ymd"
+)
+
+// fields unpacks a date, in the order given if its form leaves that open.
+func (t *Times) fields(date int, order Order) (year, month, day int) {
+	a, b, c := date/10000, date/100%100, date%100
+	switch {
+	case t.form < cell.YearLast || order == DayFirst:
+		return a, b, c
+	case order == MonthFirst:
+		return a, c, b
+	}
+	return c, b, a
+}
+
+// Orders returns the orders under which the fewest cells are impossible dates.
+// It is one empty order if the column's form leaves no choice.
+func (t *Times) Orders() []Order {
+	if t.form < cell.YearLast {
+		return []Order{""}
+	}
+	var best []Order
+	fewest := math.MaxInt
+	for _, order := range []Order{DayFirst, MonthFirst, YearFirst}[:2+t.form-cell.YearLast] {
+		impossible := 0
+		for row := 0; row < t.packed.Len() && impossible <= fewest; row++ {
+			if p := t.packed.At(row); p != Bad {
+				if y, m, d := t.fields(int(p/clocks), order); !cell.ValidDate(2000+y%400, m, d) {
+					impossible++
+				}
+			}
+		}
+		if impossible < fewest {
+			best, fewest = nil, impossible
+		}
+		if impossible == fewest {
+			best = append(best, order)
+		}
+	}
+	return best
+}
+
+// Example returns the first cell that is a time.
+func (t *Times) Example() string { return t.example }
+
+// Keys returns, until the column is resolved, numbers that are equal for rows with the same time as written.
+func (t *Times) Keys() *Chunks[int64] { return &t.packed }
+
+// Text returns the cell of a row that is Bad, for a message.
+func (t *Times) Text(row int) string { return t.quotes.text(row) }
+
+// Resolved is a column of times with nothing left open.
+type Resolved struct {
+	// Keys holds microseconds since 1970 on the wall clock, or step numbers times 10^Decimals, or Bad.
+	Keys     Chunks[int64]
+	Offsets  Chunks[int32] // empty, or for each row its offset or cell.NoOffset
+	Kind     Kind
+	Decimals uint8
+	Months   uint8  // the length of the periods named, if they are months or quarters
+	As       string // for the user
+}
+
+// A Kind is what a column's times are.
+type Kind uint8
+
+// The kinds of times.
+const (
+	Calendar Kind = iota
+	Steps
+	Years
+	Unix // calendar times in UTC
+)
+
+// Resolve reads the column in one of its Orders. The column's name helps to tell
+// what bare numbers are. Unless keep is set, the result takes over the column's memory.
+func (t *Times) Resolve(order Order, name string, keep bool) *Resolved {
+	for t.offsets.Len() > 0 && t.offsets.Len() < t.packed.Len() {
+		t.offsets.Append(cell.NoOffset)
+	}
+	r := &Resolved{Keys: t.packed, Offsets: t.offsets, Months: t.months, As: "times like " + t.example}
+	if keep {
+		r.Keys, r.Offsets = t.packed.clone(), t.offsets.clone()
+	}
+	if t.form == cell.Numeric {
+		t.resolveNumbers(r, name)
+		return r
+	}
+	r.As += map[Order]string{DayFirst: ", day first", MonthFirst: ", month first", YearFirst: ", year first"}[order]
+	t.resolveDates(r, order)
+	return r
+}
+
+func (t *Times) resolveDates(r *Resolved, order Order) {
+	century := t.centuries(order)
+	lastMonth, firstDay := int64(-1), int64(0)
+	for row := range r.Keys.Len() {
+		p := r.Keys.At(row)
+		if p == Bad {
+			continue
+		}
+		date := int(p / clocks)
+		y, m, d := t.fields(date, order)
+		if y = century(y); t.form != cell.YearFirst && !cell.ValidDate(y, m, d) {
+			t.quotes.keep(row, fmt.Sprintf("%02d/%02d/%02d", date%100, date/100%100, date/10000))
+			r.Keys.Set(row, Bad)
+			continue
+		}
+		if month := civil.Month(y, m); month != lastMonth {
+			lastMonth, firstDay = month, civil.FirstDay(month)
+		}
+		r.Keys.Set(row, (firstDay+int64(d-1))*civil.Day+p%clocks)
+	}
+}
+
+// centuries returns the function that completes a year. Two digits mean 1950 to
+// 2049, or earlier where the column's years run on across that boundary.
+func (t *Times) centuries(order Order) func(year int) int {
+	if t.form == cell.YearFirst || t.form == cell.YearLast {
+		return func(year int) int { return year }
+	}
+	var present [100]bool
+	for row := range t.packed.Len() {
+		if p := t.packed.At(row); p != Bad {
+			year, _, _ := t.fields(int(p/clocks), order)
+			present[year] = true
+		}
+	}
+	first := 50
+	for first > 0 && present[first] && present[first-1] {
+		first--
+	}
+	return func(year int) int { return 1900 + first + (year-first+100)%100 }
+}
+
+// LacksYear reports whether cells such as Jan-24 count days rather than years.
+func (t *Times) LacksYear() bool {
+	if t.form != cell.MonthYear {
+		return false
+	}
+	sameMonth, otherMonth := 0, 0
+	for row := 1; row < t.packed.Len(); row++ {
+		switch a, b := t.packed.At(row-1)/clocks, t.packed.At(row)/clocks; {
+		case a%10000 != b%10000:
+			otherMonth++
+		case a != b:
+			sameMonth++
+		}
+	}
+	return sameMonth > otherMonth
+}
+
+// FormatOf returns the strftime format that reads the column's dates in an order.
+func (t *Times) FormatOf(order Order) string {
+	codes := map[Order][]string{DayFirst: {"%d", "%m", "%y"}, MonthFirst: {"%m", "%d", "%y"}, YearFirst: {"%y", "%m", "%d"}}[order]
+	if t.form == cell.YearLast {
+		codes[2] = "%Y"
+	}
+	codes = append(codes, "%H", "%M", "%S", "%f")
+	format := regexp.MustCompile(`\d+`).ReplaceAllStringFunc(t.example, func(digits string) string {
+		if len(codes) > 0 {
+			digits, codes = codes[0], codes[1:]
+		}
+		return digits
+	})
+	if twelveHours := regexp.MustCompile(`(?i)[ap]m`); twelveHours.MatchString(format) {
+		return twelveHours.ReplaceAllString(strings.Replace(format, "%H", "%I", 1), "%p")
+	}
+	return format
+}

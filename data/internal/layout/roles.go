@@ -1,0 +1,253 @@
+package layout
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/plume-forecast/plume/data/internal/cell"
+	"github.com/plume-forecast/plume/data/internal/invalid"
+)
+
+// Names holds the columns that the user named, or that an earlier file had.
+type Names struct {
+	ID, Target []string
+	Time       string
+}
+
+// A Request says which columns are wanted.
+type Request struct {
+	Given, Hinted Names
+	AllTargets    bool
+	NoTarget      bool     // the table holds only covariates
+	Covariates    []string // those that the table lacks are -1 in Roles
+	// Mend is called with a refusal that a guess can get past. It returns nil to accept the guess.
+	Mend func(error) error
+}
+
+// Roles holds the indexes of the columns that play each part.
+type Roles struct {
+	ID         []int
+	IDIsGuess  bool // ID holds every column of labels, and the rows must show which tell series apart
+	Time       []int
+	TimeForm   cell.Form
+	TimeJoint  string // between the cells of several time columns
+	Target     []int
+	Covariates []int
+}
+
+// TimeText returns a row's time, which may be spread over several columns.
+func (r *Roles) TimeText(cells []string) string {
+	if len(r.Time) == 1 {
+		return cells[r.Time[0]]
+	}
+	parts := make([]string, len(r.Time))
+	for i, c := range r.Time {
+		if parts[i] = cells[c]; parts[i] == "" {
+			return ""
+		}
+	}
+	if r.TimeJoint == " " { // a spreadsheet's date may come with a midnight of its own
+		parts[0] = strings.TrimSuffix(parts[0], " 00:00:00")
+	}
+	return strings.Join(parts, r.TimeJoint)
+}
+
+type chooser struct {
+	*Sample
+	Request
+	roles            Roles
+	taken            []bool
+	byName, byFolded map[string][]int
+}
+
+// Choose gives the columns their parts: first those that are named, then the rest by what they hold.
+func (s *Sample) Choose(request Request) (Roles, error) {
+	c := &chooser{Sample: s, Request: request, taken: make([]bool, len(s.Names))}
+	for _, step := range []func() error{c.takeGiven, c.takeCovariates, c.takeCustomary, c.chooseTime, c.chooseTarget, c.chooseID} {
+		if err := step(); err != nil {
+			return Roles{}, err
+		}
+	}
+	return c.roles, nil
+}
+
+// Missing returns the error for a name that no column has.
+func (s *Sample) Missing(key, name string) error {
+	_, err := (&chooser{Sample: s}).find(key, name)
+	return err
+}
+
+// Has reports whether a column has the name.
+func (s *Sample) Has(name string) bool { return len((&chooser{Sample: s}).matches(name)) > 0 }
+
+// NamesOf returns the names of columns.
+func (s *Sample) NamesOf(columns []int) (names []string) {
+	for _, c := range columns {
+		names = append(names, s.Names[c])
+	}
+	return names
+}
+
+func (c *chooser) take(into *[]int, key string, names ...string) error {
+	for _, name := range names {
+		i, err := c.find(key, name)
+		if err != nil {
+			return err
+		}
+		if c.taken[i] {
+			return invalid.Errorf("%s: column %q is given two parts", key, name)
+		}
+		c.taken[i], *into = true, append(*into, i)
+	}
+	return nil
+}
+
+func (c *chooser) claim(into *[]int, columns ...int) {
+	for _, i := range columns {
+		c.taken[i], *into = true, append(*into, i)
+	}
+}
+
+func (c *chooser) takeGiven() error {
+	if err := c.take(&c.roles.ID, "data.id", c.Given.ID...); err != nil {
+		return err
+	}
+	if c.Given.Time != "" {
+		if err := c.take(&c.roles.Time, "data.time", c.Given.Time); err != nil {
+			return err
+		}
+	}
+	return c.take(&c.roles.Target, "data.target", c.Given.Target...)
+}
+
+// takeCovariates lets an id column be a covariate as well, as a store is to its items.
+func (c *chooser) takeCovariates() error {
+	for _, name := range c.Covariates {
+		i, err := c.find("covariates", name)
+		switch {
+		case len(c.matches(name)) == 0:
+			i = -1
+		case err != nil:
+			return err
+		case slices.Contains(c.roles.Covariates, i):
+			return invalid.Errorf("column %q is listed twice as a covariate", name)
+		case c.taken[i] && !slices.Contains(c.roles.ID, i):
+			return invalid.Errorf("column %q is the time or the target, so it cannot be a covariate", name)
+		default:
+			c.taken[i] = true
+		}
+		c.roles.Covariates = append(c.roles.Covariates, i)
+	}
+	return nil
+}
+
+// takeCustomary fills open parts from an earlier file's names, else from unique_id, ds and y.
+func (c *chooser) takeCustomary() error {
+	try := func(into *[]int, choices ...[]string) error {
+		for _, names := range choices {
+			free := func(name string) bool { m := c.matches(name); return len(m) > 0 && !c.taken[m[0]] }
+			if len(*into) == 0 && !slices.ContainsFunc(names, func(name string) bool { return !free(name) }) {
+				if err := c.take(into, "", names...); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	}
+	if err := try(&c.roles.ID, c.Hinted.ID, []string{"unique_id"}); err != nil {
+		return err
+	}
+	if err := try(&c.roles.Time, []string{c.Hinted.Time}, []string{"ds"}); err != nil || c.AllTargets || c.NoTarget {
+		return err
+	}
+	return try(&c.roles.Target, c.Hinted.Target, []string{"y"})
+}
+
+// free returns the columns without a part for which keep is true.
+func (c *chooser) free(keep func(column int) bool) (columns []int) {
+	for i, taken := range c.taken {
+		if !taken && keep(i) {
+			columns = append(columns, i)
+		}
+	}
+	return columns
+}
+
+func (c *chooser) ofKind(kind Kind) func(int) bool {
+	return func(i int) bool { return c.Kinds[i] == kind }
+}
+
+// isCounter reports whether a column numbers the rows, as the index that pandas writes does.
+func (c *chooser) isCounter(i int) bool {
+	if c.Kinds[i] != Number || !c.Headed || !isCounterName(c.Names[i]) && (i > 0 || !c.IsUnnamed(i)) {
+		return false
+	}
+	values, whole := c.numbers(i)
+	slices.Sort(values)
+	return whole && (fold(c.Names[i]) != "id" || len(slices.Compact(values)) == len(values))
+}
+
+// isCode reports whether a column's whole numbers are labels, such as store 7 or item 007.
+func (c *chooser) isCode(i int) bool {
+	if c.Kinds[i] != Number {
+		return false
+	}
+	padded := false
+	for _, row := range c.Rows {
+		text := row.Cell(i)
+		if strings.Trim(text, "0123456789") != "" && c.kindOf(text) == Number {
+			return false
+		}
+		padded = padded || len(text) > 1 && text[0] == '0'
+	}
+	return padded || IsIDName(c.Names[i]) || i < len(c.labels) && c.labels[i]
+}
+
+func (c *chooser) chooseTarget() error {
+	if len(c.roles.Target) > 0 || c.NoTarget {
+		return nil
+	}
+	numbers := c.free(func(i int) bool { return c.Kinds[i] == Number && !c.isCounter(i) && !c.isCode(i) })
+	if len(numbers) == 0 {
+		numbers = c.free(func(i int) bool { return c.Kinds[i] == Number && !IsIDName(c.Names[i]) })
+	}
+	switch {
+	case len(numbers) == 0:
+		return c.blameLastColumn()
+	case c.AllTargets: // a series may start below the sample
+		numbers = append(numbers, c.free(func(i int) bool { return c.Kinds[i] == Empty && !c.IsUnnamed(i) })...)
+		slices.Sort(numbers)
+		return c.take(&c.roles.Target, "data.target", c.NamesOf(numbers)...)
+	case len(numbers) > 1:
+		err := invalid.Errorf("the target could be any of %s; choose one with --target NAME (data.target), "+
+			"or make each a series with --target all", List(c.NamesOf(numbers)))
+		if err := c.Mend(err); err != nil {
+			return err
+		}
+	}
+	c.claim(&c.roles.Target, numbers[len(numbers)-1])
+	return nil
+}
+
+// blameLastColumn takes the likeliest target where none holds numbers, so that its first bad cell is shown.
+func (c *chooser) blameLastColumn() error {
+	rest := c.free(func(i int) bool { return c.Kinds[i] != Time && (c.Kinds[i] != Empty || !c.IsUnnamed(i)) })
+	if len(rest) == 0 {
+		return invalid.Errorf("there is no column of numbers to forecast; the columns are %s", List(c.Names))
+	}
+	c.claim(&c.roles.Target, rest[len(rest)-1])
+	return nil
+}
+
+func (c *chooser) chooseID() error {
+	if len(c.roles.ID) == 0 && !c.NoTarget {
+		c.roles.IDIsGuess = true
+		c.claim(&c.roles.ID, c.free(func(i int) bool {
+			return c.Kinds[i] == Text || c.isCode(i) && !c.isCounter(i) || c.Kinds[i] == Empty && IsIDName(c.Names[i]) && c.hasText(i)
+		})...)
+	}
+	return nil
+}
+
+// hasText tells a column of labels such as NA from one that is really empty.
+func (c *chooser) hasText(i int) bool { return len(c.Rows) > 0 && c.Rows[0].Cell(i) != "" }

@@ -1,0 +1,151 @@
+package layout
+
+import (
+	"slices"
+
+	"github.com/plume-forecast/plume/data/internal/cell"
+	"github.com/plume-forecast/plume/data/internal/column"
+	"github.com/plume-forecast/plume/data/internal/invalid"
+)
+
+func (c *chooser) chooseTime() error {
+	if len(c.roles.Time) == 0 {
+		candidates := c.timeCandidates()
+		if len(candidates) > 1 {
+			err := invalid.Errorf("the time could be any of %s; choose one with --time NAME (data.time)", List(c.NamesOf(candidates)))
+			if err := c.Mend(err); err != nil {
+				return err
+			}
+		}
+		c.claim(&c.roles.Time, candidates[:min(1, len(candidates))]...)
+	}
+	if len(c.roles.Time) > 0 {
+		c.addTimeParts()
+		c.roles.TimeForm = c.usualForm()
+	}
+	return nil
+}
+
+// timeCandidates returns the columns with the best claim to be the time.
+func (c *chooser) timeCandidates() []int {
+	numbers := c.free(c.ofKind(Number))
+	// A lone column of numbers is the target, whatever it looks like.
+	spare := len(numbers) > 1 || len(c.roles.Target) > 0 || c.NoTarget
+	number := func(test func(i int, values []float64) bool) func(int) bool {
+		return func(i int) bool {
+			if !spare || c.Kinds[i] != Number {
+				return false
+			}
+			values, _ := c.numbers(i)
+			return test(i, values)
+		}
+	}
+	for _, claim := range []func(int) bool{
+		func(i int) bool { return c.Kinds[i] == Time && !IsIDName(c.Names[i]) },
+		c.ofKind(Time),
+		number(func(i int, values []float64) bool { return !IsIDName(c.Names[i]) && column.LooksLikeDates(values) }),
+		func(i int) bool {
+			return spare && c.Kinds[i] == Number && isAnyOf(c.Names[i], "year 年") && c.part("month 月") >= 0
+		},
+		func(i int) bool {
+			return isTimeName(c.Names[i]) && (c.Kinds[i] >= Clock || spare && c.Kinds[i] == Number)
+		},
+		number(func(i int, values []float64) bool {
+			return !c.isCounter(i) && !c.isCode(i) && (evenlySpaced(values) && (i == numbers[0] || column.LooksLikeCalendar(values)))
+		}),
+		number(func(i int, _ []float64) bool {
+			return i == numbers[0] && !c.Headed && len(numbers) <= 2 && !c.isCode(i)
+		}),
+		number(func(i int, values []float64) bool {
+			return c.isCounter(i) && evenlySpaced(values) && len(c.roles.ID) == 0 && len(c.free(c.ofKind(Text))) == 0
+		}),
+	} {
+		if found := c.free(claim); len(found) > 0 {
+			return found
+		}
+	}
+	return nil
+}
+
+// evenlySpaced reports whether numbers, once sorted, mostly rise in equal steps, and occur equally often.
+func evenlySpaced(values []float64) bool {
+	counts := map[float64]int{}
+	for _, x := range values {
+		counts[x]++
+	}
+	slices.Sort(values)
+	values = slices.Compact(values)
+	if len(values) < 3 {
+		return false
+	}
+	middle := len(values) / 2
+	step, even := values[middle]-values[middle-1], 0
+	for i := 1; i < len(values); i++ {
+		// The slack is for months in Unix time, and for rounded fractions.
+		if d := values[i] - values[i-1]; d > 0.88*step && d < 1.12*step && counts[values[i]] == counts[values[i-1]] {
+			even++
+		}
+	}
+	return even*5 >= (len(values)-1)*4
+}
+
+// part returns the free column with one of some names, or -1.
+func (c *chooser) part(names string) int {
+	if found := c.free(func(i int) bool { return isAnyOf(c.Names[i], names) && c.Kinds[i] != Time }); len(found) == 1 {
+		return found[0]
+	}
+	return -1
+}
+
+// addTimeParts joins a column of dates to one of clocks, and one of years to those of months and days.
+func (c *chooser) addTimeParts() {
+	first := c.roles.Time[0]
+	if month := c.part("month 月"); month >= 0 && isAnyOf(c.Names[first], "year 年") {
+		c.roles.TimeJoint = "-"
+		c.claim(&c.roles.Time, month)
+		if day := c.part("day 日"); day >= 0 && c.Kinds[day] == Number {
+			c.claim(&c.roles.Time, day)
+		}
+		return
+	}
+	// A clock beside dates that never repeat is something else, such as the hour of sunrise.
+	if clocks := c.free(c.ofKind(Clock)); len(clocks) == 1 && c.repeats(first) && c.isDateOnly(first) && (!c.Headed || isTimeName(c.Names[clocks[0]]) || isAnyOf(c.Names[clocks[0]], "zeit uhrzeit heure hora 時刻 時間")) {
+		c.roles.TimeJoint = " "
+		c.claim(&c.roles.Time, clocks[0])
+	}
+}
+
+func (c *chooser) repeats(i int) bool {
+	seen := map[string]bool{}
+	for _, row := range c.Rows {
+		if seen[row.Cell(i)] && row.Cell(i) != "" {
+			return true
+		}
+		seen[row.Cell(i)] = true
+	}
+	return false
+}
+
+func (c *chooser) isDateOnly(i int) bool {
+	for _, row := range c.Rows {
+		if cell.Time(row.Cell(i)).Clock != 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// usualForm returns the form of most of the first times, so that a stray one is the one that gets the blame.
+func (c *chooser) usualForm() cell.Form {
+	if c.timeFormat != "" {
+		return cell.YearFirst
+	}
+	var counts [cell.ShortFields + 1]int
+	for _, row := range c.Rows[:min(len(c.Rows), 25)] {
+		if len(row.Cells) > slices.Max(c.roles.Time) {
+			counts[cell.Time(c.roles.TimeText(row.Cells)).Form]++
+		}
+	}
+	counts[cell.NoTime] = 0
+	return cell.Form(slices.Index(counts[:], slices.Max(counts[:])))
+}

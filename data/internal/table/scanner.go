@@ -1,0 +1,166 @@
+package table
+
+import (
+	"io"
+	"strings"
+	"unicode/utf8"
+	"unsafe"
+
+	"github.com/plume-forecast/plume/data/internal/invalid"
+)
+
+// A scanner splits delimited text into rows. Unlike encoding/csv it takes a lone
+// CR as a line end and padding around quotes, and it allocates nothing for a row.
+type scanner struct {
+	in        io.Reader
+	name      string
+	encoding  string
+	delimiter byte
+	buffer    []byte
+	text      string // the unread part of buffer
+	atEnd     bool
+	line      int // lines finished
+	consumed  int64
+}
+
+// fill reads more after the unread text, which it moves to the front of the buffer.
+func (s *scanner) fill() error {
+	if len(s.text) >= maxLineBytes {
+		return s.errorf("the line is longer than the limit of %d MB; is a quote left open?", maxLineBytes>>20)
+	}
+	if len(s.text) == len(s.buffer) {
+		s.buffer = make([]byte, max(64<<10, 2*len(s.buffer)))
+	}
+	n := copy(s.buffer, s.text)
+	for n < len(s.buffer) && !s.atEnd {
+		read, err := s.in.Read(s.buffer[n:])
+		n, s.consumed = n+read, s.consumed+int64(read)
+		if s.atEnd = err == io.EOF; err != nil && !s.atEnd { //nolint:errorlint // as io.Reader specifies
+			return readError(s.name, err)
+		}
+	}
+	s.text = unsafe.String(&s.buffer[0], n) //nolint:gosec // Table.Next says that rows are overwritten
+	if s.consumed > maxTextBytes {
+		return s.errorf("the text is larger than the limit of %d GB; split the file", maxTextBytes>>30)
+	}
+	return nil
+}
+
+func (s *scanner) errorf(format string, args ...any) error {
+	return invalid.Errorf("%s:%d: "+format, append([]any{s.name, s.line + 1}, args...)...)
+}
+
+func (s *scanner) next(row *Row) error {
+	for {
+		if s.text == "" && s.atEnd {
+			return io.EOF
+		}
+		done, err := s.split(row)
+		switch {
+		case err != nil:
+			return err
+		case s.line > MaxLines:
+			return s.errorf("the file has more than the limit of %d lines; split it", MaxLines)
+		case done:
+			return nil
+		}
+		if err := s.fill(); err != nil {
+			return err
+		}
+	}
+}
+
+// split takes one row from the text, or reports false if it needs more.
+func (s *scanner) split(row *Row) (done bool, err error) {
+	text, cells, i, innerLines := s.text, row.Cells[:0], 0, 0
+	plain := true // only printable ASCII so far
+	for ; ; i++ {
+		start, simple := i, true
+		for ; i < len(text); i++ {
+			if c := text[i]; c == s.delimiter || c == '\n' || c == '\r' {
+				break
+			} else if c-'#' > '~'-'#' {
+				simple, plain = false, plain && c-' ' <= '~'-' '
+			}
+		}
+		cell := text[start:i]
+		if !simple {
+			cell = strings.TrimSpace(cell)
+			if strings.HasPrefix(cell, `"`) || strings.HasPrefix(cell, `="`) {
+				if cell, i, err = s.quoted(start); i < 0 || err != nil {
+					return false, err
+				}
+				plain, innerLines = false, innerLines+countLineEnds(cell)
+			}
+		}
+		if cells = append(cells, cell); len(cells) > MaxColumns {
+			return false, s.errorf("the line has more than the limit of %d columns", MaxColumns)
+		}
+		if i == len(text) || text[i] != s.delimiter {
+			break
+		}
+	}
+	row.Cells = cells
+	if i+2 >= len(text) && !s.atEnd {
+		return false, nil
+	}
+	if !plain {
+		if err := s.checkDecoded(text[:i]); err != nil {
+			return false, err
+		}
+	}
+	row.Line, row.Unterminated = s.line+1, i == len(text)
+	s.text, s.line = text[i+lineEndLength(text[i:]):], s.line+1+innerLines
+	return true, nil
+}
+
+func lineEndLength(text string) int {
+	switch {
+	case strings.HasPrefix(text, "\r\n"):
+		return 2
+	case strings.HasPrefix(text, "\r\r\n"): // CRLF written through a text-mode file on Windows
+		return 3
+	}
+	return min(1, len(text))
+}
+
+func countLineEnds(s string) int {
+	if n := strings.Count(s, "\n"); n > 0 {
+		return n
+	}
+	return strings.Count(s, "\r")
+}
+
+// quoted reads the quoted cell at start. The end is -1 if it needs more text.
+func (s *scanner) quoted(start int) (cell string, end int, err error) {
+	text := s.text
+	open := start + strings.IndexByte(text[start:], '"') + 1
+	for end = open; ; end += 2 {
+		n := strings.IndexByte(text[end:], '"')
+		if n < 0 && s.atEnd {
+			return "", -1, s.errorf(`a quote (") is opened and never closed; the file may be cut short`)
+		} else if n < 0 {
+			return "", -1, nil
+		}
+		if end += n; !strings.HasPrefix(text[end:], `""`) {
+			break
+		}
+	}
+	cell = strings.ReplaceAll(text[open:end], `""`, `"`)
+	for end++; end < len(text) && text[end] != s.delimiter && text[end] != '\n' && text[end] != '\r'; end++ {
+		if text[end] != ' ' && text[end] != '\t' {
+			return "", -1, s.errorf(`text follows a closing quote; inside a quoted cell, write " as ""`)
+		}
+	}
+	return cell, end, nil
+}
+
+func (s *scanner) checkDecoded(line string) error {
+	switch valid := utf8.ValidString(line) && strings.IndexByte(line, 0) < 0; {
+	case s.encoding == "" && !valid:
+		return s.errorf("the bytes are not UTF-8 text; set data.encoding, such as shift_jis, windows-1252 or utf-16le, or save the file as UTF-8")
+	case s.encoding != "" && (!valid || strings.ContainsRune(line, utf8.RuneError)):
+		return s.errorf("the bytes do not decode as %s; correct data.encoding", s.encoding)
+	}
+	return nil
+}

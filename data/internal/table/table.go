@@ -1,0 +1,163 @@
+// Package table turns CSV, xlsx, Parquet and data frames into rows of text.
+package table
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/klauspost/compress/gzip"
+
+	"github.com/plume-forecast/plume/data/internal/invalid"
+)
+
+// Limits on what is read.
+const (
+	MaxLines      = 200_000_000
+	MaxColumns    = 200_000
+	maxLineBytes  = 16 << 20
+	maxTextBytes  = 16 << 30
+	maxBinaryFile = 2 << 30 // xlsx and Parquet, which are held in memory
+)
+
+// A Row is one line of a table, or several if a quoted cell has line ends.
+type Row struct {
+	Cells []string
+	Line  int
+	// Unterminated reports that the file ends without this row's line end.
+	Unterminated bool
+}
+
+// IsBlank reports whether no cell holds anything.
+func (r Row) IsBlank() bool { return r.Filled() == 0 }
+
+// Filled counts the cells that hold something.
+func (r Row) Filled() (n int) {
+	for _, c := range r.Cells {
+		if c != "" {
+			n++
+		}
+	}
+	return n
+}
+
+// Cell returns cell i, or "" if the row is shorter.
+func (r Row) Cell(i int) string {
+	if i < len(r.Cells) {
+		return r.Cells[i]
+	}
+	return ""
+}
+
+// A Table is a stream of rows.
+type Table struct {
+	Format    string   // for the user, such as "CSV with semicolons"
+	Delimiter byte     // 0 unless the table is text, so that a point is known to be a decimal mark
+	Header    []string // nil if it must be found among the rows
+	Labels    []bool   // the columns that are stored as text, if the format says
+
+	// Next fills in the next row, or returns io.EOF. The row's strings may be
+	// overwritten by the next call: clone those to keep.
+	Next  func(*Row) error
+	Close func() error
+}
+
+// Options holds what a file cannot say about itself.
+type Options struct {
+	Encoding string
+	Sheet    string
+}
+
+// Open recognises a table's format by its first bytes. Errors begin with name.
+func Open(r io.Reader, name string, opts Options) (*Table, error) {
+	in := bufio.NewReader(sourceReader{r})
+	packed := startsWith(in, "\x1f\x8b")
+	if packed {
+		unpacked, err := gzip.NewReader(in)
+		if err != nil {
+			return nil, readError(name, err)
+		}
+		in = bufio.NewReader(unpacked)
+	}
+	t, err := openUnpacked(in, name, opts)
+	if err == nil && packed {
+		t.Format = "gzipped " + t.Format
+	}
+	return t, err
+}
+
+func openUnpacked(in *bufio.Reader, name string, opts Options) (*Table, error) {
+	isWorkbook := startsWith(in, "PK\x03\x04")
+	switch {
+	case startsWith(in, "\xd0\xcf\x11\xe0"):
+		return nil, invalid.Errorf("%s: this is an old .xls workbook, or one with a password; save it as .xlsx or CSV", name)
+	case !isWorkbook && !startsWith(in, "PAR1\x15"):
+		if opts.Sheet != "" {
+			return nil, invalid.Errorf("%s: data.sheet is set, but this is not a workbook", name)
+		}
+		return openText(in, name, opts.Encoding)
+	}
+	content, err := io.ReadAll(io.LimitReader(in, maxBinaryFile+1))
+	switch {
+	case err != nil:
+		return nil, readError(name, err)
+	case int64(len(content)) > maxBinaryFile:
+		return nil, invalid.Errorf("%s: the file is larger than the limit of %d GB; split it", name, maxBinaryFile>>30)
+	case isWorkbook:
+		return guarded(name, "xlsx", func() (*Table, error) { return openWorkbook(bytes.NewReader(content), name, opts.Sheet) })
+	}
+	return guarded(name, "Parquet", func() (*Table, error) { return openParquet(bytes.NewReader(content)) })
+}
+
+func startsWith(in *bufio.Reader, magic string) bool {
+	head, _ := in.Peek(len(magic)) // a failing source fails again at the next read
+	return string(head) == magic
+}
+
+// guarded blames the file for a decoder's errors, and for its panics, which damaged files can cause.
+func guarded(name, format string, open func() (*Table, error)) (t *Table, err error) {
+	blame := func(err *error) {
+		if p := recover(); p != nil {
+			*err = fmt.Errorf("%v", p)
+		}
+		if *err != nil && *err != io.EOF && !errors.Is(*err, invalid.Err) { //nolint:errorlint // a wrapped EOF is damage
+			*err = invalid.Errorf("%s: cannot be read as %s: %s", name, format, (*err).Error())
+		}
+	}
+	defer blame(&err)
+	if t, err = open(); err != nil {
+		return nil, fmt.Errorf("%w", err)
+	}
+	next := t.Next
+	t.Next = func(row *Row) (err error) {
+		defer blame(&err)
+		return next(row)
+	}
+	return t, nil
+}
+
+// sourceReader marks the errors of the disk or the pipe, to tell them from damage to the content.
+type sourceReader struct{ io.Reader }
+
+type sourceError struct{ error }
+
+func (e sourceError) Unwrap() error { return e.error }
+
+func (r sourceReader) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	if err != nil && !errors.Is(err, io.EOF) {
+		err = sourceError{err}
+	}
+	return n, err
+}
+
+func readError(name string, err error) error {
+	if errors.As(err, new(sourceError)) {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	return invalid.Errorf("%s: the file is damaged or cut short: %s", name, err.Error())
+}
+
+func closeNothing() error { return nil }

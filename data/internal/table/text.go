@@ -1,0 +1,129 @@
+package table
+
+import (
+	"io"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/plume-forecast/plume/data/internal/cell"
+	"github.com/plume-forecast/plume/data/internal/invalid"
+)
+
+// noDelimiter never occurs in UTF-8.
+const noDelimiter = 0xff
+
+func openText(in io.Reader, name, encoding string) (*Table, error) {
+	decoder, err := Decoder(encoding)
+	if err != nil {
+		return nil, err
+	}
+	s := &scanner{in: transform.NewReader(in, unicode.BOMOverride(decoder)), name: name, encoding: encoding}
+	for !s.atEnd && countLineEnds(s.text) < 3 {
+		if err := s.fill(); err != nil {
+			return nil, err
+		}
+	}
+	if !s.readSepLine() {
+		s.delimiter = sniffDelimiter(*s)
+	}
+	format, ok := map[byte]string{';': "CSV with semicolons", '\t': "CSV with tabs", '|': "CSV with bars"}[s.delimiter]
+	if !ok {
+		format = "CSV"
+	}
+	return &Table{Format: format, Delimiter: s.delimiter, Next: s.next, Close: closeNothing}, nil
+}
+
+// Decoder returns the decoder for a name from the WHATWG list, or for its Python spelling.
+func Decoder(name string) (transform.Transformer, error) {
+	if name == "" {
+		return transform.Nop, nil
+	}
+	label := strings.TrimSuffix(strings.ReplaceAll(strings.ToLower(name), "_", "-"), "-sig")
+	if alias, ok := map[string]string{"cp932": "ms932", "cp936": "gbk", "cp949": "euc-kr", "latin-1": "latin1"}[label]; ok {
+		label = alias
+	}
+	encoding, err := htmlindex.Get(label)
+	if err != nil {
+		return nil, invalid.Errorf("%q is not a known encoding; use a name such as utf-8, shift_jis, windows-1252 or utf-16le", name)
+	}
+	return encoding.NewDecoder(), nil
+}
+
+// readSepLine obeys Excel's first line "sep=;".
+func (s *scanner) readSepLine() bool {
+	end := strings.IndexAny(s.text, "\r\n")
+	line := strings.TrimPrefix(s.text[:max(end, 0)], `"`)
+	if len(line) < len("sep=;") || !strings.EqualFold(line[:4], "sep=") || strings.Trim(line[5:], `" `+line[4:5]) != "" {
+		return false
+	}
+	s.delimiter, s.text, s.line = line[4], s.text[end+lineEndLength(s.text[end:]):], 1
+	return true
+}
+
+// sniffDelimiter picks the delimiter that gives the most rows of one width. The
+// comma loses a tie, since it is also a decimal mark.
+func sniffDelimiter(s scanner) byte {
+	best, bestCount := byte(noDelimiter), 0
+	for _, delimiter := range []byte{'\t', ';', '|', ','} {
+		counts, top := map[int]int{}, 0
+		for _, row := range firstRows(s, delimiter) {
+			if len(row) > 1 {
+				counts[len(row)]++
+				top = max(top, counts[len(row)])
+			}
+		}
+		if top > bestCount+bestCount/4 {
+			best, bestCount = delimiter, top
+		}
+	}
+	if best == ',' && commasAreInNumbers(firstRows(s, noDelimiter)) {
+		return noDelimiter
+	}
+	return best
+}
+
+// firstRows splits the start of the text, leaving the caller's scanner where it was.
+func firstRows(s scanner, delimiter byte) (rows [][]string) {
+	s.delimiter, s.encoding = delimiter, ""
+	s.text = strings.ToValidUTF8(s.text, "?")
+	for tries := 0; len(rows) < 100 && tries < 1000 && s.text != ""; tries++ {
+		var row Row
+		if done, err := s.split(&row); err != nil {
+			s.text = s.text[strings.IndexAny(s.text, "\r\n")+1:]
+		} else if !done {
+			break
+		} else if !row.IsBlank() {
+			rows = append(rows, row.Cells)
+		}
+	}
+	return rows
+}
+
+// commasAreInNumbers reports whether lines such as 12,5 are one column with a
+// decimal comma rather than two columns.
+func commasAreInNumbers(lines [][]string) bool {
+	headed, whole, counting := false, 0, true
+	previous, numbers := 0, 0
+	for _, line := range lines {
+		_, class := cell.Number(line[0])
+		before, _, hasComma := strings.Cut(line[0], ",")
+		switch {
+		case class == cell.Text && (numbers > 0 || hasComma):
+			return false
+		case class == cell.Text:
+			headed = true
+		case class.IsNumber():
+			n, _ := strconv.Atoi(before)
+			counting = counting && hasComma && (numbers == 0 || n == previous+1)
+			previous, numbers = n, numbers+1
+			if !hasComma {
+				whole++
+			}
+		}
+	}
+	return numbers > 0 && !counting && (headed || whole > 1)
+}

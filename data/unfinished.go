@@ -1,0 +1,73 @@
+package data
+
+import (
+	"math"
+	"slices"
+)
+
+// maskUnfinished hides the last step if most of the series that reach it fall to
+// under half of what they usually are, as they do when a day is exported before it ends.
+func (p *Panel) maskUnfinished(end Time) {
+	var reaching []*Series
+	low := 0
+	for i := range p.Series {
+		if s := &p.Series[i]; len(s.Values) > 1 && !math.IsNaN(s.Values[len(s.Values)-1]) && s.Cutoff().Compare(end) == 0 {
+			reaching = append(reaching, s)
+			if endsLow(s.Values) {
+				low++
+			}
+		}
+	}
+	if low < 2 || low*2 <= len(reaching) { // spares most panels the search for a season
+		return
+	}
+	season, collapsed, comparable := p.SeasonLength(), 0, 0
+	for _, s := range reaching {
+		last := len(s.Values) - 1
+		if usual := usualAt(s.Values, last, season); usual > 0 {
+			comparable++
+			// A fall that began earlier is a change of level.
+			if s.Values[last] < usual/2 && !(s.Values[last-1] < usualAt(s.Values, last-1, season)/2) {
+				collapsed++
+			}
+		}
+	}
+	// Among slow sellers, the series that usually sell speak for the rest.
+	if collapsed < 2 || collapsed*2 <= len(reaching) && (comparable < 10 || collapsed*4 <= comparable*3) {
+		return
+	}
+	for _, s := range reaching {
+		s.Values = slices.Clone(s.Values)
+		last := &s.Values[len(s.Values)-1]
+		s.rows.masked, s.rows.hidden, *last = true, *last, math.NaN()
+	}
+}
+
+// endsLow reports whether the last value is at most the mean of those shortly before it.
+func endsLow(values []float64) bool {
+	last, excess := values[len(values)-1], 0.0
+	for _, x := range values[max(0, len(values)-60):] {
+		if !math.IsNaN(x) {
+			excess += x - last
+		}
+	}
+	return excess >= 0
+}
+
+// usualAt returns the lower median of the values at the same point of the four
+// seasons before a step. It is NaN if there are under two, or if one is negative.
+func usualAt(values []float64, step, season int) float64 {
+	if step < 2*season {
+		season = 1
+	}
+	earlier := make([]float64, 0, 4)
+	for i := step - season; i >= max(0, step-4*season); i -= season {
+		if !math.IsNaN(values[i]) {
+			earlier = append(earlier, values[i])
+		}
+	}
+	if slices.Sort(earlier); len(earlier) < 2 || earlier[0] < 0 {
+		return math.NaN()
+	}
+	return earlier[(len(earlier)-1)/2]
+}
