@@ -7,10 +7,10 @@ import (
 
 // cutRules holds the facts about a file that decide where its series end.
 type cutRules struct {
-	ZeroGaps   bool
-	Wide       bool // a column is a series, so blanks pad those that end early
-	EveryRow   bool
-	FutureRows bool // rows after the cutoff carry covariates, so cutting blanks them and does not remove them
+	ZeroGaps   bool `json:"zero_gaps"`
+	Wide       bool `json:"wide"` // a column is a series, so blanks pad those that end early
+	EveryRow   bool `json:"every_row"`
+	FutureRows bool `json:"future_rows"` // rows after the cutoff carry covariates, so cutting blanks them and does not remove them
 }
 
 // Until returns the panel that reading the file cut after t would give. As there,

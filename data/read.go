@@ -42,10 +42,11 @@ func openFile(_ context.Context, path string) (io.ReadCloser, error) {
 
 // A reader takes one table from rows to series. Each step fills in the fields that the next one needs.
 type reader struct {
-	name    string
-	opts    Options
-	reading Reading
-	isPlan  bool // the table is the second file, of future covariates
+	name     string
+	opts     Options
+	reading  Reading
+	isPoints bool // the table holds x and y
+	isPlan   bool // the table is the second file, of future covariates
 
 	// lenient makes the reader get past a refusal that an option mends: it
 	// lists the refusal in problems and changes opts.
@@ -62,10 +63,12 @@ type reader struct {
 	calendar   calendar
 	retries    int
 
-	groupOfSeries []int
-	duplicates    []int          // by group, the rows beyond the first at their time
-	numbersAs     map[int]string // by column, how its numbers were read
-	decimal       string         // the mark that the numbers showed
+	guessedOrder bool // of a date's fields, when lenient
+
+	groupOfSeries, targetOfSeries []int
+	duplicates                    []int          // by group, the rows beyond the first at their time
+	numbersAs                     map[int]string // by column, how its numbers were read
+	decimal                       string         // the mark that the numbers showed
 }
 
 func (r *reader) read(ctx context.Context, in io.Reader) (Panel, error) {
@@ -73,6 +76,13 @@ func (r *reader) read(ctx context.Context, in io.Reader) (Panel, error) {
 		return Panel{}, err
 	}
 	if err := r.open(in, func(t *table.Table) error { return r.load(ctx, t, r.request) }); err != nil {
+		return Panel{}, err
+	}
+	return r.panel(ctx)
+}
+
+func (r *reader) readTable(ctx context.Context, t *table.Table) (Panel, error) {
+	if err := runSteps(ctx, r.opts.Validate, func() error { return r.load(ctx, t, r.request) }); err != nil {
 		return Panel{}, err
 	}
 	return r.panel(ctx)

@@ -197,7 +197,7 @@ func (r *reader) badNumber(c numberColumn, row int, mark byte) error {
 
 // checkTotal catches a totals row where no time column gives it away.
 func (r *reader) checkTotal() error {
-	if r.times != nil || len(r.targets) == 0 || r.rows < 6 {
+	if r.times != nil || len(r.targets) == 0 || r.rows < 6 || r.isPoints {
 		return nil
 	}
 	sum, nonzero, values := 0.0, 0, &r.targets[0].Values

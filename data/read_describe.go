@@ -108,6 +108,9 @@ func (r *reader) describe(p Panel) {
 			reading.Stale = append(reading.Stale, s.ID)
 		}
 	}
+	if p.Frequency.unit == numbers && len(reading.Stale)*4 > len(p.Series) && len(reading.Stale) > 3 {
+		reading.Stale = nil // each series counts its own steps
+	}
 	r.addNotes(empty)
 }
 

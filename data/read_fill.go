@@ -82,7 +82,7 @@ func (r *reader) fillGroup(p *Panel, group int, steps []int32) error {
 				s = s.fromFirstValue()
 			}
 			p.Series = append(p.Series, s)
-			r.groupOfSeries = append(r.groupOfSeries, group)
+			r.groupOfSeries, r.targetOfSeries = append(r.groupOfSeries, group), append(r.targetOfSeries, target)
 		}
 	}
 	return nil

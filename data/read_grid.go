@@ -70,7 +70,7 @@ func (r *reader) checkIrregular(longest int, plausible bool) error {
 	if r.axis.zoned() && r.axis.place == nil || r.axis.Kind == column.Unix && r.axis.place == nil {
 		advice += "; set data.timezone if the times follow a local clock"
 	}
-	err := r.errorAt(row, "column %q: %s: %s, or %s", r.timeName(), r.axis.timeAt(row), advice, way)
+	err := r.errorAt(row, "column %q, at %s: %s; to use the times as they are, %s", r.timeName(), r.axis.timeAt(row), advice, way)
 	if group := r.groups.of(row); oneOff && r.opts.SetAside && len(r.groups.keys) > 1 {
 		return r.retryWithout(group, err)
 	}

@@ -121,6 +121,7 @@ func (r *reader) chooseOrder() (column.Order, error) {
 	if best, second := fullness[orders[0]], fullness[orders[1]]; best >= 0.5 && best >= 1.5*second || best == 1 && second < 0.9 {
 		return orders[0], nil
 	}
+	r.guessedOrder = true
 	return orders[0], r.refuse(r.errorf("column %q: dates such as %q can be read in more than one way; set data.time_format to %q or %q",
 		r.timeName(), r.times.Example(), r.times.FormatOf(orders[0]), r.times.FormatOf(orders[1])))
 }

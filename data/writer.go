@@ -1,7 +1,6 @@
 package data
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -77,8 +76,10 @@ type TableWriter struct {
 func NewTableWriter(w io.Writer, format Format, columns []Column) *TableWriter {
 	t := &TableWriter{columns: columns}
 	switch format {
-	case XLSX, Parquet:
-		t.err = errors.New("not implemented yet")
+	case XLSX:
+		t.sink, t.err = newWorkbookSink(w, columns)
+	case Parquet:
+		t.sink = &parquetSink{out: w, columns: columns}
 	default:
 		t.sink = newCSVSink(w, format, columns)
 	}

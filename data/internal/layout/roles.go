@@ -18,6 +18,7 @@ type Names struct {
 type Request struct {
 	Given, Hinted Names
 	AllTargets    bool
+	Points        bool     // the table holds x and y, which become two targets
 	NoTarget      bool     // the table holds only covariates
 	Covariates    []string // those that the table lacks are -1 in Roles
 	// Mend is called with a refusal that a guess can get past. It returns nil to accept the guess.
@@ -63,6 +64,10 @@ type chooser struct {
 // Choose gives the columns their parts: first those that are named, then the rest by what they hold.
 func (s *Sample) Choose(request Request) (Roles, error) {
 	c := &chooser{Sample: s, Request: request, taken: make([]bool, len(s.Names))}
+	if request.Points {
+		err := c.choosePoints()
+		return c.roles, err
+	}
 	for _, step := range []func() error{c.takeGiven, c.takeCovariates, c.takeCustomary, c.chooseTime, c.chooseTarget, c.chooseID} {
 		if err := step(); err != nil {
 			return Roles{}, err
