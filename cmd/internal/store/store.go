@@ -1,0 +1,242 @@
+// Package store keeps a nightly job's runs in a folder or a bucket.
+//
+// A store is immutable objects, each named by its SHA-256, and one pointer that says which
+// of them matter. A run writes its objects and then moves the pointer, so a run that dies
+// at any moment has either happened whole or left only objects that the next one removes.
+//
+//	current.json     the pointer: an [Index]
+//	objects/SHA256   one Zstandard frame
+package store
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+	"sync"
+
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/plume-forecast/plume/cmd/internal/files"
+	"github.com/plume-forecast/plume/data"
+)
+
+// Format is the version of everything in a store. A release opens all earlier ones.
+const Format = 1
+
+const (
+	pointerKey   = "current.json"
+	objectPrefix = "objects/"
+)
+
+// ErrBusy says that another run holds the store.
+var ErrBusy = errors.New("another run holds the store")
+
+// A Backend is the place where a store lives. Its methods are safe for concurrent use.
+type Backend interface {
+	// Lock admits one writer until Close or the death of its process, and fails with
+	// ErrBusy at once for any other. Readers do not call it.
+	Lock(ctx context.Context) error
+	// Read fails with fs.ErrNotExist for a key that is not there.
+	Read(ctx context.Context, key string) ([]byte, error)
+	// Write makes a key appear whole or not at all.
+	Write(ctx context.Context, key string, content []byte) error
+	// MovePointer is Write for the one key that changes. Whatever was written before it
+	// survives a power cut if it does. It fails with ErrBusy if the lock was lost.
+	MovePointer(ctx context.Context, key string, content []byte) error
+	// List returns the keys that start with prefix.
+	List(ctx context.Context, prefix string) ([]string, error)
+	Delete(ctx context.Context, key string) error
+	Close() error
+}
+
+// OpenBackend opens a folder or an s3:// URL. It creates nothing until Lock.
+func OpenBackend(ctx context.Context, location string) (Backend, error) {
+	if files.IsURL(location) {
+		return openBucket(ctx, location)
+	}
+	return &folder{path: location}, nil
+}
+
+// A Ref names an object.
+type Ref string
+
+// An Index is the content of the pointer. The zero value is an empty store.
+type Index struct {
+	Format int     `json:"format"`
+	State  Entry   `json:"state"` // what the next run starts from
+	Runs   []Entry `json:"runs"`  // oldest first
+}
+
+// An Entry is an object, with all the others that it is useless without.
+type Entry struct {
+	Run    int   `json:"run"`
+	Object Ref   `json:"object"`
+	Needs  []Ref `json:"needs"`
+}
+
+// A Store reads and writes objects. It is safe for concurrent use.
+type Store struct {
+	backend Backend
+	name    string
+}
+
+// New returns the store in a backend. Messages call it name.
+func New(backend Backend, name string) *Store { return &Store{backend, name} }
+
+// Lock makes this process the store's one writer until Close, or fails with [ErrBusy].
+func (s *Store) Lock(ctx context.Context) error { return s.wrap("lock", s.backend.Lock(ctx)) }
+
+// Close releases the lock, if it is held.
+func (s *Store) Close() error { return s.backend.Close() }
+
+func (s *Store) wrap(verb string, err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, ErrBusy):
+		return fmt.Errorf("%s: %w", s.name, err)
+	}
+	return fmt.Errorf("cannot %s the store %s: %w", verb, s.name, err)
+}
+
+func (s *Store) damaged(key string, problem any) error {
+	return fmt.Errorf("the store %s is damaged: %s: %v; restore it from a backup, or set nightly.store to a new place", s.name, key, problem)
+}
+
+// Index reads the pointer.
+func (s *Store) Index(ctx context.Context) (Index, error) {
+	text, err := s.backend.Read(ctx, pointerKey)
+	if errors.Is(err, fs.ErrNotExist) {
+		return Index{}, nil
+	} else if err != nil {
+		return Index{}, s.wrap("read", err)
+	}
+	var index Index
+	err = json.Unmarshal(text, &index)
+	switch {
+	case index.Format > Format:
+		return Index{}, data.Invalidf("the store %s has format version %d, newer than this plume's %d; upgrade plume", s.name, index.Format, Format)
+	case err != nil:
+		return Index{}, s.damaged(pointerKey, err)
+	case index.Format < 1 || len(index.Runs) == 0:
+		return Index{}, s.damaged(pointerKey, "it lists no runs")
+	}
+	return index, nil
+}
+
+// Commit moves the pointer. The caller holds the lock and has put every object of index.
+func (s *Store) Commit(ctx context.Context, index Index) error {
+	index.Format = Format
+	text, err := json.Marshal(index)
+	if err != nil {
+		return err
+	}
+	return s.wrap("write to", s.backend.MovePointer(ctx, pointerKey, append(text, '\n')))
+}
+
+// Prune removes the objects that index, the committed one, does not need, and whatever
+// dead runs left half written. It leaves alone any file that is not a store's.
+func (s *Store) Prune(ctx context.Context, index Index) error {
+	needed := map[string]bool{pointerKey: true}
+	for _, entry := range append([]Entry{index.State}, index.Runs...) {
+		needed[entry.Object.key()] = true
+		for _, ref := range entry.Needs {
+			needed[ref.key()] = true
+		}
+	}
+	for _, prefix := range []string{objectPrefix, pointerKey} {
+		keys, err := s.backend.List(ctx, prefix)
+		if err != nil {
+			return s.wrap("list", err)
+		}
+		for _, key := range keys {
+			if needed[key] || !ours(key) {
+				continue
+			}
+			if err := s.backend.Delete(ctx, key); err != nil {
+				return s.wrap("prune", err)
+			}
+		}
+	}
+	return nil
+}
+
+// ours reports whether a key is an object, or the temporary file of an object or the pointer.
+func ours(key string) bool {
+	if rest, ok := strings.CutSuffix(key, ".tmp"); ok {
+		key = rest[:max(strings.LastIndexByte(rest, '.'), 0)]
+	}
+	sum, err := hex.DecodeString(strings.TrimPrefix(key, objectPrefix))
+	return key == pointerKey || (err == nil && len(sum) == sha256.Size)
+}
+
+func (r Ref) key() string { return objectPrefix + string(r) }
+
+func refOf(stored []byte) Ref {
+	sum := sha256.Sum256(stored)
+	return Ref(hex.EncodeToString(sum[:]))
+}
+
+// Neither constructor can fail with these options.
+var (
+	compressor = sync.OnceValue(func() *zstd.Encoder {
+		encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderCRC(false), zstd.WithWindowSize(1<<20))
+		return encoder
+	})
+	decompressor = sync.OnceValue(func() *zstd.Decoder {
+		decoder, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(0))
+		return decoder
+	})
+)
+
+// Put writes an object.
+func (s *Store) Put(ctx context.Context, content []byte) (Ref, error) {
+	stored := compressor().EncodeAll(content, nil)
+	ref := refOf(stored)
+	return ref, s.wrap("write to", s.backend.Write(ctx, ref.key(), stored))
+}
+
+// Get reads an object, and checks it against its name.
+func (s *Store) Get(ctx context.Context, ref Ref) ([]byte, error) {
+	stored, err := s.backend.Read(ctx, ref.key())
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, s.damaged(ref.key(), "it is missing")
+	case err != nil:
+		return nil, s.wrap("read", err)
+	case refOf(stored) != ref:
+		return nil, s.damaged(ref.key(), "its checksum does not match")
+	}
+	content, err := decompressor().DecodeAll(stored, nil)
+	if err != nil {
+		return nil, s.damaged(ref.key(), err)
+	}
+	return content, nil
+}
+
+// Encode puts the object that write describes.
+func (s *Store) Encode(ctx context.Context, write func(*Encoder)) (Ref, error) {
+	var e Encoder
+	if write(&e); e.err != nil {
+		return "", e.err
+	}
+	return s.Put(ctx, e.bytes)
+}
+
+// Decode gets an object and has read take it apart.
+func (s *Store) Decode(ctx context.Context, ref Ref, read func(*Decoder)) error {
+	content, err := s.Get(ctx, ref)
+	if err != nil {
+		return err
+	}
+	d := Decoder{bytes: content}
+	if read(&d); d.err != nil {
+		return s.damaged(ref.key(), d.err)
+	}
+	return nil
+}
