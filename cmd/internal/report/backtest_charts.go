@@ -21,7 +21,7 @@ func newBacktestCharts(r *eval.Result) backtestCharts { return backtestCharts{r,
 func (b backtestCharts) color(e *eval.Evaluation) color.NRGBA { return Color(slices.Index(b.drawn, e)) }
 
 func (b backtestCharts) sections() []Section {
-	fans := Section{Title: "Forecasts against what happened", Intro: "The shaded bands should hold the black line as often as they promise. Dotted lines mark the cutoffs."}
+	fans := Section{Title: "Forecasts against what happened", Intro: "The shaded bands should hold the black line as often as they promise. Dotted lines mark the latest cutoffs; the figures are over all of them."}
 	steps := Section{Title: "Looking further ahead", Intro: "Error should grow gently with the steps ahead, and coverage should stay level."}
 	if b.Reconstruct {
 		fans.Title, fans.Intro = "Reconstructions against what happened", "The last position of each window of the test part."
@@ -35,7 +35,7 @@ func (b backtestCharts) sections() []Section {
 		Intro: "On the diagonal, a band holds as many values as it promises; below it, the band is too narrow. " +
 			"The PIT histograms show where actual values fell in each forecast's distribution: flat is right, a U is overconfident, a slope is biased.",
 	}
-	parts := Section{Title: "Where the uncertainty comes from", Intro: "The variance has three parts: dropout within a member, disagreement between members, and noise that no model could remove."}
+	parts := Section{Title: "Where the uncertainty comes from", Intro: "The variance has three parts: dropout within a member, disagreement between members, and the noise that the model expects to remain."}
 	curves := Section{Title: "Training", Intro: "The loss of each member in the last fold, on the windows that it trained on."}
 	for _, e := range b.drawn {
 		fans.Sections = append(fans.Sections, Section{Title: e.Label, Charts: b.fans(e)})
@@ -48,6 +48,11 @@ func (b backtestCharts) sections() []Section {
 		}
 	}
 	steps.Charts = b.byStep()
+	for _, charts := range [][]Chart{parts.Charts, curves.Charts} {
+		if len(charts) == 1 {
+			charts[0].Wide = true
+		}
+	}
 	return slices.DeleteFunc([]Section{fans, honesty, steps, parts, curves}, func(s Section) bool { return len(s.Charts)+len(s.Sections) == 0 })
 }
 
@@ -82,7 +87,7 @@ func (b backtestCharts) fans(e *eval.Evaluation) []Chart {
 		wide, s := len(ranked) < 3, e.BySeries[series]
 		fan := b.fan(e.Trials[series], wide)
 		fan.Title, fan.Color = roles[i]+b.Panel.Series[series].ID, b.color(e)
-		fan.Subtitle = fmt.Sprintf("off by %s, band held %s%%", miss(s), fixed(100*s.Coverage(), 0))
+		fan.Subtitle = fmt.Sprintf("%s %s · off by %s · band held %s%%", scaledName(b.Result), fixed(b.ScaledError(s), 2), miss(s), fixed(100*s.Coverage(), 0))
 		charts[i] = fan.Chart()
 		charts[i].Wide = wide
 	}
@@ -94,15 +99,15 @@ func (b backtestCharts) fan(trials []eval.Trial, wide bool) Fan {
 	if b.Reconstruct {
 		return reconstructionFan(trials[0])
 	}
-	room := 90 // steps
+	room := 50 // steps
 	if wide {
-		room = 300
+		room = 200
 	}
-	trials = trials[max(len(trials)-max(room/b.Horizon, min(3, len(trials))), 0):]
+	trials = trials[max(len(trials)-max(room/b.Horizon, 1), 0):]
 	s := b.Panel.Series[trials[0].Series]
 	start, _ := s.Timeline.Index(trials[0].Timeline.At(0))
 	end, _ := s.Timeline.Index(trials[len(trials)-1].Timeline.At(b.Horizon))
-	fan := Fan{History: TraceOf(s, start-max(b.Horizon, room/4), start), Truth: TraceOf(s, start, end)}
+	fan := Fan{History: TraceOf(s, start-max(b.Horizon, room/3), start), Truth: TraceOf(s, start, end)}
 	for _, trial := range trials {
 		fan.Predictions = append(fan.Predictions, PredictionOf(trial.Forecast))
 		if len(trials) <= 12 {
@@ -172,34 +177,55 @@ func (b backtestCharts) histogram(e *eval.Evaluation) Chart {
 }
 
 func (b backtestCharts) stepAxis() Axis {
+	axis := Axis{Label: periodName(b.Result, 1, "step") + "s ahead", Unit: Steps, Include: []float64{1, float64(len(b.drawn[0].ByStep))}}
 	if b.Reconstruct {
-		return Axis{Label: "position in the window", Unit: Steps}
+		axis.Label = "position in the window"
 	}
-	return Axis{Label: "steps ahead", Unit: Steps}
+	return axis
 }
 
-// alongSteps returns the steps 1, 2, … and a score at each.
-func alongSteps(e *eval.Evaluation, score func(eval.Scores) float64) (x, y []float64) {
-	for i, s := range e.ByStep {
-		x, y = append(x, float64(i+1)), append(y, score(s))
+// alongSteps returns the middle of each stretch of steps, and the mean of a score over it.
+func alongSteps(e *eval.Evaluation, stretch int, score func(eval.Scores) float64) (x, y []float64) {
+	for steps := range slices.Chunk(e.ByStep, stretch) {
+		var sum, points float64
+		for _, s := range steps {
+			if v := score(s); finite(v) {
+				sum, points = sum+v*float64(s.Points), points+float64(s.Points)
+			}
+		}
+		x, y = append(x, float64(len(x)*stretch)+float64(len(steps)+1)/2), append(y, sum/points)
 	}
 	return x, y
 }
 
+// stretch returns how many steps to average, so that a curve shows its trend
+// and not the luck of a few values. It keeps at least four points.
+func (b backtestCharts) stretch() int {
+	const enoughValues = 80
+	e := b.drawn[0]
+	stretch := max(min(enoughValues*len(e.ByStep)/e.Overall.Points, len(e.ByStep)/4), 1)
+	if 2*stretch > b.Season && b.Season <= len(e.ByStep)/4 {
+		return max(stretch/b.Season, 1) * b.Season // whole seasons are alike
+	}
+	return stretch
+}
+
 func (b backtestCharts) byStep() []Chart {
 	chart := func(title, subtitle string, y Axis, score func(eval.Scores) float64) Chart {
+		if b.stretch() > 1 {
+			subtitle += fmt.Sprintf(", in means of %d steps", b.stretch())
+		}
 		c := Chart{Title: title, Subtitle: subtitle, X: b.stepAxis(), Y: y}
 		for _, e := range b.drawn {
 			line := Line{Label: e.Label, Color: b.color(e)}
-			line.X, line.Y = alongSteps(e, score)
+			line.X, line.Y = alongSteps(e, b.stretch(), score)
 			c.Lines = append(c.Lines, line)
 		}
 		return c
 	}
 	zero, promised := []float64{0}, topLevel(b.Result)/100
 	coverage := chart("Coverage", "of the "+bandName(topLevel(b.Result)), Axis{Unit: Shares, Include: []float64{promised - 0.1, 1}}, eval.Scores.Coverage)
-	across := coverage.extent(true)
-	coverage.Lines = append(coverage.Lines, Line{X: []float64{across.lo, across.hi}, Y: []float64{promised, promised}, Color: Ink, Style: Dashed})
+	coverage.Lines = append(coverage.Lines, Line{X: coverage.X.Include, Y: []float64{promised, promised}, Color: Ink, Style: Dashed})
 	return []Chart{
 		chart("Error", "WAPE", Axis{Unit: Shares, Include: zero}, func(s eval.Scores) float64 { return s.WAPE / 100 }),
 		chart("Scaled error", scaledName(b.Result), Axis{Include: zero}, b.ScaledError),
@@ -216,7 +242,7 @@ func (b backtestCharts) varianceParts(e *eval.Evaluation) Chart {
 	}
 	floor := make([]float64, len(e.ByStep))
 	for k, part := range []Band{{Label: "dropout", Color: Ink}, {Label: "members", Color: Tint(Alarm, 0.65)}, {Label: "noise", Color: Tint(Muted, 0.28)}} {
-		part.X, part.Hi = alongSteps(e, func(s eval.Scores) float64 { return s.Parts[k] })
+		part.X, part.Hi = alongSteps(e, 1, func(s eval.Scores) float64 { return s.Parts[k] })
 		for i := range floor {
 			part.Hi[i] += floor[i]
 		}

@@ -38,11 +38,15 @@ func BacktestPage(r *eval.Result, source Source) Page {
 		Cards:    cards(r, v.best),
 		Footer:   strings.TrimSpace("Made with plume " + source.Version),
 	}
+	tables := []Table{Comparison(r), tableOf("Error", models, errorMeasures(r)), tableOf("Bands", models, bandMeasures(r))}
+	for i := 0; i < len(tables) && len(r.Models) > 1; i++ {
+		tables[i].Rows[slices.Index(r.Models, v.best)][0].Tone = Best
+	}
 	page.Sections = append([]Section{{
 		Title: "Comparison",
 		Intro: fmt.Sprintf("RMSE and Variance pool all values, so the largest series decide them. Coverage should be near %s. The ranking follows %s, in which every series counts alike; lower is better.",
 			fixed(topLevel(r)/100, 2), scaledName(r)),
-		Tables: []Table{Comparison(r), tableOf("Error", models, errorMeasures(r)), tableOf("Bands", models, bandMeasures(r))},
+		Tables: tables,
 		Notes:  caveats(r),
 	}}, charts.sections()...)
 	page.Sections = append(page.Sections, seriesSection(r, v.best), sourceSection(r, source))
@@ -53,7 +57,7 @@ func scope(r *eval.Result) string {
 	first := r.Models[0]
 	parts := []string{plural(len(r.Models), "model", "models"), Count(first.Scored) + " series"}
 	if !r.Reconstruct {
-		parts = append(parts, plural(r.Horizon, "step", "steps")+" ahead", plural(len(r.Folds), "cutoff", "cutoffs"))
+		parts = append(parts, ahead(r), plural(len(r.Folds), "cutoff", "cutoffs"))
 	}
 	return strings.Join(append(parts, plural(first.Overall.Points, "value", "values")+" scored"), " · ")
 }

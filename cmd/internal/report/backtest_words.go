@@ -38,7 +38,7 @@ func verdictOf(r *eval.Result) verdict {
 	case g.Share <= 0:
 		v.headline, v.tone = fmt.Sprintf("%s, which is no better than simply %s.", subject, rule), Bad
 	case g.Significant():
-		v.headline, v.tone = fmt.Sprintf("%s, and clearly beats simply %s.", subject, rule), Good
+		v.headline, v.tone = fmt.Sprintf("%s, a real improvement on simply %s.", subject, rule), Good
 	default:
 		v.headline, v.tone = fmt.Sprintf("%s, but its lead over simply %s could be chance.", subject, rule), Warn
 	}
@@ -76,7 +76,27 @@ func baselineRule(r *eval.Result) string {
 	if r.Season == 1 {
 		return "repeating the last value"
 	}
-	return "repeating the last season"
+	return "repeating the last " + periodName(r, r.Season, "season")
+}
+
+// periodName returns the everyday word for so many steps, if there is one.
+func periodName(r *eval.Result, steps int, otherwise string) string {
+	if r.Panel.Frequency.String() == "B" && steps == 1 {
+		return "business day"
+	}
+	hours := float64(steps) * r.Panel.Frequency.Duration().Hours()
+	for name, length := range map[string]float64{"hour": 1, "day": 24, "week": 168, "month": 730.5, "quarter": 2191.5, "year": 8766} {
+		if math.Abs(hours/length-1) < 0.005 {
+			return name
+		}
+	}
+	return otherwise
+}
+
+// ahead says how far the models forecast, such as "28 days ahead".
+func ahead(r *eval.Result) string {
+	step := periodName(r, 1, "step")
+	return plural(r.Horizon, step, step+"s") + " ahead"
 }
 
 func biasSentence(s eval.Scores) string {
@@ -118,15 +138,15 @@ func method(r *eval.Result) []string {
 	for _, fold := range r.Folds {
 		shared, trainings = shared && fold.Shared(), max(trainings, fold.Trainings())
 	}
-	where := fmt.Sprintf("from %s to %s", first.Earliest, last.Latest)
+	where := fmt.Sprintf("between %s and %s", first.Earliest, last.Latest)
 	if shared && len(r.Folds) == 1 {
 		where = "at " + first.Earliest.String()
 	}
 	if r.Reconstruct {
 		return []string{fmt.Sprintf("The data was split %s. Each model trained on the first part, and was scored at every position of every window of the rest.", where)}
 	}
-	lines := []string{fmt.Sprintf("Each model forecast %s ahead of %s (%s), knowing nothing later.",
-		plural(r.Horizon, "step", "steps"), plural(len(r.Folds), "cutoff", "cutoffs"), where)}
+	lines := []string{fmt.Sprintf("Each model forecast %s from %s (%s), knowing nothing later.",
+		ahead(r), plural(len(r.Folds), "cutoff", "cutoffs"), where)}
 	if !shared {
 		lines = append(lines, "The series do not share a cutoff: each has its own, counted along its own steps.")
 	}

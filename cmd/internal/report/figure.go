@@ -216,5 +216,8 @@ func textWidth(style text.Style, line string) vg.Length {
 		}
 		return r
 	}, line)
-	return style.Width(narrow) + wide
+	if wide > 0 {
+		return 1.12*style.Width(narrow) + wide // the fonts that have them are broader
+	}
+	return style.Width(line)
 }

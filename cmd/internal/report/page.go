@@ -46,6 +46,7 @@ const (
 	Good Tone = "good"
 	Warn Tone = "warn"
 	Bad  Tone = "bad"
+	Best Tone = "best" // of a cell: the row that won
 )
 
 // A Card is one headline figure.
