@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -72,7 +73,7 @@ func FromRecipe(m forecast.Model) Config {
 // Validate checks the settings by the rules of the packages that use them, and
 // says where an impossible one was set. It does not ask for a horizon.
 func (c Config) Validate() error {
-	if err := c.Recipe().Validate(); err != nil {
+	if err := cmp.Or(c.Options().Validate(), c.Recipe().Validate()); err != nil {
 		return c.Locate(err)
 	}
 	for i, entry := range c.Evaluate.Compare {
@@ -94,6 +95,9 @@ func (c Config) Validate() error {
 func (c Config) Locate(err error) error {
 	if setting, ok := errors.AsType[*forecast.SettingError](err); ok && c.Origin(setting.Key) != "" {
 		return c.Invalidf(setting.Key, "%s", setting.Problem)
+	}
+	if option, ok := errors.AsType[*data.OptionError](err); ok && c.Origin(option.Key) != "" {
+		return c.Invalidf(option.Key, "%s", option.Problem)
 	}
 	return err
 }

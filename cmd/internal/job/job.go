@@ -26,7 +26,7 @@ type Job struct {
 // Options returns how to read the job's data.
 func (j *Job) Options() data.Options {
 	opts := j.Config.Options()
-	opts.AsOf = j.AsOf
+	opts.AsOf, opts.Open = j.AsOf, files.Open
 	return opts
 }
 

@@ -50,6 +50,7 @@ func (j *Job) LoadPredictor(ctx context.Context, location string) (*forecast.Pre
 	}
 	saved := predictor.Model()
 	trained := config.FromRecipe(saved)
+	trained.Data.FuturePath = "" // a model file does not choose which files are read
 	if j.Config.Data.Season != 0 {
 		trained.Data.Season = predictor.Season()
 	}
