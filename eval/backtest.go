@@ -48,7 +48,7 @@ func (b Backtest) Run(ctx context.Context, panel data.Panel) (*Result, error) {
 		model.Threads, model.Progress = threads, func(p forecast.Progress) { meter.advance(i, p) }
 		predictor, err := model.Fit(ctx, plan.Training(i))
 		if err != nil {
-			return plan.blame(i, err)
+			return plan.Blame(i, err)
 		}
 		outcomes[i], err = plan.Predict(ctx, i, predictor)
 		meter.advance(i, forecast.Progress{Done: 1, Total: 1})

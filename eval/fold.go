@@ -38,6 +38,7 @@ func (f Fold) Trainings() int { return len(f.groups) }
 type group struct {
 	dated  bool // train on everything up to cutoff; otherwise on each series up to its own
 	cutoff data.Time
+	series int
 	merged bool // some of its series have later cutoffs
 }
 
@@ -141,7 +142,7 @@ func (p *Plan) foldAt(cutoff data.Time) Fold {
 		i, _ := s.Timeline.Index(cutoff)
 		return i + 1
 	})
-	fold.Earliest, fold.Latest, fold.groups = cutoff, cutoff, []group{{dated: true, cutoff: cutoff}}
+	fold.Earliest, fold.Latest, fold.groups = cutoff, cutoff, []group{{dated: true, cutoff: cutoff, series: fold.Scored}}
 	return fold
 }
 
@@ -163,7 +164,7 @@ func (p *Plan) newFold(steps func(data.Series) int) Fold {
 	slices.SortFunc(cutoffs, data.Time.Compare)
 	fold.Earliest, fold.Latest = cutoffs[0], cutoffs[len(cutoffs)-1]
 	if !p.dated() {
-		fold.groups = []group{{}}
+		fold.groups = []group{{series: fold.Scored}}
 		return fold
 	}
 	trainings := trainingDates(cutoffs)
@@ -180,6 +181,7 @@ func (p *Plan) newFold(steps func(data.Series) int) Fold {
 			fold.groups[g].merged = true
 		}
 		fold.groupOf[i] = g
+		fold.groups[g].series++
 	}
 	return fold
 }
@@ -235,15 +237,16 @@ func trainingDates(cutoffs []data.Time) []data.Time {
 	return dates
 }
 
-// truthOf returns the series' values at the steps of a forecast.
-func truthOf(s data.Series, f forecast.Forecast) []float64 {
+// truthOf returns the series' values at the steps of a forecast, from step first on.
+// A forecast starts before first if the series had no value at its cutoff.
+func truthOf(s data.Series, f forecast.Forecast, first int) []float64 {
 	start, _ := s.Timeline.Index(f.Timeline.At(0))
-	if end := start + len(f.Mean); start >= 0 && end <= len(s.Values) {
+	if end := start + len(f.Mean); start >= first && end <= len(s.Values) {
 		return s.Values[start:end:end]
 	}
 	truth := make([]float64, len(f.Mean))
 	for step := range truth {
-		if truth[step] = math.NaN(); start+step >= 0 && start+step < len(s.Values) {
+		if truth[step] = math.NaN(); start+step >= first && start+step < len(s.Values) {
 			truth[step] = s.Values[start+step]
 		}
 	}

@@ -176,34 +176,60 @@ func (p *Plan) heads(fold Fold) data.Panel {
 	return p.panel.Heads(func(s data.Series) int { return fold.steps[p.position[s.ID]] })
 }
 
-// Predict forecasts the series that a fit answers for, with the predictor that it trained.
+// Predict forecasts the series that a fit answers for, with the predictor that it
+// trained. It puts [Plan.Question] to the predictor, and its answers to [Plan.Outcome].
 func (p *Plan) Predict(ctx context.Context, fit int, predictor *forecast.Predictor) (Outcome, error) {
-	outcome := Outcome{Model: predictor.Model(), Curves: predictor.Curves(), Notes: predictor.Notes()}
-	predict := p.forecast
-	if p.reconstructs() {
-		predict = p.reconstruct
+	question, err := p.Question(fit)
+	if err != nil {
+		return Outcome{}, err
 	}
-	if err := predict(ctx, fit, predictor, &outcome); err != nil {
-		return Outcome{}, p.blame(fit, err)
+	answers, err := Answer(ctx, predictor, question)
+	if err != nil {
+		return Outcome{}, p.Blame(fit, err)
 	}
-	return outcome, nil
+	return p.Outcome(fit, predictor, answers), nil
 }
 
-func (p *Plan) forecast(ctx context.Context, fit int, predictor *forecast.Predictor, outcome *Outcome) error {
+// Question returns the panel that a fit's predictor is to forecast or reconstruct.
+// It may have no series.
+func (p *Plan) Question(fit int) (data.Panel, error) {
+	if p.reconstructs() {
+		return p.testPart(fit), nil
+	}
 	past := p.past(fit)
-	if fault := p.coveredOnly(&past, outcome); len(past.Series) == 0 {
-		return fault
+	if fault := p.keepCovered(&past); fault != nil && len(past.Series) == 0 {
+		return past, p.Blame(fit, fault)
 	}
-	forecasts, err := predictor.Predict(ctx, past)
-	if err != nil {
-		return err
+	return past, nil
+}
+
+// Answer forecasts or reconstructs a panel, as the predictor's task is. A
+// forecast comes back as a reconstruction whose Window is 0.
+func Answer(ctx context.Context, predictor *forecast.Predictor, question data.Panel) ([]forecast.Reconstruction, error) {
+	if reconstructs(predictor.Model()) {
+		return predictor.Reconstruct(ctx, question)
 	}
-	outcome.Trials = make([]Trial, len(forecasts))
+	forecasts, err := predictor.Predict(ctx, question)
+	answers := make([]forecast.Reconstruction, len(forecasts))
 	for i, f := range forecasts {
-		series := p.position[f.ID]
-		outcome.Trials[i] = Trial{Forecast: f, Actual: truthOf(p.panel.Series[series], f), Series: series, Fold: p.Fits[fit].Fold}
+		answers[i].Forecast = f
 	}
-	return nil
+	return answers, err
+}
+
+// Outcome sets the answers to a fit's question beside the truth.
+func (p *Plan) Outcome(fit int, predictor *forecast.Predictor, answers []forecast.Reconstruction) Outcome {
+	f := p.Fits[fit]
+	outcome := Outcome{Model: predictor.Model(), Curves: predictor.Curves(), Notes: predictor.Notes(), Trials: make([]Trial, len(answers))}
+	for i, answer := range answers {
+		series := p.position[answer.ID]
+		if answer.Window == 0 {
+			answer.Actual = truthOf(p.panel.Series[series], answer.Forecast, p.Folds[f.Fold].steps[series])
+		}
+		outcome.Trials[i] = Trial{Forecast: answer.Forecast, Actual: answer.Actual, Window: answer.Window, Series: series, Fold: f.Fold}
+	}
+	outcome.Lacking = p.Folds[f.Fold].groups[f.group].series - len(answers)
+	return outcome
 }
 
 // past returns the series that a fit forecasts, each up to its cutoff.
@@ -219,10 +245,10 @@ func (p *Plan) past(fit int) data.Panel {
 	return past
 }
 
-// coveredOnly drops the series whose future covariates stop within the horizon,
+// keepCovered drops the series whose future covariates stop within the horizon,
 // as those of a discontinued item do. They go for every model, so that all are
 // scored on the same values. It returns the last reason.
-func (p *Plan) coveredOnly(past *data.Panel, outcome *Outcome) (fault error) {
+func (p *Plan) keepCovered(past *data.Panel) (fault error) {
 	i := slices.IndexFunc(p.models, func(c Candidate) bool { return c.Model.Kind.Network() })
 	if i < 0 || len(past.Future) == 0 {
 		return nil
@@ -232,7 +258,6 @@ func (p *Plan) coveredOnly(past *data.Panel, outcome *Outcome) (fault error) {
 		lone.Series = []data.Series{s}
 		err := p.models[i].Model.CheckFuture(lone)
 		if err != nil {
-			outcome.Lacking++
 			fault = err
 		}
 		return err != nil
@@ -240,7 +265,8 @@ func (p *Plan) coveredOnly(past *data.Panel, outcome *Outcome) (fault error) {
 	return fault
 }
 
-func (p *Plan) reconstruct(ctx context.Context, fit int, predictor *forecast.Predictor, outcome *Outcome) error {
+// testPart returns what follows the split in the series that a fit reconstructs.
+func (p *Plan) testPart(fit int) data.Panel {
 	fold := p.Folds[p.Fits[fit].Fold]
 	test := data.Panel{IDColumns: p.panel.IDColumns, Frequency: p.panel.Frequency, Season: p.panel.Season}
 	for i, s := range p.panel.Series {
@@ -248,15 +274,11 @@ func (p *Plan) reconstruct(ctx context.Context, fit int, predictor *forecast.Pre
 			test.Series = append(test.Series, data.Series{ID: s.ID, Keys: s.Keys, Timeline: s.Timeline.Shift(n), Values: s.Values[n:]})
 		}
 	}
-	reconstructions, err := predictor.Reconstruct(ctx, test)
-	for _, r := range reconstructions {
-		outcome.Trials = append(outcome.Trials, Trial{Forecast: r.Forecast, Actual: r.Actual, Window: r.Window, Series: p.position[r.ID]})
-	}
-	return err
+	return test
 }
 
-// blame says in which fit an error arose.
-func (p *Plan) blame(fit int, err error) error {
+// Blame says in which fit an error arose.
+func (p *Plan) Blame(fit int, err error) error {
 	f := p.Fits[fit]
 	return fmt.Errorf("%s, fold %d of %d: %w", plainLabel(p.models[f.Model]), f.Fold+1, len(p.Folds), err)
 }
