@@ -1,20 +1,22 @@
 package nn
 
-import (
-	"runtime"
-	"sync"
+import "github.com/plume-forecast/plume/nn/internal/kernel"
 
-	"github.com/plume-forecast/plume/nn/internal/kernel"
-)
-
-// A batch is split into shards of at least shardRows rows, and at most maxShards
-// of them unless they would outgrow maxShardFloats of activations. One thread
-// gains too: a shard's activations stay in cache.
-var (
-	shardRows      = 32
+const (
+	shardRows      = 32 // enough to repay fetching the weights, few enough to stay in cache
 	maxShards      = 16
-	maxShardFloats = 1 << 26
+	heavyBatch     = 1 << 19 // activations that repay waking a second thread
+	maxShardFloats = 1 << 26 // that one thread holds
 )
+
+// shardCount depends on the shape alone.
+func shardCount(cfg Config, batch int) int {
+	shards := min(batch/shardRows, maxShards)
+	if batch >= shardRows/2 && batch > cfg.rowsWithin(heavyBatch) {
+		shards = max(shards, 2)
+	}
+	return max(shards, ceilDiv(batch, cfg.rowsWithin(maxShardFloats)))
+}
 
 // A batcher finds the loss and gradient of each step's batch. The shards, and the
 // order in which their gradients are added, do not depend on the number of threads.
@@ -23,58 +25,54 @@ type batcher struct {
 	net      *Network
 	packed   packedWeights
 	shards   int
-	workers  []*shardWorker
+	workers  []*loss
+	gradient []float32
+	wave     []shardResult // of the shards that run before any is added up
+}
+
+type shardResult struct {
+	loss     float64
 	gradient []float32
 }
 
-type shardWorker struct {
-	*loss
-	ownGradient []float32
-}
-
 func newBatcher(net *Network, t *Training) (*batcher, error) {
-	b := &batcher{Training: t, net: net, packed: newPackedWeights(net), gradient: kernel.Floats(net.layout.size)}
-	b.shards = max(min(t.Batch/shardRows, maxShards), ceilDiv(t.Batch, net.cfg.rowsWithin(maxShardFloats)))
+	b := &batcher{
+		Training: t, net: net, packed: newPackedWeights(net),
+		shards: shardCount(net.cfg, t.Batch), gradient: kernel.Floats(net.layout.size),
+	}
 	rows := ceilDiv(t.Batch, b.shards)
-	for range min(threadCount(t.Threads), b.shards) {
-		w := newWorker(net, rows, net.cfg.Dropout)
-		shard := &shardWorker{loss: newLoss(w, t.Batch)}
-		if b.shards > 1 {
-			shard.ownGradient = kernel.Floats(net.layout.size)
-		}
-		if err := w.build(net.layout, b.packed, rows, shard.loss); err != nil {
+	b.wave = make([]shardResult, min(b.shards, maxShards))
+	for range min(threadCount(t.Threads), len(b.wave)) {
+		w := newLoss(newWorker(net, rows, net.cfg.Dropout), t.Batch)
+		if err := w.build(net.layout, b.packed, rows, w); err != nil {
 			return nil, err
 		}
-		b.workers = append(b.workers, shard)
+		b.workers = append(b.workers, w)
+	}
+	if len(b.workers) == 1 {
+		b.wave = b.wave[:1]
 	}
 	return b, nil
 }
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }
 
-func threadCount(threads int) int {
-	if threads > 0 {
-		return threads
-	}
-	return runtime.GOMAXPROCS(0)
-}
-
 // differentiate sets b.gradient and returns the loss. Once done is closed, both
 // are meaningless.
 func (b *batcher) differentiate(done <-chan struct{}, step int) (loss float64) {
 	b.packed.pack(b.net.weights, true)
 	total := kernel.Vector(b.gradient)
-	for first := 0; first < b.shards; first += len(b.workers) {
-		wave := b.workers[:min(len(b.workers), b.shards-first)]
+	for first := 0; first < b.shards; first += len(b.wave) {
+		wave := b.wave[:min(len(b.wave), b.shards-first)]
 		if len(wave) == 1 {
-			b.runShard(wave[0], done, step, first)
+			b.runShard(b.workers[0], &wave[0], done, step, first)
 		} else {
-			inParallel(len(wave), func(i int) { b.runShard(wave[i], done, step, first+i) })
+			b.runWave(wave, done, step, first)
 		}
-		for i, w := range wave {
-			loss += w.total
+		for i, result := range wave {
+			loss += result.loss
 			if first+i > 0 {
-				b.net.isa.Add(total, total, kernel.Vector(w.gradient))
+				b.net.isa.Add(total, total, kernel.Vector(result.gradient))
 			}
 		}
 	}
@@ -86,10 +84,18 @@ func (b *batcher) differentiate(done <-chan struct{}, step int) (loss float64) {
 	return loss
 }
 
-func (b *batcher) runShard(w *shardWorker, done <-chan struct{}, step, shard int) {
-	w.done, w.gradient, w.rows = done, w.ownGradient, w.rows[:0]
-	if shard == 0 {
-		w.gradient = b.gradient
+func (b *batcher) runWave(wave []shardResult, done <-chan struct{}, step, first int) {
+	share(len(b.workers), len(wave), func(thread, i int) { b.runShard(b.workers[thread], &wave[i], done, step, first+i) })
+}
+
+// runShard leaves the first shard's gradient in b.gradient, which saves a sum.
+func (b *batcher) runShard(w *loss, result *shardResult, done <-chan struct{}, step, shard int) {
+	w.done, w.gradient, w.rows = done, b.gradient, w.rows[:0]
+	if shard > 0 {
+		if result.gradient == nil {
+			result.gradient = kernel.Floats(len(b.gradient))
+		}
+		w.gradient = result.gradient
 	}
 	if w.cancelled() {
 		return
@@ -105,14 +111,5 @@ func (b *batcher) runShard(w *shardWorker, done <-chan struct{}, step, shard int
 		w.runExamples(to - from)
 		w.runRows()
 	})
-}
-
-// inParallel calls f(0) to f(n−1), the first on this goroutine, and waits.
-func inParallel(n int, f func(i int)) {
-	var others sync.WaitGroup
-	for i := 1; i < n; i++ {
-		others.Go(func() { f(i) })
-	}
-	f(0)
-	others.Wait()
+	result.loss = w.total
 }

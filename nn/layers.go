@@ -11,7 +11,7 @@ type dense struct {
 func (d *dense) forward(in []*value) value {
 	x, w := in[0].sequence, in[1].weights
 	y := d.y.withRows(x.rows())
-	d.apply(w, y.Matrix, w.biasRow, x.Matrix)
+	d.apply(w, y.Matrix, x.Matrix)
 	return value{sequence: y}
 }
 

@@ -1,6 +1,10 @@
 package nn
 
-import "github.com/plume-forecast/plume/nn/internal/kernel"
+import (
+	"slices"
+
+	"github.com/plume-forecast/plume/nn/internal/kernel"
+)
 
 // packed is a parameter made ready for products. Threads share it, read-only.
 type packed struct {
@@ -8,6 +12,11 @@ type packed struct {
 	kernel.Multiplier
 	forward, backward kernel.Right
 	biasRow           kernel.Matrix
+
+	// above is the input weights of an LSTM whose recurrent weights these are.
+	// Forward holds both, so that one product gives the sums of the gates.
+	above  *parameter
+	joined bool // these are such input weights, and forward is unused
 }
 
 // packedWeights are all the parameters of a network.
@@ -19,12 +28,21 @@ func newPackedWeights(n *Network) packedWeights {
 	for _, p := range n.layout.all {
 		all[p] = &packed{parameter: p, Multiplier: kernel.Multiplier{ISA: n.isa, BF16: bf16 && !p.exact}}
 	}
+	for _, cell := range slices.Concat(n.layout.encoder, n.layout.decoder) {
+		if n.cfg.Cell == LSTM {
+			all[cell.recurrent].above, all[cell.input].joined = cell.input, true
+		}
+	}
 	return all
 }
 
 func (all packedWeights) pack(flat []float32, training bool) {
 	for p, w := range all {
-		w.SetRight(&w.forward, p.matrix(flat))
+		if w.above != nil {
+			w.SetRight(&w.forward, w.above.matrix(flat), p.matrix(flat))
+		} else if !w.joined {
+			w.SetRight(&w.forward, p.matrix(flat))
+		}
 		if p.biased {
 			w.biasRow = kernel.Vector(p.bias(flat))
 		}
@@ -54,10 +72,10 @@ func (e *engine) cancelled() bool {
 	}
 }
 
-// apply sets y = initial + x·W.
-func (e *engine) apply(w *packed, y, initial, x kernel.Matrix) {
+// apply sets y = bias + x·W.
+func (e *engine) apply(w *packed, y, x kernel.Matrix) {
 	w.SetLeft(&e.left, x)
-	w.Product(y, initial, &e.left, &w.forward)
+	w.Product(y, w.biasRow, &e.left, &w.forward)
 }
 
 // propagate sets dx = dy·Wᵀ.
@@ -68,11 +86,8 @@ func (e *engine) propagate(w *packed, dx, dy kernel.Matrix) {
 
 // accumulate adds xᵀ·dy to the gradient of W, and the rows of dy to that of its bias.
 func (e *engine) accumulate(w *packed, x, dy kernel.Matrix) {
-	w.SetRight(&e.right, dy)
+	w.ViewRight(&e.right, dy, w.bias(e.gradient))
 	e.accumulateAgain(w, x)
-	if w.biased {
-		e.AddRows(w.bias(e.gradient), dy)
-	}
 }
 
 // accumulateAgain reuses the dy of the last accumulate, for a W without a bias.

@@ -2,10 +2,9 @@ package nn
 
 import "github.com/plume-forecast/plume/nn/internal/kernel"
 
-// chunkRows is about how many rows, over several steps, go into one product with
-// weights or for their gradient: enough to repay fetching the weights, few enough
-// to stay in cache.
-var chunkRows = 128
+// chunkRows is about how many rows, over several steps, go into one product for
+// the gradient of weights: enough to repay fetching it, few enough to stay in cache.
+const chunkRows = 128
 
 // recurrent is a whole LSTM or GRU layer. Its inputs are a sequence, the input
 // weights, the recurrent weights and perhaps a first state. Its output has both
@@ -115,11 +114,15 @@ func (r *recurrent) forward(in []*value) value {
 	r.outputs.rows, r.memories.rows, r.gates.rows = rows, rows, rows
 	r.Copy(r.outputs.at(0), r.orZero(first.output))
 	r.Copy(r.carried(0), r.orZero(first.carried))
-	for from := 0; from < r.steps && !r.cancelled(); from += r.chunk {
-		steps := min(r.chunk, r.steps-from)
-		r.apply(input, r.gates.span(from, steps), input.biasRow, x.span(from, steps))
-		for t := from; t < from+steps; t++ {
-			r.advance(t, recurrent, t > 0 || first.present())
+	for t := 0; t < r.steps && !r.cancelled(); t++ {
+		var fed kernel.Matrix
+		if t > 0 || first.present() {
+			fed = r.masked(r.fed, r.outputs.at(t), r.mask)
+		}
+		if s := r.step(t); r.cell == GRU {
+			r.advanceGRU(&s, x.at(t), fed, input, recurrent)
+		} else {
+			r.advanceLSTM(&s, x.at(t), fed, input, recurrent)
 		}
 	}
 	out := value{state: state{r.outputs.at(r.steps), r.carried(r.steps)}}
@@ -129,24 +132,26 @@ func (r *recurrent) forward(in []*value) value {
 	return out
 }
 
-// advance takes step t, whose gates already hold the sums from the input.
-// Without a state to feed back, it saves the product.
-func (r *recurrent) advance(t int, w *packed, feedsBack bool) {
-	s := r.step(t)
-	sums, initial := s.Gates, s.Gates
-	if r.cell == GRU {
-		sums, initial = s.Recurrent, kernel.Matrix{}
-	}
-	if feedsBack {
-		r.apply(w, sums, initial, r.masked(r.fed, r.outputs.at(t), r.mask))
+// advanceLSTM takes a step on x and the h that is fed back, if there is one.
+func (r *recurrent) advanceLSTM(s *kernel.Step, x, fed kernel.Matrix, input, recurrent *packed) {
+	if fed.Data == nil {
+		recurrent.SetLeft(&r.left, x)
 	} else {
+		recurrent.JoinLeft(&r.left, x, fed)
+	}
+	recurrent.Product(s.Gates, input.biasRow, &r.left, &recurrent.forward)
+	r.LSTM(s)
+}
+
+// advanceGRU keeps the two sums apart, since the reset gate scales only one.
+func (r *recurrent) advanceGRU(s *kernel.Step, x, fed kernel.Matrix, input, recurrent *packed) {
+	r.apply(input, s.Gates, x)
+	if fed.Data == nil {
 		s.Recurrent = r.zero
-	}
-	if r.cell == GRU {
-		r.GRU(&s)
 	} else {
-		r.LSTM(&s)
+		r.apply(recurrent, s.Recurrent, fed)
 	}
+	r.GRU(s)
 }
 
 func (r *recurrent) backward(in []*value, dOut *value, dIn []value) {

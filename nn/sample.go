@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync/atomic"
 
 	"github.com/plume-forecast/plume/nn/internal/kernel"
 )
@@ -24,10 +23,10 @@ type Sampling struct {
 	Emit func(i int, mean, logSpread []float32)
 }
 
-var (
-	sampleRows     = 48 // run together
-	sampleExamples = 24 // that a thread takes at once, at most
-	maxEmitted     = 1 << 28
+const (
+	sampleRows     = 48      // run together
+	sampleExamples = 24      // that a thread takes at once, at most
+	maxEmitted     = 1 << 28 // values of one example
 )
 
 // Sample makes passes over examples with dropout on. If dropout is on outputs
@@ -54,23 +53,19 @@ func (n *Network) Sample(ctx context.Context, s Sampling) error {
 	group := min(max(s.Examples/(8*threads), ceilDiv(sampleRows, s.Passes)), sampleExamples, s.Examples, fit)
 	rows := min(sampleRows, group*s.Passes, fit)
 	groups := ceilDiv(s.Examples, group)
-	errs := make([]error, min(threads, groups))
-	var taken atomic.Int64
-	inParallel(len(errs), func(thread int) {
-		w := newSampler(newWorker(n, group, dropout), &s, rows)
-		w.done = ctx.Done()
-		errs[thread] = w.build(n.layout, packed, rows, nil)
-		for errs[thread] == nil && !w.cancelled() {
-			first := group * int(taken.Add(1)-1)
-			if first >= s.Examples {
-				return
-			}
-			w.sample(first, min(group, s.Examples-first))
+	samplers := make([]*sampler, min(threads, groups))
+	for i := range samplers {
+		samplers[i] = newSampler(newWorker(n, group, dropout), &s, rows)
+		samplers[i].done = ctx.Done()
+		if err := samplers[i].build(n.layout, packed, rows, nil); err != nil {
+			return err
+		}
+	}
+	share(len(samplers), groups, func(thread, i int) {
+		if w := samplers[thread]; !w.cancelled() {
+			w.sample(i*group, min(group, s.Examples-i*group))
 		}
 	})
-	if err := errors.Join(errs...); err != nil {
-		return err
-	}
 	return ctx.Err()
 }
 

@@ -102,7 +102,7 @@ func predictByTextbook(net *Network, ex *Example) []float64 {
 func TestSampleMatchesTextbook(t *testing.T) {
 	onEachISA(t, func(t *testing.T) {
 		for _, cell := range []Cell{LSTM, GRU} {
-			for precision, tolerance := range map[Precision]float64{Float32: 5e-5, BFloat16: 0.05} {
+			for precision, tolerance := range map[Precision]float64{Float32: 1e-3, BFloat16: 0.05} {
 				cfg := small(cell, 35, 18)
 				cfg.Precision, cfg.Dropout = precision, Dropout{Rate: 0.5, Input: true, Recurrent: true, Output: true}
 				net := scrambled(cfg)

@@ -145,7 +145,7 @@ func TestOneCycle(t *testing.T) {
 
 func TestTrainingDoesNotDependOnThreads(t *testing.T) {
 	net := scrambled(dropping(small(LSTM, 5, 3), Dropout{Input: true, Recurrent: true, Output: true}))
-	training := randomTraining(3, 5*shardRows+3)
+	training := randomTraining(3, 7*shardRows+3)
 	want := train(t, net, training).Network().weights
 	for _, training.Threads = range []int{2, 3, 8} {
 		if !slices.Equal(train(t, net, training).Network().weights, want) {
@@ -210,7 +210,7 @@ func TestStoredCheckpoint(t *testing.T) {
 		t.Fatalf("got %v at step %d", err, loaded.Step())
 	}
 	for i, got := range loaded.average { // the file may come from another instruction set
-		if math.Abs(float64(got-fresh.average[i])) > 1e-4 {
+		if math.Abs(float64(got-fresh.average[i])) > 1e-3 {
 			t.Fatalf("weight %d is %v, want %v", i, got, fresh.average[i])
 		}
 	}

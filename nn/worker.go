@@ -119,26 +119,34 @@ const (
 func (w *worker) read(row int, mean, logSpread []float32) {
 	example, outputs := w.rows[row], w.cfg.Outputs
 	ex, head := &w.examples[example], w.head.sequence.track(row)
+	offset, base := ex.Offset, ex.LogSpread
 	for t := range head.Rows {
 		written, at := head.Row(t), t*outputs
-		for j, offset := range ex.Offset[at:][:outputs] {
-			mean[at+j] = offset + written[j]
-			spread := ex.LogSpread
-			if len(written) > outputs {
-				spread += written[outputs+j]
+		sum(mean[at:][:outputs], offset[at:], written)
+		spreads := logSpread[at:][:outputs]
+		if len(written) == outputs { // the head has no log σ
+			for j := range spreads {
+				spreads[j] = clamp(base, maxLogSpread)
 			}
-			logSpread[at+j] = clamp(spread, maxLogSpread)
+		}
+		for j, x := range written[outputs:] {
+			spreads[j] = clamp(base+x, maxLogSpread)
 		}
 	}
 	if w.linear != nil {
-		for i, x := range w.linear.sequence.Row(example) {
-			mean[i] += x
-		}
+		sum(mean[:len(offset)], mean, w.linear.sequence.Row(example))
 	}
 	if ex.Counts {
 		for i := range ex.Offset {
 			mean[i] = clamp(mean[i], maxLogCount)
 		}
+	}
+}
+
+func sum(dst, a, b []float32) {
+	a, b = a[:len(dst)], b[:len(dst)]
+	for i := range dst {
+		dst[i] = a[i] + b[i]
 	}
 }
 

@@ -15,7 +15,7 @@ TEXT ·copyRowsAVX2(SB), NOSPLIT, $0-8
 row:
 	MOVQ 136(AX), CX
 
-blocks:
+block:
 	VMOVUPS (SI), Y0
 	VMOVUPS 32(SI), Y1
 	VMOVUPS Y0, (DX)
@@ -23,7 +23,7 @@ blocks:
 	ADDQ    $+64, DX
 	ADDQ    $+64, SI
 	DECQ    CX
-	JNZ     blocks
+	JNZ     block
 	ADDQ    64(AX), DX
 	ADDQ    72(AX), SI
 	DECQ    BX
@@ -43,7 +43,7 @@ TEXT ·addAVX2(SB), NOSPLIT, $0-8
 row:
 	MOVQ 136(AX), CX
 
-blocks:
+block:
 	VMOVUPS (SI), Y0
 	VMOVUPS 32(SI), Y1
 	VMOVUPS (DI), Y2
@@ -56,7 +56,7 @@ blocks:
 	ADDQ    $+64, SI
 	ADDQ    $+64, DI
 	DECQ    CX
-	JNZ     blocks
+	JNZ     block
 	ADDQ    64(AX), DX
 	ADDQ    72(AX), SI
 	ADDQ    80(AX), DI
@@ -77,7 +77,7 @@ TEXT ·multiplyAVX2(SB), NOSPLIT, $0-8
 row:
 	MOVQ 136(AX), CX
 
-blocks:
+block:
 	VMOVUPS (SI), Y0
 	VMOVUPS 32(SI), Y1
 	VMOVUPS (DI), Y2
@@ -90,7 +90,7 @@ blocks:
 	ADDQ    $+64, SI
 	ADDQ    $+64, DI
 	DECQ    CX
-	JNZ     blocks
+	JNZ     block
 	ADDQ    64(AX), DX
 	ADDQ    72(AX), SI
 	ADDQ    80(AX), DI
@@ -111,7 +111,7 @@ TEXT ·addSquaresAVX2(SB), NOSPLIT, $0-8
 row:
 	MOVQ 136(AX), CX
 
-blocks:
+block:
 	VMOVUPS     (SI), Y0
 	VMOVUPS     32(SI), Y1
 	VMOVUPS     (DI), Y2
@@ -124,7 +124,7 @@ blocks:
 	ADDQ        $+64, SI
 	ADDQ        $+64, DI
 	DECQ        CX
-	JNZ         blocks
+	JNZ         block
 	ADDQ        64(AX), DX
 	ADDQ        72(AX), SI
 	ADDQ        80(AX), DI
@@ -151,7 +151,7 @@ TEXT ·expAVX2(SB), NOSPLIT, $0-8
 row:
 	MOVQ 136(AX), CX
 
-blocks:
+block:
 	VMOVUPS      (SI), Y7
 	VMOVUPS      32(SI), Y8
 	VMINPS       Y7, Y3, Y9
@@ -199,7 +199,7 @@ blocks:
 	ADDQ         $+64, DX
 	ADDQ         $+64, SI
 	DECQ         CX
-	JNZ          blocks
+	JNZ          block
 	ADDQ         64(AX), DX
 	ADDQ         72(AX), SI
 	DECQ         BX
@@ -224,7 +224,7 @@ TEXT ·normalAVX2(SB), NOSPLIT, $0-8
 row:
 	MOVQ 136(AX), CX
 
-blocks:
+block:
 	VMOVUPS      (DI), Y5
 	VMOVUPS      32(DI), Y6
 	VMULPS       Y5, Y5, Y7
@@ -325,7 +325,7 @@ blocks:
 	ADDQ         $+64, SI
 	ADDQ         $+64, DI
 	DECQ         CX
-	JNZ          blocks
+	JNZ          block
 	ADDQ         64(AX), DX
 	ADDQ         72(AX), SI
 	ADDQ         80(AX), DI
@@ -350,7 +350,7 @@ TEXT ·geluAVX2(SB), NOSPLIT, $0-8
 row:
 	MOVQ 136(AX), CX
 
-blocks:
+block:
 	VMOVUPS      (SI), Y5
 	VMOVUPS      32(SI), Y6
 	VMULPS       Y5, Y5, Y7
@@ -371,40 +371,32 @@ blocks:
 	VFMADD231PS  Y15, Y8, Y10
 	VBROADCASTSS constants<>+104(SB), Y11
 	VFMADD231PS  Y7, Y9, Y11
-	VBROADCASTSS constants<>+108(SB), Y12
-	VFMADD231PS  Y15, Y10, Y12
-	VBROADCASTSS constants<>+108(SB), Y8
-	VFMADD231PS  Y7, Y11, Y8
-	VMULPS       Y12, Y13, Y9
-	VMULPS       Y8, Y14, Y10
-	VBROADCASTSS constants<>+112(SB), Y11
-	VBROADCASTSS constants<>+116(SB), Y13
-	VFMADD231PS  Y11, Y15, Y13
-	VBROADCASTSS constants<>+112(SB), Y12
-	VBROADCASTSS constants<>+116(SB), Y14
-	VFMADD231PS  Y12, Y7, Y14
-	VBROADCASTSS constants<>+120(SB), Y8
-	VFMADD231PS  Y15, Y13, Y8
-	VBROADCASTSS constants<>+120(SB), Y11
-	VFMADD231PS  Y7, Y14, Y11
-	VBROADCASTSS constants<>+124(SB), Y12
-	VFMADD231PS  Y15, Y8, Y12
-	VBROADCASTSS constants<>+124(SB), Y13
-	VFMADD231PS  Y7, Y11, Y13
-	VDIVPS       Y12, Y9, Y14
-	VDIVPS       Y13, Y10, Y8
+	VMULPS       Y10, Y13, Y12
+	VMULPS       Y11, Y14, Y8
+	VBROADCASTSS constants<>+108(SB), Y9
+	VBROADCASTSS constants<>+112(SB), Y13
+	VFMADD231PS  Y9, Y15, Y13
+	VBROADCASTSS constants<>+108(SB), Y10
+	VBROADCASTSS constants<>+112(SB), Y14
+	VFMADD231PS  Y10, Y7, Y14
+	VBROADCASTSS constants<>+116(SB), Y11
+	VFMADD231PS  Y15, Y13, Y11
+	VBROADCASTSS constants<>+116(SB), Y9
+	VFMADD231PS  Y7, Y14, Y9
+	VDIVPS       Y11, Y12, Y10
+	VDIVPS       Y9, Y8, Y13
 	VBROADCASTSS constants<>+44(SB), Y15
-	VADDPS       Y15, Y14, Y11
+	VADDPS       Y15, Y10, Y14
 	VBROADCASTSS constants<>+44(SB), Y7
-	VADDPS       Y7, Y8, Y9
-	VMULPS       Y11, Y5, Y12
-	VMULPS       Y9, Y6, Y10
-	VMOVUPS      Y12, (DX)
-	VMOVUPS      Y10, 32(DX)
+	VADDPS       Y7, Y13, Y12
+	VMULPS       Y14, Y5, Y11
+	VMULPS       Y12, Y6, Y8
+	VMOVUPS      Y11, (DX)
+	VMOVUPS      Y8, 32(DX)
 	ADDQ         $+64, DX
 	ADDQ         $+64, SI
 	DECQ         CX
-	JNZ          blocks
+	JNZ          block
 	ADDQ         64(AX), DX
 	ADDQ         72(AX), SI
 	DECQ         BX
@@ -417,8 +409,8 @@ blocks:
 TEXT ·geluBackwardAVX2(SB), NOSPLIT, $0-8
 	MOVQ         a+0(FP), AX
 	VBROADCASTSS constants<>+88(SB), Y0
-	VBROADCASTSS constants<>+128(SB), Y1
-	VBROADCASTSS constants<>+132(SB), Y2
+	VBROADCASTSS constants<>+120(SB), Y1
+	VBROADCASTSS constants<>+124(SB), Y2
 	MOVQ         (AX), DX
 	MOVQ         8(AX), SI
 	MOVQ         16(AX), DI
@@ -427,7 +419,7 @@ TEXT ·geluBackwardAVX2(SB), NOSPLIT, $0-8
 row:
 	MOVQ 136(AX), CX
 
-blocks:
+block:
 	VMOVUPS      (SI), Y3
 	VMOVUPS      32(SI), Y4
 	VMOVUPS      (DI), Y5
@@ -462,57 +454,49 @@ blocks:
 	VFMADD231PS  Y15, Y14, Y13
 	VBROADCASTSS constants<>+104(SB), Y3
 	VFMADD231PS  Y8, Y12, Y3
-	VBROADCASTSS constants<>+108(SB), Y7
-	VFMADD231PS  Y15, Y13, Y7
-	VBROADCASTSS constants<>+108(SB), Y14
-	VFMADD231PS  Y8, Y3, Y14
-	VMULPS       Y7, Y11, Y12
-	VMULPS       Y14, Y4, Y13
-	VBROADCASTSS constants<>+112(SB), Y3
-	VBROADCASTSS constants<>+116(SB), Y11
-	VFMADD231PS  Y3, Y15, Y11
-	VBROADCASTSS constants<>+112(SB), Y7
-	VBROADCASTSS constants<>+116(SB), Y4
-	VFMADD231PS  Y7, Y8, Y4
-	VBROADCASTSS constants<>+120(SB), Y14
-	VFMADD231PS  Y15, Y11, Y14
-	VBROADCASTSS constants<>+120(SB), Y3
-	VFMADD231PS  Y8, Y4, Y3
-	VBROADCASTSS constants<>+124(SB), Y7
-	VFMADD231PS  Y15, Y14, Y7
-	VBROADCASTSS constants<>+124(SB), Y11
-	VFMADD231PS  Y8, Y3, Y11
-	VDIVPS       Y7, Y12, Y4
-	VDIVPS       Y11, Y13, Y14
+	VMULPS       Y13, Y11, Y7
+	VMULPS       Y3, Y4, Y14
+	VBROADCASTSS constants<>+108(SB), Y12
+	VBROADCASTSS constants<>+112(SB), Y11
+	VFMADD231PS  Y12, Y15, Y11
+	VBROADCASTSS constants<>+108(SB), Y13
+	VBROADCASTSS constants<>+112(SB), Y4
+	VFMADD231PS  Y13, Y8, Y4
+	VBROADCASTSS constants<>+116(SB), Y3
+	VFMADD231PS  Y15, Y11, Y3
+	VBROADCASTSS constants<>+116(SB), Y12
+	VFMADD231PS  Y8, Y4, Y12
+	VDIVPS       Y3, Y7, Y13
+	VDIVPS       Y12, Y14, Y11
 	VBROADCASTSS constants<>+44(SB), Y15
-	VADDPS       Y15, Y4, Y3
+	VADDPS       Y15, Y13, Y4
 	VBROADCASTSS constants<>+44(SB), Y8
-	VADDPS       Y8, Y14, Y12
-	VMULPS       Y9, Y9, Y7
-	VMULPS       Y10, Y10, Y13
-	VBROADCASTSS constants<>+136(SB), Y11
-	VFMADD213PS  Y0, Y11, Y7
-	VBROADCASTSS constants<>+136(SB), Y4
-	VFMADD213PS  Y0, Y4, Y13
-	VMULPS       Y7, Y9, Y15
-	VMULPS       Y13, Y10, Y14
+	VADDPS       Y8, Y11, Y7
+	VMULPS       Y9, Y9, Y3
+	VMULPS       Y10, Y10, Y14
+	VBROADCASTSS constants<>+128(SB), Y12
+	VFMADD213PS  Y0, Y12, Y3
+	VBROADCASTSS constants<>+128(SB), Y13
+	VFMADD213PS  Y0, Y13, Y14
+	VMULPS       Y3, Y9, Y15
+	VMULPS       Y14, Y10, Y11
 	VBROADCASTSS constants<>+4(SB), Y8
-	VSUBPS       Y3, Y8, Y11
-	VBROADCASTSS constants<>+4(SB), Y4
-	VSUBPS       Y12, Y4, Y9
-	VMULPS       Y11, Y3, Y7
-	VMULPS       Y9, Y12, Y10
-	VFMADD231PS  Y15, Y7, Y3
-	VFMADD231PS  Y14, Y10, Y12
-	VMULPS       Y3, Y5, Y13
-	VMULPS       Y12, Y6, Y8
-	VMOVUPS      Y13, (DX)
+	VSUBPS       Y4, Y8, Y12
+	VBROADCASTSS constants<>+4(SB), Y13
+	VSUBPS       Y7, Y13, Y9
+	VMULPS       Y12, Y4, Y3
+	VMULPS       Y9, Y7, Y10
+	VFMADD231PS  Y15, Y3, Y4
+	VFMADD231PS  Y11, Y10, Y7
+	VMULPS       Y4, Y5, Y14
+	VMULPS       Y7, Y6, Y8
+	VMOVUPS      Y14, (DX)
 	VMOVUPS      Y8, 32(DX)
 	ADDQ         $+64, DX
 	ADDQ         $+64, SI
 	ADDQ         $+64, DI
 	DECQ         CX
-	JNZ          blocks
+	JNZ          block
 	ADDQ         64(AX), DX
 	ADDQ         72(AX), SI
 	ADDQ         80(AX), DI
@@ -539,7 +523,7 @@ TEXT ·lstmForwardAVX2(SB), NOSPLIT, $0-8
 row:
 	MOVQ 136(AX), CX
 
-blocks:
+block:
 	VMOVUPS      (DI), Y5
 	VMOVUPS      32(DI), Y6
 	VMINPS       Y5, Y1, Y7
@@ -552,202 +536,162 @@ blocks:
 	VADDPS       Y2, Y12, Y14
 	VFMADD213PS  Y3, Y11, Y13
 	VFMADD213PS  Y3, Y12, Y14
-	VFMADD213PS  Y4, Y11, Y13
-	VFMADD213PS  Y4, Y12, Y14
 	VMULPS       Y13, Y9, Y15
 	VMULPS       Y14, Y10, Y5
 	VBROADCASTSS constants<>+112(SB), Y6
-	VBROADCASTSS constants<>+116(SB), Y7
-	VFMADD231PS  Y6, Y11, Y7
-	VBROADCASTSS constants<>+112(SB), Y8
+	VFMADD231PS  Y4, Y11, Y6
+	VBROADCASTSS constants<>+112(SB), Y7
+	VFMADD231PS  Y4, Y12, Y7
+	VBROADCASTSS constants<>+116(SB), Y8
+	VFMADD231PS  Y11, Y6, Y8
 	VBROADCASTSS constants<>+116(SB), Y9
-	VFMADD231PS  Y8, Y12, Y9
-	VBROADCASTSS constants<>+120(SB), Y13
-	VFMADD231PS  Y11, Y7, Y13
-	VBROADCASTSS constants<>+120(SB), Y10
-	VFMADD231PS  Y12, Y9, Y10
-	VBROADCASTSS constants<>+124(SB), Y14
-	VFMADD231PS  Y11, Y13, Y14
-	VBROADCASTSS constants<>+124(SB), Y6
-	VFMADD231PS  Y12, Y10, Y6
-	VDIVPS       Y14, Y15, Y8
-	VDIVPS       Y6, Y5, Y7
-	VBROADCASTSS constants<>+44(SB), Y9
-	VADDPS       Y9, Y8, Y13
+	VFMADD231PS  Y12, Y7, Y9
+	VDIVPS       Y8, Y15, Y13
+	VDIVPS       Y9, Y5, Y10
+	VBROADCASTSS constants<>+44(SB), Y14
+	VADDPS       Y14, Y13, Y6
 	VBROADCASTSS constants<>+44(SB), Y11
-	VADDPS       Y11, Y7, Y10
-	VMOVUPS      Y13, (DI)
-	VMOVUPS      Y10, 32(DI)
+	VADDPS       Y11, Y10, Y7
+	VMOVUPS      Y6, (DI)
+	VMOVUPS      Y7, 32(DI)
 	VMOVUPS      128(DI), Y12
 	VMOVUPS      160(DI), Y15
-	VBROADCASTSS constants<>+140(SB), Y14
-	VMINPS       Y12, Y14, Y5
-	VBROADCASTSS constants<>+140(SB), Y6
-	VMINPS       Y15, Y6, Y8
-	VBROADCASTSS constants<>+144(SB), Y9
-	VMAXPS       Y5, Y9, Y7
-	VBROADCASTSS constants<>+144(SB), Y11
-	VMAXPS       Y8, Y11, Y14
-	VMULPS       Y7, Y7, Y12
-	VMULPS       Y14, Y14, Y6
-	VBROADCASTSS constants<>+148(SB), Y15
-	VADDPS       Y15, Y12, Y9
-	VBROADCASTSS constants<>+148(SB), Y5
-	VADDPS       Y5, Y6, Y11
+	VBROADCASTSS constants<>+132(SB), Y8
+	VMINPS       Y12, Y8, Y5
+	VBROADCASTSS constants<>+132(SB), Y9
+	VMINPS       Y15, Y9, Y13
+	VBROADCASTSS constants<>+136(SB), Y14
+	VMAXPS       Y5, Y14, Y10
+	VBROADCASTSS constants<>+136(SB), Y11
+	VMAXPS       Y13, Y11, Y8
+	VMULPS       Y10, Y10, Y12
+	VMULPS       Y8, Y8, Y9
+	VBROADCASTSS constants<>+140(SB), Y15
+	VADDPS       Y15, Y12, Y14
+	VBROADCASTSS constants<>+140(SB), Y5
+	VADDPS       Y5, Y9, Y11
+	VBROADCASTSS constants<>+144(SB), Y13
+	VFMADD231PS  Y12, Y14, Y13
+	VBROADCASTSS constants<>+144(SB), Y15
+	VFMADD231PS  Y9, Y11, Y15
+	VMULPS       Y13, Y10, Y5
+	VMULPS       Y15, Y8, Y14
+	VBROADCASTSS constants<>+148(SB), Y11
+	VBROADCASTSS constants<>+152(SB), Y10
+	VFMADD231PS  Y11, Y12, Y10
+	VBROADCASTSS constants<>+148(SB), Y13
 	VBROADCASTSS constants<>+152(SB), Y8
-	VFMADD231PS  Y12, Y9, Y8
+	VFMADD231PS  Y13, Y9, Y8
+	VBROADCASTSS constants<>+156(SB), Y15
+	VFMADD231PS  Y12, Y10, Y15
+	VBROADCASTSS constants<>+156(SB), Y11
+	VFMADD231PS  Y9, Y8, Y11
+	VDIVPS       Y15, Y5, Y13
+	VDIVPS       Y11, Y14, Y10
+	VMOVUPS      Y13, 128(DI)
+	VMOVUPS      Y10, 160(DI)
+	VMULPS       Y13, Y6, Y12
+	VMULPS       Y10, Y7, Y8
+	VMOVUPS      64(DI), Y9
+	VMOVUPS      96(DI), Y5
+	VMINPS       Y9, Y1, Y15
+	VMINPS       Y5, Y1, Y14
+	VMAXPS       Y15, Y0, Y11
+	VMAXPS       Y14, Y0, Y6
+	VMULPS       Y11, Y11, Y13
+	VMULPS       Y6, Y6, Y7
+	VADDPS       Y2, Y13, Y10
+	VADDPS       Y2, Y7, Y9
+	VFMADD213PS  Y3, Y13, Y10
+	VFMADD213PS  Y3, Y7, Y9
+	VMULPS       Y10, Y11, Y5
+	VMULPS       Y9, Y6, Y15
+	VBROADCASTSS constants<>+112(SB), Y14
+	VFMADD231PS  Y4, Y13, Y14
+	VBROADCASTSS constants<>+112(SB), Y11
+	VFMADD231PS  Y4, Y7, Y11
+	VBROADCASTSS constants<>+116(SB), Y10
+	VFMADD231PS  Y13, Y14, Y10
+	VBROADCASTSS constants<>+116(SB), Y6
+	VFMADD231PS  Y7, Y11, Y6
+	VDIVPS       Y10, Y5, Y9
+	VDIVPS       Y6, Y15, Y14
+	VBROADCASTSS constants<>+44(SB), Y13
+	VADDPS       Y13, Y9, Y11
+	VBROADCASTSS constants<>+44(SB), Y7
+	VADDPS       Y7, Y14, Y5
+	VMOVUPS      Y11, 64(DI)
+	VMOVUPS      Y5, 96(DI)
+	VMOVUPS      (R8), Y10
+	VMOVUPS      32(R8), Y15
+	VFMADD231PS  Y10, Y11, Y12
+	VFMADD231PS  Y15, Y5, Y8
+	VMOVUPS      Y12, (SI)
+	VMOVUPS      Y8, 32(SI)
+	VMOVUPS      192(DI), Y6
+	VMOVUPS      224(DI), Y9
+	VMINPS       Y6, Y1, Y13
+	VMINPS       Y9, Y1, Y14
+	VMAXPS       Y13, Y0, Y7
+	VMAXPS       Y14, Y0, Y11
+	VMULPS       Y7, Y7, Y10
+	VMULPS       Y11, Y11, Y5
+	VADDPS       Y2, Y10, Y15
+	VADDPS       Y2, Y5, Y6
+	VFMADD213PS  Y3, Y10, Y15
+	VFMADD213PS  Y3, Y5, Y6
+	VMULPS       Y15, Y7, Y9
+	VMULPS       Y6, Y11, Y13
+	VBROADCASTSS constants<>+112(SB), Y14
+	VFMADD231PS  Y4, Y10, Y14
+	VBROADCASTSS constants<>+112(SB), Y7
+	VFMADD231PS  Y4, Y5, Y7
+	VBROADCASTSS constants<>+116(SB), Y15
+	VFMADD231PS  Y10, Y14, Y15
+	VBROADCASTSS constants<>+116(SB), Y11
+	VFMADD231PS  Y5, Y7, Y11
+	VDIVPS       Y15, Y9, Y6
+	VDIVPS       Y11, Y13, Y14
+	VBROADCASTSS constants<>+44(SB), Y10
+	VADDPS       Y10, Y6, Y7
+	VBROADCASTSS constants<>+44(SB), Y5
+	VADDPS       Y5, Y14, Y9
+	VMOVUPS      Y7, 192(DI)
+	VMOVUPS      Y9, 224(DI)
+	VBROADCASTSS constants<>+132(SB), Y15
+	VMINPS       Y12, Y15, Y13
+	VBROADCASTSS constants<>+132(SB), Y11
+	VMINPS       Y8, Y11, Y6
+	VBROADCASTSS constants<>+136(SB), Y10
+	VMAXPS       Y13, Y10, Y14
+	VBROADCASTSS constants<>+136(SB), Y5
+	VMAXPS       Y6, Y5, Y15
+	VMULPS       Y14, Y14, Y12
+	VMULPS       Y15, Y15, Y11
+	VBROADCASTSS constants<>+140(SB), Y8
+	VADDPS       Y8, Y12, Y10
+	VBROADCASTSS constants<>+140(SB), Y13
+	VADDPS       Y13, Y11, Y5
+	VBROADCASTSS constants<>+144(SB), Y6
+	VFMADD231PS  Y12, Y10, Y6
+	VBROADCASTSS constants<>+144(SB), Y8
+	VFMADD231PS  Y11, Y5, Y8
+	VMULPS       Y6, Y14, Y13
+	VMULPS       Y8, Y15, Y10
+	VBROADCASTSS constants<>+148(SB), Y5
+	VBROADCASTSS constants<>+152(SB), Y14
+	VFMADD231PS  Y5, Y12, Y14
+	VBROADCASTSS constants<>+148(SB), Y6
 	VBROADCASTSS constants<>+152(SB), Y15
 	VFMADD231PS  Y6, Y11, Y15
+	VBROADCASTSS constants<>+156(SB), Y8
+	VFMADD231PS  Y12, Y14, Y8
 	VBROADCASTSS constants<>+156(SB), Y5
-	VFMADD231PS  Y12, Y8, Y5
-	VBROADCASTSS constants<>+156(SB), Y9
-	VFMADD231PS  Y6, Y15, Y9
-	VMULPS       Y5, Y7, Y11
-	VMULPS       Y9, Y14, Y8
-	VBROADCASTSS constants<>+160(SB), Y15
-	VBROADCASTSS constants<>+164(SB), Y7
-	VFMADD231PS  Y15, Y12, Y7
-	VBROADCASTSS constants<>+160(SB), Y5
-	VBROADCASTSS constants<>+164(SB), Y14
-	VFMADD231PS  Y5, Y6, Y14
-	VBROADCASTSS constants<>+168(SB), Y9
-	VFMADD231PS  Y12, Y7, Y9
-	VBROADCASTSS constants<>+168(SB), Y15
-	VFMADD231PS  Y6, Y14, Y15
-	VBROADCASTSS constants<>+172(SB), Y5
-	VFMADD231PS  Y12, Y9, Y5
-	VBROADCASTSS constants<>+172(SB), Y7
-	VFMADD231PS  Y6, Y15, Y7
-	VDIVPS       Y5, Y11, Y14
-	VDIVPS       Y7, Y8, Y9
-	VMOVUPS      Y14, 128(DI)
-	VMOVUPS      Y9, 160(DI)
-	VMULPS       Y14, Y13, Y12
-	VMULPS       Y9, Y10, Y15
-	VMOVUPS      64(DI), Y6
-	VMOVUPS      96(DI), Y11
-	VMINPS       Y6, Y1, Y5
-	VMINPS       Y11, Y1, Y8
-	VMAXPS       Y5, Y0, Y7
-	VMAXPS       Y8, Y0, Y13
-	VMULPS       Y7, Y7, Y14
-	VMULPS       Y13, Y13, Y10
-	VADDPS       Y2, Y14, Y9
-	VADDPS       Y2, Y10, Y6
-	VFMADD213PS  Y3, Y14, Y9
-	VFMADD213PS  Y3, Y10, Y6
-	VFMADD213PS  Y4, Y14, Y9
-	VFMADD213PS  Y4, Y10, Y6
-	VMULPS       Y9, Y7, Y11
-	VMULPS       Y6, Y13, Y5
-	VBROADCASTSS constants<>+112(SB), Y8
-	VBROADCASTSS constants<>+116(SB), Y7
-	VFMADD231PS  Y8, Y14, Y7
-	VBROADCASTSS constants<>+112(SB), Y9
-	VBROADCASTSS constants<>+116(SB), Y13
-	VFMADD231PS  Y9, Y10, Y13
-	VBROADCASTSS constants<>+120(SB), Y6
-	VFMADD231PS  Y14, Y7, Y6
-	VBROADCASTSS constants<>+120(SB), Y8
-	VFMADD231PS  Y10, Y13, Y8
-	VBROADCASTSS constants<>+124(SB), Y9
-	VFMADD231PS  Y14, Y6, Y9
-	VBROADCASTSS constants<>+124(SB), Y7
-	VFMADD231PS  Y10, Y8, Y7
-	VDIVPS       Y9, Y11, Y13
-	VDIVPS       Y7, Y5, Y6
-	VBROADCASTSS constants<>+44(SB), Y14
-	VADDPS       Y14, Y13, Y8
-	VBROADCASTSS constants<>+44(SB), Y10
-	VADDPS       Y10, Y6, Y11
-	VMOVUPS      Y8, 64(DI)
-	VMOVUPS      Y11, 96(DI)
-	VMOVUPS      (R8), Y9
-	VMOVUPS      32(R8), Y5
-	VFMADD231PS  Y9, Y8, Y12
-	VFMADD231PS  Y5, Y11, Y15
-	VMOVUPS      Y12, (SI)
-	VMOVUPS      Y15, 32(SI)
-	VMOVUPS      192(DI), Y7
-	VMOVUPS      224(DI), Y13
-	VMINPS       Y7, Y1, Y14
-	VMINPS       Y13, Y1, Y6
-	VMAXPS       Y14, Y0, Y10
-	VMAXPS       Y6, Y0, Y8
-	VMULPS       Y10, Y10, Y9
-	VMULPS       Y8, Y8, Y11
-	VADDPS       Y2, Y9, Y5
-	VADDPS       Y2, Y11, Y7
-	VFMADD213PS  Y3, Y9, Y5
-	VFMADD213PS  Y3, Y11, Y7
-	VFMADD213PS  Y4, Y9, Y5
-	VFMADD213PS  Y4, Y11, Y7
-	VMULPS       Y5, Y10, Y13
-	VMULPS       Y7, Y8, Y14
-	VBROADCASTSS constants<>+112(SB), Y6
-	VBROADCASTSS constants<>+116(SB), Y10
-	VFMADD231PS  Y6, Y9, Y10
-	VBROADCASTSS constants<>+112(SB), Y5
-	VBROADCASTSS constants<>+116(SB), Y8
-	VFMADD231PS  Y5, Y11, Y8
-	VBROADCASTSS constants<>+120(SB), Y7
-	VFMADD231PS  Y9, Y10, Y7
-	VBROADCASTSS constants<>+120(SB), Y6
-	VFMADD231PS  Y11, Y8, Y6
-	VBROADCASTSS constants<>+124(SB), Y5
-	VFMADD231PS  Y9, Y7, Y5
-	VBROADCASTSS constants<>+124(SB), Y10
-	VFMADD231PS  Y11, Y6, Y10
-	VDIVPS       Y5, Y13, Y8
-	VDIVPS       Y10, Y14, Y7
-	VBROADCASTSS constants<>+44(SB), Y9
-	VADDPS       Y9, Y8, Y6
-	VBROADCASTSS constants<>+44(SB), Y11
-	VADDPS       Y11, Y7, Y13
-	VMOVUPS      Y6, 192(DI)
-	VMOVUPS      Y13, 224(DI)
-	VBROADCASTSS constants<>+140(SB), Y5
-	VMINPS       Y12, Y5, Y14
-	VBROADCASTSS constants<>+140(SB), Y10
-	VMINPS       Y15, Y10, Y8
-	VBROADCASTSS constants<>+144(SB), Y9
-	VMAXPS       Y14, Y9, Y7
-	VBROADCASTSS constants<>+144(SB), Y11
-	VMAXPS       Y8, Y11, Y5
-	VMULPS       Y7, Y7, Y12
-	VMULPS       Y5, Y5, Y10
-	VBROADCASTSS constants<>+148(SB), Y15
-	VADDPS       Y15, Y12, Y9
-	VBROADCASTSS constants<>+148(SB), Y14
-	VADDPS       Y14, Y10, Y11
-	VBROADCASTSS constants<>+152(SB), Y8
-	VFMADD231PS  Y12, Y9, Y8
-	VBROADCASTSS constants<>+152(SB), Y15
-	VFMADD231PS  Y10, Y11, Y15
-	VBROADCASTSS constants<>+156(SB), Y14
-	VFMADD231PS  Y12, Y8, Y14
-	VBROADCASTSS constants<>+156(SB), Y9
-	VFMADD231PS  Y10, Y15, Y9
-	VMULPS       Y14, Y7, Y11
-	VMULPS       Y9, Y5, Y8
-	VBROADCASTSS constants<>+160(SB), Y15
-	VBROADCASTSS constants<>+164(SB), Y7
-	VFMADD231PS  Y15, Y12, Y7
-	VBROADCASTSS constants<>+160(SB), Y14
-	VBROADCASTSS constants<>+164(SB), Y5
-	VFMADD231PS  Y14, Y10, Y5
-	VBROADCASTSS constants<>+168(SB), Y9
-	VFMADD231PS  Y12, Y7, Y9
-	VBROADCASTSS constants<>+168(SB), Y15
-	VFMADD231PS  Y10, Y5, Y15
-	VBROADCASTSS constants<>+172(SB), Y14
-	VFMADD231PS  Y12, Y9, Y14
-	VBROADCASTSS constants<>+172(SB), Y7
-	VFMADD231PS  Y10, Y15, Y7
-	VDIVPS       Y14, Y11, Y5
-	VDIVPS       Y7, Y8, Y9
-	VMULPS       Y5, Y6, Y12
-	VMULPS       Y9, Y13, Y15
+	VFMADD231PS  Y11, Y15, Y5
+	VDIVPS       Y8, Y13, Y6
+	VDIVPS       Y5, Y10, Y14
+	VMULPS       Y6, Y7, Y12
+	VMULPS       Y14, Y9, Y15
 	VMOVUPS      Y12, (DX)
 	VMOVUPS      Y15, 32(DX)
 	ADDQ         $+64, DX
@@ -755,7 +699,7 @@ blocks:
 	ADDQ         $+256, DI
 	ADDQ         $+64, R8
 	DECQ         CX
-	JNZ          blocks
+	JNZ          block
 	ADDQ         64(AX), DX
 	ADDQ         72(AX), SI
 	ADDQ         80(AX), DI
@@ -770,8 +714,8 @@ blocks:
 TEXT ·lstmBackwardAVX2(SB), NOSPLIT, $0-8
 	MOVQ         a+0(FP), AX
 	VBROADCASTSS constants<>+4(SB), Y0
-	VBROADCASTSS constants<>+144(SB), Y1
-	VBROADCASTSS constants<>+140(SB), Y2
+	VBROADCASTSS constants<>+136(SB), Y1
+	VBROADCASTSS constants<>+132(SB), Y2
 	MOVQ         (AX), DX
 	MOVQ         8(AX), SI
 	MOVQ         16(AX), DI
@@ -784,7 +728,7 @@ TEXT ·lstmBackwardAVX2(SB), NOSPLIT, $0-8
 row:
 	MOVQ 136(AX), CX
 
-blocks:
+block:
 	VMOVUPS      (R9), Y3
 	VMOVUPS      32(R9), Y4
 	VMINPS       Y3, Y2, Y5
@@ -793,106 +737,98 @@ blocks:
 	VMAXPS       Y6, Y1, Y8
 	VMULPS       Y7, Y7, Y9
 	VMULPS       Y8, Y8, Y10
-	VBROADCASTSS constants<>+148(SB), Y11
+	VBROADCASTSS constants<>+140(SB), Y11
 	VADDPS       Y11, Y9, Y12
-	VBROADCASTSS constants<>+148(SB), Y13
+	VBROADCASTSS constants<>+140(SB), Y13
 	VADDPS       Y13, Y10, Y14
-	VBROADCASTSS constants<>+152(SB), Y15
+	VBROADCASTSS constants<>+144(SB), Y15
 	VFMADD231PS  Y9, Y12, Y15
-	VBROADCASTSS constants<>+152(SB), Y3
+	VBROADCASTSS constants<>+144(SB), Y3
 	VFMADD231PS  Y10, Y14, Y3
-	VBROADCASTSS constants<>+156(SB), Y4
-	VFMADD231PS  Y9, Y15, Y4
-	VBROADCASTSS constants<>+156(SB), Y5
-	VFMADD231PS  Y10, Y3, Y5
-	VMULPS       Y4, Y7, Y6
-	VMULPS       Y5, Y8, Y11
-	VBROADCASTSS constants<>+160(SB), Y13
-	VBROADCASTSS constants<>+164(SB), Y12
-	VFMADD231PS  Y13, Y9, Y12
-	VBROADCASTSS constants<>+160(SB), Y14
-	VBROADCASTSS constants<>+164(SB), Y15
-	VFMADD231PS  Y14, Y10, Y15
-	VBROADCASTSS constants<>+168(SB), Y3
-	VFMADD231PS  Y9, Y12, Y3
-	VBROADCASTSS constants<>+168(SB), Y7
-	VFMADD231PS  Y10, Y15, Y7
-	VBROADCASTSS constants<>+172(SB), Y4
-	VFMADD231PS  Y9, Y3, Y4
-	VBROADCASTSS constants<>+172(SB), Y8
-	VFMADD231PS  Y10, Y7, Y8
-	VDIVPS       Y4, Y6, Y5
-	VDIVPS       Y8, Y11, Y13
-	VMOVUPS      (DI), Y14
-	VMOVUPS      32(DI), Y12
-	VMOVUPS      (R8), Y15
-	VMOVUPS      32(R8), Y3
-	VADDPS       Y15, Y14, Y9
-	VADDPS       Y3, Y12, Y7
+	VMULPS       Y15, Y7, Y4
+	VMULPS       Y3, Y8, Y5
+	VBROADCASTSS constants<>+148(SB), Y6
+	VBROADCASTSS constants<>+152(SB), Y11
+	VFMADD231PS  Y6, Y9, Y11
+	VBROADCASTSS constants<>+148(SB), Y13
+	VBROADCASTSS constants<>+152(SB), Y12
+	VFMADD231PS  Y13, Y10, Y12
+	VBROADCASTSS constants<>+156(SB), Y14
+	VFMADD231PS  Y9, Y11, Y14
+	VBROADCASTSS constants<>+156(SB), Y7
+	VFMADD231PS  Y10, Y12, Y7
+	VDIVPS       Y14, Y4, Y15
+	VDIVPS       Y7, Y5, Y8
+	VMOVUPS      (DI), Y3
+	VMOVUPS      32(DI), Y6
+	VMOVUPS      (R8), Y13
+	VMOVUPS      32(R8), Y11
+	VADDPS       Y13, Y3, Y9
+	VADDPS       Y11, Y6, Y12
 	VMOVUPS      192(R10), Y10
-	VMOVUPS      224(R10), Y6
-	VMULPS       Y5, Y9, Y4
-	VMULPS       Y13, Y7, Y11
-	VSUBPS       Y10, Y0, Y8
-	VSUBPS       Y6, Y0, Y14
-	VMULPS       Y8, Y10, Y15
-	VMULPS       Y14, Y6, Y12
-	VMULPS       Y15, Y4, Y3
-	VMULPS       Y12, Y11, Y8
-	VMOVUPS      Y3, 192(SI)
-	VMOVUPS      Y8, 224(SI)
-	VMULPS       Y10, Y9, Y14
-	VMULPS       Y6, Y7, Y4
-	VMULPS       Y5, Y5, Y15
-	VMULPS       Y13, Y13, Y11
-	VSUBPS       Y15, Y0, Y12
-	VSUBPS       Y11, Y0, Y3
-	VMOVUPS      (DX), Y8
+	VMOVUPS      224(R10), Y4
+	VMULPS       Y15, Y9, Y14
+	VMULPS       Y8, Y12, Y5
+	VSUBPS       Y10, Y0, Y7
+	VSUBPS       Y4, Y0, Y3
+	VMULPS       Y7, Y10, Y13
+	VMULPS       Y3, Y4, Y6
+	VMULPS       Y13, Y14, Y11
+	VMULPS       Y6, Y5, Y7
+	VMOVUPS      Y11, 192(SI)
+	VMOVUPS      Y7, 224(SI)
+	VMULPS       Y10, Y9, Y3
+	VMULPS       Y4, Y12, Y14
+	VMULPS       Y15, Y15, Y13
+	VMULPS       Y8, Y8, Y5
+	VSUBPS       Y13, Y0, Y6
+	VSUBPS       Y5, Y0, Y11
+	VMOVUPS      (DX), Y7
 	VMOVUPS      32(DX), Y9
-	VFMADD231PS  Y12, Y14, Y8
-	VFMADD231PS  Y3, Y4, Y9
+	VFMADD231PS  Y6, Y3, Y7
+	VFMADD231PS  Y11, Y14, Y9
 	VMOVUPS      (R10), Y10
-	VMOVUPS      32(R10), Y7
-	VMOVUPS      128(R10), Y6
-	VMOVUPS      160(R10), Y5
-	VMULPS       Y6, Y8, Y13
-	VMULPS       Y5, Y9, Y15
-	VSUBPS       Y10, Y0, Y11
-	VSUBPS       Y7, Y0, Y14
-	VMULPS       Y11, Y10, Y12
-	VMULPS       Y14, Y7, Y4
-	VMULPS       Y12, Y13, Y3
-	VMULPS       Y4, Y15, Y11
-	VMOVUPS      Y3, (SI)
-	VMOVUPS      Y11, 32(SI)
-	VMULPS       Y10, Y8, Y14
-	VMULPS       Y7, Y9, Y13
-	VMULPS       Y6, Y6, Y12
-	VMULPS       Y5, Y5, Y15
-	VSUBPS       Y12, Y0, Y4
-	VSUBPS       Y15, Y0, Y3
-	VMULPS       Y4, Y14, Y11
-	VMULPS       Y3, Y13, Y10
-	VMOVUPS      Y11, 128(SI)
+	VMOVUPS      32(R10), Y12
+	VMOVUPS      128(R10), Y4
+	VMOVUPS      160(R10), Y15
+	VMULPS       Y4, Y7, Y8
+	VMULPS       Y15, Y9, Y13
+	VSUBPS       Y10, Y0, Y5
+	VSUBPS       Y12, Y0, Y3
+	VMULPS       Y5, Y10, Y6
+	VMULPS       Y3, Y12, Y14
+	VMULPS       Y6, Y8, Y11
+	VMULPS       Y14, Y13, Y5
+	VMOVUPS      Y11, (SI)
+	VMOVUPS      Y5, 32(SI)
+	VMULPS       Y10, Y7, Y3
+	VMULPS       Y12, Y9, Y8
+	VMULPS       Y4, Y4, Y6
+	VMULPS       Y15, Y15, Y13
+	VSUBPS       Y6, Y0, Y14
+	VSUBPS       Y13, Y0, Y11
+	VMULPS       Y14, Y3, Y5
+	VMULPS       Y11, Y8, Y10
+	VMOVUPS      Y5, 128(SI)
 	VMOVUPS      Y10, 160(SI)
-	VMOVUPS      64(R10), Y7
-	VMOVUPS      96(R10), Y6
-	VMOVUPS      (R11), Y5
-	VMOVUPS      32(R11), Y12
-	VMULPS       Y5, Y8, Y15
-	VMULPS       Y12, Y9, Y14
-	VSUBPS       Y7, Y0, Y4
-	VSUBPS       Y6, Y0, Y13
-	VMULPS       Y4, Y7, Y3
-	VMULPS       Y13, Y6, Y11
-	VMULPS       Y3, Y15, Y10
-	VMULPS       Y11, Y14, Y5
+	VMOVUPS      64(R10), Y12
+	VMOVUPS      96(R10), Y4
+	VMOVUPS      (R11), Y15
+	VMOVUPS      32(R11), Y6
+	VMULPS       Y15, Y7, Y13
+	VMULPS       Y6, Y9, Y3
+	VSUBPS       Y12, Y0, Y14
+	VSUBPS       Y4, Y0, Y8
+	VMULPS       Y14, Y12, Y11
+	VMULPS       Y8, Y4, Y5
+	VMULPS       Y11, Y13, Y10
+	VMULPS       Y5, Y3, Y15
 	VMOVUPS      Y10, 64(SI)
-	VMOVUPS      Y5, 96(SI)
-	VMULPS       Y7, Y8, Y12
-	VMULPS       Y6, Y9, Y4
-	VMOVUPS      Y12, (DX)
-	VMOVUPS      Y4, 32(DX)
+	VMOVUPS      Y15, 96(SI)
+	VMULPS       Y12, Y7, Y6
+	VMULPS       Y4, Y9, Y14
+	VMOVUPS      Y6, (DX)
+	VMOVUPS      Y14, 32(DX)
 	ADDQ         $+64, DX
 	ADDQ         $+256, SI
 	ADDQ         $+64, DI
@@ -901,7 +837,7 @@ blocks:
 	ADDQ         $+256, R10
 	ADDQ         $+64, R11
 	DECQ         CX
-	JNZ          blocks
+	JNZ          block
 	ADDQ         64(AX), DX
 	ADDQ         72(AX), SI
 	ADDQ         80(AX), DI
@@ -933,7 +869,7 @@ TEXT ·gruForwardAVX2(SB), NOSPLIT, $0-8
 row:
 	MOVQ 136(AX), CX
 
-blocks:
+block:
 	VMOVUPS      (DI), Y5
 	VMOVUPS      32(DI), Y6
 	VMOVUPS      (R9), Y7
@@ -950,139 +886,115 @@ blocks:
 	VADDPS       Y2, Y5, Y6
 	VFMADD213PS  Y3, Y15, Y7
 	VFMADD213PS  Y3, Y5, Y6
-	VFMADD213PS  Y4, Y15, Y7
-	VFMADD213PS  Y4, Y5, Y6
 	VMULPS       Y7, Y13, Y8
 	VMULPS       Y6, Y14, Y9
 	VBROADCASTSS constants<>+112(SB), Y10
-	VBROADCASTSS constants<>+116(SB), Y11
-	VFMADD231PS  Y10, Y15, Y11
-	VBROADCASTSS constants<>+112(SB), Y12
+	VFMADD231PS  Y4, Y15, Y10
+	VBROADCASTSS constants<>+112(SB), Y11
+	VFMADD231PS  Y4, Y5, Y11
+	VBROADCASTSS constants<>+116(SB), Y12
+	VFMADD231PS  Y15, Y10, Y12
 	VBROADCASTSS constants<>+116(SB), Y13
-	VFMADD231PS  Y12, Y5, Y13
-	VBROADCASTSS constants<>+120(SB), Y7
-	VFMADD231PS  Y15, Y11, Y7
-	VBROADCASTSS constants<>+120(SB), Y14
-	VFMADD231PS  Y5, Y13, Y14
-	VBROADCASTSS constants<>+124(SB), Y6
-	VFMADD231PS  Y15, Y7, Y6
-	VBROADCASTSS constants<>+124(SB), Y10
-	VFMADD231PS  Y5, Y14, Y10
-	VDIVPS       Y6, Y8, Y12
-	VDIVPS       Y10, Y9, Y11
-	VBROADCASTSS constants<>+44(SB), Y13
-	VADDPS       Y13, Y12, Y7
+	VFMADD231PS  Y5, Y11, Y13
+	VDIVPS       Y12, Y8, Y7
+	VDIVPS       Y13, Y9, Y14
+	VBROADCASTSS constants<>+44(SB), Y6
+	VADDPS       Y6, Y7, Y10
 	VBROADCASTSS constants<>+44(SB), Y15
-	VADDPS       Y15, Y11, Y14
-	VMOVUPS      Y7, (DI)
-	VMOVUPS      Y14, 32(DI)
+	VADDPS       Y15, Y14, Y11
+	VMOVUPS      Y10, (DI)
+	VMOVUPS      Y11, 32(DI)
 	VMOVUPS      64(DI), Y5
 	VMOVUPS      96(DI), Y8
-	VMOVUPS      64(R9), Y6
+	VMOVUPS      64(R9), Y12
 	VMOVUPS      96(R9), Y9
-	VADDPS       Y6, Y5, Y10
-	VADDPS       Y9, Y8, Y12
-	VMINPS       Y10, Y1, Y13
-	VMINPS       Y12, Y1, Y11
-	VMAXPS       Y13, Y0, Y15
-	VMAXPS       Y11, Y0, Y5
-	VMULPS       Y15, Y15, Y6
+	VADDPS       Y12, Y5, Y13
+	VADDPS       Y9, Y8, Y7
+	VMINPS       Y13, Y1, Y6
+	VMINPS       Y7, Y1, Y14
+	VMAXPS       Y6, Y0, Y15
+	VMAXPS       Y14, Y0, Y5
+	VMULPS       Y15, Y15, Y12
 	VMULPS       Y5, Y5, Y8
-	VADDPS       Y2, Y6, Y9
-	VADDPS       Y2, Y8, Y10
-	VFMADD213PS  Y3, Y6, Y9
-	VFMADD213PS  Y3, Y8, Y10
-	VFMADD213PS  Y4, Y6, Y9
-	VFMADD213PS  Y4, Y8, Y10
-	VMULPS       Y9, Y15, Y12
-	VMULPS       Y10, Y5, Y13
-	VBROADCASTSS constants<>+112(SB), Y11
-	VBROADCASTSS constants<>+116(SB), Y15
-	VFMADD231PS  Y11, Y6, Y15
-	VBROADCASTSS constants<>+112(SB), Y9
+	VADDPS       Y2, Y12, Y9
+	VADDPS       Y2, Y8, Y13
+	VFMADD213PS  Y3, Y12, Y9
+	VFMADD213PS  Y3, Y8, Y13
+	VMULPS       Y9, Y15, Y7
+	VMULPS       Y13, Y5, Y6
+	VBROADCASTSS constants<>+112(SB), Y14
+	VFMADD231PS  Y4, Y12, Y14
+	VBROADCASTSS constants<>+112(SB), Y15
+	VFMADD231PS  Y4, Y8, Y15
+	VBROADCASTSS constants<>+116(SB), Y9
+	VFMADD231PS  Y12, Y14, Y9
 	VBROADCASTSS constants<>+116(SB), Y5
-	VFMADD231PS  Y9, Y8, Y5
-	VBROADCASTSS constants<>+120(SB), Y10
-	VFMADD231PS  Y6, Y15, Y10
-	VBROADCASTSS constants<>+120(SB), Y11
-	VFMADD231PS  Y8, Y5, Y11
-	VBROADCASTSS constants<>+124(SB), Y9
-	VFMADD231PS  Y6, Y10, Y9
-	VBROADCASTSS constants<>+124(SB), Y15
-	VFMADD231PS  Y8, Y11, Y15
-	VDIVPS       Y9, Y12, Y5
-	VDIVPS       Y15, Y13, Y10
-	VBROADCASTSS constants<>+44(SB), Y6
-	VADDPS       Y6, Y5, Y11
+	VFMADD231PS  Y8, Y15, Y5
+	VDIVPS       Y9, Y7, Y13
+	VDIVPS       Y5, Y6, Y14
+	VBROADCASTSS constants<>+44(SB), Y12
+	VADDPS       Y12, Y13, Y15
 	VBROADCASTSS constants<>+44(SB), Y8
-	VADDPS       Y8, Y10, Y12
-	VMOVUPS      Y11, 64(DI)
-	VMOVUPS      Y12, 96(DI)
+	VADDPS       Y8, Y14, Y7
+	VMOVUPS      Y15, 64(DI)
+	VMOVUPS      Y7, 96(DI)
 	VMOVUPS      128(R9), Y9
-	VMOVUPS      160(R9), Y13
+	VMOVUPS      160(R9), Y6
 	VMOVUPS      Y9, (SI)
-	VMOVUPS      Y13, 32(SI)
-	VMOVUPS      128(DI), Y15
-	VMOVUPS      160(DI), Y5
-	VFMADD231PS  Y9, Y7, Y15
-	VFMADD231PS  Y13, Y14, Y5
-	VBROADCASTSS constants<>+140(SB), Y6
-	VMINPS       Y15, Y6, Y10
-	VBROADCASTSS constants<>+140(SB), Y8
-	VMINPS       Y5, Y8, Y7
-	VBROADCASTSS constants<>+144(SB), Y9
-	VMAXPS       Y10, Y9, Y14
+	VMOVUPS      Y6, 32(SI)
+	VMOVUPS      128(DI), Y5
+	VMOVUPS      160(DI), Y13
+	VFMADD231PS  Y9, Y10, Y5
+	VFMADD231PS  Y6, Y11, Y13
+	VBROADCASTSS constants<>+132(SB), Y12
+	VMINPS       Y5, Y12, Y14
+	VBROADCASTSS constants<>+132(SB), Y8
+	VMINPS       Y13, Y8, Y10
+	VBROADCASTSS constants<>+136(SB), Y9
+	VMAXPS       Y14, Y9, Y11
+	VBROADCASTSS constants<>+136(SB), Y6
+	VMAXPS       Y10, Y6, Y12
+	VMULPS       Y11, Y11, Y5
+	VMULPS       Y12, Y12, Y8
+	VBROADCASTSS constants<>+140(SB), Y13
+	VADDPS       Y13, Y5, Y9
+	VBROADCASTSS constants<>+140(SB), Y14
+	VADDPS       Y14, Y8, Y6
+	VBROADCASTSS constants<>+144(SB), Y10
+	VFMADD231PS  Y5, Y9, Y10
 	VBROADCASTSS constants<>+144(SB), Y13
-	VMAXPS       Y7, Y13, Y6
-	VMULPS       Y14, Y14, Y15
-	VMULPS       Y6, Y6, Y8
-	VBROADCASTSS constants<>+148(SB), Y5
-	VADDPS       Y5, Y15, Y9
+	VFMADD231PS  Y8, Y6, Y13
+	VMULPS       Y10, Y11, Y14
+	VMULPS       Y13, Y12, Y9
+	VBROADCASTSS constants<>+148(SB), Y6
+	VBROADCASTSS constants<>+152(SB), Y11
+	VFMADD231PS  Y6, Y5, Y11
 	VBROADCASTSS constants<>+148(SB), Y10
-	VADDPS       Y10, Y8, Y13
-	VBROADCASTSS constants<>+152(SB), Y7
-	VFMADD231PS  Y15, Y9, Y7
-	VBROADCASTSS constants<>+152(SB), Y5
-	VFMADD231PS  Y8, Y13, Y5
-	VBROADCASTSS constants<>+156(SB), Y10
-	VFMADD231PS  Y15, Y7, Y10
-	VBROADCASTSS constants<>+156(SB), Y9
-	VFMADD231PS  Y8, Y5, Y9
-	VMULPS       Y10, Y14, Y13
-	VMULPS       Y9, Y6, Y7
-	VBROADCASTSS constants<>+160(SB), Y5
-	VBROADCASTSS constants<>+164(SB), Y14
-	VFMADD231PS  Y5, Y15, Y14
-	VBROADCASTSS constants<>+160(SB), Y10
-	VBROADCASTSS constants<>+164(SB), Y6
-	VFMADD231PS  Y10, Y8, Y6
-	VBROADCASTSS constants<>+168(SB), Y9
-	VFMADD231PS  Y15, Y14, Y9
-	VBROADCASTSS constants<>+168(SB), Y5
-	VFMADD231PS  Y8, Y6, Y5
-	VBROADCASTSS constants<>+172(SB), Y10
-	VFMADD231PS  Y15, Y9, Y10
-	VBROADCASTSS constants<>+172(SB), Y14
-	VFMADD231PS  Y8, Y5, Y14
-	VDIVPS       Y10, Y13, Y6
-	VDIVPS       Y14, Y7, Y9
-	VMOVUPS      Y6, 128(DI)
-	VMOVUPS      Y9, 160(DI)
-	VMOVUPS      (R8), Y15
-	VMOVUPS      32(R8), Y5
-	VSUBPS       Y6, Y15, Y8
-	VSUBPS       Y9, Y5, Y13
-	VFMADD231PS  Y8, Y11, Y6
-	VFMADD231PS  Y13, Y12, Y9
-	VMOVUPS      Y6, (DX)
-	VMOVUPS      Y9, 32(DX)
+	VBROADCASTSS constants<>+152(SB), Y12
+	VFMADD231PS  Y10, Y8, Y12
+	VBROADCASTSS constants<>+156(SB), Y13
+	VFMADD231PS  Y5, Y11, Y13
+	VBROADCASTSS constants<>+156(SB), Y6
+	VFMADD231PS  Y8, Y12, Y6
+	VDIVPS       Y13, Y14, Y10
+	VDIVPS       Y6, Y9, Y11
+	VMOVUPS      Y10, 128(DI)
+	VMOVUPS      Y11, 160(DI)
+	VMOVUPS      (R8), Y5
+	VMOVUPS      32(R8), Y12
+	VSUBPS       Y10, Y5, Y8
+	VSUBPS       Y11, Y12, Y14
+	VFMADD231PS  Y8, Y15, Y10
+	VFMADD231PS  Y14, Y7, Y11
+	VMOVUPS      Y10, (DX)
+	VMOVUPS      Y11, 32(DX)
 	ADDQ         $+64, DX
 	ADDQ         $+64, SI
 	ADDQ         $+192, DI
 	ADDQ         $+64, R8
 	ADDQ         $+192, R9
 	DECQ         CX
-	JNZ          blocks
+	JNZ          block
 	ADDQ         64(AX), DX
 	ADDQ         72(AX), SI
 	ADDQ         80(AX), DI
@@ -1111,7 +1023,7 @@ TEXT ·gruBackwardAVX2(SB), NOSPLIT, $0-8
 row:
 	MOVQ 136(AX), CX
 
-blocks:
+block:
 	VMOVUPS (DI), Y1
 	VMOVUPS 32(DI), Y2
 	VMOVUPS (R8), Y3
@@ -1187,7 +1099,7 @@ blocks:
 	ADDQ    $+64, R11
 	ADDQ    $+192, R12
 	DECQ    CX
-	JNZ     blocks
+	JNZ     block
 	ADDQ    64(AX), DX
 	ADDQ    72(AX), SI
 	ADDQ    80(AX), DI
@@ -1205,11 +1117,11 @@ blocks:
 // Requires: AVX, AVX2, FMA3
 TEXT ·bernoulliAVX2(SB), NOSPLIT, $0-8
 	MOVQ         a+0(FP), AX
-	VBROADCASTSS constants<>+176(SB), Y0
-	VBROADCASTSS constants<>+180(SB), Y1
+	VBROADCASTSS constants<>+160(SB), Y0
+	VBROADCASTSS constants<>+164(SB), Y1
 	VBROADCASTSS 152(AX), Y2
-	VBROADCASTSS constants<>+184(SB), Y3
-	VBROADCASTSS constants<>+188(SB), Y4
+	VBROADCASTSS constants<>+168(SB), Y3
+	VBROADCASTSS constants<>+172(SB), Y4
 	VBROADCASTSS 156(AX), Y5
 	MOVQ         (AX), DX
 	MOVQ         8(AX), SI
@@ -1219,7 +1131,7 @@ TEXT ·bernoulliAVX2(SB), NOSPLIT, $0-8
 row:
 	MOVQ 136(AX), CX
 
-blocks:
+block:
 	VMOVUPS      (SI), Y6
 	VMOVUPS      32(SI), Y7
 	VBROADCASTSS (DI), Y8
@@ -1259,7 +1171,7 @@ blocks:
 	ADDQ         $+64, DX
 	ADDQ         $+64, SI
 	DECQ         CX
-	JNZ          blocks
+	JNZ          block
 	ADDQ         64(AX), DX
 	ADDQ         72(AX), SI
 	ADDQ         80(AX), DI
@@ -1273,8 +1185,8 @@ blocks:
 TEXT ·gaussianAVX2(SB), NOSPLIT, $0-8
 	MOVQ         a+0(FP), AX
 	VBROADCASTSS constants<>+4(SB), Y0
-	VBROADCASTSS constants<>+176(SB), Y1
-	VBROADCASTSS constants<>+180(SB), Y2
+	VBROADCASTSS constants<>+160(SB), Y1
+	VBROADCASTSS constants<>+164(SB), Y2
 	MOVQ         (AX), DX
 	MOVQ         8(AX), SI
 	MOVQ         16(AX), DI
@@ -1283,7 +1195,7 @@ TEXT ·gaussianAVX2(SB), NOSPLIT, $0-8
 row:
 	MOVQ 136(AX), CX
 
-blocks:
+block:
 	VMOVUPS      (SI), Y3
 	VMOVUPS      32(SI), Y4
 	VBROADCASTSS (DI), Y5
@@ -1310,15 +1222,15 @@ blocks:
 	VPSRLD       $0x09, Y11, Y13
 	VCVTDQ2PS    Y12, Y15
 	VCVTDQ2PS    Y13, Y14
-	VBROADCASTSS constants<>+184(SB), Y3
-	VBROADCASTSS constants<>+188(SB), Y5
+	VBROADCASTSS constants<>+168(SB), Y3
+	VBROADCASTSS constants<>+172(SB), Y5
 	VFMADD231PS  Y3, Y15, Y5
-	VBROADCASTSS constants<>+184(SB), Y4
-	VBROADCASTSS constants<>+188(SB), Y6
+	VBROADCASTSS constants<>+168(SB), Y4
+	VBROADCASTSS constants<>+172(SB), Y6
 	VFMADD231PS  Y4, Y14, Y6
-	VBROADCASTSS constants<>+192(SB), Y9
+	VBROADCASTSS constants<>+176(SB), Y9
 	VPSUBD       Y9, Y5, Y7
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+176(SB), Y8
 	VPSUBD       Y8, Y6, Y12
 	VPSRAD       $0x17, Y7, Y13
 	VPSRAD       $0x17, Y12, Y15
@@ -1334,31 +1246,31 @@ blocks:
 	VDIVPS       Y5, Y7, Y6
 	VMULPS       Y3, Y3, Y14
 	VMULPS       Y6, Y6, Y4
-	VBROADCASTSS constants<>+196(SB), Y9
-	VBROADCASTSS constants<>+200(SB), Y8
+	VBROADCASTSS constants<>+180(SB), Y9
+	VBROADCASTSS constants<>+184(SB), Y8
 	VFMADD231PS  Y9, Y14, Y8
-	VBROADCASTSS constants<>+196(SB), Y12
-	VBROADCASTSS constants<>+200(SB), Y7
+	VBROADCASTSS constants<>+180(SB), Y12
+	VBROADCASTSS constants<>+184(SB), Y7
 	VFMADD231PS  Y12, Y4, Y7
-	VBROADCASTSS constants<>+204(SB), Y5
+	VBROADCASTSS constants<>+188(SB), Y5
 	VFMADD231PS  Y14, Y8, Y5
-	VBROADCASTSS constants<>+204(SB), Y9
+	VBROADCASTSS constants<>+188(SB), Y9
 	VFMADD231PS  Y4, Y7, Y9
-	VBROADCASTSS constants<>+208(SB), Y12
+	VBROADCASTSS constants<>+192(SB), Y12
 	VFMADD231PS  Y14, Y5, Y12
-	VBROADCASTSS constants<>+208(SB), Y8
+	VBROADCASTSS constants<>+192(SB), Y8
 	VFMADD231PS  Y4, Y9, Y8
 	VMULPS       Y12, Y3, Y7
 	VMULPS       Y8, Y6, Y5
 	VCVTDQ2PS    Y13, Y14
 	VCVTDQ2PS    Y15, Y9
-	VBROADCASTSS constants<>+212(SB), Y4
+	VBROADCASTSS constants<>+196(SB), Y4
 	VFMADD231PS  Y4, Y14, Y7
-	VBROADCASTSS constants<>+212(SB), Y3
+	VBROADCASTSS constants<>+196(SB), Y3
 	VFMADD231PS  Y3, Y9, Y5
-	VBROADCASTSS constants<>+216(SB), Y12
+	VBROADCASTSS constants<>+200(SB), Y12
 	VMULPS       Y7, Y12, Y6
-	VBROADCASTSS constants<>+216(SB), Y8
+	VBROADCASTSS constants<>+200(SB), Y8
 	VMULPS       Y5, Y8, Y13
 	VSQRTPS      Y6, Y15
 	VSQRTPS      Y13, Y14
@@ -1382,37 +1294,37 @@ blocks:
 	VPSRLD       $0x09, Y7, Y8
 	VCVTDQ2PS    Y5, Y6
 	VCVTDQ2PS    Y8, Y13
-	VBROADCASTSS constants<>+184(SB), Y10
-	VBROADCASTSS constants<>+188(SB), Y4
+	VBROADCASTSS constants<>+168(SB), Y10
+	VBROADCASTSS constants<>+172(SB), Y4
 	VFMADD231PS  Y10, Y6, Y4
-	VBROADCASTSS constants<>+184(SB), Y9
-	VBROADCASTSS constants<>+188(SB), Y11
+	VBROADCASTSS constants<>+168(SB), Y9
+	VBROADCASTSS constants<>+172(SB), Y11
 	VFMADD231PS  Y9, Y13, Y11
-	VBROADCASTSS constants<>+220(SB), Y3
-	VBROADCASTSS constants<>+224(SB), Y12
+	VBROADCASTSS constants<>+204(SB), Y3
+	VBROADCASTSS constants<>+208(SB), Y12
 	VFMADD231PS  Y3, Y4, Y12
-	VBROADCASTSS constants<>+220(SB), Y7
-	VBROADCASTSS constants<>+224(SB), Y5
+	VBROADCASTSS constants<>+204(SB), Y7
+	VBROADCASTSS constants<>+208(SB), Y5
 	VFMADD231PS  Y7, Y11, Y5
 	VMULPS       Y12, Y12, Y8
 	VMULPS       Y5, Y5, Y6
-	VBROADCASTSS constants<>+228(SB), Y10
-	VBROADCASTSS constants<>+232(SB), Y13
+	VBROADCASTSS constants<>+212(SB), Y10
+	VBROADCASTSS constants<>+216(SB), Y13
 	VFMADD231PS  Y10, Y8, Y13
-	VBROADCASTSS constants<>+228(SB), Y9
-	VBROADCASTSS constants<>+232(SB), Y4
+	VBROADCASTSS constants<>+212(SB), Y9
+	VBROADCASTSS constants<>+216(SB), Y4
 	VFMADD231PS  Y9, Y6, Y4
-	VBROADCASTSS constants<>+236(SB), Y3
+	VBROADCASTSS constants<>+220(SB), Y3
 	VFMADD231PS  Y8, Y13, Y3
-	VBROADCASTSS constants<>+236(SB), Y11
+	VBROADCASTSS constants<>+220(SB), Y11
 	VFMADD231PS  Y6, Y4, Y11
 	VBROADCASTSS constants<>+32(SB), Y7
 	VFMADD231PS  Y8, Y3, Y7
 	VBROADCASTSS constants<>+32(SB), Y10
 	VFMADD231PS  Y6, Y11, Y10
-	VBROADCASTSS constants<>+240(SB), Y9
+	VBROADCASTSS constants<>+224(SB), Y9
 	VFMADD231PS  Y8, Y7, Y9
-	VBROADCASTSS constants<>+240(SB), Y13
+	VBROADCASTSS constants<>+224(SB), Y13
 	VFMADD231PS  Y6, Y10, Y13
 	VFMADD213PS  Y0, Y8, Y9
 	VFMADD213PS  Y0, Y6, Y13
@@ -1429,7 +1341,7 @@ blocks:
 	ADDQ         $+64, DX
 	ADDQ         $+64, SI
 	DECQ         CX
-	JNZ          blocks
+	JNZ          block
 	ADDQ         64(AX), DX
 	ADDQ         72(AX), SI
 	ADDQ         80(AX), DI
@@ -1459,7 +1371,7 @@ TEXT ·adamWAVX2(SB), NOSPLIT, $0-8
 row:
 	MOVQ 136(AX), CX
 
-blocks:
+block:
 	VMOVUPS     (R9), Y7
 	VMOVUPS     32(R9), Y8
 	VMULPS      Y0, Y7, Y9
@@ -1512,7 +1424,7 @@ blocks:
 	ADDQ        $+64, R8
 	ADDQ        $+64, R9
 	DECQ        CX
-	JNZ         blocks
+	JNZ         block
 	ADDQ        64(AX), DX
 	ADDQ        72(AX), SI
 	ADDQ        80(AX), DI
@@ -1876,22 +1788,22 @@ TEXT ·transposeAVX2(SB), NOSPLIT, $0-8
 // Requires: AVX, FMA3
 TEXT ·peakAVX2(SB), NOSPLIT, $0-8
 	MOVQ         a+0(FP), AX
-	VBROADCASTSS constants<>+244(SB), Y0
-	VBROADCASTSS constants<>+244(SB), Y1
-	VBROADCASTSS constants<>+244(SB), Y2
-	VBROADCASTSS constants<>+244(SB), Y3
-	VBROADCASTSS constants<>+244(SB), Y4
-	VBROADCASTSS constants<>+244(SB), Y5
-	VBROADCASTSS constants<>+244(SB), Y6
-	VBROADCASTSS constants<>+244(SB), Y7
-	VBROADCASTSS constants<>+244(SB), Y8
-	VBROADCASTSS constants<>+244(SB), Y9
-	VBROADCASTSS constants<>+244(SB), Y10
-	VBROADCASTSS constants<>+244(SB), Y11
-	VBROADCASTSS constants<>+244(SB), Y12
-	VBROADCASTSS constants<>+244(SB), Y13
-	VBROADCASTSS constants<>+244(SB), Y14
-	VBROADCASTSS constants<>+244(SB), Y15
+	VBROADCASTSS constants<>+228(SB), Y0
+	VBROADCASTSS constants<>+228(SB), Y1
+	VBROADCASTSS constants<>+228(SB), Y2
+	VBROADCASTSS constants<>+228(SB), Y3
+	VBROADCASTSS constants<>+228(SB), Y4
+	VBROADCASTSS constants<>+228(SB), Y5
+	VBROADCASTSS constants<>+228(SB), Y6
+	VBROADCASTSS constants<>+228(SB), Y7
+	VBROADCASTSS constants<>+228(SB), Y8
+	VBROADCASTSS constants<>+228(SB), Y9
+	VBROADCASTSS constants<>+228(SB), Y10
+	VBROADCASTSS constants<>+228(SB), Y11
+	VBROADCASTSS constants<>+228(SB), Y12
+	VBROADCASTSS constants<>+228(SB), Y13
+	VBROADCASTSS constants<>+228(SB), Y14
+	VBROADCASTSS constants<>+228(SB), Y15
 	MOVQ         136(AX), BX
 
 round:
@@ -1937,7 +1849,7 @@ depth:
 	VBROADCASTSS (R9)(R8*1), Y4
 	VFMADD231PS  Y4, Y2, Y0
 	VFMADD231PS  Y4, Y3, Y1
-	ADDQ         $+64, DI
+	ADDQ         88(AX), DI
 	ADDQ         144(AX), R8
 	DECQ         CX
 	JNZ          depth
@@ -1981,7 +1893,7 @@ depth:
 	VBROADCASTSS (R10)(R8*1), Y7
 	VFMADD231PS  Y7, Y4, Y2
 	VFMADD231PS  Y7, Y5, Y3
-	ADDQ         $+64, DI
+	ADDQ         88(AX), DI
 	ADDQ         144(AX), R8
 	DECQ         CX
 	JNZ          depth
@@ -2037,7 +1949,7 @@ depth:
 	VBROADCASTSS (R11)(R8*1), Y8
 	VFMADD231PS  Y8, Y6, Y4
 	VFMADD231PS  Y8, Y7, Y5
-	ADDQ         $+64, DI
+	ADDQ         88(AX), DI
 	ADDQ         144(AX), R8
 	DECQ         CX
 	JNZ          depth
@@ -2104,7 +2016,7 @@ depth:
 	VBROADCASTSS (R12)(R8*1), Y11
 	VFMADD231PS  Y11, Y8, Y6
 	VFMADD231PS  Y11, Y9, Y7
-	ADDQ         $+64, DI
+	ADDQ         88(AX), DI
 	ADDQ         144(AX), R8
 	DECQ         CX
 	JNZ          depth
@@ -2182,7 +2094,7 @@ depth:
 	VBROADCASTSS (R13)(R8*1), Y12
 	VFMADD231PS  Y12, Y10, Y8
 	VFMADD231PS  Y12, Y11, Y9
-	ADDQ         $+64, DI
+	ADDQ         88(AX), DI
 	ADDQ         144(AX), R8
 	DECQ         CX
 	JNZ          depth
@@ -2271,7 +2183,7 @@ depth:
 	VBROADCASTSS (R14)(R8*1), Y15
 	VFMADD231PS  Y15, Y12, Y10
 	VFMADD231PS  Y15, Y13, Y11
-	ADDQ         $+64, DI
+	ADDQ         88(AX), DI
 	ADDQ         144(AX), R8
 	DECQ         CX
 	JNZ          depth
@@ -2323,43 +2235,39 @@ DATA constants<>+76(SB)/4, $0xbeb68f87
 DATA constants<>+80(SB)/4, $0x3ea385fa
 DATA constants<>+84(SB)/4, $0x3d922279
 DATA constants<>+88(SB)/4, $0x3fcc422a
-DATA constants<>+92(SB)/4, $0xc1600000
-DATA constants<>+96(SB)/4, $0x41600000
-DATA constants<>+100(SB)/4, $0x4510d8f0
-DATA constants<>+104(SB)/4, $0x48f48f1c
-DATA constants<>+108(SB)/4, $0x4b787d9d
-DATA constants<>+112(SB)/4, $0x4310e2f9
-DATA constants<>+116(SB)/4, $0x47a78f5c
-DATA constants<>+120(SB)/4, $0x4ae2cb25
-DATA constants<>+124(SB)/4, $0x4c787de3
-DATA constants<>+128(SB)/4, $0xc0933333
-DATA constants<>+132(SB)/4, $0x40933333
-DATA constants<>+136(SB)/4, $0x3e5b33b6
-DATA constants<>+140(SB)/4, $0x40e00000
-DATA constants<>+144(SB)/4, $0xc0e00000
-DATA constants<>+148(SB)/4, $0x4410d8f0
-DATA constants<>+152(SB)/4, $0x46f48f1c
-DATA constants<>+156(SB)/4, $0x48787d9d
-DATA constants<>+160(SB)/4, $0x4210e2f9
-DATA constants<>+164(SB)/4, $0x45a78f5c
-DATA constants<>+168(SB)/4, $0x47e2cb25
-DATA constants<>+172(SB)/4, $0x48787de3
-DATA constants<>+176(SB)/4, $0x7feb352d
-DATA constants<>+180(SB)/4, $0x846ca68b
-DATA constants<>+184(SB)/4, $0x34000000
-DATA constants<>+188(SB)/4, $0x33800000
-DATA constants<>+192(SB)/4, $0x3f3504f3
-DATA constants<>+196(SB)/4, $0x3e924925
-DATA constants<>+200(SB)/4, $0x3ecccccd
-DATA constants<>+204(SB)/4, $0x3f2aaaab
-DATA constants<>+208(SB)/4, $0x40000000
-DATA constants<>+212(SB)/4, $0x3f317218
-DATA constants<>+216(SB)/4, $0xc0000000
-DATA constants<>+220(SB)/4, $0x40490fdb
-DATA constants<>+224(SB)/4, $0xbfc90fdb
-DATA constants<>+228(SB)/4, $0xb2d7322b
-DATA constants<>+232(SB)/4, $0x3638ef1d
-DATA constants<>+236(SB)/4, $0xb9500d01
-DATA constants<>+240(SB)/4, $0xbe2aaaab
-DATA constants<>+244(SB)/4, $0x00000000
-GLOBL constants<>(SB), RODATA|NOPTR, $248
+DATA constants<>+92(SB)/4, $0xc1200000
+DATA constants<>+96(SB)/4, $0x41200000
+DATA constants<>+100(SB)/4, $0x441b515c
+DATA constants<>+104(SB)/4, $0x46bed2ad
+DATA constants<>+108(SB)/4, $0x429a62d8
+DATA constants<>+112(SB)/4, $0x4625dba8
+DATA constants<>+116(SB)/4, $0x47bedbf4
+DATA constants<>+120(SB)/4, $0xc0933333
+DATA constants<>+124(SB)/4, $0x40933333
+DATA constants<>+128(SB)/4, $0x3e5b33b6
+DATA constants<>+132(SB)/4, $0x40a00000
+DATA constants<>+136(SB)/4, $0xc0a00000
+DATA constants<>+140(SB)/4, $0x431b515c
+DATA constants<>+144(SB)/4, $0x44bed2ad
+DATA constants<>+148(SB)/4, $0x419a62d8
+DATA constants<>+152(SB)/4, $0x4425dba8
+DATA constants<>+156(SB)/4, $0x44bedbf4
+DATA constants<>+160(SB)/4, $0x7feb352d
+DATA constants<>+164(SB)/4, $0x846ca68b
+DATA constants<>+168(SB)/4, $0x34000000
+DATA constants<>+172(SB)/4, $0x33800000
+DATA constants<>+176(SB)/4, $0x3f3504f3
+DATA constants<>+180(SB)/4, $0x3e924925
+DATA constants<>+184(SB)/4, $0x3ecccccd
+DATA constants<>+188(SB)/4, $0x3f2aaaab
+DATA constants<>+192(SB)/4, $0x40000000
+DATA constants<>+196(SB)/4, $0x3f317218
+DATA constants<>+200(SB)/4, $0xc0000000
+DATA constants<>+204(SB)/4, $0x40490fdb
+DATA constants<>+208(SB)/4, $0xbfc90fdb
+DATA constants<>+212(SB)/4, $0xb2d7322b
+DATA constants<>+216(SB)/4, $0x3638ef1d
+DATA constants<>+220(SB)/4, $0xb9500d01
+DATA constants<>+224(SB)/4, $0xbe2aaaab
+DATA constants<>+228(SB)/4, $0x00000000
+GLOBL constants<>(SB), RODATA|NOPTR, $232

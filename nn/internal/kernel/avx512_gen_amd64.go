@@ -40,6 +40,8 @@ func callAVX512(r routine, a *arguments) {
 		narrowAVX512(a)
 	case pairRows:
 		pairRowsAVX512(a)
+	case pairAndAddRows:
+		pairAndAddRowsAVX512(a)
 	case transpose:
 		transposeAVX512(a)
 	case peak:
@@ -197,6 +199,9 @@ func narrowAVX512(a *arguments)
 
 //go:noescape
 func pairRowsAVX512(a *arguments)
+
+//go:noescape
+func pairAndAddRowsAVX512(a *arguments)
 
 //go:noescape
 func transposeAVX512(a *arguments)

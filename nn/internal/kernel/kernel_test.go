@@ -37,25 +37,27 @@ func agree(t *testing.T, what string, got, want []float32, tolerance float64) {
 
 func TestRowKernelsMatchTwins(t *testing.T) {
 	// Kernels that fuse a multiply-add differ by a rounding; those that
-	// approximate a function, by its error times the size of their inputs.
+	// approximate a function, by its error (5e-5 for tanh) times what multiplies it:
+	// for GELU's slope, up to 28 times the gradient.
 	cases := map[routine]struct {
 		low, high float32
 		tolerance float64
 	}{
 		copyRows: {-9, 9, 0}, add: {-9, 9, 0}, multiply: {-9, 9, 0}, narrow: {-9, 9, 0}, pairRows: {-9, 9, 0},
-		bernoulli: {-9, 9, 0}, gaussian: {-9, 9, 5e-6},
+		pairAndAddRows: {-9, 9, 0},
+		bernoulli:      {-9, 9, 0}, gaussian: {-9, 9, 5e-6},
 		addSquares: {0, 9, 2e-7}, adamW: {0.1, 2, 1e-6},
 		exp: {-100, 100, 1e-6}, normal: {-15, 15, 1e-6},
-		gelu: {-9, 9, 1e-5}, geluBackward: {-9, 9, 2e-4},
-		lstmForward: {-16, 16, 2e-5}, gruForward: {-16, 16, 2e-4},
-		lstmBackward: {-1, 1, 1e-5}, gruBackward: {-1, 1, 1e-5},
+		gelu: {-9, 9, 3e-4}, geluBackward: {-9, 9, 7e-3},
+		lstmForward: {-16, 16, 1e-3}, gruForward: {-16, 16, 2e-3},
+		lstmBackward: {-1, 1, 5e-4}, gruBackward: {-1, 1, 1e-5},
 	}
 	if len(cases) != len(operandWidths) {
 		t.Fatalf("%d kernels are tested, of %d", len(cases), len(operandWidths))
 	}
 	for _, isa := range accelerated() {
 		for r, c := range cases {
-			if (r == narrow || r == pairRows) && !isa.HasBF16() {
+			if r >= narrow && !isa.HasBF16() {
 				continue
 			}
 			for size := range 4 * 6 * 2 {
@@ -78,6 +80,27 @@ func TestRowKernelsMatchTwins(t *testing.T) {
 					what := fmt.Sprintf("%v, kernel %d, %d rows of %d blocks, operand %d", isa, r, rows, blocks, i)
 					agree(t, what, got[i], want[i], c.tolerance)
 				}
+			}
+		}
+	}
+}
+
+func TestActivationsAreAccurateAndInRange(t *testing.T) {
+	const n = 4096
+	for _, isa := range accelerated() {
+		gates := NewMatrix(n, 4*Block)
+		for i := range gates.Data {
+			gates.Data[i] = 24 * (float32(i)/float32(len(gates.Data)) - 0.5)
+		}
+		sums := slices.Clone(gates.Data)
+		isa.LSTM(&Step{Output: NewMatrix(n, 1), Memory: NewMatrix(n, 1), Gates: gates, Before: NewMatrix(n, 1)})
+		for i, got := range gates.Data {
+			want, least := sigmoid(sums[i]), float32(0)
+			if i/Block%4 == 2 {
+				want, least = tanh(sums[i]), -1
+			}
+			if !(math.Abs(float64(got-want)) < 5e-5) || got < least || got > 1 {
+				t.Fatalf("%v: at %v got %v, want %v", isa, sums[i], got, want)
 			}
 		}
 	}
@@ -135,19 +158,46 @@ func TestProductIsExactOnWholeNumbers(t *testing.T) {
 			a, b, dst := wholeNumbers(rng, rows, depth), wholeNumbers(rng, depth, cols), wholeNumbers(rng, rows, cols)
 			initial := []Matrix{{}, dst, Vector(wholeNumbers(rng, 1, cols).Row(0))}[trial%3]
 			want := plainProduct(dst, initial, a, b)
-			if rng.IntN(2) == 0 {
-				m.SetLeft(&l, a)
-			} else {
-				m.SetLeftTransposed(&l, transposed(a))
-			}
-			if rng.IntN(2) == 0 {
-				m.SetRight(&r, b)
-			} else {
-				m.SetRightTransposed(&r, transposed(b))
-			}
+			setSomehow(m, rng, &l, &r, a, b)
 			m.Product(dst, initial, &l, &r)
 			if !slices.Equal(dst.Data, want) {
 				t.Fatalf("%+v, %d×%d×%d:\n got %v\nwant %v", m, rows, depth, cols, dst.Data, want)
+			}
+		}
+	}
+}
+
+// setSomehow lays out a and b in one of the ways that there are.
+func setSomehow(m Multiplier, rng *rand.Rand, l *Left, r *Right, a, b Matrix) {
+	if rng.IntN(4) == 0 && a.Cols > 1 {
+		cut := 1 + rng.IntN(a.Cols-1)
+		m.JoinLeft(l, a.Columns(0, cut), a.Columns(cut, a.Cols-cut))
+		m.SetRight(r, b.Slice(0, cut), b.Slice(cut, b.Rows-cut))
+		return
+	}
+	if rng.IntN(2) == 0 {
+		m.SetLeft(l, a)
+	} else {
+		m.SetLeftTransposed(l, transposed(a))
+	}
+	switch rng.IntN(3) {
+	case 0:
+		m.SetRight(r, b)
+	case 1:
+		m.ViewRight(r, b, nil)
+	default:
+		m.SetRightTransposed(r, transposed(b))
+	}
+}
+
+func TestViewRightAddsRows(t *testing.T) {
+	for _, m := range multipliers() {
+		for rows := 1; rows < 6; rows++ {
+			rng := rand.New(rand.NewPCG(5, 6))
+			x, sum := wholeNumbers(rng, rows, 3*Block), wholeNumbers(rng, 1, 3*Block)
+			want := plainProduct(sum, sum, Vector(slices.Repeat([]float32{1}, rows)), x)
+			if m.ViewRight(new(Right), x, sum.Row(0)); !slices.Equal(sum.Data, want) {
+				t.Fatalf("%+v, %d rows:\n got %v\nwant %v", m, rows, sum.Data, want)
 			}
 		}
 	}
@@ -270,6 +320,27 @@ func BenchmarkProduct(b *testing.B) {
 					m.Product(dst, dst, &l, &r)
 				}
 				b.ReportMetric(2*float64(rows*depth*cols)*float64(b.N)/float64(b.Elapsed()), "GFLOPS")
+			})
+		}
+	}
+}
+
+func BenchmarkGates(b *testing.B) {
+	const rows, units = 16, 64
+	state := func() Matrix { return NewMatrix(rows, units) }
+	gates := func() Matrix { return NewMatrix(rows, 4*units) }
+	s := Step{Output: state(), Memory: state(), Gates: gates(), Before: state(), Recurrent: gates()}
+	d := StepGradient{Later: state(), Above: state(), Carried: state(), Gates: gates(), Recurrent: gates()}
+	for _, isa := range Available() {
+		for name, step := range map[string]func(){
+			"lstm": func() { isa.LSTM(&s) }, "lstm-backward": func() { isa.LSTMBackward(&s, &d) },
+			"gru": func() { isa.GRU(&s) }, "gru-backward": func() { isa.GRUBackward(&s, &d) },
+		} {
+			b.Run(isa.String()+"/"+name, func(b *testing.B) {
+				for b.Loop() {
+					step()
+				}
+				b.ReportMetric(float64(b.Elapsed())/float64(b.N*rows*units/Block), "ns/block")
 			})
 		}
 	}

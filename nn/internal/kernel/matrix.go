@@ -41,11 +41,8 @@ func (m Matrix) Slice(from, n int) Matrix { return Matrix{m.Data[from*m.Stride:]
 // Columns returns n columns, from the given one on.
 func (m Matrix) Columns(from, n int) Matrix { return Matrix{m.Data[from:], m.Rows, n, m.Stride} }
 
-// address returns the start of m, having checked that it holds rows of the given width.
-func (m *Matrix) address(rows, width int) *float32 {
-	_ = m.Data[(rows-1)*m.Stride+max(width, 1)-1]
-	return &m.Data[0]
-}
+// check panics unless m holds so many rows of the given width.
+func (m *Matrix) check(rows, width int) { _ = m.Data[(rows-1)*m.Stride+max(width, 1)-1] }
 
 // grow returns n floats, reusing the buffer if it is large enough.
 func grow(buffer []float32, n int) []float32 {

@@ -26,21 +26,26 @@ type Left struct {
 	buffer                 []float32
 }
 
-// A Right is the second factor of a product, [depth][cols], copied into panels:
-// strips of columns as wide as a tile, each contiguous. The zero value is ready
-// for use, and reuses its memory.
+// A Right is the second factor of a product, [depth][cols]. It is read in panels:
+// strips of columns as wide as a tile. The zero value is ready for use, and
+// reuses its memory.
 type Right struct {
 	words       []float32
 	depth       int // in words
 	blocks      int
 	panelBlocks int
+	stride      int // between rows; 0 if each panel is contiguous
+	buffer      []float32
 	transposed  []float32
 }
 
-// panel returns the strip that starts at the given block.
-func (r *Right) panel(block int) Matrix {
-	width := Block * min(r.panelBlocks, r.blocks-block)
-	return Matrix{r.words[block*Block*r.depth:], r.depth, width, width}
+// panel returns the start, width and stride of the strip at the given block.
+func (r *Right) panel(block int) (start, width, stride int) {
+	width = Block * min(r.panelBlocks, r.blocks-block)
+	if r.stride > 0 {
+		return block * Block, width, r.stride
+	}
+	return block * Block * r.depth, width, width
 }
 
 func (m Multiplier) words(depth int) int {
@@ -62,46 +67,96 @@ func (m Multiplier) SetLeft(l *Left, x Matrix) {
 	l.words, l.rows, l.depth, l.rowStride, l.depthStride = x.Data, x.Rows, m.words(x.Cols), x.Stride, 1
 }
 
+// JoinLeft sets l to a and b side by side, to meet a [Right] of two matrices.
+func (m Multiplier) JoinLeft(l *Left, a, b Matrix) {
+	move, first := copyRows, m.words(a.Cols)
+	if m.BF16 {
+		move = narrow
+	}
+	stride := Pad(first + m.words(Pad(b.Cols)))
+	l.buffer = grow(l.buffer, a.Rows*stride)
+	m.ISA.each(move, nil, Matrix{l.buffer, a.Rows, a.Cols, stride}, a)
+	m.ISA.each(move, nil, Matrix{l.buffer[first:], a.Rows, b.Cols, stride}, b) // over the padding of a
+	l.words, l.rows, l.depth, l.rowStride, l.depthStride = l.buffer, a.Rows, first+m.words(b.Cols), stride, 1
+}
+
 // SetLeftTransposed sets l to xᵀ.
 func (m Multiplier) SetLeftTransposed(l *Left, x Matrix) {
 	if m.BF16 {
-		// An odd number of cache lines to a row spreads a column over the cache's sets.
-		rows, stride := m.words(x.Rows), Pad(x.Cols)|Block
-		l.buffer = grow(l.buffer, rows*stride)
-		pairs := Matrix{l.buffer, rows, x.Cols, stride}
-		m.pairRows(pairs, x)
-		x = pairs
+		x = m.paired(&l.buffer, x, nil)
 	}
 	l.words, l.rows, l.depth, l.rowStride, l.depthStride = x.Data, x.Cols, x.Rows, 1, x.Stride
 }
 
-// pairRows packs each two rows of x into one of dst, the last with zeros if need be.
-func (m Multiplier) pairRows(dst, x Matrix) {
+// pairRows packs each two rows of x into one of dst, the last with zeros if need
+// be. It adds all the rows to sum, unless that is nil.
+func (m Multiplier) pairRows(dst, x Matrix, sum []float32) {
+	pair := func(dst, even, odd Matrix) {
+		if sum == nil {
+			m.ISA.each(pairRows, nil, dst, even, odd)
+		} else {
+			m.ISA.each(pairAndAddRows, nil, dst, even, odd, Vector(sum))
+		}
+	}
 	if whole := x.Rows / 2; whole > 0 {
-		even, odd := Matrix{Data: x.Data, Stride: 2 * x.Stride}, Matrix{Data: x.Data[x.Stride:], Stride: 2 * x.Stride}
-		m.ISA.each(pairRows, nil, dst.Slice(0, whole), even, odd)
+		pair(dst.Slice(0, whole), Matrix{Data: x.Data, Stride: 2 * x.Stride}, Matrix{Data: x.Data[x.Stride:], Stride: 2 * x.Stride})
 	}
 	if x.Rows%2 == 1 {
 		last := dst.Slice(x.Rows/2, 1)
 		clear(last.Data[:Pad(last.Cols)])
-		m.ISA.each(pairRows, nil, last, x.Slice(x.Rows-1, 1), last)
+		pair(last, x.Slice(x.Rows-1, 1), last)
 	}
 }
 
-// SetRight sets r to x.
-func (m Multiplier) SetRight(r *Right, x Matrix) {
+// paired returns x with its rows in pairs, in the buffer.
+func (m Multiplier) paired(buffer *[]float32, x Matrix, sum []float32) Matrix {
+	// An odd number of cache lines to a row spreads a column over the cache's sets.
+	rows, stride := m.words(x.Rows), Pad(x.Cols)|Block
+	*buffer = grow(*buffer, rows*stride)
+	pairs := Matrix{*buffer, rows, x.Cols, stride}
+	m.pairRows(pairs, x, sum)
+	return pairs
+}
+
+func (m Multiplier) shapeRight(r *Right, x Matrix) {
 	r.depth, r.blocks, r.panelBlocks = m.words(x.Rows), Pad(x.Cols)/Block, 1
 	if m.ISA == AVX512 || m.ISA == Portable {
 		panels := (r.blocks + tileBlocks - 1) / tileBlocks
 		r.panelBlocks = (r.blocks + panels - 1) / panels
 	}
-	r.words = grow(r.words, r.depth*r.blocks*Block)
+}
+
+// ViewRight sets r to x with the least work, for a product or two; in float32 it
+// is only a view. On the way it adds the rows of x to sum, unless that is nil.
+func (m Multiplier) ViewRight(r *Right, x Matrix, sum []float32) {
+	m.shapeRight(r, x)
+	if m.BF16 {
+		x = m.paired(&r.buffer, x, sum)
+	} else if sum != nil {
+		m.ISA.addRows(sum, x)
+	}
+	r.words, r.stride = x.Data, x.Stride
+}
+
+// SetRight sets r to a copy of the matrices, one above the other, in contiguous
+// panels, for many products.
+func (m Multiplier) SetRight(r *Right, parts ...Matrix) {
+	m.shapeRight(r, parts[0])
+	for _, x := range parts[1:] {
+		r.depth += m.words(x.Rows)
+	}
+	r.buffer = grow(r.buffer, r.depth*r.blocks*Block)
+	r.words, r.stride = r.buffer, 0
 	for b := 0; b < r.blocks; b += r.panelBlocks {
-		panel := r.panel(b)
-		if strip := x.Columns(b*Block, panel.Cols); m.BF16 {
-			m.pairRows(panel, strip)
-		} else {
-			m.ISA.Copy(panel, strip)
+		start, width, stride := r.panel(b)
+		for _, x := range parts {
+			panel, strip := Matrix{r.words[start:], m.words(x.Rows), width, stride}, x.Columns(b*Block, width)
+			if m.BF16 {
+				m.pairRows(panel, strip, nil)
+			} else {
+				m.ISA.Copy(panel, strip)
+			}
+			start += panel.Rows * stride
 		}
 	}
 }
@@ -111,68 +166,72 @@ func (m Multiplier) SetRightTransposed(r *Right, x Matrix) {
 	stride := Pad(x.Rows) | Block
 	r.transposed = grow(r.transposed, Pad(x.Cols)*stride)
 	t := Matrix{r.transposed, x.Cols, x.Rows, stride}
-	for i := 0; i < x.Rows; i += Block {
-		for j := 0; j < x.Cols; j += Block {
-			m.ISA.transpose(t.Slice(j, Block).Columns(i, Block), x.Slice(i, Block).Columns(j, Block))
-		}
-	}
+	m.ISA.transpose(t, x)
 	m.SetRight(r, t)
 }
 
-// transpose writes the transpose of one square block.
+// transpose works on whole square blocks.
 func (isa ISA) transpose(dst, src Matrix) {
+	rows, cols := Pad(src.Rows), Pad(src.Cols)
 	if isa == Portable {
-		transposeGo(dst, src)
+		transposeGo(dst, src, rows, cols)
 		return
 	}
+	dst.check(cols, rows)
+	src.check(rows, cols)
 	var a arguments
-	a.pointers[0], a.strides[0] = dst.address(Block, Block), 4*dst.Stride
-	a.pointers[1], a.strides[1] = src.address(Block, Block), 4*src.Stride
-	isa.call(transpose, &a)
+	a.strides[0], a.strides[1] = 4*dst.Stride, 4*src.Stride
+	for i := 0; i < rows; i += Block {
+		for j := 0; j < cols; j += Block {
+			a.pointers[0], a.pointers[1] = &dst.Data[j*dst.Stride+i], &src.Data[i*src.Stride+j]
+			isa.call(transpose, &a)
+		}
+	}
 }
 
 // Product sets dst = initial + l·r. The initial value may be dst itself, a
-// [Vector] such as a bias, or the zero Matrix for none. A row of dst depends
-// only on the same row of l, bit for bit.
+// [Vector] such as a bias, or the zero Matrix for none. Rows of r beyond the
+// depth of l are left out. A row of dst depends only on the same row of l, bit
+// for bit.
 func (m Multiplier) Product(dst, initial Matrix, l *Left, r *Right) {
-	if l.depth != r.depth {
-		panic("kernel: the factors differ in depth")
+	if l.depth > r.depth {
+		panic("kernel: the left factor is deeper than the right")
 	}
-	for b := 0; b < r.blocks; b += r.panelBlocks {
-		panel, start := r.panel(b), Vector(zeros[:])
-		if initial.Data != nil {
-			start = initial.Columns(b*Block, panel.Cols)
-		}
-		if strip := dst.Columns(b*Block, panel.Cols); m.ISA == Portable {
-			panelProductGo(strip, start, l, panel, m.BF16)
-		} else {
-			m.panelProduct(&strip, &start, l, &panel)
-		}
+	// Every panel starts from the same zeros.
+	start, startStride, startStep := zeros[:], 0, 0
+	if initial.Data != nil {
+		initial.check(l.rows, r.blocks*Block)
+		start, startStride, startStep = initial.Data, initial.Stride, Block
 	}
-}
-
-// panelProduct covers the rows with tiles of two heights that differ by one,
-// since a short tile at the end would leave the multipliers idle.
-func (m Multiplier) panelProduct(dst, initial *Matrix, l *Left, panel *Matrix) {
+	if m.ISA == Portable {
+		productGo(dst, initial, l, r, m.BF16)
+		return
+	}
+	dst.check(l.rows, r.blocks*Block)
 	_ = l.words[(l.rows-1)*l.rowStride+(l.depth-1)*l.depthStride]
-	a := arguments{count: l.depth, step: 4 * l.depthStride}
-	a.pointers[0], a.strides[0] = dst.address(l.rows, panel.Cols), 4*dst.Stride
-	a.pointers[1], a.strides[1] = initial.address(l.rows, panel.Cols), 4*initial.Stride
-	a.pointers[2], a.strides[2] = &l.words[0], 4*l.rowStride
-	a.pointers[3] = &panel.Data[0]
+	var a arguments
+	a.count, a.step = l.depth, 4*l.depthStride
+	a.strides[0], a.strides[1], a.strides[2] = 4*dst.Stride, 4*startStride, 4*l.rowStride
 
+	// Tiles have two heights that differ by one, since a short tile at the end
+	// would leave the multipliers idle.
 	tiles := (l.rows + tileRows - 1) / tileRows
 	height, taller := l.rows/tiles, l.rows%tiles
-	if taller > 0 {
-		a.rows = taller
-		m.ISA.call(m.tileRoutine(height+1, panel.Cols), &a)
-		done := taller * (height + 1)
-		a.pointers[0] = &dst.Data[done*dst.Stride]
-		a.pointers[1] = &initial.Data[done*initial.Stride]
-		a.pointers[2] = &l.words[done*l.rowStride]
+	for b := 0; b < r.blocks; b += r.panelBlocks {
+		panel, width, stride := r.panel(b)
+		_ = r.words[panel+(r.depth-1)*stride+width-1]
+		a.pointers[3], a.strides[3] = &r.words[panel], 4*stride
+		run := func(row, height, tiles int) {
+			a.pointers[0] = &dst.Data[row*dst.Stride+b*Block]
+			a.pointers[1] = &start[row*startStride+b*startStep]
+			a.pointers[2], a.rows = &l.words[row*l.rowStride], tiles
+			m.ISA.call(m.tileRoutine(height, width), &a)
+		}
+		if taller > 0 {
+			run(0, height+1, taller)
+		}
+		run(taller*(height+1), height, tiles-taller)
 	}
-	a.rows = tiles - taller
-	m.ISA.call(m.tileRoutine(height, panel.Cols), &a)
 }
 
 func (m Multiplier) tileRoutine(rows, cols int) routine {

@@ -20,6 +20,7 @@ const (
 	adamW
 	narrow
 	pairRows
+	pairAndAddRows
 	transpose
 	peak
 	peakBF16
@@ -75,21 +76,22 @@ const (
 
 // operandWidths holds, for each operand of a row kernel, its floats to a block.
 var operandWidths = [...][]int{
-	copyRows:     {16, 16},
-	add:          {16, 16, 16},
-	multiply:     {16, 16, 16},
-	addSquares:   {16, 16, 16},
-	exp:          {16, 16},
-	normal:       {16, 16, 16},
-	gelu:         {16, 16},
-	geluBackward: {16, 16, 16},
-	lstmForward:  {16, 16, 64, 16},
-	lstmBackward: {16, 64, 16, 16, 16, 64, 16},
-	gruForward:   {16, 16, 48, 16, 48},
-	gruBackward:  {16, 48, 16, 16, 16, 48, 16, 48},
-	bernoulli:    {16, 16, 0},
-	gaussian:     {16, 16, 0},
-	adamW:        {16, 16, 16, 16, 16},
-	narrow:       {8, 16},
-	pairRows:     {16, 16, 16},
+	copyRows:       {16, 16},
+	add:            {16, 16, 16},
+	multiply:       {16, 16, 16},
+	addSquares:     {16, 16, 16},
+	exp:            {16, 16},
+	normal:         {16, 16, 16},
+	gelu:           {16, 16},
+	geluBackward:   {16, 16, 16},
+	lstmForward:    {16, 16, 64, 16},
+	lstmBackward:   {16, 64, 16, 16, 16, 64, 16},
+	gruForward:     {16, 16, 48, 16, 48},
+	gruBackward:    {16, 48, 16, 16, 16, 48, 16, 48},
+	bernoulli:      {16, 16, 0},
+	gaussian:       {16, 16, 0},
+	adamW:          {16, 16, 16, 16, 16},
+	narrow:         {8, 16},
+	pairRows:       {16, 16, 16},
+	pairAndAddRows: {16, 16, 16, 16},
 }

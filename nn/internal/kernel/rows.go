@@ -22,7 +22,8 @@ func (isa ISA) over(r routine, rows, blocks int, s *scalars, operands []Matrix) 
 	gaps := 0
 	for i, width := range operandWidths[r] {
 		m := &operands[i]
-		a.pointers[i] = m.address(rows, blocks*width)
+		m.check(rows, blocks*width)
+		a.pointers[i] = &m.Data[0]
 		a.strides[i] = 4 * (m.Stride - blocks*width)
 		gaps |= a.strides[i]
 	}
@@ -41,8 +42,8 @@ func (isa ISA) Add(dst, a, b Matrix) { isa.each(add, nil, dst, a, b) }
 // Multiply sets dst = a ⊙ b.
 func (isa ISA) Multiply(dst, a, b Matrix) { isa.each(multiply, nil, dst, a, b) }
 
-// AddRows adds every row of x to sum.
-func (isa ISA) AddRows(sum []float32, x Matrix) {
+// addRows adds every row of x to sum.
+func (isa ISA) addRows(sum []float32, x Matrix) {
 	total := Matrix{sum, x.Rows, x.Cols, 0}
 	isa.Add(total, total, x)
 }

@@ -62,6 +62,9 @@ func twin(r routine, v *blocks, j int, s *scalars) {
 		adamWGo(v, j, Adam{s[0], s[1], s[2], s[3], s[4], s[5], s[6]})
 	case narrow:
 		v[0][j/2] = pairOf(v[1][j&^1], v[1][j|1])
+	case pairAndAddRows:
+		v[3][j] += v[1][j] + v[2][j]
+		fallthrough
 	case pairRows:
 		v[0][j] = pairOf(v[1][j], v[2][j])
 	}
@@ -153,30 +156,38 @@ func pairProduct(a, b float32) float32 {
 		math.Float32frombits(x&high)*math.Float32frombits(y&high)
 }
 
-// panelProductGo is the twin of the tiles.
-func panelProductGo(dst, initial Matrix, left *Left, panel Matrix, bf16 bool) {
-	for i := range left.rows {
-		sums := dst.Data[i*dst.Stride:][:panel.Cols]
-		copy(sums, initial.Data[i*initial.Stride:])
-		for k := range panel.Rows {
-			factor := left.words[i*left.rowStride+k*left.depthStride]
-			if bf16 {
-				for j, w := range panel.Row(k) {
-					sums[j] += pairProduct(factor, w)
-				}
-				continue
+// productGo is the twin of the tiles.
+func productGo(dst, initial Matrix, l *Left, r *Right, bf16 bool) {
+	for b := 0; b < r.blocks; b += r.panelBlocks {
+		start, width, stride := r.panel(b)
+		for i := range l.rows {
+			sums := dst.Data[i*dst.Stride+b*Block:][:width]
+			if initial.Data == nil {
+				clear(sums)
+			} else {
+				copy(sums, initial.Data[i*initial.Stride+b*Block:])
 			}
-			for j, w := range panel.Row(k) {
-				sums[j] += factor * w
+			for k := range l.depth {
+				addMultiple(sums, r.words[start+k*stride:], l.words[i*l.rowStride+k*l.depthStride], bf16)
 			}
 		}
 	}
 }
 
+func addMultiple(sums, row []float32, factor float32, bf16 bool) {
+	for j, w := range row[:len(sums)] {
+		if bf16 {
+			sums[j] += pairProduct(factor, w)
+		} else {
+			sums[j] += factor * w
+		}
+	}
+}
+
 // transposeGo is the twin of transpose.
-func transposeGo(dst, src Matrix) {
-	for i := range Block {
-		for j := range Block {
+func transposeGo(dst, src Matrix, rows, cols int) {
+	for i := range rows {
+		for j := range cols {
 			dst.Data[j*dst.Stride+i] = src.Data[i*src.Stride+j]
 		}
 	}

@@ -39,8 +39,8 @@ func (x *x86) encode(e evex, dst, a, b vector) {
 	x.c.Instruction(&ir.Instruction{Opcode: "WORD", Operands: []avo.Op{avo.U16(e.opcode | modRM<<8)}})
 }
 
-// pair rounds a and b and interleaves them. It spoils a, which the only kernel
-// that pairs has just loaded.
+// pair rounds a and b and interleaves them. It spoils a, so it must be the last
+// step to read it.
 func (x *x86) pair(dst, a, b vector) {
 	var sources []uint32
 	for i := range uint32(16) {

@@ -4,12 +4,12 @@ import "math"
 
 const signBit = 1 << 31
 
-// scaledTanh returns s·tanh(s·x) within 2e-6, from the minimax rational function
-// of degree 7 over 6 on [−7, 7]. The scale is folded into the coefficients.
+// scaledTanh returns s·tanh(s·x) within 5e-5, from the minimax rational function
+// of degree 5 over 4 on [−5, 5]. The scale is folded into the coefficients.
 func (f *formula) scaledTanh(x value, s float64) value {
-	const limit = 7
-	odd := []float64{0.9999956870148816, 0.12302170613286906, 0.0022769778096510354, 3.929959577348704e-06}
-	even := []float64{1, 0.4563401897960963, 0.021072128347129775, 0.00014234962969261665}
+	const limit = 5
+	odd := []float64{0.9998101187341195, 0.10172276998463127, 0.0006549330749838603}
+	even := []float64{1, 0.4345036353028332, 0.012639071062652519}
 	for i := range odd {
 		odd[i] *= math.Pow(s, float64(2*i+2))
 		even[i] *= math.Pow(s, float64(2*i))

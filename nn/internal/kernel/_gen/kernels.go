@@ -29,6 +29,7 @@ func rowKernels() []rowKernel {
 		{"adamW", adamW, everywhere},
 		{"narrow", narrow, withBF16},
 		{"pairRows", binary(func(f *formula, a, b value) value { return f.do(opPair, a, b) }), withBF16},
+		{"pairAndAddRows", pairAndAddRows, withBF16},
 	}
 }
 
@@ -49,6 +50,13 @@ func binary(fn func(*formula, value, value) value) func(*formula) {
 func narrow(f *formula) {
 	dst, x := f.operandOf(block/2), f.operand()
 	f.push(step{op: opStoreHalf, operand: int(dst), in: []value{f.do(opNarrow, f.load(x))}})
+}
+
+func pairAndAddRows(f *formula) {
+	dst, even, odd, sums := f.operand(), f.operand(), f.operand(), f.operand()
+	a, b := f.load(even), f.load(odd)
+	f.store(sums, f.add(f.load(sums), f.add(a, b)))
+	f.store(dst, f.do(opPair, a, b))
 }
 
 // normal uses formula 26.2.17 of Abramowitz and Stegun for the tail.

@@ -55,7 +55,6 @@ const (
 	opIntSub
 	opIntMul
 	opAnd
-	opOr
 	opXor
 	opToFloat // from int32
 	opShiftLeft

@@ -27,7 +27,7 @@ var neonWords = map[opcode]neonWord{
 	opSqrt: {"fsqrt", 0x6ea1f800}, opToFloat: {"scvtf", 0x4e21d800},
 	opFMA:    {"fmla", 0x4e20cc00},
 	opIntAdd: {"add", 0x4ea08400}, opIntSub: {"sub", 0x6ea08400}, opIntMul: {"mul", 0x4ea09c00},
-	opAnd: {"and", 0x4e201c00}, opOr: {"orr", 0x4ea01c00}, opXor: {"eor", 0x6e201c00},
+	opAnd: {"and", 0x4e201c00}, opXor: {"eor", 0x6e201c00},
 	opShiftLeft: {"shl", 0x4f005400}, opShiftRight: {"ushr", 0x6f000400}, opShiftSigned: {"sshr", 0x4f000400},
 }
 

@@ -81,7 +81,7 @@ func tile(m machine, rows, blocks int, bf16 bool) {
 			m.accumulate(sum(r, c), panelRow+vector(c), factor, bf16)
 		}
 	}
-	m.addConstant(panel, width*size)
+	m.addArgument(panel, argStride(panelOperand))
 	m.addArgument(index, argStep)
 	m.countDown(depthLeft, "depth")
 

@@ -12,8 +12,8 @@ const (
 	firstOperand
 )
 
-// together is the number of vectors whose steps are interleaved, so that one's
-// long chains of dependent steps fill the waits of the other's.
+// together is the most vectors whose steps are interleaved, so that each fills
+// the waits in the others' long chains of dependent steps.
 const together = 2
 
 func (k rowKernel) describe() *formula {
@@ -36,20 +36,19 @@ func emitRows(m machine, f *formula) {
 	m.argument(rowsLeft, argRows)
 	m.label("row")
 	m.argument(blocksLeft, argCount)
-	m.label("blocks")
 	if m.spec().lanes == block {
-		m.jumpBelow(blocksLeft, together, "rest")
-		c.blocks(together)
-		m.addConstant(blocksLeft, -together)
+		m.label("blocks")
+		m.jumpBelow(blocksLeft, c.width, "rest")
+		c.blocks(c.width)
+		m.addConstant(blocksLeft, -c.width)
 		m.jump("blocks")
 		m.label("rest")
 		m.jumpBelow(blocksLeft, 1, "next")
-		c.blocks(1)
-		m.label("next")
-	} else {
-		c.blocks(1)
-		m.countDown(blocksLeft, "blocks")
 	}
+	m.label("block")
+	c.blocks(1)
+	m.countDown(blocksLeft, "block")
+	m.label("next")
 	for i := range f.widths {
 		m.addArgument(firstOperand+word(i), argStride(i))
 	}
@@ -85,8 +84,8 @@ func newCompiler(m machine, f *formula) *compiler {
 	}
 	const scratch = 3 // two unpinned invariants and a result
 	live, total := c.mostLive(), m.spec().vectors
-	if c.width*live+scratch > total {
-		c.width = 1
+	for c.width*live+scratch > total {
+		c.width /= 2
 	}
 	for v := range vector(total) {
 		c.free = append(c.free, v)

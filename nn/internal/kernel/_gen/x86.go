@@ -124,7 +124,7 @@ func (x *x86) compute(op opcode, dst vector, src ...vector) {
 			opAdd: x.c.VADDPS, opSub: x.c.VSUBPS, opMul: x.c.VMULPS, opDiv: x.c.VDIVPS,
 			opMin: x.c.VMINPS, opMax: x.c.VMAXPS,
 			opIntAdd: x.c.VPADDD, opIntSub: x.c.VPSUBD, opIntMul: x.c.VPMULLD,
-			opAnd: x.c.VANDPS, opOr: x.c.VORPS, opXor: x.c.VXORPS,
+			opAnd: x.c.VANDPS, opXor: x.c.VXORPS,
 		}[op](x.v(src[1]), x.v(src[0]), x.v(dst))
 	}
 }
