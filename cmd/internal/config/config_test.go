@@ -47,6 +47,7 @@ func TestErrorsSayWhereAndWhat(t *testing.T) {
 		{"train:\n  learning_rate: .nan", `job.yaml:2: train.learning_rate: ".nan" is not a number`},
 		{"evaluate:\n  compare:\n  - kind: gru\n    dropout: [2]", "job.yaml:4: evaluate.compare[1].dropout: 2 is not a rate"},
 		{"train:\n  seed: 1\n  seed: 2", `job.yaml:3: not valid YAML: mapping key "seed" already defined at line 2`},
+		{"train:\n  batch: 1\n  seed:\u00a01\n  steps: 2", "line 3 has a no-break space"},
 		{"train:\n\tseed: 1", "job.yaml:2: not valid YAML"},
 		{"train: {seed: 1}\n---\ntrain: {seed: 2}", "job.yaml:3: a second YAML document"},
 		{"date,units\n2024-01-01,3", "job.yaml:1: expected keys"},

@@ -38,6 +38,15 @@ func Load(path string) (Config, error) {
 
 // Parse reads the text of the config file at path.
 func Parse(text []byte, path string) (Config, error) {
+	c, err := parseDocuments(text, path)
+	// Text pasted from a page may hold these, and nothing on the screen shows it.
+	if before, _, found := bytes.Cut(text, []byte("\u00a0")); found && err != nil {
+		err = data.Invalidf("%w (line %d has a no-break space; type a plain one)", err, 1+bytes.Count(before, []byte("\n")))
+	}
+	return c, err
+}
+
+func parseDocuments(text []byte, path string) (Config, error) {
 	c := Config{origins: map[string]string{}}
 	d := decoder{source: path, lines: true, dir: filepath.Dir(path), origins: c.origins}
 	documents, seen := yaml.NewDecoder(bytes.NewReader(text)), false
@@ -75,7 +84,9 @@ func syntaxError(source string, err error) error {
 	}
 	switch {
 	case strings.Contains(problem, "cannot start any token"), strings.Contains(problem, "tab character"):
-		problem += "; indent with spaces, not tabs, and quote a value that starts with % or @"
+		problem += "; indent with spaces, not tabs, remove any ``` lines, and quote a value that starts with % or @"
+	case strings.Contains(problem, "did not find expected key"): // the line is that above the section
+		problem += "; check the indentation and the colons below this line"
 	case strings.Contains(problem, "UTF-8"):
 		problem += "; save the file as UTF-8"
 	case strings.Contains(problem, "escape"), strings.Contains(problem, "hexdecimal"):
