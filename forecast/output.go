@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/go-gota/gota/dataframe"
+
 	"github.com/plume-forecast/plume/data"
 )
 
@@ -48,6 +50,19 @@ func (t Table) Write(w io.Writer, format data.Format, forecasts []Forecast) erro
 		return err
 	}
 	return t.fill(data.NewTableWriter(w, format, columns), forecasts)
+}
+
+// DataFrame returns the table of forecasts, which must share their levels, as a gota DataFrame.
+func (t Table) DataFrame(forecasts []Forecast) (dataframe.DataFrame, error) {
+	columns, err := t.columns(forecasts)
+	if err != nil {
+		return dataframe.DataFrame{}, err
+	}
+	table, frame := data.NewFrameWriter(columns)
+	if err := t.fill(table, forecasts); err != nil {
+		return dataframe.DataFrame{}, err
+	}
+	return frame(), nil
 }
 
 // columns checks that forecasts fit in one table, and names its columns.

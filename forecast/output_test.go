@@ -66,3 +66,16 @@ func TestATableThatCannotBeMadeWritesNothing(t *testing.T) {
 		}
 	}
 }
+
+func TestADataFrameKeepsEveryDigit(t *testing.T) {
+	frame, err := Table{Details: true}.DataFrame([]Forecast{tabled(), tabled()})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if rows, columns := frame.Dims(); rows != 4 || columns != 12 {
+		t.Fatalf("%d rows of %v", rows, frame.Names())
+	}
+	if mean, id := frame.Col("plume").Float()[2], frame.Col("unique_id").Records()[2]; mean != 1e9+0.25 || id != "a,b/007" {
+		t.Errorf("got %v for %q", mean, id)
+	}
+}

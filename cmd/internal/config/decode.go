@@ -158,7 +158,8 @@ func (d decoder) scalar(text string, dst reflect.Value, key Key) (problem string
 		}
 	default:
 		if dst.Kind() != reflect.String {
-			return number(strings.TrimSpace(text), dst, key.ZeroOK)
+			// A flag's list is split at its commas, even if typed as [80, 95].
+			return number(strings.Trim(text, " []"), dst, key.ZeroOK)
 		}
 		if key.Choices != nil {
 			text = strings.ToLower(text)

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/plume-forecast/plume/cmd/internal/testenv"
 	"github.com/plume-forecast/plume/data"
 )
 
@@ -62,6 +63,10 @@ func TestAFileAppearsWholeOrNotAtAll(t *testing.T) {
 	if entries, _ := os.ReadDir(dir); len(entries) != 1 {
 		t.Errorf("left behind: %v", entries)
 	}
+}
+
+func TestAnObjectAppearsWholeOrNotAtAll(t *testing.T) {
+	testWholeOrNotAtAll(t, testenv.Bucket(t)+"/東京 100%/out.csv")
 }
 
 func TestAbandonRemovesAWriteUnderWay(t *testing.T) {

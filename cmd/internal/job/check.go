@@ -31,9 +31,10 @@ func (j *Job) Check(ctx context.Context, location string, all bool) error {
 	if _, err := j.Narrow(found.Panel); err != nil {
 		return err
 	}
+	shown := j.shown()
 	listed := slices.DeleteFunc(slices.Clone(found.Series), func(s data.SeriesHealth) bool {
 		if len(j.Series) > 0 {
-			return !slices.Contains(j.Series, s.ID)
+			return !shown(s.ID)
 		}
 		return !all && len(found.Series) > fewSeries && len(remarks(s)) == 0
 	})
@@ -118,15 +119,15 @@ func writeVerdict(w io.Writer, found data.Inspection, someUnlisted bool) {
 	for _, note := range found.Reading.Notes {
 		fmt.Fprintf(w, "Note: %s\n", console.Printable(note))
 	}
-	sound := 0
+	flawed := 0
 	for _, s := range found.Series {
-		if len(remarks(s)) == 0 {
-			sound++
+		if len(remarks(s)) > 0 {
+			flawed++
 		}
 	}
-	fmt.Fprintf(w, "No gaps, duplicates, outliers, constant stretches or staleness in %d of %d series", sound, len(found.Series))
+	fmt.Fprintf(w, "Series with gaps, duplicates, outliers, constant stretches or staleness: %d of %d", flawed, len(found.Series))
 	if someUnlisted {
-		fmt.Fprint(w, "; --all lists those too")
+		fmt.Fprint(w, "; --all lists the others too")
 	}
 	fmt.Fprintln(w, ".")
 }

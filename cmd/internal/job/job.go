@@ -73,3 +73,12 @@ func (j *Job) Narrow(panel data.Panel) (data.Panel, error) {
 	}
 	return narrow, err
 }
+
+// shown returns a test of whether --series lets a series into the output.
+func (j *Job) shown() func(id string) bool {
+	named := map[string]bool{}
+	for _, id := range j.Series {
+		named[id] = true
+	}
+	return func(id string) bool { return len(named) == 0 || named[id] }
+}

@@ -31,9 +31,8 @@ func (j *Job) checkOutput(ctx context.Context, out Output, horizon int) error {
 }
 
 func (j *Job) writeForecasts(ctx context.Context, out Output, model forecast.Model, panel data.Panel, forecasts []forecast.Forecast) error {
-	if len(j.Series) > 0 {
-		forecasts = slices.DeleteFunc(forecasts, func(f forecast.Forecast) bool { return !slices.Contains(j.Series, f.ID) })
-	}
+	shown := j.shown()
+	forecasts = slices.DeleteFunc(forecasts, func(f forecast.Forecast) bool { return !shown(f.ID) })
 	j.Console.Notes(fallbacks(forecasts, cmp.Or(model.Kind, forecast.LSTM)))
 	if err := j.plotForecasts(ctx, out.Plot, panel, forecasts); err != nil {
 		return err
