@@ -25,10 +25,7 @@ func (j *Job) Forecast(ctx context.Context, forecaster Forecaster, out Output) e
 	if err != nil {
 		return err
 	}
-	if _, err := j.Narrow(panel); err != nil {
-		return err
-	}
-	if err := model.CheckFuture(panel); err != nil {
+	if err := j.checkPanel(out, model, panel); err != nil {
 		return err
 	}
 	model.Input = reading.Options

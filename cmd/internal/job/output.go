@@ -24,10 +24,23 @@ func (j *Job) checkOutput(ctx context.Context, out Output, horizon int) error {
 	if err := out.Table.Validate(horizon); err != nil {
 		return err
 	}
-	if err := checkPlot(out.Plot, j.Series); err != nil {
+	if err := cmp.Or(CheckTable(out.Location, 0), checkPlot(out.Plot, j.Series)); err != nil {
 		return err
 	}
 	return j.CheckOutputs(ctx, out.Location, out.Plot)
+}
+
+// checkPanel refuses, before training, a panel whose forecasts could not be made or written.
+func (j *Job) checkPanel(out Output, model forecast.Model, panel data.Panel) error {
+	narrow, err := j.Narrow(panel)
+	if err != nil {
+		return err
+	}
+	rows := len(narrow.Series)
+	if out.Table.Total == 0 {
+		rows *= model.Horizon * max(1, out.Table.Samples)
+	}
+	return cmp.Or(model.CheckFuture(narrow), CheckTable(out.Location, rows))
 }
 
 func (j *Job) writeForecasts(ctx context.Context, out Output, model forecast.Model, panel data.Panel, forecasts []forecast.Forecast) error {

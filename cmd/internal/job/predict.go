@@ -33,6 +33,9 @@ func (j *Job) Predict(ctx context.Context, location string, out Output) error {
 	if err != nil {
 		return err
 	}
+	if err := j.checkPanel(out, model, panel); err != nil {
+		return err
+	}
 	forecasts, err := j.forecastWith(ctx, predictor, panel)
 	if err != nil {
 		return err

@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -46,7 +47,7 @@ func (j *Job) Regress(ctx context.Context, out RegressOutput) error {
 	if err := out.validate(); err != nil {
 		return err
 	}
-	if err := j.CheckOutputs(ctx, out.Location, out.Plot); err != nil {
+	if err := cmp.Or(CheckTable(out.Location, 0), j.CheckOutputs(ctx, out.Location, out.Plot)); err != nil {
 		return err
 	}
 	r, name, err := j.OpenData(ctx)

@@ -3,6 +3,10 @@ package job
 import (
 	"context"
 	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/xuri/excelize/v2"
 
 	"github.com/plume-forecast/plume/cmd/internal/files"
 	"github.com/plume-forecast/plume/data"
@@ -22,15 +26,34 @@ func (j *Job) Write(ctx context.Context, location string, write func(io.Writer) 
 // FormatOf returns the table format that a location's extension asks for.
 func FormatOf(location string) data.Format { return data.FormatOf(files.Name(location)) }
 
+// CheckTable refuses a location whose format could not hold a table of so many
+// rows, or whose extension promises a format that plume does not write.
+func CheckTable(location string, rows int) error {
+	name := files.Name(location)
+	switch extension := strings.ToLower(filepath.Ext(name)); extension {
+	case ".tsv", ".json", ".jsonl", ".xls", ".xlsm", ".ods", ".feather", ".arrow", ".zip", ".zst", ".bz2", ".xz",
+		".html", ".pdf", ".png", ".svg", ".yaml", ".plume":
+		return data.Invalidf("%s: a table cannot be written as %s; use .csv, .csv.gz, .xlsx or .parquet", name, extension)
+	}
+	if FormatOf(location) == data.XLSX && rows >= excelize.TotalRows {
+		return data.Invalidf("%s: %d rows are too many for a sheet; use .csv, .csv.gz or .parquet", name, rows)
+	}
+	return nil
+}
+
 // CheckOutputs refuses, before any long work, locations that cannot be written
 // or that would replace an input or one another.
 func (j *Job) CheckOutputs(ctx context.Context, locations ...string) error {
+	source := string(j.Config.Data.Path)
+	if source == "-" {
+		source = "/dev/stdin" // which may be a file, given with <
+	}
 	for i, location := range locations {
 		if isStdout(location) {
 			continue
 		}
 		for _, input := range []struct{ what, location string }{
-			{"the data", string(j.Config.Data.Path)},
+			{"the data", source},
 			{"the future covariates", string(j.Config.Data.FuturePath)},
 			{"the config", j.ConfigPath},
 		} {
