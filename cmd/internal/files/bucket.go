@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/aws/smithy-go/logging"
 	"gocloud.dev/blob"
 	_ "gocloud.dev/blob/s3blob" // s3:// URLs
 	"gocloud.dev/gcerrors"
@@ -33,6 +35,10 @@ func OpenBucket(ctx context.Context, url string) (bucket *blob.Bucket, key strin
 	if err != nil {
 		problem := strings.ReplaceAll(err.Error(), "?"+query, "")
 		return nil, "", data.Invalidf("%s: %s", Name(url), problem)
+	}
+	// The SDK would print a line for each download that has no checksum, and the URL has no setting for it.
+	if client := new(s3.Client); bucket.As(&client) {
+		*client = *s3.New(client.Options(), func(o *s3.Options) { o.Logger = logging.Nop{} })
 	}
 	return bucket, key, nil
 }
