@@ -1,0 +1,127 @@
+package store
+
+import (
+	"errors"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"os"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/plume-forecast/plume/cmd/internal/testenv"
+	"github.com/plume-forecast/plume/data"
+)
+
+func bucketAt(t *testing.T, location string, term time.Duration) *bucket {
+	t.Helper()
+	backend, err := OpenBackend(t.Context(), location)
+	if err != nil {
+		t.Fatal(err)
+	}
+	b := backend.(*bucket)
+	b.lease.term = term
+	t.Cleanup(func() { b.Close() })
+	return b
+}
+
+func expectError(t *testing.T, what string, got, want error) {
+	t.Helper()
+	if !errors.Is(got, want) {
+		t.Fatalf("%s: got %v, want %v", what, got, want)
+	}
+}
+
+// through sends the test's later connections to its S3 server by way of a handler.
+func through(t *testing.T, handle func(w http.ResponseWriter, r *http.Request, server http.Handler)) {
+	target, err := url.Parse(os.Getenv("AWS_ENDPOINT_URL"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	server := httputil.NewSingleHostReverseProxy(target)
+	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { handle(w, r, server) }))
+	t.Cleanup(proxy.Close)
+	t.Setenv("AWS_ENDPOINT_URL", proxy.URL)
+}
+
+func TestOneOfManyRunsGetsABucket(t *testing.T) {
+	location := testenv.Bucket(t)
+	for round := range 5 { // the lock is absent at first, and then free
+		runs, errs := make([]*bucket, 6), make([]error, 6)
+		var group sync.WaitGroup
+		for i := range runs {
+			runs[i] = bucketAt(t, location, 6*time.Second)
+			group.Go(func() { errs[i] = runs[i].Lock(t.Context()) })
+		}
+		group.Wait()
+		winners := 0
+		for i, err := range errs {
+			if runs[i].Close(); err == nil {
+				winners++
+			} else {
+				expectError(t, "a loser", err, ErrBusy)
+			}
+		}
+		if winners != 1 {
+			t.Fatalf("round %d: %d runs got the lock", round, winners)
+		}
+	}
+}
+
+func TestAStalledRunLosesABucketAndCannotCommit(t *testing.T) {
+	location, ctx := testenv.Bucket(t), t.Context()
+	stalled, next := bucketAt(t, location, time.Hour), bucketAt(t, location, 2*time.Second)
+	expectError(t, "locking", stalled.Lock(ctx), nil)
+	expectError(t, "the first commit", stalled.MovePointer(ctx, pointerKey, []byte("1")), nil)
+	expectError(t, "taking over", next.Lock(ctx), nil)
+
+	// By its own clock the stalled run still holds the lease, so only the pointer's tag can stop it.
+	expectError(t, "a stalled commit", stalled.MovePointer(ctx, pointerKey, []byte("stale")), ErrBusy)
+	stalled.lease.renewed = time.Now().Add(-time.Hour)
+	expectError(t, "a stalled pruning", stalled.Delete(ctx, pointerKey), ErrBusy)
+	stalled.Close()
+
+	expectError(t, "the next commit", next.MovePointer(ctx, pointerKey, []byte("2")), nil)
+	expectError(t, "a third run", bucketAt(t, location, 6*time.Second).Lock(ctx), ErrBusy)
+	if content, err := next.Read(ctx, pointerKey); string(content) != "2" {
+		t.Errorf("the pointer holds %q (%v)", content, err)
+	}
+}
+
+func TestALostAnswerIsNotALostRace(t *testing.T) {
+	location := testenv.Bucket(t)
+	var lost atomic.Bool
+	through(t, func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+		if r.Method == http.MethodPut && strings.HasSuffix(r.URL.Path, pointerKey) && !lost.Swap(true) {
+			server.ServeHTTP(httptest.NewRecorder(), r)
+			w.WriteHeader(http.StatusServiceUnavailable)
+			return
+		}
+		server.ServeHTTP(w, r)
+	})
+	b := bucketAt(t, location, leaseTerm)
+	expectError(t, "locking", b.Lock(t.Context()), nil)
+	for _, content := range []string{"1", "2"} {
+		expectError(t, "committing", b.MovePointer(t.Context(), pointerKey, []byte(content)), nil)
+	}
+	if !lost.Load() {
+		t.Error("no answer was lost")
+	}
+}
+
+func TestAServerThatIgnoresConditionsIsRefused(t *testing.T) {
+	location := testenv.Bucket(t)
+	through(t, func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+		answer := httptest.NewRecorder()
+		if r.Method != http.MethodPut {
+			server.ServeHTTP(w, r)
+		} else if server.ServeHTTP(answer, r); answer.Code != http.StatusPreconditionFailed {
+			w.WriteHeader(answer.Code)
+		}
+	})
+	expectError(t, "locking", bucketAt(t, location, leaseTerm).Lock(t.Context()), data.ErrInvalid)
+}
