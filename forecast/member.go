@@ -132,6 +132,9 @@ func (t *training) settings(steps int, fill func(*lesson, int, *nn.Example)) nn.
 			fill(lesson, known, ex)
 		},
 	}
+	if !forecaster && m.Epochs > 0 {
+		settings.Fill = t.epochFill()
+	}
 	if forecaster {
 		peak := m.LearningRate
 		if p.from != nil {
