@@ -3,6 +3,7 @@ package eval
 import (
 	"math"
 	"slices"
+	"time"
 
 	"github.com/plume-forecast/plume/data"
 	"github.com/plume-forecast/plume/forecast"
@@ -108,7 +109,8 @@ func (p *Plan) dated() bool {
 }
 
 // commonEnd returns a timeline that starts where most series end, if they have
-// dates and most do end together: at one time, or within half a horizon of the last.
+// dates and most do end together: at one time, or, as when the newest rows
+// are late, within a week of the last and less than half a horizon from it.
 func (p *Plan) commonEnd() (data.Timeline, bool) {
 	var ends []data.Timeline
 	for _, s := range p.panel.Series {
@@ -121,12 +123,14 @@ func (p *Plan) commonEnd() (data.Timeline, bool) {
 	}
 	slices.SortStableFunc(ends, func(a, b data.Timeline) int { return a.At(0).Compare(b.At(0)) })
 	median, last := ends[len(ends)/2], ends[len(ends)-1]
+	const week = 7 * 24 * time.Hour
+	late := min(p.horizon/2, int(week/max(last.Frequency().Duration(), time.Second)))
 	var atMedian, nearLast int
 	for _, end := range ends {
 		if end.At(0).Compare(median.At(0)) == 0 {
 			atMedian++
 		}
-		if end.At(p.horizon/2).Compare(last.At(0)) >= 0 {
+		if end.At(late).Compare(last.At(0)) >= 0 {
 			nearLast++
 		}
 	}

@@ -160,9 +160,13 @@ func sourceSection(r *eval.Result, source Source) Section {
 		Code:  source.Config,
 	}
 	for _, e := range r.Models {
-		if m := e.Model; m.Kind.Network() {
+		if m := e.Model; m.Kind.Network() && len(e.Curves) > 0 {
+			length := plural(m.Steps, "training step", "training steps")
+			if m.Epochs > 0 {
+				length = plural(m.Epochs, "epoch", "epochs")
+			}
 			recipe := fmt.Sprintf("%s of %s; %s units, window of %d, %s.", plural(len(m.Dropout), "member", "members"), strings.ToUpper(string(m.Kind)),
-				strings.Trim(fmt.Sprint(m.Hidden), "[]"), m.Window, plural(m.Steps, "training step", "training steps"))
+				strings.Trim(fmt.Sprint(m.Hidden), "[]"), m.Window, length)
 			section.Facts = append(section.Facts, Fact{e.Label, strings.Join(append([]string{recipe}, e.Notes...), " ")})
 		}
 	}
