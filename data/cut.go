@@ -36,7 +36,7 @@ func (p Panel) Heads(steps func(Series) int) Panel {
 		switch e := extents[i]; {
 		case e.observed > 0 || p.rules.EveryRow && e.rows > 0:
 			p.Series = append(p.Series, p.cutSeries(s, e, end))
-		case end.found && (e.rows > 0 || len(s.Future) > 0 && len(s.Future[0]) > s.stepsUntil(end.observed)):
+		case end.found && (e.rows > 0 || p.rules.FutureRows || len(s.Future) > 0 && len(s.Future[0]) > s.stepsUntil(end.observed)):
 			p.Series = append(p.Series, asNewItem(s, e, end.observed))
 		}
 	}
@@ -127,7 +127,12 @@ func (p Panel) cutSeries(s Series, e extent, end panelEnd) Series {
 		s.Values, s.Past, s.Future = padded(s.Values, n), paddedEach(s.Past, n), paddedEach(s.Future, n)
 	}
 	s = s.Head(n)
-	s.rows.tail = max(0, e.rows-n)
+	for c, values := range s.Past {
+		if e.observed < n && !p.rules.EveryRow { // whether blank rows are history or future, they tell nothing of the past
+			s.Past[c] = padded(values[:e.observed], n)
+		}
+	}
+	s.rows.tail, s.Future = max(0, e.rows-n), asFarAsKnown(s.Future, n)
 	if s.Timeline.zone != nil && !p.rules.FutureRows {
 		s.Timeline.zone = s.Timeline.zone.until(s.Timeline.valueAt(e.rows - 1))
 	}
@@ -150,7 +155,20 @@ func asNewItem(s Series, e extent, end Time) Series {
 			s.Future[c] = nil
 		}
 	}
+	s.Future = asFarAsKnown(s.Future, 0)
 	return s
+}
+
+// asFarAsKnown drops the missing values at the end of each column, down to length n.
+func asFarAsKnown(columns [][]float64, n int) [][]float64 {
+	columns = slices.Clone(columns)
+	for c, values := range columns {
+		for len(values) > n && math.IsNaN(values[len(values)-1]) {
+			values = values[:len(values)-1]
+		}
+		columns[c] = values
+	}
+	return columns
 }
 
 func missing(n int) []float64 {

@@ -149,7 +149,7 @@ func (r *reader) settleColumn(c numberColumn, proven map[byte]bool) error {
 	r.numbersAs[c.index] = "numbers"
 	if e.Mark != 0 || e.Doubtful != 0 {
 		r.decimal = string(mark)
-		if e.Doubtful != 0 && e.Doubtful != mark {
+		if e.Mark == 0 && e.Doubtful != mark {
 			r.numbersAs[c.index] = fmt.Sprintf("numbers with %q between thousands", string(e.Doubtful))
 		} else if mark == ',' {
 			r.numbersAs[c.index] = "numbers with a decimal comma"

@@ -125,9 +125,6 @@ func (r *reader) addNotes(empty []string) {
 	if len(empty) > 0 {
 		r.note("%d series had no values yet: %s", len(empty), layout.ListFirst(empty, 5))
 	}
-	if len(r.sample.Names) == 1 && reading.Missing > 0 {
-		r.note("a blank line in a file of one column counts as a missing value")
-	}
 	if r.calendar.byInstant && r.axis.place == nil && slices.ContainsFunc(r.calendar.lines, func(l Timeline) bool { return l.zone != nil && len(l.zone.changes) > 1 }) {
 		r.note("the times change their offset; later times keep the last one unless data.timezone is set")
 	}
@@ -166,7 +163,7 @@ func (r Reading) Summary() string {
 // remark returns the part of As that records a choice between two readings.
 func (c ColumnReading) remark() string {
 	if _, how, ok := strings.Cut(c.As, "numbers with "); ok {
-		return " (" + how + ")"
+		return " (" + strings.TrimPrefix(how, "a ") + ")"
 	}
 	if i := strings.LastIndex(c.As, ", "); i >= 0 && strings.HasSuffix(c.As, " first") {
 		return " (" + c.As[i+2:] + ")"

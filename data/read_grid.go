@@ -116,17 +116,20 @@ func (r *reader) checkFarTime() error {
 	}
 	slices.SortFunc(ends, func(a, b timed) int { return int(max(-1, min(1, a.period-b.period))) })
 	last := len(ends) - 1
-	times := int64(2)
+	span := min(ends[last-few].period-ends[few].period+2*few, 1<<56)
+	far := max(30, 2*span)
 	if r.opts.Gaps != "" {
-		times = 20
+		far = max(30, 20*span)
 	}
-	far := max(30, times*min(ends[last-few].period-ends[few].period+2*few, 1<<56))
 	for i := range few {
 		for _, pair := range [][2]timed{{ends[i], ends[i+1]}, {ends[last-i], ends[last-i-1]}} {
 			if gap := max(pair[0].period-pair[1].period, pair[1].period-pair[0].period); gap > far {
-				row := pair[0].row
-				return r.retryWithout(r.groups.of(row), r.errorAt(row, "column %q: %s is %d steps (%s) from the nearest other time, %s; correct it or delete the row",
-					r.timeName(), r.axis.timeAt(row), gap, f.Describe(), r.axis.timeAt(pair[1].row)))
+				row, otherwise := pair[0].row, ""
+				if r.opts.Gaps == "" && gap <= max(30, 20*span) {
+					otherwise = ", or set data.gaps if the gap is real"
+				}
+				return r.retryWithout(r.groups.of(row), r.errorAt(row, "column %q: %s is %d steps (%s) from the nearest other time, %s; correct it or delete the row%s",
+					r.timeName(), r.axis.timeAt(row), gap, f.Describe(), r.axis.timeAt(pair[1].row), otherwise))
 			}
 		}
 	}

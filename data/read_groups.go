@@ -148,7 +148,9 @@ func (r *reader) chooseIDs() error {
 		return nil
 	}
 	needed := r.neededIDs()
-	keep(func(i int) bool { return needed[i] })
+	if keep(func(i int) bool { return needed[i] }); len(r.ids) == 1 {
+		return nil
+	}
 	return r.refuse(r.errorf("any of %s could tell the series apart; choose with --id %s (data.id)",
 		layout.List(names), strings.Join(r.sample.NamesOf(r.roles.ID), ",")))
 }
@@ -192,12 +194,14 @@ func (r *reader) repeatsTime(ids []*column.Labels, n int) bool {
 	return false
 }
 
-// neededIDs marks the fewest columns of labels that keep times from repeating, preferring the first.
+// neededIDs marks the fewest columns of labels that keep times from repeating,
+// preferring the first, and any others whose names say that they are ids.
 func (r *reader) neededIDs() []bool {
 	needed := make([]bool, len(r.ids))
 	for i, labels := range r.ids {
-		needed[i] = i == 0 || !labels.HasEmpty() && len(labels.Names)*2 <= r.rows
+		needed[i] = r.divides(labels)
 	}
+	needed[0] = needed[0] || !slices.Contains(needed, true)
 	for i := len(needed) - 1; i >= 0 && r.times != nil; i-- {
 		var others []*column.Labels
 		for j, labels := range r.ids {
@@ -205,7 +209,7 @@ func (r *reader) neededIDs() []bool {
 				others = append(others, labels)
 			}
 		}
-		needed[i] = needed[i] && (len(others) == 0 || r.repeatsTime(others, 200_000))
+		needed[i] = needed[i] && (len(others) == 0 || layout.IsIDName(r.sample.Names[r.roles.ID[i]]) || r.repeatsTime(others, r.rows))
 	}
 	return needed
 }

@@ -128,6 +128,9 @@ func (r *reader) take(row *table.Row) {
 		return
 	}
 	for i := range r.held {
+		if r.held[i].IsBlank() && r.opts.Gaps == "" {
+			r.misshapen[r.rows] = "the line is blank, and without times that may be a missing value; write NA there or set data.gaps to missing if it is, and else delete it"
+		}
 		r.store(&r.held[i])
 	}
 	r.held = r.held[:0]
@@ -138,8 +141,11 @@ func (r *reader) setsRowApart(row *table.Row) bool {
 	filled, width := row.Filled(), len(r.sample.Names)
 	r.reading.NoFinalNewline = row.Unterminated && filled > 0
 	switch first := row.Cell(0); {
-	case filled == 0 && (width > 1 || r.doubled || r.rows == 0):
-	case filled == 0: // in a lone column, a blank line may be a missing value
+	case filled == 0 && (r.times != nil || len(r.ids) > 0 || r.isPoints):
+	case filled == 0 && row.Deliberate: // without times, it holds the place of a missing value
+		return false
+	case filled == 0 && (r.doubled || r.rows == 0):
+	case filled == 0:
 		r.held = append(r.held, table.Row{Line: row.Line})
 	case r.sample.Headed && slices.Equal(row.Cells, r.sample.Header.Cells):
 	case row.Unterminated && len(row.Cells) < width && !r.isRemark(row) && r.lacksUsedCell(row):
@@ -158,7 +164,8 @@ func (r *reader) setsRowApart(row *table.Row) bool {
 func (r *reader) isRemark(row *table.Row) bool {
 	first := row.Cell(0)
 	isID := slices.Contains(r.roles.ID, 0) && (r.times == nil || row.Unterminated && !strings.Contains(first, " "))
-	return len(r.sample.Names) > 1 && row.Filled() == 1 && strings.ContainsFunc(first, unicode.IsLetter) &&
+	return len(r.sample.Names) > 1 && row.Filled() == 1 && first != "" &&
+		(strings.ContainsFunc(first, unicode.IsLetter) || !strings.ContainsFunc(first, unicode.IsDigit)) &&
 		!isID && !slices.Contains(r.roles.Target, 0) && cell.Time(first).Form == cell.NoTime &&
 		(r.opts.TimeFormat == "" || cell.TimeIn(first, r.opts.TimeFormat).Form == cell.NoTime)
 }
@@ -216,6 +223,14 @@ func (r *reader) finishLoading() error {
 			if r.targets[i].IsEmpty() {
 				r.targets, r.roles.Target = slices.Delete(r.targets, i, i+1), slices.Delete(r.roles.Target, i, i+1)
 			}
+		}
+	}
+	for _, labels := range r.ids {
+		labels.MergeLookalikes()
+	}
+	for _, c := range r.covariates {
+		if c.labels != nil {
+			c.labels.MergeLookalikes()
 		}
 	}
 	r.reading.Rows = r.rows

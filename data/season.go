@@ -17,7 +17,7 @@ const (
 // the YIN pitch detector does. It is 1 if no lag stands out.
 func seasonOfValues(series []Series) int {
 	sample := seasonSample(series)
-	if season := seasonOf(sample, 0.75); season > 1 {
+	if season := seasonOf(sample, false); season > 1 {
 		return season
 	}
 	// A wandering level can drown a season that the changes still show.
@@ -27,7 +27,7 @@ func seasonOfValues(series []Series) int {
 			sample[i][t] = values[t+1] - values[t]
 		}
 	}
-	return seasonOf(sample, 0.65)
+	return seasonOf(sample, true)
 }
 
 // seasonSample returns the ends of the longest series, whatever their order in the panel.
@@ -50,8 +50,8 @@ func seasonSample(series []Series) (sample [][]float64) {
 	return sample
 }
 
-// seasonOf returns the first lag whose mismatch dips nearly as deep as any, and below threshold.
-func seasonOf(sample [][]float64, threshold float64) int {
+// seasonOf returns the first lag whose mismatch dips nearly as deep as any, and deeper than chance would.
+func seasonOf(sample [][]float64, areChanges bool) int {
 	if len(sample) == 0 {
 		return 1
 	}
@@ -70,10 +70,14 @@ func seasonOf(sample [][]float64, threshold float64) int {
 		relative[lag] = (mismatch[lag] + 1e-12) / (sum/float64(lag) + 1e-12)
 	}
 	best := slices.Min(relative[1:])
-	if best > min(threshold, max(0.2, threshold+0.25-4/math.Sqrt(float64(points)))) {
+	first := 1 + slices.IndexFunc(relative[1:], func(r float64) bool { return 1-r >= 0.75*(1-best) })
+	threshold := min(0.75, 1-4/math.Sqrt(float64(points)), 0.05*float64(points)/float64(max(1, first))) // a random walk can fake a few cycles
+	if areChanges {                                                                                     // those of mere noise already dip to 0.8
+		threshold = min(0.65, 0.9-4/math.Sqrt(float64(points)))
+	}
+	if first < 2 || best > max(0.1, threshold) {
 		return 1
 	}
-	first := 1 + slices.IndexFunc(relative[1:], func(r float64) bool { return 1-r >= 0.75*(1-best) })
 	return sharpen(mismatch, first)
 }
 
@@ -98,16 +102,16 @@ func sharpen(mismatch []float64, first int) int {
 func addMismatch(total, values []float64) bool {
 	own, mean := make([]float64, len(total)), 0.0
 	for lag := 1; lag < len(own); lag++ {
-		var n, sum, squares float64
+		var n, sum, squares, last float64
 		for t, x := range values[lag:] {
 			if d := x - values[t]; !math.IsNaN(d) {
-				n, sum, squares = n+1, sum+d, squares+d*d
+				n, sum, squares, last = n+1, sum+d, squares+d*d, x
 			}
 		}
 		if own[lag] = own[lag-1]; n > 1 {
 			own[lag] = (squares - sum*sum/n) / (n - 1)
 		}
-		if own[lag] < 1e-12*squares/n { // rounding error on a straight line
+		if own[lag] < 1e-12*squares/n+1e-24*last*last { // rounding error on a straight line
 			own[lag] = 0
 		}
 		mean += own[lag] / float64(len(own))

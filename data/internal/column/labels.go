@@ -1,6 +1,11 @@
 package column
 
-import "strings"
+import (
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+)
 
 // Labels is a column of text that repeats. Codes count up in order of first appearance.
 type Labels struct {
@@ -53,4 +58,42 @@ func (l *Labels) InBlocks() bool {
 		}
 	}
 	return true
+}
+
+// MergeLookalikes gives one code, and their commonest spelling, to labels that
+// differ only invisibly, as by a no-break space or the encoding of an accent.
+func (l *Labels) MergeLookalikes() {
+	merged, codes := map[string]int32{}, make([]int32, len(l.Names))
+	for code, name := range l.Names {
+		look := norm.NFC.String(strings.Map(visibleRune, name))
+		if _, ok := merged[look]; !ok {
+			merged[look] = int32(len(merged))
+		}
+		codes[code] = merged[look]
+	}
+	if len(merged) == len(l.Names) {
+		return
+	}
+	counts := make([]int, len(l.Names))
+	for row := range l.Codes.Len() {
+		counts[l.Codes.At(row)]++
+		l.Codes.Set(row, codes[l.Codes.At(row)])
+	}
+	names, most := make([]string, len(merged)), make([]int, len(merged))
+	for old, code := range codes {
+		if counts[old] > most[code] {
+			names[code], most[code] = l.Names[old], counts[old]
+		}
+	}
+	l.Names = names
+}
+
+func visibleRune(r rune) rune {
+	switch {
+	case r == '\u200b' || r == '\ufeff':
+		return -1
+	case r > unicode.MaxASCII && unicode.IsSpace(r):
+		return ' '
+	}
+	return r
 }

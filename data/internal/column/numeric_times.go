@@ -2,6 +2,7 @@ package column
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -102,7 +103,8 @@ func calendarMeaning(sample []float64, name string) (numericTime, bool) {
 	if name == "year" || name == "年" || lowest >= 1700 && highest <= 2100 {
 		meanings = append(meanings, bareYear)
 	}
-	if named("date", "datum", "日付") && lowest >= 10000 && highest < 80000 {
+	hasClock := slices.ContainsFunc(sample, func(x float64) bool { return x != math.Trunc(x) })
+	if highest < 60000 && (named("date", "datum", "日付", "month", "week") && lowest >= 10000 || hasClock && lowest >= 36526) { // 36526 is 2000-01-01
 		meanings = append(meanings, spreadsheetDay)
 	}
 	meanings = append(meanings, yearPointMonth, monthPointYear)

@@ -95,3 +95,7 @@ func IsIDName(name string) bool {
 func isCounterName(name string) bool {
 	return isAnyOf(name, "# no no. nr row rownames index id unnamed:_0 index_level_0")
 }
+
+func isRemarkName(name string) bool {
+	return isAnyOf(name, "remark remarks note notes comment comments memo status unit currency 備考")
+}

@@ -248,7 +248,7 @@ func (c *chooser) chooseID() error {
 	if len(c.roles.ID) == 0 && !c.NoTarget {
 		c.roles.IDIsGuess = true
 		c.claim(&c.roles.ID, c.free(func(i int) bool {
-			return c.Kinds[i] == Text || c.isCode(i) && !c.isCounter(i) || c.Kinds[i] == Empty && IsIDName(c.Names[i]) && c.hasText(i)
+			return c.Kinds[i] == Text && !isRemarkName(c.Names[i]) || c.isCode(i) && (!c.isCounter(i) || IsIDName(c.Names[i])) || c.Kinds[i] == Empty && IsIDName(c.Names[i]) && c.hasText(i)
 		})...)
 	}
 	return nil

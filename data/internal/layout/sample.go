@@ -82,6 +82,8 @@ func (s *Sample) kindOf(text string) Kind {
 	switch {
 	case class == cell.Missing:
 		return Empty
+	case s.timeFormat != "" && len(text) > 5 && cell.TimeIn(text, s.timeFormat).Form != cell.NoTime && s.timeFormat != "%s":
+		return Time
 	case class.IsNumber():
 		return Number
 	case !strings.ContainsFunc(text, unicode.IsDigit):
@@ -135,7 +137,7 @@ func (s *Sample) findHeader() {
 		if row.IsBlank() {
 			continue
 		}
-		if !s.isHeading(row.Cell(key)) {
+		if !s.isHeading(row.Cell(key)) || header == i-1 && i > 0 && row.Filled() == 1 && isSpoiledNumber(row.Cell(key)) {
 			if dataRows++; dataRows == 3 || dataRows == 2 && header >= 0 {
 				break
 			}
@@ -152,6 +154,9 @@ func (s *Sample) findHeader() {
 	}
 	if header >= 0 {
 		s.Header, s.Headed = s.Rows[header], true
+		if start < len(s.Rows) && key < len(kinds) && kinds[key] == Time && isUnits(s.Rows[start], kinds) {
+			start++
+		}
 	}
 	s.Rows = s.Rows[start:]
 }
@@ -159,6 +164,22 @@ func (s *Sample) findHeader() {
 func (s *Sample) isHeading(text string) bool {
 	text = cell.Narrow(text)
 	return text == "" || s.kindOf(text) == Text && text[0]-'0' > 9
+}
+
+// isSpoiledNumber tells a bad first value, in a lone column, from a header under a title.
+func isSpoiledNumber(text string) bool {
+	return strings.HasPrefix(text, "#") || strings.EqualFold(strings.TrimLeft(text, "+-"), "inf") ||
+		text != "" && (!strings.ContainsFunc(text, unicode.IsLetter) || strings.Contains(text, " ") && strings.ContainsFunc(text, unicode.IsDigit))
+}
+
+// isUnits reports whether a row has no digit where the data has times and numbers.
+func isUnits(row table.Row, kinds []Kind) bool {
+	for c, kind := range kinds {
+		if (kind == Time || kind == Number) && strings.ContainsFunc(row.Cell(c), unicode.IsDigit) {
+			return false
+		}
+	}
+	return true
 }
 
 // allWords reports whether a row of several columns names every one that holds times or numbers.

@@ -2,6 +2,8 @@ package layout
 
 import (
 	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/plume-forecast/plume/data/internal/cell"
 	"github.com/plume-forecast/plume/data/internal/column"
@@ -53,6 +55,7 @@ func (c *chooser) timeCandidates() []int {
 		number(func(i int, values []float64) bool {
 			return !c.isCounter(i) && !c.isCode(i) && (evenlySpaced(values) && (i == numbers[0] || column.LooksLikeCalendar(values)))
 		}),
+		c.looksLikeUnreadTimes,
 		number(func(i int, _ []float64) bool {
 			return i == numbers[0] && !c.Headed && len(numbers) <= 2 && !c.isCode(i)
 		}),
@@ -148,4 +151,14 @@ func (c *chooser) usualForm() cell.Form {
 	}
 	counts[cell.NoTime] = 0
 	return cell.Form(slices.Index(counts[:], slices.Max(counts[:])))
+}
+
+// looksLikeUnreadTimes reports whether a column may hold dates in a spelling that is not known,
+// such as 3 janv. 2024. Such a column must be refused: without it the rows' order is a guess.
+func (c *chooser) looksLikeUnreadTimes(i int) bool {
+	if c.Kinds[i] != Text || IsIDName(c.Names[i]) || len(c.Rows) == 0 {
+		return false
+	}
+	digits := strings.FieldsFunc(c.Rows[0].Cell(i), func(r rune) bool { return !unicode.IsDigit(r) })
+	return (len(digits) >= 2 || len(digits) == 1 && len(digits[0]) == 4) && !c.repeats(i)
 }

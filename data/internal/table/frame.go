@@ -24,7 +24,7 @@ func FromFrame(frame dataframe.DataFrame) *Table {
 			row.Cells = append(row.Cells, elementText(frame.Elem(line, c)))
 		}
 		line++
-		row.Line = line
+		row.Line, row.Deliberate = line, true
 		return nil
 	}
 	return t

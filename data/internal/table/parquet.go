@@ -75,7 +75,7 @@ func (p *parquetFile) next(row *Row) error {
 		p.pending = p.buffer[:n]
 	}
 	p.line++
-	row.Line, row.Cells = p.line, append(row.Cells[:0], make([]string, len(p.texts))...)
+	row.Line, row.Deliberate, row.Cells = p.line, true, append(row.Cells[:0], make([]string, len(p.texts))...)
 	for _, v := range p.pending[0] {
 		if !v.IsNull() {
 			row.Cells[v.Column()] = p.texts[v.Column()](v)

@@ -109,7 +109,7 @@ func (s *scanner) split(row *Row) (done bool, err error) {
 			return false, err
 		}
 	}
-	row.Line, row.Unterminated = s.line+1, i == len(text)
+	row.Line, row.Unterminated, row.Deliberate = s.line+1, i == len(text), i > 0 && text[0] == '"'
 	s.text, s.line = text[i+lineEndLength(text[i:]):], s.line+1+innerLines
 	return true, nil
 }

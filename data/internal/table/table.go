@@ -28,6 +28,8 @@ type Row struct {
 	Line  int
 	// Unterminated reports that the file ends without this row's line end.
 	Unterminated bool
+	// Deliberate reports that the row is not a blank line, even if its cells are empty.
+	Deliberate bool
 }
 
 // IsBlank reports whether no cell holds anything.
