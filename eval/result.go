@@ -61,7 +61,10 @@ func (p *Plan) Score(outcomes []Outcome) (*Result, error) {
 	r := &Result{Panel: p.panel, Folds: p.Folds, Horizon: p.horizon, Reconstruct: p.reconstructs()}
 	all := p.gather(outcomes)
 	r.Models = all[:p.listed]
-	if !r.survey() {
+	switch scorable := r.survey(); {
+	case !scorable && r.Reconstruct:
+		return nil, data.Invalidf("the test part is shorter than one window once it is smoothed; lower evaluate.split, model.window or data.smooth")
+	case !scorable:
 		return nil, data.Invalidf("there is nothing to score: no forecast falls on a known value")
 	}
 	for _, fold := range p.Folds {

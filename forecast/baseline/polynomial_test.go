@@ -101,10 +101,10 @@ func TestForecastDoesNotExplode(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			polynomial += math.Pow(mean[n-1]-y[2*n-1], 2)
-			naive += math.Pow(y[n-1]-y[2*n-1], 2)
+			polynomial = math.Hypot(polynomial, mean[n-1]-y[2*n-1])
+			naive = math.Hypot(naive, y[n-1]-y[2*n-1])
 		}
-		if ratio := math.Sqrt(polynomial / naive); ratio > 2 {
+		if ratio := polynomial / naive; ratio > 2 {
 			t.Errorf("%d steps ahead of %d, the error is %.1f times the best possible", n, n, ratio)
 		}
 	}

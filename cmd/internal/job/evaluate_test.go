@@ -52,15 +52,16 @@ func TestSeasonalNaiveScoresAsPublished(t *testing.T) {
 // notebookScores repeats the arithmetic of Masaya Ogushi's notebook, slips and
 // all, on a reconstruction made as it makes them.
 func notebookScores(r forecast.Reconstruction, output, membersVariance []float64) (rmse, variance float64) {
+	square := func(x float64) float64 { return x * x }
 	lo, hi := slices.Min(r.Actual), slices.Max(r.Actual)
 	windows := len(r.Actual)/r.Window - 2 // it leaves out the last two
 	for w := range windows {
 		first := w * r.Window
 		fourLater := r.Actual[(w+2)*r.Window+2]
-		rmse += math.Pow(output[first]-fourLater, 2) / float64(windows)
+		rmse += square(output[first]-fourLater) / float64(windows)
 		for i := first; i < first+r.Window; i++ {
 			scaledInput := (r.Actual[i] - lo) / (hi - lo)
-			variance += (math.Pow(scaledInput-output[i], 2) + membersVariance[i]) / float64(windows*r.Window)
+			variance += (square(scaledInput-output[i]) + membersVariance[i]) / float64(windows*r.Window)
 		}
 	}
 	return math.Sqrt(rmse), math.Sqrt(variance)
@@ -70,8 +71,8 @@ func TestDropoutListsOnMelbourne(t *testing.T) {
 	j := job.Job{Config: orFail(config.Load(filepath.Join(testenv.Root(t), "configs", "dropout-lists.yaml")))}
 	panel := readReal(t, "files/melbourne-500.csv", j.Options())
 	plan := orFail(orFail(j.Backtest()).Plan(panel))
-	// The notebook leaves out the last two windows of the training part as well. That
-	// makes each epoch's last batch two windows, whose noise slows the highest rates.
+	// The notebook's test part has 86 of its 88 windows. Cut alike, the training part has
+	// 386, so each epoch ends in a batch of two, whose noise slows the highest rates.
 	training := panel.Heads(func(data.Series) int { return 398 })
 	// Under a new id the test part gets a scaler of its own, as in the notebook.
 	refitted := data.FromValues("test part", panel.Series[0].Values[400:])

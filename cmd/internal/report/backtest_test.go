@@ -94,9 +94,9 @@ func TestVerdicts(t *testing.T) {
 	}
 	for want, r := range map[string]*eval.Result{
 		`^The polynomial model did best: it was off by \d\.\d%, a real improvement on simply repeating the last week\.$`: compare(t, rising, 7, forecast.Naive, forecast.Polynomial),
-		`^No model beat simply repeating the last week, which was off by 0\.4%`:                                      compare(t, weekly, 7, forecast.Polynomial, forecast.SeasonalNaive),
-		`^The naive model was off by .*%, which is no better than simply`:                                              compare(t, weekly, 7, forecast.Naive),
-		`^The naive model was off by 0 on average\.$`:                                                                  compare(t, flat, 1, forecast.Naive),
+		`^No model beat simply repeating the last week, which was off by 0\.4%`:                                          compare(t, weekly, 7, forecast.Polynomial, forecast.SeasonalNaive),
+		`^The naive model was off by .*%, which is no better than simply`:                                                compare(t, weekly, 7, forecast.Naive),
+		`^The naive model was off by 0 on average\.$`:                                                                    compare(t, flat, 1, forecast.Naive),
 	} {
 		page := report.BacktestPage(r, report.Source{})
 		if !regexp.MustCompile(want).MatchString(page.Verdict) {
