@@ -106,7 +106,6 @@ func (b *batcher) runShard(w *loss, result *shardResult, done <-chan struct{}, s
 		b.Fill(step, row, w.example(row-from))
 		w.addRow(row-from, mix(seed, row))
 	}
-	clear(w.gradient)
 	kernel.FlushingDenormals(func() {
 		w.runExamples(to - from)
 		w.runRows()

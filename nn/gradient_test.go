@@ -68,6 +68,7 @@ func checkGradient(t *testing.T, cfg Config, training Training) {
 	const h, checksPerTensor = 0.01, 24
 	trainer := must(NewTrainer(scrambled(cfg), training))
 	b, net := trainer.batcher, trainer.net
+	b.differentiate(nil, 1) // must leave nothing behind
 	b.differentiate(nil, 0)
 	gradient := cloneFloats(b.gradient)
 	for _, p := range net.layout.all {

@@ -19,7 +19,7 @@ func (d *dense) backward(in []*value, dOut *value, dIn []value) {
 	x, w, dy := in[0].sequence, in[1].weights, dOut.sequence
 	for from := 0; from < x.Rows; from += chunkRows {
 		rows := min(chunkRows, x.Rows-from)
-		d.accumulate(w, x.Slice(from, rows), dy.Slice(from, rows))
+		d.accumulate(w, x.Slice(from, rows), dy.Slice(from, rows), from == 0)
 		if w.propagates {
 			d.propagate(w, d.dx.Slice(from, rows), dy.Slice(from, rows))
 		}

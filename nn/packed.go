@@ -59,7 +59,7 @@ type engine struct {
 	left     kernel.Left
 	right    kernel.Right
 	training bool
-	gradient []float32       // flat; backward passes add to it
+	gradient []float32       // flat; where backward passes write
 	done     <-chan struct{} // long layers give up once it is closed
 }
 
@@ -84,17 +84,24 @@ func (e *engine) propagate(w *packed, dx, dy kernel.Matrix) {
 	w.Product(dx, kernel.Matrix{}, &e.left, &w.backward)
 }
 
-// accumulate adds xᵀ·dy to the gradient of W, and the rows of dy to that of its bias.
-func (e *engine) accumulate(w *packed, x, dy kernel.Matrix) {
+// accumulate adds xᵀ·dy to the gradient of W, and the rows of dy to that of its
+// bias. The first call of a backward pass replaces them instead.
+func (e *engine) accumulate(w *packed, x, dy kernel.Matrix, first bool) {
+	if first {
+		clear(w.bias(e.gradient))
+	}
 	w.ViewRight(&e.right, dy, w.bias(e.gradient))
-	e.accumulateAgain(w, x)
+	e.accumulateAgain(w, x, first)
 }
 
 // accumulateAgain reuses the dy of the last accumulate, for a W without a bias.
-func (e *engine) accumulateAgain(w *packed, x kernel.Matrix) {
-	dw := w.matrix(e.gradient)
+func (e *engine) accumulateAgain(w *packed, x kernel.Matrix, first bool) {
+	dw, initial := w.matrix(e.gradient), kernel.Matrix{}
+	if !first {
+		initial = dw
+	}
 	w.SetLeftTransposed(&e.left, x)
-	w.Product(dw, dw, &e.left, &e.right)
+	w.Product(dw, initial, &e.left, &e.right)
 }
 
 // gradientOf returns the gradient of W as a value of the graph.

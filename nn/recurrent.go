@@ -155,18 +155,24 @@ func (r *recurrent) advanceGRU(s *kernel.Step, x, fed kernel.Matrix, input, recu
 }
 
 func (r *recurrent) backward(in []*value, dOut *value, dIn []value) {
-	x, input, recurrent, started := in[0].sequence, in[1].weights, in[2].weights, firstState(in).present()
+	x, input, recurrent := in[0].sequence, in[1].weights, in[2].weights
 	rows := x.rows()
 	dState := state{r.dState.output.Slice(0, rows), r.dState.carried.Slice(0, rows)}
 	r.Copy(dState.output, r.orZero(dOut.state.output))
 	r.Copy(dState.carried, r.orZero(dOut.state.carried))
+	dIn[1], dIn[2] = r.gradientOf(input), r.gradientOf(recurrent)
 	if input.propagates {
 		dIn[0].sequence = r.dx.withRows(rows)
 	}
-	for end := r.steps; end > 0 && !r.cancelled(); end -= r.chunk {
-		from := max(end-r.chunk, 0)
-		dGates := sequence{r.dGates.Slice(0, (end-from)*rows), end - from}
-		dSums := sequence{r.dSums.Slice(0, dGates.Rows), end - from}
+	// Without a first state, step 0 is a chunk of its own that feeds nothing back.
+	firstFed := 1
+	if firstState(in).present() {
+		firstFed, dIn[3].state = 0, dState
+	}
+	for end := r.steps; end > 0 && !r.cancelled(); {
+		from := min(max(end-r.chunk, firstFed), end-1)
+		steps, first, feedsBack := end-from, end == r.steps, from >= firstFed
+		dGates, dSums := sequence{r.dGates, steps}.withRows(rows), sequence{r.dSums, steps}.withRows(rows)
 		for t := end - 1; t >= from; t-- {
 			d := kernel.StepGradient{
 				Later: dState.output, Above: r.zero, Carried: dState.carried,
@@ -175,21 +181,18 @@ func (r *recurrent) backward(in []*value, dOut *value, dIn []value) {
 			if dOut.sequence.Data != nil {
 				d.Above = dOut.sequence.at(t)
 			}
-			r.retreat(t, &d, recurrent, t > 0 || started)
+			r.retreat(t, &d, recurrent, feedsBack)
 		}
-		r.accumulate(input, x.span(from, end-from), dGates.Matrix)
-		if r.cell == GRU {
-			r.accumulate(recurrent, r.fedBack(from, end-from), dSums.Matrix)
-		} else {
-			r.accumulateAgain(recurrent, r.fedBack(from, end-from))
+		r.accumulate(input, x.span(from, steps), dGates.Matrix, first)
+		if feedsBack && r.cell == GRU {
+			r.accumulate(recurrent, r.fedBack(from, steps), dSums.Matrix, first)
+		} else if feedsBack {
+			r.accumulateAgain(recurrent, r.fedBack(from, steps), first)
 		}
 		if input.propagates {
-			r.propagate(input, dIn[0].sequence.span(from, end-from), dGates.Matrix)
+			r.propagate(input, dIn[0].sequence.span(from, steps), dGates.Matrix)
 		}
-	}
-	dIn[1], dIn[2] = r.gradientOf(input), r.gradientOf(recurrent)
-	if started {
-		dIn[3].state = dState
+		end = from
 	}
 }
 

@@ -232,6 +232,20 @@ func TestStoredCheckpoint(t *testing.T) {
 	}
 }
 
+func TestABadBatchCostsOnlyItself(t *testing.T) {
+	cfg := dropping(small(LSTM, 3), Dropout{Input: true, Output: true})
+	cfg.Precision = BFloat16
+	training := randomTraining(10, 2*shardRows+1)
+	training.Fill = func(step, row int, ex *Example) {
+		if fillRandom(1000*step+row, ex); step == 4 {
+			ex.Encoder[row%len(ex.Encoder)], ex.Decoder[0] = float32(math.NaN()), float32(math.Inf(1))
+		}
+	}
+	if p := train(t, scrambled(cfg), training).progress; p.Updates != 9 || p.Retreats != 0 {
+		t.Errorf("got %+v, want 9 updates", p)
+	}
+}
+
 func TestDivergence(t *testing.T) {
 	poison := func(bad func(step int) bool) func(*Training) {
 		return func(training *Training) {
