@@ -53,7 +53,7 @@ func (w *worker) build(l *layout, packed packedWeights, maxRows int, loss *loss)
 	if loss == nil {
 		return nil
 	}
-	gradients, err := b.gradients(b.graph.apply(loss, 1, 1, outputs...))
+	gradients, err := b.gradients(b.addLayer(loss, 1, 1, outputs...))
 	w.perRow = append(w.perRow, b.compile(gradients...)...)
 	return err
 }
@@ -82,7 +82,7 @@ func (b builder) network() (head signal, encoded gorgonia.Nodes) {
 
 // then adds a layer whose output has the size of out.
 func (b builder) then(out signal, l layer, in ...*gorgonia.Node) signal {
-	out.node = b.graph.apply(l, out.steps*out.rows, out.width, in...)
+	out.node = b.addLayer(l, out.steps*out.rows, out.width, in...)
 	return out
 }
 
@@ -138,5 +138,5 @@ func (b builder) handover(encoded *gorgonia.Node, units int) *gorgonia.Node {
 	if b.sharesEncoder {
 		h.examples = &b.rows
 	}
-	return b.graph.apply(h, b.maxRows, units, encoded)
+	return b.addLayer(h, b.maxRows, units, encoded)
 }

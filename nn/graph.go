@@ -48,8 +48,8 @@ func (g *graph) parameter(w *packed) *gorgonia.Node {
 	return n
 }
 
-// apply adds a layer whose output is [rows][width].
-func (g *graph) apply(l layer, rows, width int, in ...*gorgonia.Node) *gorgonia.Node {
+// addLayer adds a layer whose output is [rows][width].
+func (g *graph) addLayer(l layer, rows, width int, in ...*gorgonia.Node) *gorgonia.Node {
 	op := &layerOp{graph: g, layer: l, in: make([]*value, len(in))}
 	op.op = g.newOp(fmt.Sprintf("%T", l), len(in), tensor.Shape{rows, width}, op.forward)
 	return gorgonia.Must(gorgonia.ApplyOp(op, in...))
