@@ -21,6 +21,8 @@ func Plume() *cobra.Command {
 		regressCommand(),
 		checkCommand(),
 		initCommand(),
+		NightlyCommand(localNightly),
+		RunsCommand(),
 	)
 }
 

@@ -2,7 +2,11 @@ package config
 
 // Nightly is the nightly section.
 type Nightly struct {
-	Store   Path `yaml:"store,omitempty" doc:"The folder or bucket URL that keeps runs, models and the ledger."`
-	Publish Path `yaml:"publish,omitempty" doc:"The file or s3:// URL that receives each night's forecast."`
-	Retrain int  `yaml:"retrain,omitempty" doc:"New steps between trainings." default:"7"`
+	Store   Path   `yaml:"store,omitempty" doc:"The folder or bucket URL that keeps runs, models and the ledger." default:"runs"`
+	Publish Path   `yaml:"publish,omitempty" doc:"The file or s3:// URL that receives each night's forecast." default:"forecast.csv"`
+	Report  Path   `yaml:"report,omitempty" doc:"The file or s3:// URL that receives the morning report." default:"the forecast's name, ending in .html"`
+	Metrics Path   `yaml:"metrics,omitempty" doc:"A file that receives Prometheus metrics, for node_exporter's textfile collector." default:"none"`
+	Retrain int    `yaml:"retrain,omitempty" doc:"New steps between trainings." default:"7"`
+	Bands   string `yaml:"bands,omitempty" doc:"Whether the published bands are adjusted by the misses of earlier ones." default:"adaptive" choices:"adaptive,fixed"`
+	Keep    int    `yaml:"keep,omitempty" doc:"Runs that the store keeps, each with all that its replay needs." default:"60"`
 }

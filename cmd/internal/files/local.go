@@ -110,8 +110,8 @@ func replace(ctx context.Context, path string, write func(io.Writer) error) erro
 }
 
 func createBeside(path string) (file *os.File, discard func(), err error) {
-	dir, _ := filepath.Split(path)
-	name := dir + ".plume-" + rand.Text()[:12] + ".tmp"
+	dir, base := filepath.Split(path)
+	name := dir + tempPrefix(base) + rand.Text()[:12] + ".tmp"
 	pending.Store(name, nil)
 	file, err = os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {

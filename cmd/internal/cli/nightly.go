@@ -1,0 +1,67 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/plume-forecast/plume/cmd/internal/job"
+	"github.com/plume-forecast/plume/cmd/internal/nightly"
+	"github.com/plume-forecast/plume/cmd/internal/store"
+)
+
+// A NightlyRunner does one run of a nightly job.
+type NightlyRunner func(ctx context.Context, j *job.Job, opts nightly.Options) (nightly.Summary, error)
+
+func localNightly(ctx context.Context, j *job.Job, opts nightly.Options) (nightly.Summary, error) {
+	return nightly.Tonight(ctx, j, nightly.Local(j), opts)
+}
+
+// NightlyCommand returns the nightly command, whose work run does.
+func NightlyCommand(run NightlyRunner) *cobra.Command {
+	var opts nightly.Options
+	cmd := &cobra.Command{
+		Use:   "nightly [DATA] -c JOB",
+		Short: "Score, retrain when due, and publish: one unattended run",
+		Long: `Score, retrain when due, and publish: one unattended run.
+
+A run scores earlier forecasts against the new actuals, adjusts the bands by
+their misses, trains if there is reason to, and publishes the forecast and a
+report. It prints a summary in JSON. With nothing new it changes nothing.
+
+Exit status: 0 published; 3 published, with some series set aside; 75 another
+run holds the store; 2 the file or the config is at fault; 1 any other failure.`,
+		Example: `  plume nightly -c job.yaml
+  plume nightly -c job.yaml --as-of 2024-11-30`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			j, err := NewJob(cmd, args)
+			if err != nil {
+				return err
+			}
+			summary, err := run(cmd.Context(), j, opts)
+			if err != nil {
+				return busy(err)
+			}
+			if err := summary.Print(j.Stdout); err != nil || len(summary.SetAside) == 0 {
+				return err
+			}
+			first := summary.SetAside[0]
+			return &ExitError{StatusSetAside, fmt.Errorf("published, with %d series set aside; the first is %q: %s", len(summary.SetAside), first.ID, first.Reason)}
+		},
+	}
+	AddDataFlags(cmd)
+	AddModelFlags(cmd)
+	cmd.Flags().BoolVar(&opts.Force, "force", false, "accept a file that looks broken, or that ends before the last run's")
+	return cmd
+}
+
+// busy gives its exit status to an error that says that the store is held.
+func busy(err error) error {
+	if errors.Is(err, store.ErrBusy) {
+		return &ExitError{StatusBusy, err}
+	}
+	return err
+}

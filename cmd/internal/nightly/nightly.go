@@ -1,0 +1,69 @@
+// Package nightly is the unattended job: it scores, adjusts, trains, publishes and records.
+//
+// A run is a pure function of the store, the config and the data; no clock is read. Its
+// last write to the store moves the pointer, and the published files are then made from
+// what was stored. So a run that dies before that write is repeated exactly by the next,
+// and one that dies after it leaves the next only the files to bring up to date.
+package nightly
+
+import (
+	"context"
+	"errors"
+
+	"github.com/plume-forecast/plume/cmd/internal/job"
+	"github.com/plume-forecast/plume/cmd/internal/store"
+	"github.com/plume-forecast/plume/data"
+	"github.com/plume-forecast/plume/forecast"
+)
+
+// An Engine trains and predicts, as [forecast.Model.Fit] and [forecast.Predictor.Predict] do.
+type Engine interface {
+	Fit(ctx context.Context, model forecast.Model, panel data.Panel) (*forecast.Predictor, error)
+	Predict(ctx context.Context, predictor *forecast.Predictor, panel data.Panel) ([]forecast.Forecast, error)
+}
+
+// Local returns the engine that works in this process.
+func Local(j *job.Job) Engine { return local{j} }
+
+type local struct{ *job.Job }
+
+func (l local) Predict(ctx context.Context, predictor *forecast.Predictor, panel data.Panel) ([]forecast.Forecast, error) {
+	report, done := l.Console.Progress("predicting")
+	defer done()
+	predictor, err := predictor.With(func(m *forecast.Model) { m.Progress = report })
+	if err != nil {
+		return nil, err
+	}
+	return predictor.Predict(ctx, panel)
+}
+
+// Options are the choices of one run.
+type Options struct {
+	// Force accepts a file that looks broken beside the last one, or that ends earlier.
+	Force bool
+}
+
+// Tonight does one run of a job. It fails with [store.ErrBusy] if another holds the store.
+func Tonight(ctx context.Context, j *job.Job, engine Engine, opts Options) (Summary, error) {
+	if _, err := j.ForecastRecipe(); err != nil {
+		return Summary{}, err
+	}
+	runs, err := Open(ctx, j)
+	if err != nil {
+		return Summary{}, err
+	}
+	defer runs.Close()
+	return runs.tonight(ctx, engine, opts)
+}
+
+func (r *Runs) tonight(ctx context.Context, engine Engine, opts Options) (Summary, error) {
+	if err := r.lock(ctx); err != nil {
+		return Summary{}, err
+	}
+	n := &night{Runs: r, engine: engine, force: opts.Force}
+	summary, err := n.run(ctx)
+	if err != nil && !errors.Is(err, store.ErrBusy) {
+		err = errors.Join(err, r.reportFailure(ctx))
+	}
+	return summary, r.job.Config.Locate(err)
+}

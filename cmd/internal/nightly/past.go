@@ -1,0 +1,137 @@
+package nightly
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/plume-forecast/plume/cmd/internal/files"
+	"github.com/plume-forecast/plume/cmd/internal/job"
+	"github.com/plume-forecast/plume/cmd/internal/nightly/ledger"
+	"github.com/plume-forecast/plume/data"
+)
+
+// Get reads the record of a run; 0 is the last.
+func (r *Runs) Get(ctx context.Context, number int) (Run, error) {
+	if err := r.readIndex(ctx); err != nil {
+		return Run{}, err
+	}
+	return r.get(ctx, number)
+}
+
+// Replay predicts a run's forecast again from the model and the history in the store, and
+// writes it to location as it was published.
+func (r *Runs) Replay(ctx context.Context, number int, location string) error {
+	if err := cmp.Or(job.CheckTable(location, 0), r.checkOutputs(ctx, location)); err != nil {
+		return err
+	}
+	run, err := r.Get(ctx, number)
+	if err != nil {
+		return err
+	}
+	panel, stored, err := r.recall(ctx, run)
+	if err != nil {
+		return err
+	}
+	predictor, err := r.loadModel(ctx, run.Predictor, run.Prediction)
+	if err != nil {
+		return err
+	}
+	sheet, err := sheetOf(ctx, Local(r.job), predictor, panel)
+	if err != nil {
+		return err
+	}
+	if sheet.Adopt(stored); !sheet.Equal(stored) {
+		r.job.Console.Notef("note: this differs from what run %d published, as it may on another kind of processor or another release (then %s, now %s); "+
+			"plume runs show --series gives the published numbers", run.Run, run.Version, job.Version())
+	}
+	return r.job.Write(ctx, location, table(location, sheet.Published()))
+}
+
+// checkOutputs also keeps a command that holds no lock from replacing the published forecast.
+func (r *Runs) checkOutputs(ctx context.Context, locations ...string) error {
+	if err := job.Protect("the published forecast, which only nightly and rollback write", r.publish, locations...); err != nil {
+		return err
+	}
+	return r.job.CheckOutputs(ctx, locations...)
+}
+
+// recall reads a run's forecasts, and their series as they were known then.
+func (r *Runs) recall(ctx context.Context, run Run) (data.Panel, *ledger.Sheet, error) {
+	sheet, err := ledger.GetSheet(ctx, r.store, run.Sheet)
+	if err != nil {
+		return data.Panel{}, nil, err
+	}
+	known, err := r.store.GetHistory(ctx, run.History)
+	if err != nil {
+		return data.Panel{}, nil, err
+	}
+	panel, err := known.Panel.Select(sheet.IDs()...)
+	return panel, sheet, err
+}
+
+// Rollback publishes a run's forecast again, and puts its model in service for a whole
+// retrain period. The number 0 is the run before the one that is published.
+func (r *Runs) Rollback(ctx context.Context, number int) (Summary, error) {
+	if err := r.readIndex(ctx); err != nil {
+		return Summary{}, err
+	}
+	if err := r.lock(ctx); err != nil {
+		return Summary{}, err
+	}
+	s, err := r.load(ctx)
+	if err != nil {
+		return Summary{}, err
+	}
+	if number == 0 {
+		if number = s.last.origin() - 1; number == 0 {
+			return Summary{}, data.Invalidf("the published forecast is the first; there is no run before it")
+		}
+	}
+	target, err := r.get(ctx, number)
+	if err != nil {
+		return Summary{}, err
+	}
+	panel, sheet, err := r.recall(ctx, target)
+	if err != nil {
+		return Summary{}, err
+	}
+	s.last = rolledBack(s.last, target)
+	s.state.Tried, s.state.TriedRecipe, s.state.Held = s.state.File.End, r.recipe, true
+	s.ledger.Restore(sheet)
+	if s.state.Ledger, err = s.ledger.Put(ctx, r.store); err != nil {
+		return Summary{}, err
+	}
+	if err := r.commit(ctx, &s); err != nil {
+		return Summary{}, err
+	}
+	r.job.Console.Notes(s.last.Notes)
+	r.job.Console.Notef("run %d: publishing the forecast of run %d to %s", s.last.Run, s.last.RolledBackTo, files.Name(r.publish))
+	return s.last.Summary, r.deliver(ctx, s, panel, sheet)
+}
+
+// origin returns the run that made the forecast.
+func (r Run) origin() int {
+	if r.RolledBackTo > 0 {
+		return r.RolledBackTo
+	}
+	return r.Run
+}
+
+// rolledBack returns the record of a rollback from last to target.
+func rolledBack(last, target Run) Run {
+	run, none := target, Figure(math.NaN())
+	run.Summary = Summary{
+		Run: last.Run + 1, AsOf: target.AsOf, Changed: true, RolledBackTo: target.origin(), Model: target.Model, ModelAge: target.ModelAge,
+		Series: target.Series, SetAside: target.SetAside, New: []string{}, Ended: []string{}, Stale: target.Stale,
+		MASE: none, Bands: slices.Clone(target.Bands), Notes: []string{},
+	}
+	for i := range run.Bands {
+		run.Bands[i].Coverage, run.Bands[i].FixedCoverage = none, none
+	}
+	if target.Predictor.Inputs != last.Predictor.Inputs {
+		run.Notes = append(run.Notes, "that model has other inputs or another horizon; put its config back too, or the next run will replace it")
+	}
+	return run
+}

@@ -1,0 +1,107 @@
+package nightly
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/plume-forecast/plume/cmd/internal/config"
+	"github.com/plume-forecast/plume/cmd/internal/files"
+	"github.com/plume-forecast/plume/cmd/internal/job"
+	"github.com/plume-forecast/plume/data"
+	"github.com/plume-forecast/plume/forecast"
+)
+
+// settings are a job's config as a nightly run sees it, with the defaults filled in.
+type settings struct {
+	store, publish, report, metrics string
+	retrain, keep                   int
+	fixedBands                      bool
+
+	// config is all that can change a forecast. It names no location, so a job can move.
+	config string
+	// reading and recipe are digests of how the data is read, and of how models are trained.
+	reading, recipe string
+}
+
+func settingsOf(j *job.Job) settings {
+	c, n := j.Config, j.Config.Nightly
+	beside := func(name string) config.Path { return config.Path(filepath.Join(filepath.Dir(j.ConfigPath), name)) }
+	s := settings{
+		store: string(cmp.Or(n.Store, beside("runs"))), publish: string(cmp.Or(n.Publish, beside("forecast.csv"))), metrics: string(n.Metrics),
+		retrain: cmp.Or(n.Retrain, 7), keep: cmp.Or(n.Keep, 60), fixedBands: n.Bands == "fixed",
+	}
+	s.report = cmp.Or(string(n.Report), reportBeside(s.publish))
+
+	c.Data.Path, c.Data.FuturePath, c.Train.Threads = "", "", 0
+	s.config = config.Config{
+		Data: c.Data, Forecast: c.Forecast, Model: c.Model, Train: c.Train, Nightly: config.Nightly{Retrain: n.Retrain, Bands: n.Bands},
+	}.YAML()
+	s.reading = digest(config.Config{Data: c.Data}.YAML())
+	c.Model.Passes = nil
+	s.recipe = digest(config.Config{Forecast: config.Forecast{Calibration: c.Forecast.Calibration}, Model: c.Model, Train: c.Train}.YAML())
+	return s
+}
+
+// reportBeside returns the location of a forecast with the ending .html.
+func reportBeside(publish string) string {
+	query := ""
+	if i := strings.IndexByte(publish, '?'); i >= 0 && files.IsURL(publish) {
+		publish, query = publish[:i], publish[i:]
+	}
+	publish = strings.TrimSuffix(publish, ".gz")
+	return strings.TrimSuffix(publish, filepath.Ext(publish)) + ".html" + query
+}
+
+func digest(parts ...string) string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q", parts))
+	return fmt.Sprintf("%x", sum[:8])
+}
+
+// subjectOf is a digest of which quantities the series are. Scores of others mean nothing for them.
+func subjectOf(reading data.Reading) string {
+	o := reading.Options
+	if o.Target == nil {
+		o.Target = o.Hints.Target
+	}
+	return digest(strings.ToLower(fmt.Sprintf("%q %q", o.Hints.ID, o.Target)), reading.Frequency.Describe())
+}
+
+// inputsOf is a digest of what a model reads and writes. One with other inputs cannot serve.
+func inputsOf(model forecast.Model, panel data.Panel, reading data.Reading) string {
+	parts := []string{subjectOf(reading), strconv.Itoa(model.Horizon), strconv.Itoa(panel.Season), model.Holidays}
+	parts = append(parts, strconv.FormatBool(reading.Options.Gaps == data.GapsZero))
+	for role, covariates := range [][]data.Covariate{panel.Past, panel.Future, panel.Static} {
+		for _, c := range covariates {
+			parts = append(parts, fmt.Sprint(role, strings.ToLower(c.Name), c.Categories == nil))
+		}
+	}
+	return digest(parts...)
+}
+
+// prediction holds the settings that change a forecast without training.
+type prediction struct {
+	Levels  []float64 `json:"levels"`
+	Minimum string    `json:"minimum,omitempty"` // text, since JSON has no -Inf
+	Passes  *int      `json:"passes"`
+}
+
+func predictionOf(m forecast.Model) prediction {
+	p := prediction{Levels: m.Levels, Passes: m.Passes}
+	if m.Minimum != nil {
+		p.Minimum = strconv.FormatFloat(*m.Minimum, 'g', -1, 64)
+	}
+	return p
+}
+
+func (p prediction) applyTo(predictor *forecast.Predictor, threads int) (*forecast.Predictor, error) {
+	return predictor.With(func(m *forecast.Model) {
+		m.Levels, m.Passes, m.Minimum, m.Threads, m.Progress = p.Levels, p.Passes, nil, threads, nil
+		if minimum, err := strconv.ParseFloat(p.Minimum, 64); err == nil {
+			m.Minimum = &minimum
+		}
+	})
+}

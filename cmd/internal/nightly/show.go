@@ -1,0 +1,231 @@
+package nightly
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+	"text/tabwriter"
+
+	"github.com/plume-forecast/plume/cmd/internal/job"
+	"github.com/plume-forecast/plume/cmd/internal/report"
+	"github.com/plume-forecast/plume/data"
+	"github.com/plume-forecast/plume/forecast"
+)
+
+// Print writes the summary as one line of JSON.
+func (s Summary) Print(w io.Writer) error { return json.NewEncoder(w).Encode(s) }
+
+// List prints the kept runs, oldest first: as a table, or as one summary a line.
+func (r *Runs) List(ctx context.Context, asJSON bool) error {
+	if err := r.readIndex(ctx); err != nil {
+		return err
+	}
+	out := tabwriter.NewWriter(r.job.Stdout, 0, 0, 2, ' ', 0)
+	if !asJSON {
+		fmt.Fprintln(out, "Run\tAs of\tModel\tAge\tSeries\tSet aside\tMASE\tCoverage\tWidening\tEvent")
+	}
+	for _, entry := range r.index.Runs {
+		run, err := r.get(ctx, entry.Run)
+		if err != nil {
+			return err
+		}
+		if asJSON {
+			if err := run.Print(r.job.Stdout); err != nil {
+				return err
+			}
+			continue
+		}
+		band := run.Bands[len(run.Bands)-1]
+		fmt.Fprintf(out, "%d\t%s\t%d\t%d\t%d\t%d\t%s\t%s\t%.2f\t%s\n", run.Run, run.AsOf, run.Model, run.ModelAge, run.Series, len(run.SetAside),
+			report.Number(float64(run.MASE)), report.Percent(float64(band.Coverage)), band.Widening, run.event())
+	}
+	return out.Flush()
+}
+
+func (s Summary) event() string {
+	switch {
+	case s.RolledBackTo > 0:
+		return "rolled back to " + strconv.Itoa(s.RolledBackTo)
+	case s.Promoted:
+		return "promoted (" + string(s.Training.Cause) + ")"
+	case s.Trained:
+		return "not promoted (" + string(s.Training.Cause) + ")"
+	}
+	return "-"
+}
+
+// Show writes to location the record of a run. For a job that names series, it writes
+// instead their forecasts beside what happened. It draws those, or the first few, in plot.
+func (r *Runs) Show(ctx context.Context, number int, location, plot string) error {
+	if err := job.CheckTable(location, 0); err != nil && len(r.job.Series) > 0 {
+		return err
+	}
+	if err := r.checkOutputs(ctx, location, plot); err != nil {
+		return err
+	}
+	run, err := r.Get(ctx, number)
+	if err != nil {
+		return err
+	}
+	write := run.describe
+	if len(r.job.Series) > 0 || plot != "" {
+		stories, err := r.stories(ctx, run)
+		if err != nil {
+			return err
+		}
+		if err := r.draw(ctx, plot, run, stories); err != nil {
+			return err
+		}
+		if len(r.job.Series) > 0 {
+			write = func(w io.Writer) error { return writeStories(w, job.FormatOf(location), stories) }
+		}
+	}
+	return r.job.Write(ctx, location, write)
+}
+
+func (r Run) describe(w io.Writer) error {
+	out := json.NewEncoder(w)
+	out.SetIndent("", "  ")
+	return out.Encode(struct {
+		Summary
+		Version string `json:"version"`
+		Config  string `json:"config"`
+	}{r.Summary, r.Version, r.Config})
+}
+
+// A story is an old forecast, with its series as known then and the actuals as known now.
+type story struct {
+	forecast.Forecast
+	then    data.Series
+	actuals []float64 // [step]
+}
+
+func (r *Runs) stories(ctx context.Context, run Run) ([]story, error) {
+	const drawn = 12
+	panel, sheet, err := r.recall(ctx, run)
+	if err != nil {
+		return nil, err
+	}
+	for _, aside := range run.SetAside {
+		if slices.Contains(r.job.Series, aside.ID) {
+			return nil, data.Invalidf("run %d set the series %q aside: %s", run.Run, aside.ID, aside.Reason)
+		}
+	}
+	if _, err := r.job.Narrow(panel); err != nil {
+		return nil, err
+	}
+	now, err := r.load(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var stories []story
+	for i, f := range sheet.Published() {
+		if slices.Contains(r.job.Series, f.ID) || (len(r.job.Series) == 0 && i < drawn) {
+			stories = append(stories, story{f, panel.Series[i], actualsOf(f, now.known.Panel)})
+		}
+	}
+	return stories, nil
+}
+
+func actualsOf(f forecast.Forecast, known data.Panel) []float64 {
+	actuals := slices.Repeat([]float64{math.NaN()}, len(f.Mean))
+	if own, err := known.Select(f.ID); err == nil {
+		s := own.Series[0]
+		for step := range actuals {
+			if i, onGrid := s.Timeline.Index(f.Timeline.At(step)); onGrid && i >= 0 && i < len(s.Values) {
+				actuals[step] = s.Values[i]
+			}
+		}
+	}
+	return actuals
+}
+
+func (r *Runs) draw(ctx context.Context, plot string, run Run, stories []story) error {
+	if plot == "" {
+		return nil
+	}
+	figure := report.Figure{Title: fmt.Sprintf("Run %d, as of %s", run.Run, run.AsOf)}
+	for _, s := range stories {
+		fan := report.NewFan(s.then, s.Forecast)
+		fan.Subtitle = fmt.Sprintf("%s, from the model of run %d", s.Method, run.Model)
+		fan.Truth = report.TraceOf(data.Series{Timeline: s.Timeline, Values: s.actuals}, 0, observed(s.actuals))
+		fan.MarkedLabel = "outside the band"
+		band := s.Intervals[len(s.Intervals)-1]
+		for step, actual := range s.actuals {
+			if actual < band.Lo[step] || actual > band.Hi[step] {
+				fan.Marked.Times, fan.Marked.Values = append(fan.Marked.Times, s.Timeline.At(step)), append(fan.Marked.Values, actual)
+			}
+		}
+		figure.Charts = append(figure.Charts, fan.Chart())
+	}
+	return r.job.WritePlot(ctx, plot, figure)
+}
+
+func numberColumns(names ...string) (columns []data.Column) {
+	for _, name := range names {
+		columns = append(columns, data.Column{Name: name, Kind: data.NumberColumn})
+	}
+	return columns
+}
+
+func writeStories(w io.Writer, format data.Format, stories []story) error {
+	table := data.NewTableWriter(w, format, slices.Concat(
+		[]data.Column{{Name: "unique_id"}, {Name: "ds", Kind: data.TimeColumn}},
+		numberColumns("y"), numberColumns(forecast.BandColumns("plume", stories[0].Intervals)...),
+		[]data.Column{{Name: "cutoff", Kind: data.TimeColumn}, {Name: "method"}},
+	))
+	for _, s := range stories {
+		for step, actual := range s.actuals {
+			table.Text(s.ID)
+			table.Time(s.Timeline.At(step))
+			table.Number(actual)
+			s.WriteBands(table, step)
+			table.Time(s.Timeline.At(-1))
+			table.Text(s.Method)
+			_ = table.EndRow() // Close returns it too
+		}
+	}
+	return table.Close()
+}
+
+// WriteLedger writes to location a row for each series and step of the horizon.
+func (r *Runs) WriteLedger(ctx context.Context, location string) error {
+	if err := cmp.Or(job.CheckTable(location, 0), r.checkOutputs(ctx, location)); err != nil {
+		return err
+	}
+	s, err := r.loadSome(ctx)
+	if err != nil {
+		return err
+	}
+	if _, err := r.job.Narrow(s.known.Panel); err != nil {
+		return err
+	}
+	columns := append([]data.Column{{Name: "unique_id"}, {Name: "step", Kind: data.IntColumn}, {Name: "scores", Kind: data.IntColumn}}, numberColumns("bias", "mae")...)
+	for _, level := range s.ledger.Levels {
+		columns = append(columns, numberColumns(fmt.Sprint("coverage-", level))...)
+	}
+	return r.job.Write(ctx, location, func(w io.Writer) error {
+		table := data.NewTableWriter(w, job.FormatOf(location), columns)
+		for _, account := range s.ledger.Accounts {
+			if len(r.job.Series) > 0 && !slices.Contains(r.job.Series, account.ID) {
+				continue
+			}
+			for step := range s.ledger.Horizon {
+				line := account.Line(step)
+				table.Text(account.ID)
+				table.Int(step + 1)
+				table.Int(line.Scores)
+				for _, value := range append([]float64{line.Bias, line.MAE}, line.Coverage...) {
+					table.Number(value)
+				}
+				_ = table.EndRow() // Close returns it too
+			}
+		}
+		return table.Close()
+	})
+}
