@@ -25,7 +25,7 @@ func ReadFile(ctx context.Context, path string, opts Options) (Panel, Reading, e
 	if err != nil {
 		return Panel{}, Reading{}, err
 	}
-	defer file.Close() //nolint:errcheck // only read
+	defer file.Close()
 	return Read(ctx, file, path, opts)
 }
 
@@ -33,7 +33,7 @@ func openFile(_ context.Context, path string) (io.ReadCloser, error) {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		return nil, Invalidf("%s is a folder, not a file", path)
 	}
-	file, err := os.Open(path) //nolint:gosec // the caller's own file
+	file, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) {
 		return nil, Invalidf("%w", err)
 	}

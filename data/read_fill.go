@@ -75,6 +75,9 @@ func (r *reader) fillGroup(p *Panel, group int, steps []int32) error {
 		if key := (seriesKey{group, target}); !r.isSetAside(key) {
 			s := shared
 			s.Values = spread(numbers.Values.At, rows, steps, n, absent, r.opts.Duplicates)
+			if r.duplicates[group] > 0 && slices.ContainsFunc(s.Values, func(x float64) bool { return math.IsInf(x, 0) }) {
+				return r.errorf("the duplicates of %s add up to more than a number can hold", r.subject(group))
+			}
 			if s.ID, s.Keys = r.idOf(key), r.keysOf(key); len(s.Keys) < 2 {
 				s.Keys = nil
 			}

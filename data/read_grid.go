@@ -38,14 +38,7 @@ func (r *reader) checkGrid(longest int) error {
 
 // checkIrregular refuses uneven times, unless data.gaps says that the steps between them are just gaps.
 func (r *reader) checkIrregular(longest int, plausible bool) error {
-	rows := r.visibleRows(longest)
-	for group := range r.groups.keys { // the series at fault has the finest spacing
-		if t := gather(nil, r.visibleRows(group), r.gridValue); len(t) > 2 && r.calendar.spacing.share() < 0.01 && tallyOf(r.calendar.spacing.unit, t).gcd == r.calendar.spacing.gcd {
-			rows = r.visibleRows(group)
-			break
-		}
-	}
-	rows = slices.CompactFunc(slices.Clone(rows), func(a, b int32) bool { return r.axis.Keys.At(int(a)) == r.axis.Keys.At(int(b)) })
+	rows := r.suspectRows(longest)
 	times := gather(nil, rows, r.axis.Keys.At)
 	index, keeping := len(times)-1, 0.0
 	if len(times) > 1 {
@@ -80,6 +73,18 @@ func (r *reader) checkIrregular(longest int, plausible bool) error {
 	r.opts.Frequency, r.opts.Gaps = NoFrequency, ""
 	r.numberSteps(longest)
 	return nil
+}
+
+// suspectRows returns a row for each time of the series that is likeliest to make the panel irregular.
+func (r *reader) suspectRows(longest int) []int32 {
+	rows, spacing := r.visibleRows(longest), r.calendar.spacing
+	for group := 0; group < len(r.groups.keys) && spacing.share() < 0.25; group++ {
+		if t := gather(nil, r.visibleRows(group), r.gridValue); len(t) > 2 && tallyOf(spacing.unit, t).gcd == spacing.gcd {
+			rows = r.visibleRows(group)
+			break
+		}
+	}
+	return slices.CompactFunc(slices.Clone(rows), func(a, b int32) bool { return r.axis.Keys.At(int(a)) == r.axis.Keys.At(int(b)) })
 }
 
 // retryWithout sets a group aside and finds the calendar of the others.
@@ -123,7 +128,7 @@ func (r *reader) checkFarTime() error {
 	}
 	for i := range few {
 		for _, pair := range [][2]timed{{ends[i], ends[i+1]}, {ends[last-i], ends[last-i-1]}} {
-			if gap := max(pair[0].period-pair[1].period, pair[1].period-pair[0].period); gap > far {
+			if gap := max(pair[0].period-pair[1].period, pair[1].period-pair[0].period); gap > far && (gap > 20*span || len(r.rowsOf(r.groups.of(pair[0].row))) > few) {
 				row, otherwise := pair[0].row, ""
 				if r.opts.Gaps == "" && gap <= max(30, 20*span) {
 					otherwise = ", or set data.gaps if the gap is real"

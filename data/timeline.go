@@ -33,7 +33,7 @@ func NewTimeline(start Time, f Frequency) (Timeline, error) {
 	case f.unit == microseconds:
 		line.notation = asClock
 	default:
-		if start.notation != asYear || !(f.unit == months && f.count()%12 == 0) {
+		if start.notation != asYear || f.unit != months || f.count()%12 != 0 {
 			line.notation = asDate
 		}
 		var ok bool

@@ -21,11 +21,11 @@ func (p *Panel) maskUnfinished(end Time) {
 	if low < 2 || low*2 <= len(reaching) { // spares most panels the search for a season
 		return
 	}
-	season, collapsed, comparable := p.SeasonLength(), 0, 0
+	season, collapsed, selling := p.SeasonLength(), 0, 0
 	for _, s := range reaching {
 		last := len(s.Values) - 1
 		if usual := usualAt(s.Values, last, season); usual > 0 {
-			comparable++
+			selling++
 			// A fall that began earlier is a change of level.
 			if s.Values[last] < usual/2 && !(s.Values[last-1] < usualAt(s.Values, last-1, season)/2) {
 				collapsed++
@@ -33,7 +33,7 @@ func (p *Panel) maskUnfinished(end Time) {
 		}
 	}
 	// Among slow sellers, the series that usually sell speak for the rest.
-	if collapsed < 2 || collapsed*2 <= len(reaching) && (comparable < 10 || collapsed*4 <= comparable*3) {
+	if collapsed < 2 || collapsed*2 <= len(reaching) && (selling < 10 || collapsed*4 <= selling*3) {
 		return
 	}
 	for _, s := range reaching {

@@ -14,7 +14,7 @@ import (
 type parquetSink struct {
 	out     io.Writer
 	columns []Column
-	writer  *parquet.Writer
+	writer  *parquet.GenericWriter[any]
 	values  []parquet.Value // the rows not yet handed over, one after another
 }
 
@@ -33,7 +33,7 @@ func (s *parquetSink) open(first []tableCell) {
 		group.Group[c.Name] = node
 		group.fields = append(group.fields, parquet.Group{c.Name: node}.Fields()[0])
 	}
-	s.writer = parquet.NewWriter(s.out, parquet.NewSchema("plume", group), parquet.Compression(&parquet.Snappy), parquet.MaxRowsPerRowGroup(1<<19))
+	s.writer = parquet.NewGenericWriter[any](s.out, parquet.NewSchema("plume", group), parquet.Compression(&parquet.Snappy), parquet.MaxRowsPerRowGroup(1<<19))
 }
 
 func parquetNode(kind ColumnKind, t Time) parquet.Node {

@@ -126,6 +126,9 @@ func markClass(digits string, mark int) Class {
 // decoratedNumber reads a number with thousands marks, an exponent, a currency
 // sign, a per cent sign, or an accountant's way of writing minus.
 func decoratedNumber(s string) (float64, Class) {
+	if strings.IndexByte(s, '/') >= 0 || strings.IndexByte(s, ':') >= 0 || strings.Count(s, "-") > 2 || isDottedDate(s) {
+		return math.NaN(), Text // spares dates the slow steps below
+	}
 	s, sign := cutSign(s)
 	s, percent := strings.CutSuffix(s, "%")
 	s, exponent := strings.TrimSpace(s), ""
@@ -135,15 +138,20 @@ func decoratedNumber(s string) (float64, Class) {
 		exponent = "e-2"
 	}
 	digits, class := ungroup(s)
-	if exponent != "" && class >= PointEither && class != Text {
+	if exponent != "" && (class == PointEither || class == CommaEither) {
 		class -= PointEither - Point
 	}
+	if class == Text {
+		return math.NaN(), Text
+	}
 	x, err := strconv.ParseFloat(digits+exponent, 64)
-	if class == Text || err != nil || strings.Contains(exponent, "_") || percent && exponent != "e-2" {
+	if err != nil || strings.Contains(exponent, "_") || percent && exponent != "e-2" {
 		return math.NaN(), Text
 	}
 	return sign*x + 0, class
 }
+
+func isDottedDate(s string) bool { return len(s) == len("31.01.2024") && s[2] == '.' && s[5] == '.' }
 
 func cutSign(s string) (string, float64) {
 	bare := func(s string) string {
@@ -172,7 +180,7 @@ func ungroup(s string) (string, Class) {
 	if _, class, ok := simpleNumber(s); ok && s[0] != '-' {
 		return strings.Replace(s, ",", ".", 1), class
 	}
-	if s == "" || s[0]-'0' > 9 || !grouped().MatchString(s) {
+	if s == "" || strings.Trim(s, "0123456789,. '") != "" || !grouped().MatchString(s) {
 		return "", Text
 	}
 	i := strings.IndexAny(s, ",. '")

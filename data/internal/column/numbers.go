@@ -67,10 +67,10 @@ func (n *Numbers) Evidence(visible func(row int) bool) (e Evidence) {
 		}
 		class := n.classes.At(row)
 		counts[class]++
-		switch {
-		case class == cell.Plain:
+		switch class {
+		case cell.Plain:
 			thousandUnmarked = thousandUnmarked || math.Abs(n.Values.At(row)) >= 1000
-		case class == cell.PointEither || class == cell.CommaEither:
+		case cell.PointEither, cell.CommaEither:
 			endsInZero = endsInZero || int64(math.Round(n.Values.At(row)*1000))%10 == 0
 			if e.Doubtful == 0 {
 				e.Doubtful, e.DoubtfulRow = ".,"[class-cell.PointEither], row

@@ -20,7 +20,7 @@ type numericTime struct {
 }
 
 func (t *Times) resolveNumbers(r *Resolved, name string) {
-	number := func(row int) float64 { return math.Float64frombits(uint64(r.Keys.At(row))) } //nolint:gosec // bits
+	number := func(row int) float64 { return math.Float64frombits(uint64(r.Keys.At(row))) }
 	var sample []float64
 	for row, stride := 0, r.Keys.Len()/1000+1; row < r.Keys.Len(); row += stride {
 		if r.Keys.At(row) != Bad {

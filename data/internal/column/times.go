@@ -45,7 +45,7 @@ func (t *Times) Add(text string) {
 	if t.example == "" {
 		t.example, t.months = strings.Clone(Shorten(text)), stamp.Months
 	}
-	t.packed.Append(pack(stamp))
+	t.packed.Append(pack(&stamp))
 	if stamp.Offset != cell.NoOffset {
 		for t.offsets.Len() < row {
 			t.offsets.Append(cell.NoOffset)
@@ -60,16 +60,15 @@ func NewTimes(format string, form cell.Form) *Times { return &Times{Format: form
 // clocks is the number of values that a clock may take; 24:00 is one of them.
 const clocks = civil.Day + 1
 
-func pack(s cell.Stamp) int64 {
-	f := s.Fields
-	switch s.Form {
-	case cell.Numeric:
-		return int64(math.Float64bits(s.Number + 0)) //nolint:gosec // bits; +0 keeps -0 from being Bad
-	case cell.YearLast, cell.ShortFields:
-		f[0], f[2] = f[2], f[0]
-	default:
+func pack(s *cell.Stamp) int64 {
+	first, last := s.Fields[0], s.Fields[2]
+	if s.Form == cell.Numeric {
+		return int64(math.Float64bits(s.Number + 0)) // +0 keeps -0 from being Bad
 	}
-	return int64((f[0]*100+f[1])*100+f[2])*clocks + s.Clock
+	if s.Form >= cell.YearLast {
+		first, last = last, first
+	}
+	return int64((first*100+s.Fields[1])*100+last)*clocks + s.Clock
 }
 
 // An Order is a way to read dates such as 01/02/03.

@@ -247,12 +247,23 @@ func (c *chooser) blameLastColumn() error {
 func (c *chooser) chooseID() error {
 	if len(c.roles.ID) == 0 && !c.NoTarget {
 		c.roles.IDIsGuess = true
-		c.claim(&c.roles.ID, c.free(func(i int) bool {
-			return c.Kinds[i] == Text && !isRemarkName(c.Names[i]) || c.isCode(i) && (!c.isCounter(i) || IsIDName(c.Names[i])) || c.Kinds[i] == Empty && IsIDName(c.Names[i]) && c.hasText(i)
-		})...)
+		c.claim(&c.roles.ID, c.free(c.holdsLabels)...)
+		for _, i := range c.roles.Covariates { // the id itself may be a static covariate
+			if len(c.roles.ID) == 0 && i >= 0 && IsIDName(c.Names[i]) {
+				c.claim(&c.roles.ID, i)
+			}
+		}
 	}
 	return nil
 }
 
-// hasText tells a column of labels such as NA from one that is really empty.
-func (c *chooser) hasText(i int) bool { return len(c.Rows) > 0 && c.Rows[0].Cell(i) != "" }
+func (c *chooser) holdsLabels(i int) bool {
+	switch name := c.Names[i]; c.Kinds[i] {
+	case Text:
+		return !isRemarkName(name)
+	case Empty: // but for labels such as NA
+		return IsIDName(name) && c.Rows[0].Cell(i) != ""
+	default:
+		return c.isCode(i) && (!c.isCounter(i) || IsIDName(name))
+	}
+}

@@ -137,7 +137,7 @@ func (s *Sample) findHeader() {
 		if row.IsBlank() {
 			continue
 		}
-		if !s.isHeading(row.Cell(key)) || header == i-1 && i > 0 && row.Filled() == 1 && isSpoiledNumber(row.Cell(key)) {
+		if !s.isHeading(row.Cell(key)) || header == i-1 && i > 0 && s.isSpoiledValue(i, key) {
 			if dataRows++; dataRows == 3 || dataRows == 2 && header >= 0 {
 				break
 			}
@@ -166,10 +166,14 @@ func (s *Sample) isHeading(text string) bool {
 	return text == "" || s.kindOf(text) == Text && text[0]-'0' > 9
 }
 
-// isSpoiledNumber tells a bad first value, in a lone column, from a header under a title.
-func isSpoiledNumber(text string) bool {
-	return strings.HasPrefix(text, "#") || strings.EqualFold(strings.TrimLeft(text, "+-"), "inf") ||
-		text != "" && (!strings.ContainsFunc(text, unicode.IsLetter) || strings.Contains(text, " ") && strings.ContainsFunc(text, unicode.IsDigit))
+// isSpoiledValue tells a bad first value, in a lone column, from a header under a title.
+func (s *Sample) isSpoiledValue(i, key int) bool {
+	text := s.Rows[i].Cell(key)
+	if s.Rows[i].Filled() != 1 || text == "" || i+1 < len(s.Rows) && s.isHeading(s.Rows[i+1].Cell(key)) {
+		return false
+	}
+	return text[0] == '#' || strings.EqualFold(strings.TrimLeft(text, "+-"), "inf") ||
+		!strings.ContainsFunc(text, unicode.IsLetter) || strings.Contains(text, " ") && strings.ContainsFunc(text, unicode.IsDigit)
 }
 
 // isUnits reports whether a row has no digit where the data has times and numbers.

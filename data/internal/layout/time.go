@@ -13,6 +13,9 @@ import (
 func (c *chooser) chooseTime() error {
 	if len(c.roles.Time) == 0 {
 		candidates := c.timeCandidates()
+		if !slices.Contains(c.Kinds, Time) && c.hasTimesAcross() {
+			return invalid.Errorf("the times run along the first row; transpose the table, so that each row is a time and each column a series")
+		}
 		if len(candidates) > 1 {
 			err := invalid.Errorf("the time could be any of %s; choose one with --time NAME (data.time)", List(c.NamesOf(candidates)))
 			if err := c.Mend(err); err != nil {
@@ -112,7 +115,10 @@ func (c *chooser) addTimeParts() {
 		return
 	}
 	// A clock beside dates that never repeat is something else, such as the hour of sunrise.
-	if clocks := c.free(c.ofKind(Clock)); len(clocks) == 1 && c.repeats(first) && c.isDateOnly(first) && (!c.Headed || isTimeName(c.Names[clocks[0]]) || isAnyOf(c.Names[clocks[0]], "zeit uhrzeit heure hora 時刻 時間")) {
+	clocks := c.free(func(i int) bool {
+		return c.Kinds[i] == Clock && (!c.Headed || isTimeName(c.Names[i]) || isAnyOf(c.Names[i], "zeit uhrzeit heure hora 時刻 時間"))
+	})
+	if len(clocks) == 1 && c.repeats(first) && c.isDateOnly(first) {
 		c.roles.TimeJoint = " "
 		c.claim(&c.roles.Time, clocks[0])
 	}
@@ -161,4 +167,18 @@ func (c *chooser) looksLikeUnreadTimes(i int) bool {
 	}
 	digits := strings.FieldsFunc(c.Rows[0].Cell(i), func(r rune) bool { return !unicode.IsDigit(r) })
 	return (len(digits) >= 2 || len(digits) == 1 && len(digits[0]) == 4) && !c.repeats(i)
+}
+
+func (c *chooser) hasTimesAcross() bool {
+	first := c.Header
+	if !c.Headed {
+		first = c.Rows[0]
+	}
+	times := 0
+	for _, text := range first.Cells {
+		if c.kindOf(text) == Time {
+			times++
+		}
+	}
+	return times > 1
 }

@@ -15,7 +15,7 @@ import (
 )
 
 type parquetFile struct {
-	rows    *parquet.Reader
+	rows    *parquet.GenericReader[any]
 	texts   []func(parquet.Value) string
 	buffer  []parquet.Row
 	pending []parquet.Row
@@ -30,7 +30,7 @@ func openParquet(content *bytes.Reader) (*Table, error) {
 	if file.NumRows() > MaxLines {
 		return nil, errors.New("it has more than the limit of " + strconv.Itoa(MaxLines) + " rows; split it")
 	}
-	p := &parquetFile{rows: parquet.NewReader(file), buffer: make([]parquet.Row, 512)}
+	p := &parquetFile{rows: parquet.NewGenericReader[any](file), buffer: make([]parquet.Row, 512)}
 	t := &Table{Format: "Parquet", Header: []string{}, Next: p.next, Close: p.rows.Close}
 	zones := pandasZones(file)
 	for _, path := range file.Schema().Columns() {

@@ -35,11 +35,11 @@ func (s *scanner) fill() error {
 	for n < len(s.buffer) && !s.atEnd {
 		read, err := s.in.Read(s.buffer[n:])
 		n, s.consumed = n+read, s.consumed+int64(read)
-		if s.atEnd = err == io.EOF; err != nil && !s.atEnd { //nolint:errorlint // as io.Reader specifies
+		if s.atEnd = err == io.EOF; err != nil && !s.atEnd {
 			return readError(s.name, err)
 		}
 	}
-	s.text = unsafe.String(&s.buffer[0], n) //nolint:gosec // Table.Next says that rows are overwritten
+	s.text = unsafe.String(&s.buffer[0], n) // Table.Next says that rows are overwritten
 	if s.consumed > maxTextBytes {
 		return s.errorf("the text is larger than the limit of %d GB; split the file", maxTextBytes>>30)
 	}
@@ -101,17 +101,22 @@ func (s *scanner) split(row *Row) (done bool, err error) {
 		}
 	}
 	row.Cells = cells
-	if i+2 >= len(text) && !s.atEnd {
+	if i+2 >= len(text) && !s.atEnd { // the line end may go on
 		return false, nil
 	}
+	return true, s.advance(row, i, innerLines, plain)
+}
+
+// advance moves past a row that takes up the first end bytes.
+func (s *scanner) advance(row *Row, end, innerLines int, plain bool) error {
 	if !plain {
-		if err := s.checkDecoded(text[:i]); err != nil {
-			return false, err
+		if err := s.checkDecoded(s.text[:end]); err != nil {
+			return err
 		}
 	}
-	row.Line, row.Unterminated, row.Deliberate = s.line+1, i == len(text), i > 0 && text[0] == '"'
-	s.text, s.line = text[i+lineEndLength(text[i:]):], s.line+1+innerLines
-	return true, nil
+	row.Line, row.Unterminated, row.Deliberate = s.line+1, end == len(s.text), end > 0 && s.text[0] == '"'
+	s.text, s.line = s.text[end+lineEndLength(s.text[end:]):], s.line+1+innerLines
+	return nil
 }
 
 func lineEndLength(text string) int {
