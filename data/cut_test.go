@@ -73,6 +73,19 @@ func TestUnfinishedDay(t *testing.T) {
 	}
 }
 
+func TestNoiseIsRarelyTakenForAnUnfinishedDay(t *testing.T) {
+	random, masked := rand.New(rand.NewPCG(5, 5)), 0
+	for range 200 {
+		text := rows("date,a,b,c", 60, func(i int) string {
+			return fmt.Sprint(day(i), ",", random.IntN(9), ",", random.IntN(9), ",", random.IntN(9))
+		})
+		if _, reading := read(t, text, data.Options{Target: names{"all"}}); reading.Unfinished {
+			masked++
+		}
+	}
+	assert.LessOrEqual(t, masked, 2)
+}
+
 func TestCovariates(t *testing.T) {
 	text := lines("id,ds,y,sky,price,event,region|a,1,1,sun,5,,north|a,2,2,,6,,|a,3,3,rain,,sale,north|a,4,,snow,8,,|new,4,,,9,,east")
 	opts := data.Options{Past: names{"SKY"}, Future: names{"price", "event"}, Static: names{"region"}}

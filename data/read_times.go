@@ -116,6 +116,9 @@ func (r *reader) chooseOrder() (column.Order, error) {
 		if given, err := ParseFrequency(r.opts.Frequency); err != nil || given.unit == t.unit {
 			fullness[order] = t.fullness()
 		}
+		if order == column.YearFirst && t.unit == months && t.gcd%12 == 0 { // what any days of one month look like when read backwards
+			fullness[order] /= 2
+		}
 	}
 	slices.SortStableFunc(orders, func(a, b column.Order) int { return int(math.Round(1e6 * (fullness[b] - fullness[a]))) })
 	if best, second := fullness[orders[0]], fullness[orders[1]]; best >= 0.5 && best >= 1.5*second || best == 1 && second < 0.9 {

@@ -3,6 +3,8 @@ package data
 import (
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/stat/distuv"
 )
 
 // maskUnfinished hides the last step if most of the series that reach it fall to
@@ -21,19 +23,10 @@ func (p *Panel) maskUnfinished(end Time) {
 	if low < 2 || low*2 <= len(reaching) { // spares most panels the search for a season
 		return
 	}
-	season, collapsed, selling := p.SeasonLength(), 0, 0
-	for _, s := range reaching {
-		last := len(s.Values) - 1
-		if usual := usualAt(s.Values, last, season); usual > 0 {
-			selling++
-			// A fall that began earlier is a change of level.
-			if s.Values[last] < usual/2 && !(s.Values[last-1] < usualAt(s.Values, last-1, season)/2) {
-				collapsed++
-			}
-		}
-	}
+	season := p.SeasonLength()
+	collapsed, selling := countCollapses(reaching, season, 1)
 	// Among slow sellers, the series that usually sell speak for the rest.
-	if collapsed < 2 || collapsed*2 <= len(reaching) && (selling < 10 || collapsed*4 <= selling*3) {
+	if collapsed < 2 || collapsed*2 <= len(reaching) && (selling < 10 || collapsed*4 <= selling*3) || isChance(reaching, season, collapsed, selling) {
 		return
 	}
 	for _, s := range reaching {
@@ -41,6 +34,33 @@ func (p *Panel) maskUnfinished(end Time) {
 		last := &s.Values[len(s.Values)-1]
 		s.rows.masked, s.rows.hidden, *last = true, *last, math.NaN()
 	}
+}
+
+// countCollapses counts, some steps back from the end, the series that fall to
+// under half of their usual value, and those that usually have one.
+func countCollapses(series []*Series, season, back int) (collapsed, selling int) {
+	for _, s := range series {
+		step := len(s.Values) - back
+		if usual := usualAt(s.Values, step, season); usual > 0 {
+			selling++
+			// A fall that began earlier is a change of level.
+			if s.Values[step] < usual/2 && !(s.Values[step-1] < usualAt(s.Values, step-1, season)/2) {
+				collapsed++
+			}
+		}
+	}
+	return collapsed, selling
+}
+
+// isChance reports whether so many series might collapse together by chance, given how often each does.
+func isChance(series []*Series, season, collapsed, selling int) bool {
+	const steps, rare = 28, 0.002
+	falls, occasions := 0.25, 1.0
+	for back := 2; back < 2+steps; back++ {
+		c, n := countCollapses(series, season, back)
+		falls, occasions = falls+float64(c), occasions+float64(n)
+	}
+	return distuv.Binomial{N: float64(selling), P: falls / occasions}.Survival(float64(collapsed-1)) > rare
 }
 
 // endsLow reports whether the last value is at most the mean of those shortly before it.

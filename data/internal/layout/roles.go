@@ -49,6 +49,9 @@ func (r *Roles) TimeText(cells []string) string {
 	}
 	if r.TimeJoint == " " { // a spreadsheet's date may come with a midnight of its own
 		parts[0] = strings.TrimSuffix(parts[0], " 00:00:00")
+		if !strings.Contains(parts[1], ":") {
+			parts[1] += ":00"
+		}
 	}
 	return strings.Join(parts, r.TimeJoint)
 }

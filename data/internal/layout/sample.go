@@ -125,6 +125,10 @@ func usualWidth(rows []table.Row) (width int) {
 // findHeader drops the title rows and the header from the sample. The header is
 // the fullest row above the data that has words where the data has times or numbers.
 func (s *Sample) findHeader() {
+	if len(s.Rows) > 1 && countsColumns(s.Rows[0]) {
+		s.Header, s.Headed, s.Rows = s.Rows[0], true, s.Rows[1:]
+		return
+	}
 	filled := slices.DeleteFunc(slices.Clone(s.Rows), table.Row.IsBlank)
 	body := filled[min(len(filled)/2, maxTitleRows):]
 	kinds := s.kinds(body, usualWidth(body))
@@ -159,6 +163,16 @@ func (s *Sample) findHeader() {
 		}
 	}
 	s.Rows = s.Rows[start:]
+}
+
+// countsColumns reports whether a row is 0,1,2,…, the header that pandas gives columns without names.
+func countsColumns(row table.Row) bool {
+	for c, text := range row.Cells {
+		if text != strconv.Itoa(c) {
+			return false
+		}
+	}
+	return len(row.Cells) > 2
 }
 
 func (s *Sample) isHeading(text string) bool {

@@ -46,6 +46,8 @@ func (c *chooser) timeCandidates() []int {
 		}
 	}
 	for _, claim := range []func(int) bool{
+		func(i int) bool { return c.Kinds[i] == Time && isAnyOf(c.Names[i], "timestamp datetime") },
+		func(i int) bool { return c.Kinds[i] == Time && isAnyOf(c.Names[i], "date time") },
 		func(i int) bool { return c.Kinds[i] == Time && !IsIDName(c.Names[i]) },
 		c.ofKind(Time),
 		number(func(i int, values []float64) bool { return !IsIDName(c.Names[i]) && column.LooksLikeDates(values) }),
@@ -56,7 +58,8 @@ func (c *chooser) timeCandidates() []int {
 			return isTimeName(c.Names[i]) && (c.Kinds[i] >= Clock || spare && c.Kinds[i] == Number)
 		},
 		number(func(i int, values []float64) bool {
-			return !c.isCounter(i) && !c.isCode(i) && (evenlySpaced(values) && (i == numbers[0] || column.LooksLikeCalendar(values)))
+			first := i == numbers[0] && (!c.AllTargets || !c.Headed)
+			return !c.isCounter(i) && !c.isCode(i) && evenlySpaced(values) && (first || column.LooksLikeCalendar(values))
 		}),
 		c.looksLikeUnreadTimes,
 		number(func(i int, _ []float64) bool {
@@ -118,6 +121,9 @@ func (c *chooser) addTimeParts() {
 	clocks := c.free(func(i int) bool {
 		return c.Kinds[i] == Clock && (!c.Headed || isTimeName(c.Names[i]) || isAnyOf(c.Names[i], "zeit uhrzeit heure hora 時刻 時間"))
 	})
+	if hour := c.part("hour hr"); len(clocks) == 0 && hour >= 0 && c.Kinds[first] == Time {
+		clocks = []int{hour}
+	}
 	if len(clocks) == 1 && c.repeats(first) && c.isDateOnly(first) {
 		c.roles.TimeJoint = " "
 		c.claim(&c.roles.Time, clocks[0])
