@@ -570,68 +570,64 @@ block:
 	WORD $0x6e35deb7 // fmul v23, v21, v21
 	WORD $0x4e24d6d8 // fadd v24, v22, v4
 	WORD $0x4e24d6f9 // fadd v25, v23, v4
-	VMOV V5.B16, V26.B16
-	WORD $0x4e36cf1a // fmla v26, v24, v22
-	VMOV V5.B16, V27.B16
-	WORD $0x4e37cf3b // fmla v27, v25, v23
-	WORD $0x6e3ade9c // fmul v28, v20, v26
-	WORD $0x6e3bdebd // fmul v29, v21, v27
-	VMOV V7.B16, V30.B16
-	WORD $0x4e26cede // fmla v30, v22, v6
-	VMOV V7.B16, V31.B16
-	WORD $0x4e26ceff // fmla v31, v23, v6
+	WORD $0x4e25d6da // fadd v26, v22, v5
+	WORD $0x4e25d6fb // fadd v27, v23, v5
+	VMOV V6.B16, V28.B16
+	WORD $0x4e36cf5c // fmla v28, v26, v22
+	VMOV V6.B16, V29.B16
+	WORD $0x4e37cf7d // fmla v29, v27, v23
+	WORD $0x6e3cff1e // fdiv v30, v24, v28
+	WORD $0x6e3dff3f // fdiv v31, v25, v29
 	VMOV V8.B16, V12.B16
-	WORD $0x4e36cfcc // fmla v12, v30, v22
+	WORD $0x4e27cfcc // fmla v12, v30, v7
 	VMOV V8.B16, V13.B16
-	WORD $0x4e37cfed // fmla v13, v31, v23
-	WORD $0x6e2cff8e // fdiv v14, v28, v12
-	WORD $0x6e2dffaf // fdiv v15, v29, v13
-	WORD $0x4e29d5d0 // fadd v16, v14, v9
-	WORD $0x4e29d5f1 // fadd v17, v15, v9
-	WORD $0x6e30dd52 // fmul v18, v10, v16
-	WORD $0x6e31dd73 // fmul v19, v11, v17
-	FMOVQ F18, 0(R3)
-	FMOVQ F19, 16(R3)
-	FMOVQ 32(R4), F24
-	FMOVQ 48(R4), F25
-	WORD $0x6e38df14 // fmul v20, v24, v24
-	WORD $0x6e39df3a // fmul v26, v25, v25
-	VMOV V1.B16, V21.B16
-	WORD $0x4e20ce95 // fmla v21, v20, v0
+	WORD $0x4e27cfed // fmla v13, v31, v7
+	VMOV V9.B16, V14.B16
+	WORD $0x4e2cce8e // fmla v14, v20, v12
+	VMOV V9.B16, V15.B16
+	WORD $0x4e2dceaf // fmla v15, v21, v13
+	WORD $0x6e2edd50 // fmul v16, v10, v14
+	WORD $0x6e2fdd71 // fmul v17, v11, v15
+	FMOVQ F16, 0(R3)
+	FMOVQ F17, 16(R3)
+	FMOVQ 32(R4), F18
+	FMOVQ 48(R4), F19
+	WORD $0x6e32de5a // fmul v26, v18, v18
+	WORD $0x6e33de76 // fmul v22, v19, v19
 	VMOV V1.B16, V27.B16
 	WORD $0x4e20cf5b // fmla v27, v26, v0
-	WORD $0x6e35df1e // fmul v30, v24, v21
-	WORD $0x6e3bdf36 // fmul v22, v25, v27
-	WORD $0x4ebef47f // fmin v31, v3, v30
-	WORD $0x4eb6f477 // fmin v23, v3, v22
-	WORD $0x4e3ff45c // fmax v28, v2, v31
-	WORD $0x4e37f44c // fmax v12, v2, v23
-	WORD $0x6e3cdf9d // fmul v29, v28, v28
-	WORD $0x6e2cdd8d // fmul v13, v12, v12
-	WORD $0x4e24d7ae // fadd v14, v29, v4
-	WORD $0x4e24d5af // fadd v15, v13, v4
-	VMOV V5.B16, V10.B16
-	WORD $0x4e3dcdca // fmla v10, v14, v29
-	VMOV V5.B16, V16.B16
-	WORD $0x4e2dcdf0 // fmla v16, v15, v13
-	WORD $0x6e2adf8b // fmul v11, v28, v10
-	WORD $0x6e30dd91 // fmul v17, v12, v16
-	VMOV V7.B16, V18.B16
-	WORD $0x4e26cfb2 // fmla v18, v29, v6
-	VMOV V7.B16, V19.B16
-	WORD $0x4e26cdb3 // fmla v19, v13, v6
-	VMOV V8.B16, V20.B16
-	WORD $0x4e3dce54 // fmla v20, v18, v29
+	VMOV V1.B16, V23.B16
+	WORD $0x4e20ced7 // fmla v23, v22, v0
+	WORD $0x6e3bde58 // fmul v24, v18, v27
+	WORD $0x6e37de7c // fmul v28, v19, v23
+	WORD $0x4eb8f479 // fmin v25, v3, v24
+	WORD $0x4ebcf47d // fmin v29, v3, v28
+	WORD $0x4e39f45e // fmax v30, v2, v25
+	WORD $0x4e3df45f // fmax v31, v2, v29
+	WORD $0x6e3edfd4 // fmul v20, v30, v30
+	WORD $0x6e3fdfec // fmul v12, v31, v31
+	WORD $0x4e24d695 // fadd v21, v20, v4
+	WORD $0x4e24d58d // fadd v13, v12, v4
+	WORD $0x4e25d68a // fadd v10, v20, v5
+	WORD $0x4e25d58e // fadd v14, v12, v5
+	VMOV V6.B16, V11.B16
+	WORD $0x4e34cd4b // fmla v11, v10, v20
+	VMOV V6.B16, V15.B16
+	WORD $0x4e2ccdcf // fmla v15, v14, v12
+	WORD $0x6e2bfeb0 // fdiv v16, v21, v11
+	WORD $0x6e2ffdb1 // fdiv v17, v13, v15
 	VMOV V8.B16, V26.B16
-	WORD $0x4e2dce7a // fmla v26, v19, v13
-	WORD $0x6e34fd75 // fdiv v21, v11, v20
-	WORD $0x6e3afe3b // fdiv v27, v17, v26
-	WORD $0x4e29d6be // fadd v30, v21, v9
-	WORD $0x4e29d776 // fadd v22, v27, v9
-	WORD $0x6e3edf1f // fmul v31, v24, v30
-	WORD $0x6e36df37 // fmul v23, v25, v22
-	FMOVQ F31, 32(R3)
-	FMOVQ F23, 48(R3)
+	WORD $0x4e27ce1a // fmla v26, v16, v7
+	VMOV V8.B16, V22.B16
+	WORD $0x4e27ce36 // fmla v22, v17, v7
+	VMOV V9.B16, V27.B16
+	WORD $0x4e3acfdb // fmla v27, v30, v26
+	VMOV V9.B16, V23.B16
+	WORD $0x4e36cff7 // fmla v23, v31, v22
+	WORD $0x6e3bde58 // fmul v24, v18, v27
+	WORD $0x6e37de7c // fmul v28, v19, v23
+	FMOVQ F24, 32(R3)
+	FMOVQ F28, 48(R3)
 	ADD $64, R3
 	ADD $64, R4
 	SUBS $1, R2
@@ -696,101 +692,97 @@ block:
 	WORD $0x6e3fdfef // fmul v15, v31, v31
 	WORD $0x4e26d5d2 // fadd v18, v14, v6
 	WORD $0x4e26d5f3 // fadd v19, v15, v6
-	VMOV V7.B16, V22.B16
-	WORD $0x4e2ece56 // fmla v22, v18, v14
-	VMOV V7.B16, V23.B16
-	WORD $0x4e2fce77 // fmla v23, v19, v15
-	WORD $0x6e36dfd8 // fmul v24, v30, v22
-	WORD $0x6e37dff9 // fmul v25, v31, v23
-	VMOV V9.B16, V26.B16
-	WORD $0x4e28cdda // fmla v26, v14, v8
-	VMOV V9.B16, V27.B16
-	WORD $0x4e28cdfb // fmla v27, v15, v8
+	WORD $0x4e27d5d6 // fadd v22, v14, v7
+	WORD $0x4e27d5f7 // fadd v23, v15, v7
+	VMOV V8.B16, V24.B16
+	WORD $0x4e2eced8 // fmla v24, v22, v14
+	VMOV V8.B16, V25.B16
+	WORD $0x4e2fcef9 // fmla v25, v23, v15
+	WORD $0x6e38fe5a // fdiv v26, v18, v24
+	WORD $0x6e39fe7b // fdiv v27, v19, v25
 	VMOV V10.B16, V28.B16
-	WORD $0x4e2ecf5c // fmla v28, v26, v14
+	WORD $0x4e29cf5c // fmla v28, v26, v9
 	VMOV V10.B16, V29.B16
-	WORD $0x4e2fcf7d // fmla v29, v27, v15
-	WORD $0x6e3cff12 // fdiv v18, v24, v28
-	WORD $0x6e3dff33 // fdiv v19, v25, v29
-	WORD $0x4e2bd65e // fadd v30, v18, v11
-	WORD $0x4e2bd676 // fadd v22, v19, v11
-	WORD $0x6e34de9f // fmul v31, v20, v20
-	WORD $0x6e35deb7 // fmul v23, v21, v21
-	VMOV V0.B16, V26.B16
-	WORD $0x4e2ccffa // fmla v26, v31, v12
-	VMOV V0.B16, V14.B16
-	WORD $0x4e2cceee // fmla v14, v23, v12
-	WORD $0x6e3ade9b // fmul v27, v20, v26
-	WORD $0x6e2edeaf // fmul v15, v21, v14
-	WORD $0x4ebed5b8 // fsub v24, v13, v30
-	WORD $0x4eb6d5bc // fsub v28, v13, v22
-	WORD $0x6e38dfd9 // fmul v25, v30, v24
-	WORD $0x6e3cdedd // fmul v29, v22, v28
-	WORD $0x4e3bcf3e // fmla v30, v25, v27
-	WORD $0x4e2fcfb6 // fmla v22, v29, v15
-	WORD $0x6e3ede12 // fmul v18, v16, v30
-	WORD $0x6e36de33 // fmul v19, v17, v22
-	FMOVQ F18, 0(R3)
-	FMOVQ F19, 16(R3)
-	FMOVQ 32(R4), F31
-	FMOVQ 48(R4), F23
+	WORD $0x4e29cf7d // fmla v29, v27, v9
+	VMOV V11.B16, V22.B16
+	WORD $0x4e3ccfd6 // fmla v22, v30, v28
+	VMOV V11.B16, V14.B16
+	WORD $0x4e3dcfee // fmla v14, v31, v29
+	WORD $0x6e34de97 // fmul v23, v20, v20
+	WORD $0x6e35deaf // fmul v15, v21, v21
+	VMOV V0.B16, V18.B16
+	WORD $0x4e2ccef2 // fmla v18, v23, v12
+	VMOV V0.B16, V24.B16
+	WORD $0x4e2ccdf8 // fmla v24, v15, v12
+	WORD $0x6e32de93 // fmul v19, v20, v18
+	WORD $0x6e38deb9 // fmul v25, v21, v24
+	WORD $0x4eb6d5ba // fsub v26, v13, v22
+	WORD $0x4eaed5bb // fsub v27, v13, v14
+	WORD $0x6e3adede // fmul v30, v22, v26
+	WORD $0x6e3bdddc // fmul v28, v14, v27
+	WORD $0x4e33cfd6 // fmla v22, v30, v19
+	WORD $0x4e39cf8e // fmla v14, v28, v25
+	WORD $0x6e36de1f // fmul v31, v16, v22
+	WORD $0x6e2ede3d // fmul v29, v17, v14
+	FMOVQ F31, 0(R3)
+	FMOVQ F29, 16(R3)
+	FMOVQ 32(R4), F23
+	FMOVQ 48(R4), F15
 	FMOVQ 32(R5), F20
-	FMOVQ 48(R5), F26
-	WORD $0x4ebff455 // fmin v21, v2, v31
-	WORD $0x4eb7f44e // fmin v14, v2, v23
-	WORD $0x4e35f438 // fmax v24, v1, v21
-	WORD $0x4e2ef43c // fmax v28, v1, v14
-	WORD $0x6e38df19 // fmul v25, v24, v24
-	WORD $0x6e3cdf9b // fmul v27, v28, v28
-	VMOV V0.B16, V29.B16
-	WORD $0x4e23cf3d // fmla v29, v25, v3
-	VMOV V0.B16, V15.B16
-	WORD $0x4e23cf6f // fmla v15, v27, v3
-	WORD $0x6e3ddf10 // fmul v16, v24, v29
-	WORD $0x6e2fdf9e // fmul v30, v28, v15
+	FMOVQ 48(R5), F18
+	WORD $0x4eb7f455 // fmin v21, v2, v23
+	WORD $0x4eaff458 // fmin v24, v2, v15
+	WORD $0x4e35f43a // fmax v26, v1, v21
+	WORD $0x4e38f43b // fmax v27, v1, v24
+	WORD $0x6e3adf5e // fmul v30, v26, v26
+	WORD $0x6e3bdf73 // fmul v19, v27, v27
+	VMOV V0.B16, V28.B16
+	WORD $0x4e23cfdc // fmla v28, v30, v3
+	VMOV V0.B16, V25.B16
+	WORD $0x4e23ce79 // fmla v25, v19, v3
+	WORD $0x6e3cdf50 // fmul v16, v26, v28
+	WORD $0x6e39df76 // fmul v22, v27, v25
 	WORD $0x4eb0f4b1 // fmin v17, v5, v16
-	WORD $0x4ebef4b6 // fmin v22, v5, v30
-	WORD $0x4e31f492 // fmax v18, v4, v17
-	WORD $0x4e36f493 // fmax v19, v4, v22
-	WORD $0x6e32de5f // fmul v31, v18, v18
-	WORD $0x6e33de77 // fmul v23, v19, v19
-	WORD $0x4e26d7f5 // fadd v21, v31, v6
-	WORD $0x4e26d6ee // fadd v14, v23, v6
-	VMOV V7.B16, V25.B16
-	WORD $0x4e3fceb9 // fmla v25, v21, v31
-	VMOV V7.B16, V27.B16
-	WORD $0x4e37cddb // fmla v27, v14, v23
-	WORD $0x6e39de5d // fmul v29, v18, v25
-	WORD $0x6e3bde6f // fmul v15, v19, v27
-	VMOV V9.B16, V16.B16
-	WORD $0x4e28cff0 // fmla v16, v31, v8
-	VMOV V9.B16, V30.B16
-	WORD $0x4e28cefe // fmla v30, v23, v8
+	WORD $0x4eb6f4ae // fmin v14, v5, v22
+	WORD $0x4e31f49f // fmax v31, v4, v17
+	WORD $0x4e2ef49d // fmax v29, v4, v14
+	WORD $0x6e3fdff7 // fmul v23, v31, v31
+	WORD $0x6e3ddfaf // fmul v15, v29, v29
+	WORD $0x4e26d6f5 // fadd v21, v23, v6
+	WORD $0x4e26d5f8 // fadd v24, v15, v6
+	WORD $0x4e27d6fe // fadd v30, v23, v7
+	WORD $0x4e27d5f3 // fadd v19, v15, v7
+	VMOV V8.B16, V28.B16
+	WORD $0x4e37cfdc // fmla v28, v30, v23
+	VMOV V8.B16, V25.B16
+	WORD $0x4e2fce79 // fmla v25, v19, v15
+	WORD $0x6e3cfeb0 // fdiv v16, v21, v28
+	WORD $0x6e39ff16 // fdiv v22, v24, v25
 	VMOV V10.B16, V17.B16
-	WORD $0x4e3fce11 // fmla v17, v16, v31
-	VMOV V10.B16, V22.B16
-	WORD $0x4e37cfd6 // fmla v22, v30, v23
-	WORD $0x6e31ffb5 // fdiv v21, v29, v17
-	WORD $0x6e36fdee // fdiv v14, v15, v22
-	WORD $0x4e2bd6b2 // fadd v18, v21, v11
-	WORD $0x4e2bd5d9 // fadd v25, v14, v11
-	WORD $0x6e38df13 // fmul v19, v24, v24
-	WORD $0x6e3cdf9b // fmul v27, v28, v28
-	VMOV V0.B16, V16.B16
-	WORD $0x4e2cce70 // fmla v16, v19, v12
-	VMOV V0.B16, V31.B16
-	WORD $0x4e2ccf7f // fmla v31, v27, v12
-	WORD $0x6e30df1e // fmul v30, v24, v16
-	WORD $0x6e3fdf97 // fmul v23, v28, v31
-	WORD $0x4eb2d5bd // fsub v29, v13, v18
-	WORD $0x4eb9d5b1 // fsub v17, v13, v25
-	WORD $0x6e3dde4f // fmul v15, v18, v29
-	WORD $0x6e31df36 // fmul v22, v25, v17
-	WORD $0x4e3ecdf2 // fmla v18, v15, v30
-	WORD $0x4e37ced9 // fmla v25, v22, v23
-	WORD $0x6e32de95 // fmul v21, v20, v18
-	WORD $0x6e39df4e // fmul v14, v26, v25
-	FMOVQ F21, 32(R3)
+	WORD $0x4e29ce11 // fmla v17, v16, v9
+	VMOV V10.B16, V14.B16
+	WORD $0x4e29cece // fmla v14, v22, v9
+	VMOV V11.B16, V30.B16
+	WORD $0x4e31cffe // fmla v30, v31, v17
+	VMOV V11.B16, V23.B16
+	WORD $0x4e2ecfb7 // fmla v23, v29, v14
+	WORD $0x6e3adf53 // fmul v19, v26, v26
+	WORD $0x6e3bdf6f // fmul v15, v27, v27
+	VMOV V0.B16, V21.B16
+	WORD $0x4e2cce75 // fmla v21, v19, v12
+	VMOV V0.B16, V28.B16
+	WORD $0x4e2ccdfc // fmla v28, v15, v12
+	WORD $0x6e35df58 // fmul v24, v26, v21
+	WORD $0x6e3cdf79 // fmul v25, v27, v28
+	WORD $0x4ebed5b0 // fsub v16, v13, v30
+	WORD $0x4eb7d5b6 // fsub v22, v13, v23
+	WORD $0x6e30dfdf // fmul v31, v30, v16
+	WORD $0x6e36def1 // fmul v17, v23, v22
+	WORD $0x4e38cffe // fmla v30, v31, v24
+	WORD $0x4e39ce37 // fmla v23, v17, v25
+	WORD $0x6e3ede9d // fmul v29, v20, v30
+	WORD $0x6e37de4e // fmul v14, v18, v23
+	FMOVQ F29, 32(R3)
 	FMOVQ F14, 48(R3)
 	ADD $64, R3
 	ADD $64, R4
@@ -812,12 +804,12 @@ next:
 TEXT ·lstmForwardNEON(SB), NOSPLIT, $0-8
 	MOVD a+0(FP), R0
 	MOVD $constants<>(SB), R14
-	FMOVQ 368(R14), F0
-	FMOVQ 384(R14), F1
-	FMOVQ 400(R14), F2
-	FMOVQ 416(R14), F3
-	FMOVQ 432(R14), F4
-	FMOVQ 448(R14), F5
+	FMOVQ 448(R14), F0
+	FMOVQ 368(R14), F1
+	FMOVQ 384(R14), F2
+	FMOVQ 400(R14), F3
+	FMOVQ 416(R14), F4
+	FMOVQ 432(R14), F5
 	FMOVQ 464(R14), F6
 	FMOVQ 176(R14), F7
 	FMOVQ 528(R14), F8
@@ -826,7 +818,6 @@ TEXT ·lstmForwardNEON(SB), NOSPLIT, $0-8
 	FMOVQ 576(R14), F11
 	FMOVQ 592(R14), F12
 	FMOVQ 608(R14), F13
-	FMOVQ 624(R14), F14
 	MOVD 0(R0), R3
 	MOVD 8(R0), R4
 	MOVD 16(R0), R5
@@ -837,314 +828,294 @@ row:
 	MOVD 136(R0), R2
 
 block:
-	FMOVQ 0(R5), F15
-	FMOVQ 16(R5), F16
-	WORD $0x4eaff431 // fmin v17, v1, v15
-	WORD $0x4eb0f432 // fmin v18, v1, v16
-	WORD $0x4e31f413 // fmax v19, v0, v17
-	WORD $0x4e32f414 // fmax v20, v0, v18
+	FMOVQ 0(R5), F14
+	FMOVQ 16(R5), F15
+	WORD $0x4eaef450 // fmin v16, v2, v14
+	WORD $0x4eaff451 // fmin v17, v2, v15
+	WORD $0x4e30f432 // fmax v18, v1, v16
+	WORD $0x4e31f433 // fmax v19, v1, v17
+	WORD $0x6e32de54 // fmul v20, v18, v18
 	WORD $0x6e33de75 // fmul v21, v19, v19
-	WORD $0x6e34de96 // fmul v22, v20, v20
-	WORD $0x4e22d6b7 // fadd v23, v21, v2
-	WORD $0x4e22d6d8 // fadd v24, v22, v2
-	VMOV V3.B16, V25.B16
-	WORD $0x4e35cef9 // fmla v25, v23, v21
-	VMOV V3.B16, V26.B16
-	WORD $0x4e36cf1a // fmla v26, v24, v22
-	WORD $0x6e39de7b // fmul v27, v19, v25
-	WORD $0x6e3ade9c // fmul v28, v20, v26
-	VMOV V5.B16, V29.B16
-	WORD $0x4e24cebd // fmla v29, v21, v4
-	VMOV V5.B16, V30.B16
-	WORD $0x4e24cede // fmla v30, v22, v4
+	WORD $0x4e23d696 // fadd v22, v20, v3
+	WORD $0x4e23d6b7 // fadd v23, v21, v3
+	WORD $0x4e24d698 // fadd v24, v20, v4
+	WORD $0x4e24d6b9 // fadd v25, v21, v4
+	VMOV V5.B16, V26.B16
+	WORD $0x4e34cf1a // fmla v26, v24, v20
+	VMOV V5.B16, V27.B16
+	WORD $0x4e35cf3b // fmla v27, v25, v21
+	WORD $0x6e3afedc // fdiv v28, v22, v26
+	WORD $0x6e3bfefd // fdiv v29, v23, v27
+	VMOV V6.B16, V30.B16
+	WORD $0x4e20cf9e // fmla v30, v28, v0
 	VMOV V6.B16, V31.B16
-	WORD $0x4e35cfbf // fmla v31, v29, v21
-	VMOV V6.B16, V15.B16
-	WORD $0x4e36cfcf // fmla v15, v30, v22
-	WORD $0x6e3fff70 // fdiv v16, v27, v31
-	WORD $0x6e2fff91 // fdiv v17, v28, v15
-	WORD $0x4e27d612 // fadd v18, v16, v7
-	WORD $0x4e27d637 // fadd v23, v17, v7
-	FMOVQ F18, 0(R5)
-	FMOVQ F23, 16(R5)
-	FMOVQ 128(R5), F24
-	FMOVQ 144(R5), F19
-	WORD $0x4eb8f539 // fmin v25, v9, v24
-	WORD $0x4eb3f534 // fmin v20, v9, v19
-	WORD $0x4e39f51a // fmax v26, v8, v25
-	WORD $0x4e34f51d // fmax v29, v8, v20
-	WORD $0x6e3adf55 // fmul v21, v26, v26
-	WORD $0x6e3ddfbe // fmul v30, v29, v29
-	WORD $0x4e2ad6b6 // fadd v22, v21, v10
-	WORD $0x4e2ad7db // fadd v27, v30, v10
-	VMOV V11.B16, V31.B16
-	WORD $0x4e35cedf // fmla v31, v22, v21
-	VMOV V11.B16, V28.B16
-	WORD $0x4e3ecf7c // fmla v28, v27, v30
-	WORD $0x6e3fdf4f // fmul v15, v26, v31
-	WORD $0x6e3cdfb0 // fmul v16, v29, v28
+	WORD $0x4e20cfbf // fmla v31, v29, v0
+	VMOV V7.B16, V14.B16
+	WORD $0x4e3ece4e // fmla v14, v18, v30
+	VMOV V7.B16, V15.B16
+	WORD $0x4e3fce6f // fmla v15, v19, v31
+	FMOVQ F14, 0(R5)
+	FMOVQ F15, 16(R5)
+	FMOVQ 128(R5), F16
+	FMOVQ 144(R5), F17
+	WORD $0x4eb0f538 // fmin v24, v9, v16
+	WORD $0x4eb1f534 // fmin v20, v9, v17
+	WORD $0x4e38f519 // fmax v25, v8, v24
+	WORD $0x4e34f515 // fmax v21, v8, v20
+	WORD $0x6e39df36 // fmul v22, v25, v25
+	WORD $0x6e35deba // fmul v26, v21, v21
+	WORD $0x4e2ad6d7 // fadd v23, v22, v10
+	WORD $0x4e2ad75b // fadd v27, v26, v10
+	WORD $0x4e2bd6dc // fadd v28, v22, v11
+	WORD $0x4e2bd75d // fadd v29, v26, v11
+	VMOV V12.B16, V18.B16
+	WORD $0x4e36cf92 // fmla v18, v28, v22
+	VMOV V12.B16, V30.B16
+	WORD $0x4e3acfbe // fmla v30, v29, v26
+	WORD $0x6e32fef3 // fdiv v19, v23, v18
+	WORD $0x6e3eff7f // fdiv v31, v27, v30
+	VMOV V13.B16, V16.B16
+	WORD $0x4e20ce70 // fmla v16, v19, v0
 	VMOV V13.B16, V17.B16
-	WORD $0x4e2cceb1 // fmla v17, v21, v12
-	VMOV V13.B16, V24.B16
-	WORD $0x4e2ccfd8 // fmla v24, v30, v12
-	VMOV V14.B16, V19.B16
-	WORD $0x4e35ce33 // fmla v19, v17, v21
-	VMOV V14.B16, V25.B16
-	WORD $0x4e3ecf19 // fmla v25, v24, v30
-	WORD $0x6e33fdf4 // fdiv v20, v15, v19
-	WORD $0x6e39fe16 // fdiv v22, v16, v25
-	FMOVQ F20, 128(R5)
-	FMOVQ F22, 144(R5)
-	WORD $0x6e34de5b // fmul v27, v18, v20
-	WORD $0x6e36defa // fmul v26, v23, v22
-	FMOVQ 64(R5), F31
-	FMOVQ 80(R5), F29
-	WORD $0x4ebff43c // fmin v28, v1, v31
-	WORD $0x4ebdf431 // fmin v17, v1, v29
-	WORD $0x4e3cf415 // fmax v21, v0, v28
-	WORD $0x4e31f418 // fmax v24, v0, v17
-	WORD $0x6e35debe // fmul v30, v21, v21
-	WORD $0x6e38df0f // fmul v15, v24, v24
-	WORD $0x4e22d7d3 // fadd v19, v30, v2
-	WORD $0x4e22d5f0 // fadd v16, v15, v2
-	VMOV V3.B16, V25.B16
-	WORD $0x4e3ece79 // fmla v25, v19, v30
-	VMOV V3.B16, V18.B16
-	WORD $0x4e2fce12 // fmla v18, v16, v15
-	WORD $0x6e39deb4 // fmul v20, v21, v25
-	WORD $0x6e32df17 // fmul v23, v24, v18
-	VMOV V5.B16, V22.B16
-	WORD $0x4e24cfd6 // fmla v22, v30, v4
-	VMOV V5.B16, V31.B16
-	WORD $0x4e24cdff // fmla v31, v15, v4
-	VMOV V6.B16, V29.B16
-	WORD $0x4e3ecedd // fmla v29, v22, v30
-	VMOV V6.B16, V28.B16
-	WORD $0x4e2fcffc // fmla v28, v31, v15
-	WORD $0x6e3dfe91 // fdiv v17, v20, v29
-	WORD $0x6e3cfef3 // fdiv v19, v23, v28
-	WORD $0x4e27d630 // fadd v16, v17, v7
-	WORD $0x4e27d675 // fadd v21, v19, v7
-	FMOVQ F16, 64(R5)
-	FMOVQ F21, 80(R5)
-	FMOVQ 0(R6), F25
-	FMOVQ 16(R6), F24
-	WORD $0x4e39ce1b // fmla v27, v16, v25
-	WORD $0x4e38ceba // fmla v26, v21, v24
-	FMOVQ F27, 0(R4)
-	FMOVQ F26, 16(R4)
-	FMOVQ 192(R5), F18
-	FMOVQ 208(R5), F22
-	WORD $0x4eb2f43e // fmin v30, v1, v18
-	WORD $0x4eb6f43f // fmin v31, v1, v22
-	WORD $0x4e3ef40f // fmax v15, v0, v30
-	WORD $0x4e3ff414 // fmax v20, v0, v31
-	WORD $0x6e2fddfd // fmul v29, v15, v15
-	WORD $0x6e34de97 // fmul v23, v20, v20
-	WORD $0x4e22d7bc // fadd v28, v29, v2
-	WORD $0x4e22d6f1 // fadd v17, v23, v2
-	VMOV V3.B16, V19.B16
-	WORD $0x4e3dcf93 // fmla v19, v28, v29
-	VMOV V3.B16, V16.B16
-	WORD $0x4e37ce30 // fmla v16, v17, v23
-	WORD $0x6e33ddf9 // fmul v25, v15, v19
-	WORD $0x6e30de95 // fmul v21, v20, v16
+	WORD $0x4e20cff1 // fmla v17, v31, v0
+	WORD $0x6e30df38 // fmul v24, v25, v16
+	WORD $0x6e31deb4 // fmul v20, v21, v17
+	FMOVQ F24, 128(R5)
+	FMOVQ F20, 144(R5)
+	WORD $0x6e38dddc // fmul v28, v14, v24
+	WORD $0x6e34ddf6 // fmul v22, v15, v20
+	FMOVQ 64(R5), F29
+	FMOVQ 80(R5), F26
+	WORD $0x4ebdf457 // fmin v23, v2, v29
+	WORD $0x4ebaf452 // fmin v18, v2, v26
+	WORD $0x4e37f43b // fmax v27, v1, v23
+	WORD $0x4e32f43e // fmax v30, v1, v18
+	WORD $0x6e3bdf73 // fmul v19, v27, v27
+	WORD $0x6e3edfdf // fmul v31, v30, v30
+	WORD $0x4e23d679 // fadd v25, v19, v3
+	WORD $0x4e23d7f0 // fadd v16, v31, v3
+	WORD $0x4e24d675 // fadd v21, v19, v4
+	WORD $0x4e24d7f1 // fadd v17, v31, v4
+	VMOV V5.B16, V14.B16
+	WORD $0x4e33ceae // fmla v14, v21, v19
 	VMOV V5.B16, V24.B16
-	WORD $0x4e24cfb8 // fmla v24, v29, v4
-	VMOV V5.B16, V18.B16
-	WORD $0x4e24cef2 // fmla v18, v23, v4
-	VMOV V6.B16, V22.B16
-	WORD $0x4e3dcf16 // fmla v22, v24, v29
-	VMOV V6.B16, V30.B16
-	WORD $0x4e37ce5e // fmla v30, v18, v23
-	WORD $0x6e36ff3f // fdiv v31, v25, v22
-	WORD $0x6e3efebc // fdiv v28, v21, v30
-	WORD $0x4e27d7f1 // fadd v17, v31, v7
-	WORD $0x4e27d78f // fadd v15, v28, v7
-	FMOVQ F17, 192(R5)
-	FMOVQ F15, 208(R5)
-	WORD $0x4ebbf533 // fmin v19, v9, v27
-	WORD $0x4ebaf534 // fmin v20, v9, v26
-	WORD $0x4e33f510 // fmax v16, v8, v19
-	WORD $0x4e34f518 // fmax v24, v8, v20
-	WORD $0x6e30de1d // fmul v29, v16, v16
-	WORD $0x6e38df12 // fmul v18, v24, v24
-	WORD $0x4e2ad7b7 // fadd v23, v29, v10
-	WORD $0x4e2ad659 // fadd v25, v18, v10
-	VMOV V11.B16, V22.B16
-	WORD $0x4e3dcef6 // fmla v22, v23, v29
-	VMOV V11.B16, V21.B16
-	WORD $0x4e32cf35 // fmla v21, v25, v18
-	WORD $0x6e36de1e // fmul v30, v16, v22
-	WORD $0x6e35df1f // fmul v31, v24, v21
-	VMOV V13.B16, V28.B16
-	WORD $0x4e2ccfbc // fmla v28, v29, v12
-	VMOV V13.B16, V27.B16
-	WORD $0x4e2cce5b // fmla v27, v18, v12
-	VMOV V14.B16, V26.B16
-	WORD $0x4e3dcf9a // fmla v26, v28, v29
-	VMOV V14.B16, V19.B16
-	WORD $0x4e32cf73 // fmla v19, v27, v18
-	WORD $0x6e3affd4 // fdiv v20, v30, v26
-	WORD $0x6e33fff7 // fdiv v23, v31, v19
-	WORD $0x6e34de39 // fmul v25, v17, v20
-	WORD $0x6e37ddf0 // fmul v16, v15, v23
-	FMOVQ F25, 0(R3)
-	FMOVQ F16, 16(R3)
-	FMOVQ 32(R5), F22
-	FMOVQ 48(R5), F24
-	WORD $0x4eb6f435 // fmin v21, v1, v22
-	WORD $0x4eb8f43c // fmin v28, v1, v24
-	WORD $0x4e35f41d // fmax v29, v0, v21
-	WORD $0x4e3cf41b // fmax v27, v0, v28
-	WORD $0x6e3ddfb2 // fmul v18, v29, v29
-	WORD $0x6e3bdf7e // fmul v30, v27, v27
-	WORD $0x4e22d65a // fadd v26, v18, v2
-	WORD $0x4e22d7df // fadd v31, v30, v2
-	VMOV V3.B16, V19.B16
-	WORD $0x4e32cf53 // fmla v19, v26, v18
-	VMOV V3.B16, V17.B16
-	WORD $0x4e3ecff1 // fmla v17, v31, v30
-	WORD $0x6e33dfb4 // fmul v20, v29, v19
-	WORD $0x6e31df6f // fmul v15, v27, v17
+	WORD $0x4e3fce38 // fmla v24, v17, v31
+	WORD $0x6e2eff2f // fdiv v15, v25, v14
+	WORD $0x6e38fe14 // fdiv v20, v16, v24
+	VMOV V6.B16, V29.B16
+	WORD $0x4e20cdfd // fmla v29, v15, v0
+	VMOV V6.B16, V26.B16
+	WORD $0x4e20ce9a // fmla v26, v20, v0
+	VMOV V7.B16, V23.B16
+	WORD $0x4e3dcf77 // fmla v23, v27, v29
+	VMOV V7.B16, V18.B16
+	WORD $0x4e3acfd2 // fmla v18, v30, v26
+	FMOVQ F23, 64(R5)
+	FMOVQ F18, 80(R5)
+	FMOVQ 0(R6), F21
+	FMOVQ 16(R6), F19
+	WORD $0x4e35cefc // fmla v28, v23, v21
+	WORD $0x4e33ce56 // fmla v22, v18, v19
+	FMOVQ F28, 0(R4)
+	FMOVQ F22, 16(R4)
+	FMOVQ 192(R5), F17
+	FMOVQ 208(R5), F31
+	WORD $0x4eb1f459 // fmin v25, v2, v17
+	WORD $0x4ebff44e // fmin v14, v2, v31
+	WORD $0x4e39f430 // fmax v16, v1, v25
+	WORD $0x4e2ef438 // fmax v24, v1, v14
+	WORD $0x6e30de0f // fmul v15, v16, v16
+	WORD $0x6e38df14 // fmul v20, v24, v24
+	WORD $0x4e23d5fb // fadd v27, v15, v3
+	WORD $0x4e23d69d // fadd v29, v20, v3
+	WORD $0x4e24d5fe // fadd v30, v15, v4
+	WORD $0x4e24d69a // fadd v26, v20, v4
 	VMOV V5.B16, V23.B16
-	WORD $0x4e24ce57 // fmla v23, v18, v4
+	WORD $0x4e2fcfd7 // fmla v23, v30, v15
+	VMOV V5.B16, V21.B16
+	WORD $0x4e34cf55 // fmla v21, v26, v20
+	WORD $0x6e37ff72 // fdiv v18, v27, v23
+	WORD $0x6e35ffb3 // fdiv v19, v29, v21
+	VMOV V6.B16, V17.B16
+	WORD $0x4e20ce51 // fmla v17, v18, v0
+	VMOV V6.B16, V31.B16
+	WORD $0x4e20ce7f // fmla v31, v19, v0
+	VMOV V7.B16, V25.B16
+	WORD $0x4e31ce19 // fmla v25, v16, v17
+	VMOV V7.B16, V14.B16
+	WORD $0x4e3fcf0e // fmla v14, v24, v31
+	FMOVQ F25, 192(R5)
+	FMOVQ F14, 208(R5)
+	WORD $0x4ebcf53e // fmin v30, v9, v28
+	WORD $0x4eb6f52f // fmin v15, v9, v22
+	WORD $0x4e3ef51a // fmax v26, v8, v30
+	WORD $0x4e2ff514 // fmax v20, v8, v15
+	WORD $0x6e3adf5b // fmul v27, v26, v26
+	WORD $0x6e34de97 // fmul v23, v20, v20
+	WORD $0x4e2ad77d // fadd v29, v27, v10
+	WORD $0x4e2ad6f5 // fadd v21, v23, v10
+	WORD $0x4e2bd772 // fadd v18, v27, v11
+	WORD $0x4e2bd6f3 // fadd v19, v23, v11
+	VMOV V12.B16, V16.B16
+	WORD $0x4e3bce50 // fmla v16, v18, v27
+	VMOV V12.B16, V17.B16
+	WORD $0x4e37ce71 // fmla v17, v19, v23
+	WORD $0x6e30ffb8 // fdiv v24, v29, v16
+	WORD $0x6e31febf // fdiv v31, v21, v17
+	VMOV V13.B16, V28.B16
+	WORD $0x4e20cf1c // fmla v28, v24, v0
+	VMOV V13.B16, V22.B16
+	WORD $0x4e20cff6 // fmla v22, v31, v0
+	WORD $0x6e3cdf5e // fmul v30, v26, v28
+	WORD $0x6e36de8f // fmul v15, v20, v22
+	WORD $0x6e3edf32 // fmul v18, v25, v30
+	WORD $0x6e2fdddb // fmul v27, v14, v15
+	FMOVQ F18, 0(R3)
+	FMOVQ F27, 16(R3)
+	FMOVQ 32(R5), F19
+	FMOVQ 48(R5), F23
+	WORD $0x4eb3f45d // fmin v29, v2, v19
+	WORD $0x4eb7f450 // fmin v16, v2, v23
+	WORD $0x4e3df435 // fmax v21, v1, v29
+	WORD $0x4e30f431 // fmax v17, v1, v16
+	WORD $0x6e35deb8 // fmul v24, v21, v21
+	WORD $0x6e31de3f // fmul v31, v17, v17
+	WORD $0x4e23d71a // fadd v26, v24, v3
+	WORD $0x4e23d7fc // fadd v28, v31, v3
+	WORD $0x4e24d714 // fadd v20, v24, v4
+	WORD $0x4e24d7f6 // fadd v22, v31, v4
 	VMOV V5.B16, V25.B16
-	WORD $0x4e24cfd9 // fmla v25, v30, v4
-	VMOV V6.B16, V16.B16
-	WORD $0x4e32cef0 // fmla v16, v23, v18
-	VMOV V6.B16, V22.B16
-	WORD $0x4e3ecf36 // fmla v22, v25, v30
-	WORD $0x6e30fe98 // fdiv v24, v20, v16
-	WORD $0x6e36fdf5 // fdiv v21, v15, v22
-	WORD $0x4e27d71c // fadd v28, v24, v7
-	WORD $0x4e27d6ba // fadd v26, v21, v7
-	FMOVQ F28, 32(R5)
-	FMOVQ F26, 48(R5)
-	FMOVQ 160(R5), F31
-	FMOVQ 176(R5), F29
-	WORD $0x4ebff533 // fmin v19, v9, v31
-	WORD $0x4ebdf53b // fmin v27, v9, v29
-	WORD $0x4e33f511 // fmax v17, v8, v19
-	WORD $0x4e3bf517 // fmax v23, v8, v27
-	WORD $0x6e31de32 // fmul v18, v17, v17
-	WORD $0x6e37def9 // fmul v25, v23, v23
-	WORD $0x4e2ad65e // fadd v30, v18, v10
-	WORD $0x4e2ad734 // fadd v20, v25, v10
-	VMOV V11.B16, V16.B16
-	WORD $0x4e32cfd0 // fmla v16, v30, v18
-	VMOV V11.B16, V15.B16
-	WORD $0x4e39ce8f // fmla v15, v20, v25
-	WORD $0x6e30de36 // fmul v22, v17, v16
-	WORD $0x6e2fdef8 // fmul v24, v23, v15
-	VMOV V13.B16, V21.B16
-	WORD $0x4e2cce55 // fmla v21, v18, v12
-	VMOV V13.B16, V31.B16
-	WORD $0x4e2ccf3f // fmla v31, v25, v12
-	VMOV V14.B16, V29.B16
-	WORD $0x4e32cebd // fmla v29, v21, v18
-	VMOV V14.B16, V19.B16
-	WORD $0x4e39cff3 // fmla v19, v31, v25
-	WORD $0x6e3dfedb // fdiv v27, v22, v29
-	WORD $0x6e33ff1e // fdiv v30, v24, v19
-	FMOVQ F27, 160(R5)
-	FMOVQ F30, 176(R5)
-	WORD $0x6e3bdf94 // fmul v20, v28, v27
-	WORD $0x6e3edf51 // fmul v17, v26, v30
-	FMOVQ 96(R5), F16
-	FMOVQ 112(R5), F23
-	WORD $0x4eb0f42f // fmin v15, v1, v16
-	WORD $0x4eb7f435 // fmin v21, v1, v23
-	WORD $0x4e2ff412 // fmax v18, v0, v15
-	WORD $0x4e35f41f // fmax v31, v0, v21
-	WORD $0x6e32de59 // fmul v25, v18, v18
-	WORD $0x6e3fdff6 // fmul v22, v31, v31
-	WORD $0x4e22d73d // fadd v29, v25, v2
-	WORD $0x4e22d6d8 // fadd v24, v22, v2
-	VMOV V3.B16, V19.B16
-	WORD $0x4e39cfb3 // fmla v19, v29, v25
-	VMOV V3.B16, V28.B16
-	WORD $0x4e36cf1c // fmla v28, v24, v22
-	WORD $0x6e33de5b // fmul v27, v18, v19
-	WORD $0x6e3cdffa // fmul v26, v31, v28
+	WORD $0x4e38ce99 // fmla v25, v20, v24
 	VMOV V5.B16, V30.B16
-	WORD $0x4e24cf3e // fmla v30, v25, v4
-	VMOV V5.B16, V16.B16
-	WORD $0x4e24ced0 // fmla v16, v22, v4
-	VMOV V6.B16, V23.B16
-	WORD $0x4e39cfd7 // fmla v23, v30, v25
+	WORD $0x4e3fcede // fmla v30, v22, v31
+	WORD $0x6e39ff4e // fdiv v14, v26, v25
+	WORD $0x6e3eff8f // fdiv v15, v28, v30
+	VMOV V6.B16, V18.B16
+	WORD $0x4e20cdd2 // fmla v18, v14, v0
+	VMOV V6.B16, V27.B16
+	WORD $0x4e20cdfb // fmla v27, v15, v0
+	VMOV V7.B16, V19.B16
+	WORD $0x4e32ceb3 // fmla v19, v21, v18
+	VMOV V7.B16, V23.B16
+	WORD $0x4e3bce37 // fmla v23, v17, v27
+	FMOVQ F19, 32(R5)
+	FMOVQ F23, 48(R5)
+	FMOVQ 160(R5), F29
+	FMOVQ 176(R5), F16
+	WORD $0x4ebdf534 // fmin v20, v9, v29
+	WORD $0x4eb0f538 // fmin v24, v9, v16
+	WORD $0x4e34f516 // fmax v22, v8, v20
+	WORD $0x4e38f51f // fmax v31, v8, v24
+	WORD $0x6e36deda // fmul v26, v22, v22
+	WORD $0x6e3fdff9 // fmul v25, v31, v31
+	WORD $0x4e2ad75c // fadd v28, v26, v10
+	WORD $0x4e2ad73e // fadd v30, v25, v10
+	WORD $0x4e2bd74e // fadd v14, v26, v11
+	WORD $0x4e2bd72f // fadd v15, v25, v11
+	VMOV V12.B16, V21.B16
+	WORD $0x4e3acdd5 // fmla v21, v14, v26
+	VMOV V12.B16, V18.B16
+	WORD $0x4e39cdf2 // fmla v18, v15, v25
+	WORD $0x6e35ff91 // fdiv v17, v28, v21
+	WORD $0x6e32ffdb // fdiv v27, v30, v18
+	VMOV V13.B16, V29.B16
+	WORD $0x4e20ce3d // fmla v29, v17, v0
+	VMOV V13.B16, V16.B16
+	WORD $0x4e20cf70 // fmla v16, v27, v0
+	WORD $0x6e3dded4 // fmul v20, v22, v29
+	WORD $0x6e30dff8 // fmul v24, v31, v16
+	FMOVQ F20, 160(R5)
+	FMOVQ F24, 176(R5)
+	WORD $0x6e34de6e // fmul v14, v19, v20
+	WORD $0x6e38defa // fmul v26, v23, v24
+	FMOVQ 96(R5), F15
+	FMOVQ 112(R5), F25
+	WORD $0x4eaff45c // fmin v28, v2, v15
+	WORD $0x4eb9f455 // fmin v21, v2, v25
+	WORD $0x4e3cf43e // fmax v30, v1, v28
+	WORD $0x4e35f432 // fmax v18, v1, v21
+	WORD $0x6e3edfd1 // fmul v17, v30, v30
+	WORD $0x6e32de5b // fmul v27, v18, v18
+	WORD $0x4e23d636 // fadd v22, v17, v3
+	WORD $0x4e23d77d // fadd v29, v27, v3
+	WORD $0x4e24d63f // fadd v31, v17, v4
+	WORD $0x4e24d770 // fadd v16, v27, v4
+	VMOV V5.B16, V19.B16
+	WORD $0x4e31cff3 // fmla v19, v31, v17
+	VMOV V5.B16, V20.B16
+	WORD $0x4e3bce14 // fmla v20, v16, v27
+	WORD $0x6e33fed7 // fdiv v23, v22, v19
+	WORD $0x6e34ffb8 // fdiv v24, v29, v20
 	VMOV V6.B16, V15.B16
-	WORD $0x4e36ce0f // fmla v15, v16, v22
-	WORD $0x6e37ff75 // fdiv v21, v27, v23
-	WORD $0x6e2fff5d // fdiv v29, v26, v15
-	WORD $0x4e27d6b8 // fadd v24, v21, v7
-	WORD $0x4e27d7b2 // fadd v18, v29, v7
-	FMOVQ F24, 96(R5)
-	FMOVQ F18, 112(R5)
-	FMOVQ 32(R6), F19
-	FMOVQ 48(R6), F31
-	WORD $0x4e33cf14 // fmla v20, v24, v19
-	WORD $0x4e3fce51 // fmla v17, v18, v31
-	FMOVQ F20, 32(R4)
-	FMOVQ F17, 48(R4)
-	FMOVQ 224(R5), F28
-	FMOVQ 240(R5), F30
-	WORD $0x4ebcf439 // fmin v25, v1, v28
-	WORD $0x4ebef430 // fmin v16, v1, v30
-	WORD $0x4e39f416 // fmax v22, v0, v25
-	WORD $0x4e30f41b // fmax v27, v0, v16
-	WORD $0x6e36ded7 // fmul v23, v22, v22
-	WORD $0x6e3bdf7a // fmul v26, v27, v27
-	WORD $0x4e22d6ef // fadd v15, v23, v2
-	WORD $0x4e22d755 // fadd v21, v26, v2
-	VMOV V3.B16, V29.B16
-	WORD $0x4e37cdfd // fmla v29, v15, v23
-	VMOV V3.B16, V24.B16
-	WORD $0x4e3aceb8 // fmla v24, v21, v26
-	WORD $0x6e3dded3 // fmul v19, v22, v29
-	WORD $0x6e38df72 // fmul v18, v27, v24
-	VMOV V5.B16, V31.B16
-	WORD $0x4e24ceff // fmla v31, v23, v4
-	VMOV V5.B16, V28.B16
-	WORD $0x4e24cf5c // fmla v28, v26, v4
-	VMOV V6.B16, V30.B16
-	WORD $0x4e37cffe // fmla v30, v31, v23
+	WORD $0x4e20ceef // fmla v15, v23, v0
 	VMOV V6.B16, V25.B16
-	WORD $0x4e3acf99 // fmla v25, v28, v26
-	WORD $0x6e3efe70 // fdiv v16, v19, v30
-	WORD $0x6e39fe4f // fdiv v15, v18, v25
-	WORD $0x4e27d615 // fadd v21, v16, v7
-	WORD $0x4e27d5f6 // fadd v22, v15, v7
-	FMOVQ F21, 224(R5)
-	FMOVQ F22, 240(R5)
-	WORD $0x4eb4f53d // fmin v29, v9, v20
-	WORD $0x4eb1f53b // fmin v27, v9, v17
-	WORD $0x4e3df518 // fmax v24, v8, v29
-	WORD $0x4e3bf51f // fmax v31, v8, v27
-	WORD $0x6e38df17 // fmul v23, v24, v24
-	WORD $0x6e3fdffc // fmul v28, v31, v31
-	WORD $0x4e2ad6fa // fadd v26, v23, v10
-	WORD $0x4e2ad793 // fadd v19, v28, v10
-	VMOV V11.B16, V30.B16
-	WORD $0x4e37cf5e // fmla v30, v26, v23
-	VMOV V11.B16, V18.B16
-	WORD $0x4e3cce72 // fmla v18, v19, v28
-	WORD $0x6e3edf19 // fmul v25, v24, v30
-	WORD $0x6e32dff0 // fmul v16, v31, v18
-	VMOV V13.B16, V15.B16
-	WORD $0x4e2cceef // fmla v15, v23, v12
-	VMOV V13.B16, V20.B16
-	WORD $0x4e2ccf94 // fmla v20, v28, v12
-	VMOV V14.B16, V17.B16
-	WORD $0x4e37cdf1 // fmla v17, v15, v23
-	VMOV V14.B16, V29.B16
-	WORD $0x4e3cce9d // fmla v29, v20, v28
-	WORD $0x6e31ff3b // fdiv v27, v25, v17
-	WORD $0x6e3dfe1a // fdiv v26, v16, v29
-	WORD $0x6e3bdeb3 // fmul v19, v21, v27
-	WORD $0x6e3aded8 // fmul v24, v22, v26
-	FMOVQ F19, 32(R3)
-	FMOVQ F24, 48(R3)
+	WORD $0x4e20cf19 // fmla v25, v24, v0
+	VMOV V7.B16, V28.B16
+	WORD $0x4e2fcfdc // fmla v28, v30, v15
+	VMOV V7.B16, V21.B16
+	WORD $0x4e39ce55 // fmla v21, v18, v25
+	FMOVQ F28, 96(R5)
+	FMOVQ F21, 112(R5)
+	FMOVQ 32(R6), F31
+	FMOVQ 48(R6), F17
+	WORD $0x4e3fcf8e // fmla v14, v28, v31
+	WORD $0x4e31ceba // fmla v26, v21, v17
+	FMOVQ F14, 32(R4)
+	FMOVQ F26, 48(R4)
+	FMOVQ 224(R5), F16
+	FMOVQ 240(R5), F27
+	WORD $0x4eb0f456 // fmin v22, v2, v16
+	WORD $0x4ebbf453 // fmin v19, v2, v27
+	WORD $0x4e36f43d // fmax v29, v1, v22
+	WORD $0x4e33f434 // fmax v20, v1, v19
+	WORD $0x6e3ddfb7 // fmul v23, v29, v29
+	WORD $0x6e34de98 // fmul v24, v20, v20
+	WORD $0x4e23d6fe // fadd v30, v23, v3
+	WORD $0x4e23d70f // fadd v15, v24, v3
+	WORD $0x4e24d6f2 // fadd v18, v23, v4
+	WORD $0x4e24d719 // fadd v25, v24, v4
+	VMOV V5.B16, V28.B16
+	WORD $0x4e37ce5c // fmla v28, v18, v23
+	VMOV V5.B16, V31.B16
+	WORD $0x4e38cf3f // fmla v31, v25, v24
+	WORD $0x6e3cffd5 // fdiv v21, v30, v28
+	WORD $0x6e3ffdf1 // fdiv v17, v15, v31
+	VMOV V6.B16, V16.B16
+	WORD $0x4e20ceb0 // fmla v16, v21, v0
+	VMOV V6.B16, V27.B16
+	WORD $0x4e20ce3b // fmla v27, v17, v0
+	VMOV V7.B16, V22.B16
+	WORD $0x4e30cfb6 // fmla v22, v29, v16
+	VMOV V7.B16, V19.B16
+	WORD $0x4e3bce93 // fmla v19, v20, v27
+	FMOVQ F22, 224(R5)
+	FMOVQ F19, 240(R5)
+	WORD $0x4eaef532 // fmin v18, v9, v14
+	WORD $0x4ebaf537 // fmin v23, v9, v26
+	WORD $0x4e32f519 // fmax v25, v8, v18
+	WORD $0x4e37f518 // fmax v24, v8, v23
+	WORD $0x6e39df3e // fmul v30, v25, v25
+	WORD $0x6e38df1c // fmul v28, v24, v24
+	WORD $0x4e2ad7cf // fadd v15, v30, v10
+	WORD $0x4e2ad79f // fadd v31, v28, v10
+	WORD $0x4e2bd7d5 // fadd v21, v30, v11
+	WORD $0x4e2bd791 // fadd v17, v28, v11
+	VMOV V12.B16, V29.B16
+	WORD $0x4e3ecebd // fmla v29, v21, v30
+	VMOV V12.B16, V16.B16
+	WORD $0x4e3cce30 // fmla v16, v17, v28
+	WORD $0x6e3dfdf4 // fdiv v20, v15, v29
+	WORD $0x6e30fffb // fdiv v27, v31, v16
+	VMOV V13.B16, V14.B16
+	WORD $0x4e20ce8e // fmla v14, v20, v0
+	VMOV V13.B16, V26.B16
+	WORD $0x4e20cf7a // fmla v26, v27, v0
+	WORD $0x6e2edf32 // fmul v18, v25, v14
+	WORD $0x6e3adf17 // fmul v23, v24, v26
+	WORD $0x6e32ded5 // fmul v21, v22, v18
+	WORD $0x6e37de7e // fmul v30, v19, v23
+	FMOVQ F21, 32(R3)
+	FMOVQ F30, 48(R3)
 	ADD $64, R3
 	ADD $64, R4
 	ADD $256, R5
@@ -1174,8 +1145,8 @@ TEXT ·lstmBackwardNEON(SB), NOSPLIT, $0-8
 	FMOVQ 560(R14), F3
 	FMOVQ 576(R14), F4
 	FMOVQ 592(R14), F5
-	FMOVQ 608(R14), F6
-	FMOVQ 624(R14), F7
+	FMOVQ 448(R14), F6
+	FMOVQ 608(R14), F7
 	MOVD 0(R0), R3
 	MOVD 8(R0), R4
 	MOVD 16(R0), R5
@@ -1199,22 +1170,20 @@ block:
 	WORD $0x6e2dddaf // fmul v15, v13, v13
 	WORD $0x4e23d5d0 // fadd v16, v14, v3
 	WORD $0x4e23d5f1 // fadd v17, v15, v3
-	VMOV V4.B16, V18.B16
-	WORD $0x4e2ece12 // fmla v18, v16, v14
-	VMOV V4.B16, V19.B16
-	WORD $0x4e2fce33 // fmla v19, v17, v15
-	WORD $0x6e32dd94 // fmul v20, v12, v18
-	WORD $0x6e33ddb5 // fmul v21, v13, v19
-	VMOV V6.B16, V22.B16
-	WORD $0x4e25cdd6 // fmla v22, v14, v5
-	VMOV V6.B16, V23.B16
-	WORD $0x4e25cdf7 // fmla v23, v15, v5
+	WORD $0x4e24d5d2 // fadd v18, v14, v4
+	WORD $0x4e24d5f3 // fadd v19, v15, v4
+	VMOV V5.B16, V20.B16
+	WORD $0x4e2ece54 // fmla v20, v18, v14
+	VMOV V5.B16, V21.B16
+	WORD $0x4e2fce75 // fmla v21, v19, v15
+	WORD $0x6e34fe16 // fdiv v22, v16, v20
+	WORD $0x6e35fe37 // fdiv v23, v17, v21
 	VMOV V7.B16, V24.B16
-	WORD $0x4e2eced8 // fmla v24, v22, v14
+	WORD $0x4e26ced8 // fmla v24, v22, v6
 	VMOV V7.B16, V25.B16
-	WORD $0x4e2fcef9 // fmla v25, v23, v15
-	WORD $0x6e38fe9a // fdiv v26, v20, v24
-	WORD $0x6e39febb // fdiv v27, v21, v25
+	WORD $0x4e26cef9 // fmla v25, v23, v6
+	WORD $0x6e38dd9a // fmul v26, v12, v24
+	WORD $0x6e39ddbb // fmul v27, v13, v25
 	FMOVQ 0(R5), F28
 	FMOVQ 16(R5), F29
 	FMOVQ 0(R6), F30
@@ -1223,163 +1192,161 @@ block:
 	WORD $0x4e3fd7a9 // fadd v9, v29, v31
 	FMOVQ 192(R8), F10
 	FMOVQ 208(R8), F11
-	WORD $0x6e3add10 // fmul v16, v8, v26
-	WORD $0x6e3bdd31 // fmul v17, v9, v27
-	WORD $0x4eaad40c // fsub v12, v0, v10
-	WORD $0x4eabd412 // fsub v18, v0, v11
-	WORD $0x6e2cdd4d // fmul v13, v10, v12
-	WORD $0x6e32dd73 // fmul v19, v11, v18
-	WORD $0x6e2dde16 // fmul v22, v16, v13
-	WORD $0x6e33de2e // fmul v14, v17, v19
-	FMOVQ F22, 192(R4)
-	FMOVQ F14, 208(R4)
-	WORD $0x6e2add17 // fmul v23, v8, v10
-	WORD $0x6e2bdd2f // fmul v15, v9, v11
-	WORD $0x6e3adf54 // fmul v20, v26, v26
+	WORD $0x6e3add12 // fmul v18, v8, v26
+	WORD $0x6e3bdd2e // fmul v14, v9, v27
+	WORD $0x4eaad413 // fsub v19, v0, v10
+	WORD $0x4eabd40f // fsub v15, v0, v11
+	WORD $0x6e33dd50 // fmul v16, v10, v19
+	WORD $0x6e2fdd74 // fmul v20, v11, v15
+	WORD $0x6e30de51 // fmul v17, v18, v16
+	WORD $0x6e34ddd5 // fmul v21, v14, v20
+	FMOVQ F17, 192(R4)
+	FMOVQ F21, 208(R4)
+	WORD $0x6e2add16 // fmul v22, v8, v10
+	WORD $0x6e2bdd37 // fmul v23, v9, v11
+	WORD $0x6e3adf4c // fmul v12, v26, v26
 	WORD $0x6e3bdf78 // fmul v24, v27, v27
-	WORD $0x4eb4d415 // fsub v21, v0, v20
+	WORD $0x4eacd40d // fsub v13, v0, v12
 	WORD $0x4eb8d419 // fsub v25, v0, v24
 	FMOVQ 0(R3), F28
 	FMOVQ 16(R3), F30
-	WORD $0x4e35cefc // fmla v28, v23, v21
-	WORD $0x4e39cdfe // fmla v30, v15, v25
+	WORD $0x4e2dcedc // fmla v28, v22, v13
+	WORD $0x4e39cefe // fmla v30, v23, v25
 	FMOVQ 0(R8), F29
 	FMOVQ 16(R8), F31
-	FMOVQ 128(R8), F12
-	FMOVQ 144(R8), F18
-	WORD $0x6e2cdf90 // fmul v16, v28, v12
-	WORD $0x6e32dfcd // fmul v13, v30, v18
-	WORD $0x4ebdd411 // fsub v17, v0, v29
-	WORD $0x4ebfd413 // fsub v19, v0, v31
-	WORD $0x6e31dfb6 // fmul v22, v29, v17
-	WORD $0x6e33dfee // fmul v14, v31, v19
-	WORD $0x6e36de08 // fmul v8, v16, v22
-	WORD $0x6e2eddaa // fmul v10, v13, v14
+	FMOVQ 128(R8), F19
+	FMOVQ 144(R8), F15
+	WORD $0x6e33df92 // fmul v18, v28, v19
+	WORD $0x6e2fdfd0 // fmul v16, v30, v15
+	WORD $0x4ebdd40e // fsub v14, v0, v29
+	WORD $0x4ebfd414 // fsub v20, v0, v31
+	WORD $0x6e2edfb1 // fmul v17, v29, v14
+	WORD $0x6e34dff5 // fmul v21, v31, v20
+	WORD $0x6e31de48 // fmul v8, v18, v17
+	WORD $0x6e35de0a // fmul v10, v16, v21
 	FMOVQ F8, 0(R4)
 	FMOVQ F10, 16(R4)
 	WORD $0x6e3ddf89 // fmul v9, v28, v29
 	WORD $0x6e3fdfcb // fmul v11, v30, v31
-	WORD $0x6e2cdd9a // fmul v26, v12, v12
-	WORD $0x6e32de5b // fmul v27, v18, v18
-	WORD $0x4ebad414 // fsub v20, v0, v26
+	WORD $0x6e33de7a // fmul v26, v19, v19
+	WORD $0x6e2fddfb // fmul v27, v15, v15
+	WORD $0x4ebad40c // fsub v12, v0, v26
 	WORD $0x4ebbd418 // fsub v24, v0, v27
-	WORD $0x6e34dd37 // fmul v23, v9, v20
-	WORD $0x6e38dd75 // fmul v21, v11, v24
-	FMOVQ F23, 128(R4)
-	FMOVQ F21, 144(R4)
-	FMOVQ 64(R8), F15
+	WORD $0x6e2cdd36 // fmul v22, v9, v12
+	WORD $0x6e38dd6d // fmul v13, v11, v24
+	FMOVQ F22, 128(R4)
+	FMOVQ F13, 144(R4)
+	FMOVQ 64(R8), F23
 	FMOVQ 80(R8), F25
-	FMOVQ 0(R9), F17
-	FMOVQ 16(R9), F19
-	WORD $0x6e31df90 // fmul v16, v28, v17
-	WORD $0x6e33dfd6 // fmul v22, v30, v19
-	WORD $0x4eafd40d // fsub v13, v0, v15
-	WORD $0x4eb9d40e // fsub v14, v0, v25
-	WORD $0x6e2ddde8 // fmul v8, v15, v13
-	WORD $0x6e2edf2a // fmul v10, v25, v14
-	WORD $0x6e28de1d // fmul v29, v16, v8
-	WORD $0x6e2adedf // fmul v31, v22, v10
+	FMOVQ 0(R9), F14
+	FMOVQ 16(R9), F20
+	WORD $0x6e2edf92 // fmul v18, v28, v14
+	WORD $0x6e34dfd1 // fmul v17, v30, v20
+	WORD $0x4eb7d410 // fsub v16, v0, v23
+	WORD $0x4eb9d415 // fsub v21, v0, v25
+	WORD $0x6e30dee8 // fmul v8, v23, v16
+	WORD $0x6e35df2a // fmul v10, v25, v21
+	WORD $0x6e28de5d // fmul v29, v18, v8
+	WORD $0x6e2ade3f // fmul v31, v17, v10
 	FMOVQ F29, 64(R4)
 	FMOVQ F31, 80(R4)
-	WORD $0x6e2fdf8c // fmul v12, v28, v15
-	WORD $0x6e39dfd2 // fmul v18, v30, v25
-	FMOVQ F12, 0(R3)
-	FMOVQ F18, 16(R3)
+	WORD $0x6e37df93 // fmul v19, v28, v23
+	WORD $0x6e39dfcf // fmul v15, v30, v25
+	FMOVQ F19, 0(R3)
+	FMOVQ F15, 16(R3)
 	FMOVQ 32(R7), F26
 	FMOVQ 48(R7), F27
 	WORD $0x4ebaf449 // fmin v9, v2, v26
-	WORD $0x4ebbf454 // fmin v20, v2, v27
+	WORD $0x4ebbf44c // fmin v12, v2, v27
 	WORD $0x4e29f42b // fmax v11, v1, v9
-	WORD $0x4e34f438 // fmax v24, v1, v20
-	WORD $0x6e2bdd77 // fmul v23, v11, v11
-	WORD $0x6e38df15 // fmul v21, v24, v24
-	WORD $0x4e23d6f1 // fadd v17, v23, v3
-	WORD $0x4e23d6b3 // fadd v19, v21, v3
-	VMOV V4.B16, V13.B16
-	WORD $0x4e37ce2d // fmla v13, v17, v23
-	VMOV V4.B16, V14.B16
-	WORD $0x4e35ce6e // fmla v14, v19, v21
-	WORD $0x6e2ddd70 // fmul v16, v11, v13
-	WORD $0x6e2edf08 // fmul v8, v24, v14
-	VMOV V6.B16, V22.B16
-	WORD $0x4e25cef6 // fmla v22, v23, v5
-	VMOV V6.B16, V10.B16
-	WORD $0x4e25ceaa // fmla v10, v21, v5
+	WORD $0x4e2cf438 // fmax v24, v1, v12
+	WORD $0x6e2bdd76 // fmul v22, v11, v11
+	WORD $0x6e38df0d // fmul v13, v24, v24
+	WORD $0x4e23d6ce // fadd v14, v22, v3
+	WORD $0x4e23d5b4 // fadd v20, v13, v3
+	WORD $0x4e24d6d0 // fadd v16, v22, v4
+	WORD $0x4e24d5b5 // fadd v21, v13, v4
+	VMOV V5.B16, V18.B16
+	WORD $0x4e36ce12 // fmla v18, v16, v22
+	VMOV V5.B16, V8.B16
+	WORD $0x4e2dcea8 // fmla v8, v21, v13
+	WORD $0x6e32fdd1 // fdiv v17, v14, v18
+	WORD $0x6e28fe8a // fdiv v10, v20, v8
 	VMOV V7.B16, V29.B16
-	WORD $0x4e37cedd // fmla v29, v22, v23
+	WORD $0x4e26ce3d // fmla v29, v17, v6
 	VMOV V7.B16, V31.B16
-	WORD $0x4e35cd5f // fmla v31, v10, v21
-	WORD $0x6e3dfe1c // fdiv v28, v16, v29
-	WORD $0x6e3ffd0f // fdiv v15, v8, v31
+	WORD $0x4e26cd5f // fmla v31, v10, v6
+	WORD $0x6e3ddd7c // fmul v28, v11, v29
+	WORD $0x6e3fdf17 // fmul v23, v24, v31
 	FMOVQ 32(R5), F30
 	FMOVQ 48(R5), F25
-	FMOVQ 32(R6), F12
-	FMOVQ 48(R6), F18
-	WORD $0x4e2cd7da // fadd v26, v30, v12
-	WORD $0x4e32d73b // fadd v27, v25, v18
+	FMOVQ 32(R6), F19
+	FMOVQ 48(R6), F15
+	WORD $0x4e33d7da // fadd v26, v30, v19
+	WORD $0x4e2fd73b // fadd v27, v25, v15
 	FMOVQ 224(R8), F9
-	FMOVQ 240(R8), F20
-	WORD $0x6e3cdf51 // fmul v17, v26, v28
-	WORD $0x6e2fdf73 // fmul v19, v27, v15
-	WORD $0x4ea9d40b // fsub v11, v0, v9
-	WORD $0x4eb4d40d // fsub v13, v0, v20
-	WORD $0x6e2bdd38 // fmul v24, v9, v11
-	WORD $0x6e2dde8e // fmul v14, v20, v13
-	WORD $0x6e38de36 // fmul v22, v17, v24
-	WORD $0x6e2ede77 // fmul v23, v19, v14
-	FMOVQ F22, 224(R4)
-	FMOVQ F23, 240(R4)
-	WORD $0x6e29df4a // fmul v10, v26, v9
-	WORD $0x6e34df75 // fmul v21, v27, v20
-	WORD $0x6e3cdf90 // fmul v16, v28, v28
-	WORD $0x6e2fddfd // fmul v29, v15, v15
-	WORD $0x4eb0d408 // fsub v8, v0, v16
+	FMOVQ 240(R8), F12
+	WORD $0x6e3cdf50 // fmul v16, v26, v28
+	WORD $0x6e37df76 // fmul v22, v27, v23
+	WORD $0x4ea9d415 // fsub v21, v0, v9
+	WORD $0x4eacd40d // fsub v13, v0, v12
+	WORD $0x6e35dd2e // fmul v14, v9, v21
+	WORD $0x6e2ddd92 // fmul v18, v12, v13
+	WORD $0x6e2ede14 // fmul v20, v16, v14
+	WORD $0x6e32dec8 // fmul v8, v22, v18
+	FMOVQ F20, 224(R4)
+	FMOVQ F8, 240(R4)
+	WORD $0x6e29df51 // fmul v17, v26, v9
+	WORD $0x6e2cdf6a // fmul v10, v27, v12
+	WORD $0x6e3cdf8b // fmul v11, v28, v28
+	WORD $0x6e37defd // fmul v29, v23, v23
+	WORD $0x4eabd418 // fsub v24, v0, v11
 	WORD $0x4ebdd41f // fsub v31, v0, v29
 	FMOVQ 32(R3), F30
-	FMOVQ 48(R3), F12
-	WORD $0x4e28cd5e // fmla v30, v10, v8
-	WORD $0x4e3fceac // fmla v12, v21, v31
+	FMOVQ 48(R3), F19
+	WORD $0x4e38ce3e // fmla v30, v17, v24
+	WORD $0x4e3fcd53 // fmla v19, v10, v31
 	FMOVQ 32(R8), F25
-	FMOVQ 48(R8), F18
-	FMOVQ 160(R8), F11
+	FMOVQ 48(R8), F15
+	FMOVQ 160(R8), F21
 	FMOVQ 176(R8), F13
-	WORD $0x6e2bdfd1 // fmul v17, v30, v11
-	WORD $0x6e2ddd98 // fmul v24, v12, v13
-	WORD $0x4eb9d413 // fsub v19, v0, v25
-	WORD $0x4eb2d40e // fsub v14, v0, v18
-	WORD $0x6e33df36 // fmul v22, v25, v19
-	WORD $0x6e2ede57 // fmul v23, v18, v14
-	WORD $0x6e36de3a // fmul v26, v17, v22
-	WORD $0x6e37df09 // fmul v9, v24, v23
+	WORD $0x6e35dfd0 // fmul v16, v30, v21
+	WORD $0x6e2dde6e // fmul v14, v19, v13
+	WORD $0x4eb9d416 // fsub v22, v0, v25
+	WORD $0x4eafd412 // fsub v18, v0, v15
+	WORD $0x6e36df34 // fmul v20, v25, v22
+	WORD $0x6e32dde8 // fmul v8, v15, v18
+	WORD $0x6e34de1a // fmul v26, v16, v20
+	WORD $0x6e28ddc9 // fmul v9, v14, v8
 	FMOVQ F26, 32(R4)
 	FMOVQ F9, 48(R4)
 	WORD $0x6e39dfdb // fmul v27, v30, v25
-	WORD $0x6e32dd94 // fmul v20, v12, v18
-	WORD $0x6e2bdd7c // fmul v28, v11, v11
-	WORD $0x6e2dddaf // fmul v15, v13, v13
-	WORD $0x4ebcd410 // fsub v16, v0, v28
-	WORD $0x4eafd41d // fsub v29, v0, v15
-	WORD $0x6e30df6a // fmul v10, v27, v16
-	WORD $0x6e3dde88 // fmul v8, v20, v29
-	FMOVQ F10, 160(R4)
-	FMOVQ F8, 176(R4)
-	FMOVQ 96(R8), F21
+	WORD $0x6e2fde6c // fmul v12, v19, v15
+	WORD $0x6e35debc // fmul v28, v21, v21
+	WORD $0x6e2dddb7 // fmul v23, v13, v13
+	WORD $0x4ebcd40b // fsub v11, v0, v28
+	WORD $0x4eb7d41d // fsub v29, v0, v23
+	WORD $0x6e2bdf71 // fmul v17, v27, v11
+	WORD $0x6e3ddd98 // fmul v24, v12, v29
+	FMOVQ F17, 160(R4)
+	FMOVQ F24, 176(R4)
+	FMOVQ 96(R8), F10
 	FMOVQ 112(R8), F31
-	FMOVQ 32(R9), F19
-	FMOVQ 48(R9), F14
-	WORD $0x6e33dfd1 // fmul v17, v30, v19
-	WORD $0x6e2edd96 // fmul v22, v12, v14
-	WORD $0x4eb5d418 // fsub v24, v0, v21
-	WORD $0x4ebfd417 // fsub v23, v0, v31
-	WORD $0x6e38deba // fmul v26, v21, v24
-	WORD $0x6e37dfe9 // fmul v9, v31, v23
-	WORD $0x6e3ade39 // fmul v25, v17, v26
-	WORD $0x6e29ded2 // fmul v18, v22, v9
+	FMOVQ 32(R9), F22
+	FMOVQ 48(R9), F18
+	WORD $0x6e36dfd0 // fmul v16, v30, v22
+	WORD $0x6e32de74 // fmul v20, v19, v18
+	WORD $0x4eaad40e // fsub v14, v0, v10
+	WORD $0x4ebfd408 // fsub v8, v0, v31
+	WORD $0x6e2edd5a // fmul v26, v10, v14
+	WORD $0x6e28dfe9 // fmul v9, v31, v8
+	WORD $0x6e3ade19 // fmul v25, v16, v26
+	WORD $0x6e29de8f // fmul v15, v20, v9
 	FMOVQ F25, 96(R4)
-	FMOVQ F18, 112(R4)
-	WORD $0x6e35dfcb // fmul v11, v30, v21
-	WORD $0x6e3fdd8d // fmul v13, v12, v31
-	FMOVQ F11, 32(R3)
+	FMOVQ F15, 112(R4)
+	WORD $0x6e2adfd5 // fmul v21, v30, v10
+	WORD $0x6e3fde6d // fmul v13, v19, v31
+	FMOVQ F21, 32(R3)
 	FMOVQ F13, 48(R3)
 	ADD $64, R3
 	ADD $256, R4
@@ -1413,12 +1380,12 @@ next:
 TEXT ·gruForwardNEON(SB), NOSPLIT, $0-8
 	MOVD a+0(FP), R0
 	MOVD $constants<>(SB), R14
-	FMOVQ 368(R14), F0
-	FMOVQ 384(R14), F1
-	FMOVQ 400(R14), F2
-	FMOVQ 416(R14), F3
-	FMOVQ 432(R14), F4
-	FMOVQ 448(R14), F5
+	FMOVQ 448(R14), F0
+	FMOVQ 368(R14), F1
+	FMOVQ 384(R14), F2
+	FMOVQ 400(R14), F3
+	FMOVQ 416(R14), F4
+	FMOVQ 432(R14), F5
 	FMOVQ 464(R14), F6
 	FMOVQ 176(R14), F7
 	FMOVQ 528(R14), F8
@@ -1427,7 +1394,6 @@ TEXT ·gruForwardNEON(SB), NOSPLIT, $0-8
 	FMOVQ 576(R14), F11
 	FMOVQ 592(R14), F12
 	FMOVQ 608(R14), F13
-	FMOVQ 624(R14), F14
 	MOVD 0(R0), R3
 	MOVD 8(R0), R4
 	MOVD 16(R0), R5
@@ -1439,225 +1405,213 @@ row:
 	MOVD 136(R0), R2
 
 block:
-	FMOVQ 0(R5), F15
-	FMOVQ 16(R5), F16
-	FMOVQ 0(R7), F17
-	FMOVQ 16(R7), F18
+	FMOVQ 0(R5), F14
+	FMOVQ 16(R5), F15
+	FMOVQ 0(R7), F16
+	FMOVQ 16(R7), F17
+	WORD $0x4e30d5d2 // fadd v18, v14, v16
 	WORD $0x4e31d5f3 // fadd v19, v15, v17
-	WORD $0x4e32d614 // fadd v20, v16, v18
-	WORD $0x4eb3f435 // fmin v21, v1, v19
-	WORD $0x4eb4f436 // fmin v22, v1, v20
-	WORD $0x4e35f417 // fmax v23, v0, v21
-	WORD $0x4e36f418 // fmax v24, v0, v22
+	WORD $0x4eb2f454 // fmin v20, v2, v18
+	WORD $0x4eb3f455 // fmin v21, v2, v19
+	WORD $0x4e34f436 // fmax v22, v1, v20
+	WORD $0x4e35f437 // fmax v23, v1, v21
+	WORD $0x6e36ded8 // fmul v24, v22, v22
 	WORD $0x6e37def9 // fmul v25, v23, v23
-	WORD $0x6e38df1a // fmul v26, v24, v24
-	WORD $0x4e22d73b // fadd v27, v25, v2
-	WORD $0x4e22d75c // fadd v28, v26, v2
-	VMOV V3.B16, V29.B16
-	WORD $0x4e39cf7d // fmla v29, v27, v25
-	VMOV V3.B16, V30.B16
-	WORD $0x4e3acf9e // fmla v30, v28, v26
-	WORD $0x6e3ddeff // fmul v31, v23, v29
-	WORD $0x6e3edf0f // fmul v15, v24, v30
-	VMOV V5.B16, V17.B16
-	WORD $0x4e24cf31 // fmla v17, v25, v4
-	VMOV V5.B16, V16.B16
-	WORD $0x4e24cf50 // fmla v16, v26, v4
-	VMOV V6.B16, V18.B16
-	WORD $0x4e39ce32 // fmla v18, v17, v25
-	VMOV V6.B16, V19.B16
-	WORD $0x4e3ace13 // fmla v19, v16, v26
-	WORD $0x6e32fff4 // fdiv v20, v31, v18
-	WORD $0x6e33fdf5 // fdiv v21, v15, v19
-	WORD $0x4e27d696 // fadd v22, v20, v7
-	WORD $0x4e27d6bb // fadd v27, v21, v7
-	FMOVQ F22, 0(R5)
-	FMOVQ F27, 16(R5)
-	FMOVQ 64(R5), F28
-	FMOVQ 80(R5), F23
-	FMOVQ 64(R7), F29
-	FMOVQ 80(R7), F24
-	WORD $0x4e3dd79e // fadd v30, v28, v29
-	WORD $0x4e38d6f1 // fadd v17, v23, v24
-	WORD $0x4ebef439 // fmin v25, v1, v30
-	WORD $0x4eb1f430 // fmin v16, v1, v17
-	WORD $0x4e39f41a // fmax v26, v0, v25
-	WORD $0x4e30f41f // fmax v31, v0, v16
-	WORD $0x6e3adf52 // fmul v18, v26, v26
-	WORD $0x6e3fdfef // fmul v15, v31, v31
-	WORD $0x4e22d653 // fadd v19, v18, v2
-	WORD $0x4e22d5f4 // fadd v20, v15, v2
-	VMOV V3.B16, V21.B16
-	WORD $0x4e32ce75 // fmla v21, v19, v18
-	VMOV V3.B16, V28.B16
-	WORD $0x4e2fce9c // fmla v28, v20, v15
-	WORD $0x6e35df5d // fmul v29, v26, v21
-	WORD $0x6e3cdff7 // fmul v23, v31, v28
-	VMOV V5.B16, V24.B16
-	WORD $0x4e24ce58 // fmla v24, v18, v4
+	WORD $0x4e23d71a // fadd v26, v24, v3
+	WORD $0x4e23d73b // fadd v27, v25, v3
+	WORD $0x4e24d71c // fadd v28, v24, v4
+	WORD $0x4e24d73d // fadd v29, v25, v4
 	VMOV V5.B16, V30.B16
-	WORD $0x4e24cdfe // fmla v30, v15, v4
-	VMOV V6.B16, V17.B16
-	WORD $0x4e32cf11 // fmla v17, v24, v18
-	VMOV V6.B16, V25.B16
-	WORD $0x4e2fcfd9 // fmla v25, v30, v15
-	WORD $0x6e31ffb0 // fdiv v16, v29, v17
-	WORD $0x6e39fef3 // fdiv v19, v23, v25
-	WORD $0x4e27d614 // fadd v20, v16, v7
-	WORD $0x4e27d67a // fadd v26, v19, v7
-	FMOVQ F20, 64(R5)
-	FMOVQ F26, 80(R5)
-	FMOVQ 128(R7), F21
-	FMOVQ 144(R7), F31
-	FMOVQ F21, 0(R4)
-	FMOVQ F31, 16(R4)
-	FMOVQ 128(R5), F28
-	FMOVQ 144(R5), F24
-	WORD $0x4e35cedc // fmla v28, v22, v21
-	WORD $0x4e3fcf78 // fmla v24, v27, v31
-	WORD $0x4ebcf532 // fmin v18, v9, v28
-	WORD $0x4eb8f53e // fmin v30, v9, v24
-	WORD $0x4e32f50f // fmax v15, v8, v18
-	WORD $0x4e3ef51d // fmax v29, v8, v30
-	WORD $0x6e2fddf1 // fmul v17, v15, v15
-	WORD $0x6e3ddfb7 // fmul v23, v29, v29
-	WORD $0x4e2ad639 // fadd v25, v17, v10
-	WORD $0x4e2ad6f0 // fadd v16, v23, v10
-	VMOV V11.B16, V19.B16
-	WORD $0x4e31cf33 // fmla v19, v25, v17
-	VMOV V11.B16, V22.B16
-	WORD $0x4e37ce16 // fmla v22, v16, v23
-	WORD $0x6e33ddf5 // fmul v21, v15, v19
-	WORD $0x6e36dfbb // fmul v27, v29, v22
-	VMOV V13.B16, V31.B16
-	WORD $0x4e2cce3f // fmla v31, v17, v12
-	VMOV V13.B16, V28.B16
-	WORD $0x4e2ccefc // fmla v28, v23, v12
-	VMOV V14.B16, V24.B16
-	WORD $0x4e31cff8 // fmla v24, v31, v17
-	VMOV V14.B16, V18.B16
-	WORD $0x4e37cf92 // fmla v18, v28, v23
-	WORD $0x6e38febe // fdiv v30, v21, v24
-	WORD $0x6e32ff79 // fdiv v25, v27, v18
-	FMOVQ F30, 128(R5)
-	FMOVQ F25, 144(R5)
-	FMOVQ 0(R6), F16
-	FMOVQ 16(R6), F15
-	WORD $0x4ebed613 // fsub v19, v16, v30
-	WORD $0x4eb9d5fd // fsub v29, v15, v25
-	WORD $0x4e33ce9e // fmla v30, v20, v19
-	WORD $0x4e3dcf59 // fmla v25, v26, v29
-	FMOVQ F30, 0(R3)
-	FMOVQ F25, 16(R3)
-	FMOVQ 32(R5), F22
-	FMOVQ 48(R5), F31
-	FMOVQ 32(R7), F17
-	FMOVQ 48(R7), F28
-	WORD $0x4e31d6d7 // fadd v23, v22, v17
-	WORD $0x4e3cd7f5 // fadd v21, v31, v28
-	WORD $0x4eb7f438 // fmin v24, v1, v23
-	WORD $0x4eb5f43b // fmin v27, v1, v21
-	WORD $0x4e38f412 // fmax v18, v0, v24
-	WORD $0x4e3bf410 // fmax v16, v0, v27
-	WORD $0x6e32de4f // fmul v15, v18, v18
-	WORD $0x6e30de14 // fmul v20, v16, v16
-	WORD $0x4e22d5f3 // fadd v19, v15, v2
-	WORD $0x4e22d69a // fadd v26, v20, v2
-	VMOV V3.B16, V29.B16
-	WORD $0x4e2fce7d // fmla v29, v19, v15
-	VMOV V3.B16, V30.B16
-	WORD $0x4e34cf5e // fmla v30, v26, v20
-	WORD $0x6e3dde59 // fmul v25, v18, v29
-	WORD $0x6e3ede16 // fmul v22, v16, v30
-	VMOV V5.B16, V17.B16
-	WORD $0x4e24cdf1 // fmla v17, v15, v4
+	WORD $0x4e38cf9e // fmla v30, v28, v24
 	VMOV V5.B16, V31.B16
-	WORD $0x4e24ce9f // fmla v31, v20, v4
-	VMOV V6.B16, V28.B16
-	WORD $0x4e2fce3c // fmla v28, v17, v15
-	VMOV V6.B16, V23.B16
-	WORD $0x4e34cff7 // fmla v23, v31, v20
-	WORD $0x6e3cff35 // fdiv v21, v25, v28
-	WORD $0x6e37fed8 // fdiv v24, v22, v23
-	WORD $0x4e27d6bb // fadd v27, v21, v7
-	WORD $0x4e27d713 // fadd v19, v24, v7
-	FMOVQ F27, 32(R5)
-	FMOVQ F19, 48(R5)
-	FMOVQ 96(R5), F26
-	FMOVQ 112(R5), F18
-	FMOVQ 96(R7), F29
-	FMOVQ 112(R7), F16
-	WORD $0x4e3dd75e // fadd v30, v26, v29
-	WORD $0x4e30d651 // fadd v17, v18, v16
-	WORD $0x4ebef42f // fmin v15, v1, v30
-	WORD $0x4eb1f43f // fmin v31, v1, v17
-	WORD $0x4e2ff414 // fmax v20, v0, v15
-	WORD $0x4e3ff419 // fmax v25, v0, v31
-	WORD $0x6e34de9c // fmul v28, v20, v20
-	WORD $0x6e39df36 // fmul v22, v25, v25
-	WORD $0x4e22d797 // fadd v23, v28, v2
-	WORD $0x4e22d6d5 // fadd v21, v22, v2
-	VMOV V3.B16, V24.B16
-	WORD $0x4e3ccef8 // fmla v24, v23, v28
-	VMOV V3.B16, V26.B16
-	WORD $0x4e36ceba // fmla v26, v21, v22
-	WORD $0x6e38de9d // fmul v29, v20, v24
-	WORD $0x6e3adf32 // fmul v18, v25, v26
-	VMOV V5.B16, V16.B16
-	WORD $0x4e24cf90 // fmla v16, v28, v4
-	VMOV V5.B16, V30.B16
-	WORD $0x4e24cede // fmla v30, v22, v4
-	VMOV V6.B16, V17.B16
-	WORD $0x4e3cce11 // fmla v17, v16, v28
+	WORD $0x4e39cfbf // fmla v31, v29, v25
+	WORD $0x6e3eff4e // fdiv v14, v26, v30
+	WORD $0x6e3fff70 // fdiv v16, v27, v31
 	VMOV V6.B16, V15.B16
-	WORD $0x4e36cfcf // fmla v15, v30, v22
-	WORD $0x6e31ffbf // fdiv v31, v29, v17
-	WORD $0x6e2ffe57 // fdiv v23, v18, v15
-	WORD $0x4e27d7f5 // fadd v21, v31, v7
-	WORD $0x4e27d6f4 // fadd v20, v23, v7
-	FMOVQ F21, 96(R5)
-	FMOVQ F20, 112(R5)
-	FMOVQ 160(R7), F24
-	FMOVQ 176(R7), F25
-	FMOVQ F24, 32(R4)
-	FMOVQ F25, 48(R4)
-	FMOVQ 160(R5), F26
-	FMOVQ 176(R5), F16
-	WORD $0x4e38cf7a // fmla v26, v27, v24
-	WORD $0x4e39ce70 // fmla v16, v19, v25
-	WORD $0x4ebaf53c // fmin v28, v9, v26
-	WORD $0x4eb0f53e // fmin v30, v9, v16
-	WORD $0x4e3cf516 // fmax v22, v8, v28
-	WORD $0x4e3ef51d // fmax v29, v8, v30
-	WORD $0x6e36ded1 // fmul v17, v22, v22
-	WORD $0x6e3ddfb2 // fmul v18, v29, v29
-	WORD $0x4e2ad62f // fadd v15, v17, v10
-	WORD $0x4e2ad65f // fadd v31, v18, v10
-	VMOV V11.B16, V23.B16
-	WORD $0x4e31cdf7 // fmla v23, v15, v17
-	VMOV V11.B16, V27.B16
-	WORD $0x4e32cffb // fmla v27, v31, v18
-	WORD $0x6e37ded8 // fmul v24, v22, v23
-	WORD $0x6e3bdfb3 // fmul v19, v29, v27
-	VMOV V13.B16, V25.B16
-	WORD $0x4e2cce39 // fmla v25, v17, v12
-	VMOV V13.B16, V26.B16
-	WORD $0x4e2cce5a // fmla v26, v18, v12
-	VMOV V14.B16, V16.B16
-	WORD $0x4e31cf30 // fmla v16, v25, v17
-	VMOV V14.B16, V28.B16
-	WORD $0x4e32cf5c // fmla v28, v26, v18
-	WORD $0x6e30ff1e // fdiv v30, v24, v16
-	WORD $0x6e3cfe6f // fdiv v15, v19, v28
-	FMOVQ F30, 160(R5)
+	WORD $0x4e20cdcf // fmla v15, v14, v0
+	VMOV V6.B16, V17.B16
+	WORD $0x4e20ce11 // fmla v17, v16, v0
+	VMOV V7.B16, V18.B16
+	WORD $0x4e2fced2 // fmla v18, v22, v15
+	VMOV V7.B16, V19.B16
+	WORD $0x4e31cef3 // fmla v19, v23, v17
+	FMOVQ F18, 0(R5)
+	FMOVQ F19, 16(R5)
+	FMOVQ 64(R5), F20
+	FMOVQ 80(R5), F21
+	FMOVQ 64(R7), F28
+	FMOVQ 80(R7), F24
+	WORD $0x4e3cd69d // fadd v29, v20, v28
+	WORD $0x4e38d6b9 // fadd v25, v21, v24
+	WORD $0x4ebdf45a // fmin v26, v2, v29
+	WORD $0x4eb9f45e // fmin v30, v2, v25
+	WORD $0x4e3af43b // fmax v27, v1, v26
+	WORD $0x4e3ef43f // fmax v31, v1, v30
+	WORD $0x6e3bdf6e // fmul v14, v27, v27
+	WORD $0x6e3fdff0 // fmul v16, v31, v31
+	WORD $0x4e23d5d6 // fadd v22, v14, v3
+	WORD $0x4e23d60f // fadd v15, v16, v3
+	WORD $0x4e24d5d7 // fadd v23, v14, v4
+	WORD $0x4e24d611 // fadd v17, v16, v4
+	VMOV V5.B16, V20.B16
+	WORD $0x4e2ecef4 // fmla v20, v23, v14
+	VMOV V5.B16, V28.B16
+	WORD $0x4e30ce3c // fmla v28, v17, v16
+	WORD $0x6e34fed5 // fdiv v21, v22, v20
+	WORD $0x6e3cfdf8 // fdiv v24, v15, v28
+	VMOV V6.B16, V29.B16
+	WORD $0x4e20cebd // fmla v29, v21, v0
+	VMOV V6.B16, V25.B16
+	WORD $0x4e20cf19 // fmla v25, v24, v0
+	VMOV V7.B16, V26.B16
+	WORD $0x4e3dcf7a // fmla v26, v27, v29
+	VMOV V7.B16, V30.B16
+	WORD $0x4e39cffe // fmla v30, v31, v25
+	FMOVQ F26, 64(R5)
+	FMOVQ F30, 80(R5)
+	FMOVQ 128(R7), F23
+	FMOVQ 144(R7), F14
+	FMOVQ F23, 0(R4)
+	FMOVQ F14, 16(R4)
+	FMOVQ 128(R5), F17
+	FMOVQ 144(R5), F16
+	WORD $0x4e37ce51 // fmla v17, v18, v23
+	WORD $0x4e2ece70 // fmla v16, v19, v14
+	WORD $0x4eb1f536 // fmin v22, v9, v17
+	WORD $0x4eb0f534 // fmin v20, v9, v16
+	WORD $0x4e36f50f // fmax v15, v8, v22
+	WORD $0x4e34f51c // fmax v28, v8, v20
+	WORD $0x6e2fddf5 // fmul v21, v15, v15
+	WORD $0x6e3cdf98 // fmul v24, v28, v28
+	WORD $0x4e2ad6bb // fadd v27, v21, v10
+	WORD $0x4e2ad71d // fadd v29, v24, v10
+	WORD $0x4e2bd6bf // fadd v31, v21, v11
+	WORD $0x4e2bd719 // fadd v25, v24, v11
+	VMOV V12.B16, V18.B16
+	WORD $0x4e35cff2 // fmla v18, v31, v21
+	VMOV V12.B16, V23.B16
+	WORD $0x4e38cf37 // fmla v23, v25, v24
+	WORD $0x6e32ff73 // fdiv v19, v27, v18
+	WORD $0x6e37ffae // fdiv v14, v29, v23
+	VMOV V13.B16, V17.B16
+	WORD $0x4e20ce71 // fmla v17, v19, v0
+	VMOV V13.B16, V16.B16
+	WORD $0x4e20cdd0 // fmla v16, v14, v0
+	WORD $0x6e31ddf6 // fmul v22, v15, v17
+	WORD $0x6e30df94 // fmul v20, v28, v16
+	FMOVQ F22, 128(R5)
+	FMOVQ F20, 144(R5)
+	FMOVQ 0(R6), F31
+	FMOVQ 16(R6), F21
+	WORD $0x4eb6d7f9 // fsub v25, v31, v22
+	WORD $0x4eb4d6b8 // fsub v24, v21, v20
+	WORD $0x4e39cf56 // fmla v22, v26, v25
+	WORD $0x4e38cfd4 // fmla v20, v30, v24
+	FMOVQ F22, 0(R3)
+	FMOVQ F20, 16(R3)
+	FMOVQ 32(R5), F27
+	FMOVQ 48(R5), F18
+	FMOVQ 32(R7), F29
+	FMOVQ 48(R7), F23
+	WORD $0x4e3dd773 // fadd v19, v27, v29
+	WORD $0x4e37d64e // fadd v14, v18, v23
+	WORD $0x4eb3f44f // fmin v15, v2, v19
+	WORD $0x4eaef451 // fmin v17, v2, v14
+	WORD $0x4e2ff43c // fmax v28, v1, v15
+	WORD $0x4e31f430 // fmax v16, v1, v17
+	WORD $0x6e3cdf9f // fmul v31, v28, v28
+	WORD $0x6e30de15 // fmul v21, v16, v16
+	WORD $0x4e23d7fa // fadd v26, v31, v3
+	WORD $0x4e23d6b9 // fadd v25, v21, v3
+	WORD $0x4e24d7fe // fadd v30, v31, v4
+	WORD $0x4e24d6b8 // fadd v24, v21, v4
+	VMOV V5.B16, V22.B16
+	WORD $0x4e3fcfd6 // fmla v22, v30, v31
+	VMOV V5.B16, V20.B16
+	WORD $0x4e35cf14 // fmla v20, v24, v21
+	WORD $0x6e36ff5b // fdiv v27, v26, v22
+	WORD $0x6e34ff3d // fdiv v29, v25, v20
+	VMOV V6.B16, V18.B16
+	WORD $0x4e20cf72 // fmla v18, v27, v0
+	VMOV V6.B16, V23.B16
+	WORD $0x4e20cfb7 // fmla v23, v29, v0
+	VMOV V7.B16, V19.B16
+	WORD $0x4e32cf93 // fmla v19, v28, v18
+	VMOV V7.B16, V14.B16
+	WORD $0x4e37ce0e // fmla v14, v16, v23
+	FMOVQ F19, 32(R5)
+	FMOVQ F14, 48(R5)
+	FMOVQ 96(R5), F15
+	FMOVQ 112(R5), F17
+	FMOVQ 96(R7), F30
+	FMOVQ 112(R7), F31
+	WORD $0x4e3ed5f8 // fadd v24, v15, v30
+	WORD $0x4e3fd635 // fadd v21, v17, v31
+	WORD $0x4eb8f45a // fmin v26, v2, v24
+	WORD $0x4eb5f456 // fmin v22, v2, v21
+	WORD $0x4e3af439 // fmax v25, v1, v26
+	WORD $0x4e36f434 // fmax v20, v1, v22
+	WORD $0x6e39df3b // fmul v27, v25, v25
+	WORD $0x6e34de9d // fmul v29, v20, v20
+	WORD $0x4e23d77c // fadd v28, v27, v3
+	WORD $0x4e23d7b2 // fadd v18, v29, v3
+	WORD $0x4e24d770 // fadd v16, v27, v4
+	WORD $0x4e24d7b7 // fadd v23, v29, v4
+	VMOV V5.B16, V15.B16
+	WORD $0x4e3bce0f // fmla v15, v16, v27
+	VMOV V5.B16, V30.B16
+	WORD $0x4e3dcefe // fmla v30, v23, v29
+	WORD $0x6e2fff91 // fdiv v17, v28, v15
+	WORD $0x6e3efe5f // fdiv v31, v18, v30
+	VMOV V6.B16, V24.B16
+	WORD $0x4e20ce38 // fmla v24, v17, v0
+	VMOV V6.B16, V21.B16
+	WORD $0x4e20cff5 // fmla v21, v31, v0
+	VMOV V7.B16, V26.B16
+	WORD $0x4e38cf3a // fmla v26, v25, v24
+	VMOV V7.B16, V22.B16
+	WORD $0x4e35ce96 // fmla v22, v20, v21
+	FMOVQ F26, 96(R5)
+	FMOVQ F22, 112(R5)
+	FMOVQ 160(R7), F16
+	FMOVQ 176(R7), F27
+	FMOVQ F16, 32(R4)
+	FMOVQ F27, 48(R4)
+	FMOVQ 160(R5), F23
+	FMOVQ 176(R5), F29
+	WORD $0x4e30ce77 // fmla v23, v19, v16
+	WORD $0x4e3bcddd // fmla v29, v14, v27
+	WORD $0x4eb7f53c // fmin v28, v9, v23
+	WORD $0x4ebdf52f // fmin v15, v9, v29
+	WORD $0x4e3cf512 // fmax v18, v8, v28
+	WORD $0x4e2ff51e // fmax v30, v8, v15
+	WORD $0x6e32de51 // fmul v17, v18, v18
+	WORD $0x6e3edfdf // fmul v31, v30, v30
+	WORD $0x4e2ad639 // fadd v25, v17, v10
+	WORD $0x4e2ad7f8 // fadd v24, v31, v10
+	WORD $0x4e2bd634 // fadd v20, v17, v11
+	WORD $0x4e2bd7f5 // fadd v21, v31, v11
+	VMOV V12.B16, V19.B16
+	WORD $0x4e31ce93 // fmla v19, v20, v17
+	VMOV V12.B16, V16.B16
+	WORD $0x4e3fceb0 // fmla v16, v21, v31
+	WORD $0x6e33ff2e // fdiv v14, v25, v19
+	WORD $0x6e30ff1b // fdiv v27, v24, v16
+	VMOV V13.B16, V23.B16
+	WORD $0x4e20cdd7 // fmla v23, v14, v0
+	VMOV V13.B16, V29.B16
+	WORD $0x4e20cf7d // fmla v29, v27, v0
+	WORD $0x6e37de5c // fmul v28, v18, v23
+	WORD $0x6e3ddfcf // fmul v15, v30, v29
+	FMOVQ F28, 160(R5)
 	FMOVQ F15, 176(R5)
-	FMOVQ 32(R6), F31
-	FMOVQ 48(R6), F22
-	WORD $0x4ebed7f7 // fsub v23, v31, v30
-	WORD $0x4eafd6dd // fsub v29, v22, v15
-	WORD $0x4e37cebe // fmla v30, v21, v23
-	WORD $0x4e3dce8f // fmla v15, v20, v29
-	FMOVQ F30, 32(R3)
+	FMOVQ 32(R6), F20
+	FMOVQ 48(R6), F17
+	WORD $0x4ebcd695 // fsub v21, v20, v28
+	WORD $0x4eafd63f // fsub v31, v17, v15
+	WORD $0x4e35cf5c // fmla v28, v26, v21
+	WORD $0x4e3fcecf // fmla v15, v22, v31
+	FMOVQ F28, 32(R3)
 	FMOVQ F15, 48(R3)
 	ADD $64, R3
 	ADD $64, R4
@@ -1867,12 +1821,12 @@ next:
 TEXT ·bernoulliNEON(SB), NOSPLIT, $0-8
 	MOVD a+0(FP), R0
 	MOVD $constants<>(SB), R14
-	FMOVQ 640(R14), F0
-	FMOVQ 656(R14), F1
+	FMOVQ 624(R14), F0
+	FMOVQ 640(R14), F1
 	FMOVS 152(R0), F2
 	VDUP V2.S[0], V2.S4
-	FMOVQ 672(R14), F3
-	FMOVQ 688(R14), F4
+	FMOVQ 656(R14), F3
+	FMOVQ 672(R14), F4
 	FMOVS 156(R0), F5
 	VDUP V5.S[0], V5.S4
 	MOVD 0(R0), R3
@@ -1984,24 +1938,24 @@ TEXT ·gaussianNEON(SB), NOSPLIT, $0-8
 	MOVD a+0(FP), R0
 	MOVD $constants<>(SB), R14
 	FMOVQ 16(R14), F0
-	FMOVQ 640(R14), F1
-	FMOVQ 656(R14), F2
-	FMOVQ 672(R14), F3
-	FMOVQ 688(R14), F4
-	FMOVQ 704(R14), F5
-	FMOVQ 720(R14), F6
-	FMOVQ 736(R14), F7
-	FMOVQ 752(R14), F8
-	FMOVQ 768(R14), F9
-	FMOVQ 784(R14), F10
-	FMOVQ 800(R14), F11
-	FMOVQ 816(R14), F12
-	FMOVQ 832(R14), F13
-	FMOVQ 848(R14), F14
-	FMOVQ 864(R14), F15
-	FMOVQ 880(R14), F16
+	FMOVQ 624(R14), F1
+	FMOVQ 640(R14), F2
+	FMOVQ 656(R14), F3
+	FMOVQ 672(R14), F4
+	FMOVQ 688(R14), F5
+	FMOVQ 704(R14), F6
+	FMOVQ 720(R14), F7
+	FMOVQ 736(R14), F8
+	FMOVQ 752(R14), F9
+	FMOVQ 768(R14), F10
+	FMOVQ 784(R14), F11
+	FMOVQ 800(R14), F12
+	FMOVQ 816(R14), F13
+	FMOVQ 832(R14), F14
+	FMOVQ 848(R14), F15
+	FMOVQ 864(R14), F16
 	FMOVQ 128(R14), F17
-	FMOVQ 896(R14), F18
+	FMOVQ 880(R14), F18
 	MOVD 0(R0), R3
 	MOVD 8(R0), R4
 	MOVD 16(R0), R5
@@ -3170,38 +3124,38 @@ TEXT ·transposeNEON(SB), NOSPLIT, $0-8
 TEXT ·peakNEON(SB), NOSPLIT, $0-8
 	MOVD a+0(FP), R0
 	MOVD $constants<>(SB), R14
-	FMOVQ 912(R14), F0
-	FMOVQ 912(R14), F1
-	FMOVQ 912(R14), F2
-	FMOVQ 912(R14), F3
-	FMOVQ 912(R14), F4
-	FMOVQ 912(R14), F5
-	FMOVQ 912(R14), F6
-	FMOVQ 912(R14), F7
-	FMOVQ 912(R14), F8
-	FMOVQ 912(R14), F9
-	FMOVQ 912(R14), F10
-	FMOVQ 912(R14), F11
-	FMOVQ 912(R14), F12
-	FMOVQ 912(R14), F13
-	FMOVQ 912(R14), F14
-	FMOVQ 912(R14), F15
-	FMOVQ 912(R14), F16
-	FMOVQ 912(R14), F17
-	FMOVQ 912(R14), F18
-	FMOVQ 912(R14), F19
-	FMOVQ 912(R14), F20
-	FMOVQ 912(R14), F21
-	FMOVQ 912(R14), F22
-	FMOVQ 912(R14), F23
-	FMOVQ 912(R14), F24
-	FMOVQ 912(R14), F25
-	FMOVQ 912(R14), F26
-	FMOVQ 912(R14), F27
-	FMOVQ 912(R14), F28
-	FMOVQ 912(R14), F29
-	FMOVQ 912(R14), F30
-	FMOVQ 912(R14), F31
+	FMOVQ 896(R14), F0
+	FMOVQ 896(R14), F1
+	FMOVQ 896(R14), F2
+	FMOVQ 896(R14), F3
+	FMOVQ 896(R14), F4
+	FMOVQ 896(R14), F5
+	FMOVQ 896(R14), F6
+	FMOVQ 896(R14), F7
+	FMOVQ 896(R14), F8
+	FMOVQ 896(R14), F9
+	FMOVQ 896(R14), F10
+	FMOVQ 896(R14), F11
+	FMOVQ 896(R14), F12
+	FMOVQ 896(R14), F13
+	FMOVQ 896(R14), F14
+	FMOVQ 896(R14), F15
+	FMOVQ 896(R14), F16
+	FMOVQ 896(R14), F17
+	FMOVQ 896(R14), F18
+	FMOVQ 896(R14), F19
+	FMOVQ 896(R14), F20
+	FMOVQ 896(R14), F21
+	FMOVQ 896(R14), F22
+	FMOVQ 896(R14), F23
+	FMOVQ 896(R14), F24
+	FMOVQ 896(R14), F25
+	FMOVQ 896(R14), F26
+	FMOVQ 896(R14), F27
+	FMOVQ 896(R14), F28
+	FMOVQ 896(R14), F29
+	FMOVQ 896(R14), F30
+	FMOVQ 896(R14), F31
 	MOVD 136(R0), R1
 
 round:
@@ -3926,26 +3880,26 @@ DATA constants<>+384(SB)/4, $0x41200000
 DATA constants<>+388(SB)/4, $0x41200000
 DATA constants<>+392(SB)/4, $0x41200000
 DATA constants<>+396(SB)/4, $0x41200000
-DATA constants<>+400(SB)/4, $0x441b515c
-DATA constants<>+404(SB)/4, $0x441b515c
-DATA constants<>+408(SB)/4, $0x441b515c
-DATA constants<>+412(SB)/4, $0x441b515c
-DATA constants<>+416(SB)/4, $0x46bed2ad
-DATA constants<>+420(SB)/4, $0x46bed2ad
-DATA constants<>+424(SB)/4, $0x46bed2ad
-DATA constants<>+428(SB)/4, $0x46bed2ad
-DATA constants<>+432(SB)/4, $0x429a62d8
-DATA constants<>+436(SB)/4, $0x429a62d8
-DATA constants<>+440(SB)/4, $0x429a62d8
-DATA constants<>+444(SB)/4, $0x429a62d8
-DATA constants<>+448(SB)/4, $0x4625dba8
-DATA constants<>+452(SB)/4, $0x4625dba8
-DATA constants<>+456(SB)/4, $0x4625dba8
-DATA constants<>+460(SB)/4, $0x4625dba8
-DATA constants<>+464(SB)/4, $0x47bedbf4
-DATA constants<>+468(SB)/4, $0x47bedbf4
-DATA constants<>+472(SB)/4, $0x47bedbf4
-DATA constants<>+476(SB)/4, $0x47bedbf4
+DATA constants<>+400(SB)/4, $0x423f7ec2
+DATA constants<>+404(SB)/4, $0x423f7ec2
+DATA constants<>+408(SB)/4, $0x423f7ec2
+DATA constants<>+412(SB)/4, $0x423f7ec2
+DATA constants<>+416(SB)/4, $0x430982e2
+DATA constants<>+420(SB)/4, $0x430982e2
+DATA constants<>+424(SB)/4, $0x430982e2
+DATA constants<>+428(SB)/4, $0x430982e2
+DATA constants<>+432(SB)/4, $0x449e3d4e
+DATA constants<>+436(SB)/4, $0x449e3d4e
+DATA constants<>+440(SB)/4, $0x449e3d4e
+DATA constants<>+444(SB)/4, $0x449e3d4e
+DATA constants<>+448(SB)/4, $0x40c88a52
+DATA constants<>+452(SB)/4, $0x40c88a52
+DATA constants<>+456(SB)/4, $0x40c88a52
+DATA constants<>+460(SB)/4, $0x40c88a52
+DATA constants<>+464(SB)/4, $0x3c543f40
+DATA constants<>+468(SB)/4, $0x3c543f40
+DATA constants<>+472(SB)/4, $0x3c543f40
+DATA constants<>+476(SB)/4, $0x3c543f40
 DATA constants<>+480(SB)/4, $0xc0933333
 DATA constants<>+484(SB)/4, $0xc0933333
 DATA constants<>+488(SB)/4, $0xc0933333
@@ -3966,96 +3920,92 @@ DATA constants<>+544(SB)/4, $0x40a00000
 DATA constants<>+548(SB)/4, $0x40a00000
 DATA constants<>+552(SB)/4, $0x40a00000
 DATA constants<>+556(SB)/4, $0x40a00000
-DATA constants<>+560(SB)/4, $0x431b515c
-DATA constants<>+564(SB)/4, $0x431b515c
-DATA constants<>+568(SB)/4, $0x431b515c
-DATA constants<>+572(SB)/4, $0x431b515c
-DATA constants<>+576(SB)/4, $0x44bed2ad
-DATA constants<>+580(SB)/4, $0x44bed2ad
-DATA constants<>+584(SB)/4, $0x44bed2ad
-DATA constants<>+588(SB)/4, $0x44bed2ad
-DATA constants<>+592(SB)/4, $0x419a62d8
-DATA constants<>+596(SB)/4, $0x419a62d8
-DATA constants<>+600(SB)/4, $0x419a62d8
-DATA constants<>+604(SB)/4, $0x419a62d8
-DATA constants<>+608(SB)/4, $0x4425dba8
-DATA constants<>+612(SB)/4, $0x4425dba8
-DATA constants<>+616(SB)/4, $0x4425dba8
-DATA constants<>+620(SB)/4, $0x4425dba8
-DATA constants<>+624(SB)/4, $0x44bedbf4
-DATA constants<>+628(SB)/4, $0x44bedbf4
-DATA constants<>+632(SB)/4, $0x44bedbf4
-DATA constants<>+636(SB)/4, $0x44bedbf4
-DATA constants<>+640(SB)/4, $0x7feb352d
-DATA constants<>+644(SB)/4, $0x7feb352d
-DATA constants<>+648(SB)/4, $0x7feb352d
-DATA constants<>+652(SB)/4, $0x7feb352d
-DATA constants<>+656(SB)/4, $0x846ca68b
-DATA constants<>+660(SB)/4, $0x846ca68b
-DATA constants<>+664(SB)/4, $0x846ca68b
-DATA constants<>+668(SB)/4, $0x846ca68b
-DATA constants<>+672(SB)/4, $0x34000000
-DATA constants<>+676(SB)/4, $0x34000000
-DATA constants<>+680(SB)/4, $0x34000000
-DATA constants<>+684(SB)/4, $0x34000000
-DATA constants<>+688(SB)/4, $0x33800000
-DATA constants<>+692(SB)/4, $0x33800000
-DATA constants<>+696(SB)/4, $0x33800000
-DATA constants<>+700(SB)/4, $0x33800000
-DATA constants<>+704(SB)/4, $0xc0000000
-DATA constants<>+708(SB)/4, $0xc0000000
-DATA constants<>+712(SB)/4, $0xc0000000
-DATA constants<>+716(SB)/4, $0xc0000000
-DATA constants<>+720(SB)/4, $0x3f3504f3
-DATA constants<>+724(SB)/4, $0x3f3504f3
-DATA constants<>+728(SB)/4, $0x3f3504f3
-DATA constants<>+732(SB)/4, $0x3f3504f3
-DATA constants<>+736(SB)/4, $0x3e924925
-DATA constants<>+740(SB)/4, $0x3e924925
-DATA constants<>+744(SB)/4, $0x3e924925
-DATA constants<>+748(SB)/4, $0x3e924925
-DATA constants<>+752(SB)/4, $0x3ecccccd
-DATA constants<>+756(SB)/4, $0x3ecccccd
-DATA constants<>+760(SB)/4, $0x3ecccccd
-DATA constants<>+764(SB)/4, $0x3ecccccd
-DATA constants<>+768(SB)/4, $0x3f2aaaab
-DATA constants<>+772(SB)/4, $0x3f2aaaab
-DATA constants<>+776(SB)/4, $0x3f2aaaab
-DATA constants<>+780(SB)/4, $0x3f2aaaab
-DATA constants<>+784(SB)/4, $0x40000000
-DATA constants<>+788(SB)/4, $0x40000000
-DATA constants<>+792(SB)/4, $0x40000000
-DATA constants<>+796(SB)/4, $0x40000000
-DATA constants<>+800(SB)/4, $0x3f317218
-DATA constants<>+804(SB)/4, $0x3f317218
-DATA constants<>+808(SB)/4, $0x3f317218
-DATA constants<>+812(SB)/4, $0x3f317218
-DATA constants<>+816(SB)/4, $0x40490fdb
-DATA constants<>+820(SB)/4, $0x40490fdb
-DATA constants<>+824(SB)/4, $0x40490fdb
-DATA constants<>+828(SB)/4, $0x40490fdb
-DATA constants<>+832(SB)/4, $0xbfc90fdb
-DATA constants<>+836(SB)/4, $0xbfc90fdb
-DATA constants<>+840(SB)/4, $0xbfc90fdb
-DATA constants<>+844(SB)/4, $0xbfc90fdb
-DATA constants<>+848(SB)/4, $0xb2d7322b
-DATA constants<>+852(SB)/4, $0xb2d7322b
-DATA constants<>+856(SB)/4, $0xb2d7322b
-DATA constants<>+860(SB)/4, $0xb2d7322b
-DATA constants<>+864(SB)/4, $0x3638ef1d
-DATA constants<>+868(SB)/4, $0x3638ef1d
-DATA constants<>+872(SB)/4, $0x3638ef1d
-DATA constants<>+876(SB)/4, $0x3638ef1d
-DATA constants<>+880(SB)/4, $0xb9500d01
-DATA constants<>+884(SB)/4, $0xb9500d01
-DATA constants<>+888(SB)/4, $0xb9500d01
-DATA constants<>+892(SB)/4, $0xb9500d01
-DATA constants<>+896(SB)/4, $0xbe2aaaab
-DATA constants<>+900(SB)/4, $0xbe2aaaab
-DATA constants<>+904(SB)/4, $0xbe2aaaab
-DATA constants<>+908(SB)/4, $0xbe2aaaab
-DATA constants<>+912(SB)/4, $0x00000000
-DATA constants<>+916(SB)/4, $0x00000000
-DATA constants<>+920(SB)/4, $0x00000000
-DATA constants<>+924(SB)/4, $0x00000000
-GLOBL constants<>(SB), RODATA|NOPTR, $928
+DATA constants<>+560(SB)/4, $0x413f7ec2
+DATA constants<>+564(SB)/4, $0x413f7ec2
+DATA constants<>+568(SB)/4, $0x413f7ec2
+DATA constants<>+572(SB)/4, $0x413f7ec2
+DATA constants<>+576(SB)/4, $0x420982e2
+DATA constants<>+580(SB)/4, $0x420982e2
+DATA constants<>+584(SB)/4, $0x420982e2
+DATA constants<>+588(SB)/4, $0x420982e2
+DATA constants<>+592(SB)/4, $0x429e3d4e
+DATA constants<>+596(SB)/4, $0x429e3d4e
+DATA constants<>+600(SB)/4, $0x429e3d4e
+DATA constants<>+604(SB)/4, $0x429e3d4e
+DATA constants<>+608(SB)/4, $0x3d543f40
+DATA constants<>+612(SB)/4, $0x3d543f40
+DATA constants<>+616(SB)/4, $0x3d543f40
+DATA constants<>+620(SB)/4, $0x3d543f40
+DATA constants<>+624(SB)/4, $0x7feb352d
+DATA constants<>+628(SB)/4, $0x7feb352d
+DATA constants<>+632(SB)/4, $0x7feb352d
+DATA constants<>+636(SB)/4, $0x7feb352d
+DATA constants<>+640(SB)/4, $0x846ca68b
+DATA constants<>+644(SB)/4, $0x846ca68b
+DATA constants<>+648(SB)/4, $0x846ca68b
+DATA constants<>+652(SB)/4, $0x846ca68b
+DATA constants<>+656(SB)/4, $0x34000000
+DATA constants<>+660(SB)/4, $0x34000000
+DATA constants<>+664(SB)/4, $0x34000000
+DATA constants<>+668(SB)/4, $0x34000000
+DATA constants<>+672(SB)/4, $0x33800000
+DATA constants<>+676(SB)/4, $0x33800000
+DATA constants<>+680(SB)/4, $0x33800000
+DATA constants<>+684(SB)/4, $0x33800000
+DATA constants<>+688(SB)/4, $0xc0000000
+DATA constants<>+692(SB)/4, $0xc0000000
+DATA constants<>+696(SB)/4, $0xc0000000
+DATA constants<>+700(SB)/4, $0xc0000000
+DATA constants<>+704(SB)/4, $0x3f3504f3
+DATA constants<>+708(SB)/4, $0x3f3504f3
+DATA constants<>+712(SB)/4, $0x3f3504f3
+DATA constants<>+716(SB)/4, $0x3f3504f3
+DATA constants<>+720(SB)/4, $0x3e924925
+DATA constants<>+724(SB)/4, $0x3e924925
+DATA constants<>+728(SB)/4, $0x3e924925
+DATA constants<>+732(SB)/4, $0x3e924925
+DATA constants<>+736(SB)/4, $0x3ecccccd
+DATA constants<>+740(SB)/4, $0x3ecccccd
+DATA constants<>+744(SB)/4, $0x3ecccccd
+DATA constants<>+748(SB)/4, $0x3ecccccd
+DATA constants<>+752(SB)/4, $0x3f2aaaab
+DATA constants<>+756(SB)/4, $0x3f2aaaab
+DATA constants<>+760(SB)/4, $0x3f2aaaab
+DATA constants<>+764(SB)/4, $0x3f2aaaab
+DATA constants<>+768(SB)/4, $0x40000000
+DATA constants<>+772(SB)/4, $0x40000000
+DATA constants<>+776(SB)/4, $0x40000000
+DATA constants<>+780(SB)/4, $0x40000000
+DATA constants<>+784(SB)/4, $0x3f317218
+DATA constants<>+788(SB)/4, $0x3f317218
+DATA constants<>+792(SB)/4, $0x3f317218
+DATA constants<>+796(SB)/4, $0x3f317218
+DATA constants<>+800(SB)/4, $0x40490fdb
+DATA constants<>+804(SB)/4, $0x40490fdb
+DATA constants<>+808(SB)/4, $0x40490fdb
+DATA constants<>+812(SB)/4, $0x40490fdb
+DATA constants<>+816(SB)/4, $0xbfc90fdb
+DATA constants<>+820(SB)/4, $0xbfc90fdb
+DATA constants<>+824(SB)/4, $0xbfc90fdb
+DATA constants<>+828(SB)/4, $0xbfc90fdb
+DATA constants<>+832(SB)/4, $0xb2d7322b
+DATA constants<>+836(SB)/4, $0xb2d7322b
+DATA constants<>+840(SB)/4, $0xb2d7322b
+DATA constants<>+844(SB)/4, $0xb2d7322b
+DATA constants<>+848(SB)/4, $0x3638ef1d
+DATA constants<>+852(SB)/4, $0x3638ef1d
+DATA constants<>+856(SB)/4, $0x3638ef1d
+DATA constants<>+860(SB)/4, $0x3638ef1d
+DATA constants<>+864(SB)/4, $0xb9500d01
+DATA constants<>+868(SB)/4, $0xb9500d01
+DATA constants<>+872(SB)/4, $0xb9500d01
+DATA constants<>+876(SB)/4, $0xb9500d01
+DATA constants<>+880(SB)/4, $0xbe2aaaab
+DATA constants<>+884(SB)/4, $0xbe2aaaab
+DATA constants<>+888(SB)/4, $0xbe2aaaab
+DATA constants<>+892(SB)/4, $0xbe2aaaab
+DATA constants<>+896(SB)/4, $0x00000000
+DATA constants<>+900(SB)/4, $0x00000000
+DATA constants<>+904(SB)/4, $0x00000000
+DATA constants<>+908(SB)/4, $0x00000000
+GLOBL constants<>(SB), RODATA|NOPTR, $912

@@ -4,30 +4,34 @@ import "math"
 
 const signBit = 1 << 31
 
-// scaledTanh returns s·tanh(s·x) within 5e-5, from the minimax rational function
-// of degree 5 over 4 on [−5, 5]. The scale is folded into the coefficients.
-func (f *formula) scaledTanh(x value, s float64) value {
-	const limit = 5
-	odd := []float64{0.9998101187341195, 0.10172276998463127, 0.0006549330749838603}
-	even := []float64{1, 0.4345036353028332, 0.012639071062652519}
-	for i := range odd {
-		odd[i] *= math.Pow(s, float64(2*i+2))
-		even[i] *= math.Pow(s, float64(2*i))
-	}
-	// A leading coefficient of 1 turns a multiply-add into an addition.
-	leading := odd[len(odd)-1]
-	for i := range odd {
-		odd[i] /= leading
-		even[i] /= leading
-	}
+// tanhFactors returns x, clamped, and a slope whose product is s·tanh(s·x) within
+// 5e-5. It is the minimax rational function of degree 5 over 4 on [−5, 5], divided
+// out so that it needs few multiplications:
+//
+//	slope = k + a·(x² + b)/(x⁴ + c·x² + d)
+func (f *formula) tanhFactors(x value, s float64) (clamped, slope value) {
+	const (
+		limit      = 5
+		p0, p1, p2 = 0.9998101187341195, 0.10172276998463127, 0.0006549330749838603
+		q1, q2     = 0.4345036353028332, 0.012639071062652519 // after a constant term of 1
+
+		k, c, d = p2 / q2, q1 / q2, 1 / q2
+		a       = p1/q2 - k*c
+		b       = (p0/q2 - k*d) / a
+	)
+	s2 := s * s
 	x = f.clamp(x, -limit/s, limit/s)
 	square := f.mul(x, x)
-	return f.div(f.mul(x, f.polynomial(square, odd...)), f.polynomial(square, even...))
+	ratio := f.div(f.polynomial(square, b/s2, 1), f.polynomial(square, d/(s2*s2), c/s2, 1))
+	return x, f.polynomial(ratio, k*s2, a)
 }
 
-func (f *formula) tanh(x value) value { return f.scaledTanh(x, 1) }
+func (f *formula) tanh(x value) value { return f.mul(f.tanhFactors(x, 1)) }
 
-func (f *formula) sigmoid(x value) value { return f.add(f.scaledTanh(x, 0.5), f.number(0.5)) }
+func (f *formula) sigmoid(x value) value {
+	x, slope := f.tanhFactors(x, 0.5)
+	return f.fma(x, slope, f.number(0.5))
+}
 
 // The slopes of tanh and the sigmoid, from their values.
 func (f *formula) tanhSlope(y value) value    { return f.oneMinus(f.mul(y, y)) }
