@@ -46,9 +46,9 @@ func Inspect(ctx context.Context, in io.Reader, name string, opts Options) (Insp
 	found := Inspection{Reading: r.reading, Panel: panel, Season: panel.SeasonLength(), Problems: r.problems}
 	found.Suggested = r.suggest(found.Season)
 	duplicates := map[string]int{}
-	for i, group := range r.groupOfSeries {
-		if r.duplicates[group] > 0 {
-			duplicates[r.idOf(seriesKey{group, r.targetOfSeries[i]})] = r.duplicates[group]
+	for _, key := range r.seriesKeys {
+		if n := r.duplicates[key.group]; n > 0 {
+			duplicates[r.idOf(key)] = n
 		}
 	}
 	stale, end := map[string]bool{}, panel.End()

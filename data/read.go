@@ -50,25 +50,30 @@ type reader struct {
 
 	// lenient makes the reader get past a refusal that an option mends: it
 	// lists the refusal in problems and changes opts.
-	lenient  bool
-	problems []string
+	lenient      bool
+	problems     []string
+	guessedOrder bool // of day and month
 
-	sheet      // the columns
+	// From loading.
+	sheet
+	covariates []*covariateColumn // past, then future, then static
+
+	// From prepare.
 	groups     grouping
 	axis       axis
 	asOf       *Time
-	covariates []*covariateColumn // past, then future, then static
+	numbersAs  map[int]string // by column, how its numbers were read
+	decimal    string         // the mark that the numbers showed
 	setAside   map[seriesKey]string
 	sorted     arrangement
-	calendar   calendar
-	retries    int
+	duplicates []int // by group, the rows beyond the first at their time
 
-	guessedOrder bool // of a date's fields, when lenient
+	// From findCalendar.
+	calendar calendar
+	retries  int
 
-	groupOfSeries, targetOfSeries []int
-	duplicates                    []int          // by group, the rows beyond the first at their time
-	numbersAs                     map[int]string // by column, how its numbers were read
-	decimal                       string         // the mark that the numbers showed
+	// From fill.
+	seriesKeys []seriesKey // as the panel's series, before any is added or cut
 }
 
 func (r *reader) read(ctx context.Context, in io.Reader) (Panel, error) {

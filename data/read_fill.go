@@ -85,7 +85,7 @@ func (r *reader) fillGroup(p *Panel, group int, steps []int32) error {
 				s = s.fromFirstValue()
 			}
 			p.Series = append(p.Series, s)
-			r.groupOfSeries, r.targetOfSeries = append(r.groupOfSeries, group), append(r.targetOfSeries, target)
+			r.seriesKeys = append(r.seriesKeys, key)
 		}
 	}
 	return nil

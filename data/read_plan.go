@@ -222,9 +222,9 @@ func (r *reader) dropSetAsideByPlan(p *Panel, plan *reader, shared []int) {
 	}
 	kept := p.Series[:0]
 	for i, s := range p.Series {
-		if i < len(r.groupOfSeries) {
+		if i < len(r.seriesKeys) {
 			if reason := reasons[r.sharedKey(i, shared)]; reason != "" {
-				_ = r.fault(seriesKey{r.groupOfSeries[i], everyTarget}, func() error { return errors.New(reason) }) // nil, as the plan's was
+				_ = r.fault(seriesKey{r.seriesKeys[i].group, everyTarget}, func() error { return errors.New(reason) }) // nil, as the plan's was
 				continue
 			}
 		}
@@ -237,7 +237,7 @@ func (r *reader) dropSetAsideByPlan(p *Panel, plan *reader, shared []int) {
 func (r *reader) sharedKey(series int, shared []int) string {
 	var keys []string
 	for _, k := range shared {
-		keys = append(keys, r.groups.keys[r.groupOfSeries[series]][k])
+		keys = append(keys, r.groups.keys[r.seriesKeys[series].group][k])
 	}
 	return strings.Join(keys, "\x00")
 }
