@@ -58,6 +58,10 @@ func AddModelFlags(cmd *cobra.Command) {
 	AddSetting(cmd, "horizon", "forecast.horizon", "forecast `N` steps")
 	addListSetting(cmd, "levels", "forecast.levels", "the bands' coverage, in `PERCENTS` (default 80,95)")
 	AddSetting(cmd, "model", "model.kind", "the `KIND`: lstm (default), gru, polynomial, naive, seasonal-naive")
+	addTrainingFlags(cmd)
+}
+
+func addTrainingFlags(cmd *cobra.Command) {
 	addListSetting(cmd, "dropout", "model.dropout", "dropout `RATES`, a member for each, such as 0.05,0.1")
 	AddSetting(cmd, "seed", "train.seed", "seed every random draw with `N` (default 1)")
 	AddSetting(cmd, "threads", "train.threads", "use `N` threads (default: all cores); the result is the same")

@@ -18,6 +18,7 @@ func Plume() *cobra.Command {
 		trainCommand(),
 		predictCommand(),
 		EvaluateCommand(job.LocalBacktest),
+		detectCommand(),
 		regressCommand(),
 		checkCommand(),
 		initCommand(),

@@ -1,0 +1,52 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/plume-forecast/plume/cmd/internal/job"
+	"github.com/plume-forecast/plume/data"
+	"github.com/plume-forecast/plume/forecast/anomaly"
+)
+
+func detectCommand() *cobra.Command {
+	var d job.Detect
+	cmd := &cobra.Command{
+		Use:   "detect [DATA]",
+		Short: "Score each row as an anomaly",
+		Long: `Score each row as an anomaly, going forward in time.
+
+Each row is forecast from the rows before it, and its error is judged against the
+earlier errors of its series. The row that starts an incident is marked true.
+Uneven steps, gaps and repeated times are fine: every row is kept.`,
+		Example: `  plume detect cpu.csv --only-anomalies --plot cpu.png
+  plume detect cpu.csv --sensitivity 0.2 -o scores.csv
+  plume detect sales.csv --from sales.plume`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			j, err := NewJob(cmd, args)
+			switch {
+			case err != nil:
+				return err
+			case cmd.Flags().Changed("warmup") && d.Warmup < 1:
+				return data.Invalidf("--warmup %d is out of range; give 1 row or more", d.Warmup)
+			case !(d.Sensitivity >= anomaly.MinSensitivity && d.Sensitivity <= anomaly.MaxSensitivity):
+				return data.Invalidf("--sensitivity %v is out of range; give the false alarms to expect in 1,000 rows, from %v to %v",
+					d.Sensitivity, anomaly.MinSensitivity, anomaly.MaxSensitivity)
+			}
+			return j.Detect(cmd.Context(), d)
+		},
+	}
+	flags := cmd.Flags()
+	flags.Float64Var(&d.Sensitivity, "sensitivity", anomaly.DefaultSensitivity, "expect `N` false alarms in 1,000 rows")
+	flags.IntVar(&d.Warmup, "warmup", 0, "only learn from the first `N` rows of each series (default: two seasons)")
+	flags.StringVar(&d.From, "from", "", "use the forecaster or autoencoder saved in `MODEL`")
+	flags.StringVarP(&d.Location, "output", "o", "", "write the scores to `FILE`")
+	flags.BoolVar(&d.Table.OnlyAnomalies, "only-anomalies", false, "leave out the other rows")
+	flags.StringVar(&d.Plot, "plot", "", "also draw values, bands and anomalies in `FILE`, .png or .svg")
+	AddSeriesFlag(cmd)
+	addListSetting(cmd, "levels", "forecast.levels", "the `PERCENT` of values that lo and hi hold (default 95)")
+	AddSetting(cmd, "model", "model.kind", "the `KIND`: lstm (default), gru, naive, seasonal-naive")
+	addTrainingFlags(cmd)
+	AddDataFlags(cmd)
+	return cmd
+}

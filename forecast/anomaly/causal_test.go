@@ -1,0 +1,109 @@
+package anomaly_test
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/plume-forecast/plume/data"
+	"github.com/plume-forecast/plume/forecast"
+	"github.com/plume-forecast/plume/forecast/anomaly"
+)
+
+// monitoring returns the lines of a file of two hosts, with spikes, empty cells and covariates.
+// If uneven, it has gaps and repeated times, and its usual step changes on the way.
+func monitoring(uneven bool) []string {
+	r, lines := rand.New(rand.NewPCG(1, 2)), []string{"host,time,load,users,deploy\n"}
+	for _, host := range []string{"a", "b"} {
+		at := hour(0)
+		for row := range 300 {
+			users, deploy := r.Float64(), r.IntN(8)/7
+			load := fmt.Sprint(seasonal(r, at.Hour(), 0) + users + float64(5*deploy+40*(row%97/96)))
+			if row%41 == 40 {
+				load = ""
+			}
+			lines = append(lines, fmt.Sprintf("%s,%s,%s,%v,%d\n", host, at.Format(time.DateTime), load, users, deploy))
+			step := time.Hour
+			if uneven {
+				step = []time.Duration{0, 55, 60, 60, 60, 60, 60, 200}[r.IntN(8)] * time.Minute / time.Duration(1+row/120)
+			}
+			at = at.Add(step)
+		}
+	}
+	return lines
+}
+
+func read(t *testing.T, lines []string, opts data.Options) data.Panel {
+	t.Helper()
+	opts.Target = []string{"load"}
+	panel, _, err := data.Read(t.Context(), strings.NewReader(strings.Join(lines, "")), "load.csv", opts)
+	check(t, err)
+	return panel
+}
+
+func TestCuttingChangesNothing(t *testing.T) {
+	small := forecast.Model{Steps: 10, Hidden: []int{8}}
+	covariates := data.Options{Past: []string{"users"}, Future: []string{"deploy"}}
+	fit := func(m forecast.Model, opts data.Options) *forecast.Predictor {
+		m.Steps, m.Hidden, m.Passes = 10, []int{8}, new(4)
+		p, err := m.Fit(t.Context(), read(t, monitoring(false), opts))
+		check(t, err)
+		return p
+	}
+	for name, c := range map[string]struct {
+		detector anomaly.Detector
+		opts     data.Options
+	}{
+		"trained":           {anomaly.Detector{Model: small}, data.Options{}},
+		"covariates":        {anomaly.Detector{Model: small, Warmup: 70}, covariates},
+		"baseline":          {anomaly.Detector{Model: forecast.Model{Kind: forecast.SeasonalNaive}}, data.Options{}},
+		"saved":             {anomaly.Detector{From: fit(forecast.Model{Horizon: 6}, data.Options{})}, data.Options{}},
+		"saved covariates":  {anomaly.Detector{From: fit(forecast.Model{Horizon: 6}, covariates)}, covariates},
+		"saved autoencoder": {anomaly.Detector{From: fit(forecast.Model{Task: forecast.TaskReconstruct, Smooth: 3}, data.Options{})}, data.Options{}},
+	} {
+		c.opts.EveryRow = true
+		lines := monitoring(true)
+		table := func(rows, threads int) string {
+			var out bytes.Buffer
+			c.detector.Model.Threads = threads
+			check(t, anomaly.Table{}.Write(&out, data.CSV, detect(t, c.detector, read(t, lines[:1+rows], c.opts))))
+			return out.String()
+		}
+		whole := table(len(lines)-1, 2)
+		if !strings.Contains(whole, "true") {
+			t.Errorf("%s: no spike was found", name)
+		}
+		for _, rows := range []int{20, 49, 71, 97, 123, 199, 300, 380, 599} {
+			if cut := table(rows, 1); !strings.HasPrefix(whole, cut) || strings.Count(cut, "\n") != 1+rows {
+				t.Errorf("%s: the first %d rows alone give another result", name, rows)
+			}
+		}
+	}
+}
+
+func TestGapsKeepTheSeasonInPlace(t *testing.T) {
+	r := rand.New(rand.NewPCG(5, 6))
+	var s data.Series
+	for step := 0; len(s.Values) < 1200; step++ {
+		switch len(s.Values) {
+		case 700:
+			step += 11
+		case 900:
+			step += 24*365*500 + 5 // too long to lay out
+		}
+		for range 1 + step%50/49 {
+			jitter := time.Duration(r.IntN(600)-300) * time.Second
+			s.Times, s.Values = append(s.Times, data.WallClock(hour(step).Add(jitter))), append(s.Values, seasonal(r, step, 0))
+		}
+	}
+	d := detect(t, anomaly.Detector{}, data.Panel{Series: []data.Series{s}})[0]
+	for row := 600; row < len(s.Values); row++ {
+		if miss := s.Values[row] - d.Expected[row]; !(math.Abs(miss) < 5) {
+			t.Fatalf("row %d was missed by %v", row, miss)
+		}
+	}
+}

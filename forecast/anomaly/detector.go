@@ -1,0 +1,226 @@
+package anomaly
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/plume-forecast/plume/data"
+	"github.com/plume-forecast/plume/forecast"
+	"github.com/plume-forecast/plume/forecast/internal/parallel"
+)
+
+// The default and the range of [Detector.Sensitivity].
+const (
+	DefaultSensitivity = 0.7
+	MinSensitivity     = 0.001
+	MaxSensitivity     = 10
+)
+
+// Threshold is the score from which a row is an anomaly.
+const Threshold = 0.5
+
+// The default warm-up is two seasons, within these bounds. A season too long for them is
+// learned on the way, after a short warm-up.
+const (
+	leastWarmup = 32
+	shortWarmup = 200
+	mostWarmup  = 1000
+)
+
+// A Detector is a recipe for finding anomalies. The zero value of each field is its default.
+type Detector struct {
+	// Sensitivity is the false alarms to expect in 1,000 rows of one series.
+	Sensitivity float64
+	// Warmup is the number of rows of each series that only teach. The default is two seasons.
+	Warmup int
+
+	// Model is trained on each series as [forecast.Model.Roll] says. Its Threads and its
+	// Progress, which counts rows, also apply with From.
+	Model forecast.Model
+	// From, if set, is a fitted forecaster or autoencoder to use instead.
+	From *forecast.Predictor
+
+	// Frequency and Gaps are as in [data.Options], for series whose rows have times of their
+	// own. The default frequency is the median step of each series' warm-up.
+	Frequency string
+	Gaps      data.Gaps
+}
+
+// A Detection is the verdict on each row of one series. Its slices are indexed by row.
+type Detection struct {
+	data.Series        // as it was given
+	Method      string // the model's kind, or the fallback that stood in for it at the end
+	Warmup      int    // rows that score 0 because they only taught
+
+	// Expected is the forecast of a row from the rows before it. Lo and Hi should hold Level
+	// percent of values. All three are NaN in the warm-up and where the value is missing.
+	Expected, Lo, Hi []float64
+	Level            float64
+	// Score is from 0 to 1. The row that starts an incident has at least [Threshold], and
+	// the others of that incident have less.
+	Score []float64
+}
+
+// Anomalies returns the rows that start an incident.
+func (d Detection) Anomalies() (rows []int) {
+	for row, score := range d.Score {
+		if score >= Threshold {
+			rows = append(rows, row)
+		}
+	}
+	return rows
+}
+
+// Validate returns an error that matches [data.ErrInvalid] for the first impossible setting.
+func (d Detector) Validate() error {
+	switch {
+	case d.Sensitivity != 0 && !(d.Sensitivity >= MinSensitivity && d.Sensitivity <= MaxSensitivity):
+		return data.Invalidf("a sensitivity of %v is out of range; give the false alarms to expect in 1,000 rows, from %v to %v",
+			d.Sensitivity, MinSensitivity, MaxSensitivity)
+	case d.Warmup < 0:
+		return data.Invalidf("a warm-up of %d is out of range; give a number of rows", d.Warmup)
+	}
+	return cmp.Or(data.Options{Frequency: d.Frequency, Gaps: d.Gaps}.Validate(), d.Model.Validate())
+}
+
+// Detect scores every row of every series, in the panel's order.
+func (d Detector) Detect(ctx context.Context, panel data.Panel) ([]Detection, error) {
+	if err := d.Validate(); err != nil {
+		return nil, err
+	}
+	all, progress := make([]Detection, len(panel.Series)), newMeter(d.Model.Progress, panel)
+	err := parallel.Share(ctx, len(all), d.Model.Threads, func(ctx context.Context, i, threads int) (err error) {
+		own, s := d, panel.Series[i]
+		own.Model.Threads, own.Model.Progress = threads, progress.part(len(s.Values))
+		if all[i], err = own.detect(ctx, panel, s); err != nil && len(all) > 1 {
+			return fmt.Errorf("series %q: %w", s.ID, err)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return all, nil
+}
+
+func (d Detector) detect(ctx context.Context, panel data.Panel, s data.Series) (Detection, error) {
+	rows := len(s.Values)
+	blank := func() []float64 { return slices.Repeat([]float64{math.NaN()}, rows) }
+	found := Detection{
+		Series: s, Warmup: min(cmp.Or(d.Warmup, d.defaultWarmup(panel, s)), rows),
+		Expected: blank(), Lo: blank(), Hi: blank(), Score: make([]float64, rows),
+	}
+	if found.Warmup == rows {
+		return found, nil
+	}
+	frequency, err := d.frequency(s, found.Warmup)
+	if err != nil {
+		return Detection{}, err
+	}
+	g := layOut(s, frequency, panel.Season, d.Gaps)
+	panel.Frequency = g.series.Timeline.Frequency()
+	f, err := d.roll(ctx, panel, g.series, g.steps[found.Warmup-1]+1)
+	if err != nil {
+		return Detection{}, err
+	}
+	found.judge(f, g.steps, cmp.Or(d.Sensitivity, DefaultSensitivity))
+	return found, nil
+}
+
+func (d Detector) defaultWarmup(panel data.Panel, s data.Series) int {
+	season := panel.Season
+	if d.From != nil {
+		season = d.From.Season()
+	} else if frequency, _ := d.frequency(s, leastWarmup); season == 0 && frequency != nil {
+		season = frequency.Season()
+	}
+	if 2*season > mostWarmup {
+		return shortWarmup
+	}
+	return max(2*season, leastWarmup)
+}
+
+// frequency returns the step of a series' grid, from its first rows. Nil makes each row a step.
+func (d Detector) frequency(s data.Series, rows int) (*data.Frequency, error) {
+	switch {
+	case len(s.Times) == 0:
+		return new(s.Timeline.Frequency()), nil
+	case d.Frequency == data.NoFrequency:
+		return nil, nil
+	case d.Frequency != "":
+		given, err := data.ParseFrequency(d.Frequency)
+		return &given, err
+	}
+	typical := typicalStep(s.Times[:min(rows, len(s.Times))])
+	if d.From == nil || d.From.Model().Task == forecast.TaskReconstruct {
+		return typical, nil
+	}
+	// A business day is 1.4 days, and uneven rows are a little off any step.
+	trained := d.From.Frequency()
+	if typical != nil && (2*typical.Duration() > 3*trained.Duration() || 2*trained.Duration() > 3*typical.Duration()) {
+		return nil, data.Invalidf("the model was trained on data that is %s, but this is %s; train a model on it, or set data.frequency",
+			trained.Describe(), typical.Describe())
+	}
+	return &trained, nil
+}
+
+func (d Detector) roll(ctx context.Context, panel data.Panel, s data.Series, known int) (forecast.Forecast, error) {
+	if d.From == nil {
+		return d.Model.Roll(ctx, panel, s, known)
+	}
+	from, err := d.From.With(func(m *forecast.Model) { m.Threads, m.Progress = d.Model.Threads, d.Model.Progress })
+	if err != nil {
+		return forecast.Forecast{}, err
+	}
+	return from.Roll(ctx, panel, s, known)
+}
+
+// judge scores each row by the forecast of its step.
+func (d *Detection) judge(f forecast.Forecast, steps []int, sensitivity float64) {
+	band := f.Intervals[len(f.Intervals)-1]
+	d.Method, d.Level = f.Method, band.Level
+	evidence, alarm := newEvidence(), newAlarm(sensitivity)
+	for row, value := range d.Values {
+		if math.IsNaN(value) {
+			continue
+		}
+		step := steps[row]
+		if surprise := evidence.weigh(value, f.Mean[step], f.SD(step)); row >= d.Warmup {
+			d.Expected[row], d.Lo[row], d.Hi[row], d.Score[row] = f.Mean[step], band.Lo[step], band.Hi[step], alarm.score(surprise)
+		}
+	}
+}
+
+// A meter adds up the rows done in series that advance side by side.
+type meter struct {
+	report func(forecast.Progress)
+	mu     sync.Mutex
+	now    forecast.Progress
+}
+
+func newMeter(report func(forecast.Progress), panel data.Panel) *meter {
+	m := &meter{report: report}
+	for _, s := range panel.Series {
+		m.now.Total += len(s.Values)
+	}
+	return m
+}
+
+// part returns the callback for a series of so many rows.
+func (m *meter) part(rows int) func(forecast.Progress) {
+	if m.report == nil {
+		return nil
+	}
+	counted := 0
+	return func(p forecast.Progress) {
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		done := rows * p.Done / p.Total
+		m.now.Done, counted = m.now.Done+done-counted, done
+		m.report(m.now)
+	}
+}

@@ -1,0 +1,111 @@
+package anomaly
+
+import (
+	"math"
+	"slices"
+)
+
+const (
+	memory      = 16384 // rows after which a tail forgets
+	leastBlock  = 16    // rows that yield one peak, so that a burst counts once
+	leastBlocks = 4     // before a mean over a longer span is judged
+	tailPeaks   = 20    // the highest peaks, to which a tail is fitted
+	censored    = 10    // one in so many of those counts only as large, so that past incidents blind nothing
+	lateBlocks  = 32.0  // over which a tail notices that it is reached more often, as under a trend
+
+	// The prior on a tail's scale: so many excesses, each this share of the tail's distance
+	// from the centre. That is about a Gaussian's, and it keeps a statistic that is pressed
+	// against a bound from making much of a tiny excess.
+	priorExcesses = 4.0
+	priorScale    = 0.2
+
+	ceilingScales = 8.0  // above a tail's start: well past its highest usual peak
+	maxSurprise   = 30.0 // that of any change in what never changed
+)
+
+// A tail learns how often a statistic reaches high values. It keeps the peak of each block
+// of rows, and takes the excesses of the highest peaks to be exponential (peaks over threshold).
+type tail struct {
+	block        int
+	peaks, means ranked // of the whole blocks remembered
+	rows         int    // in the open block
+	peak, mean   float64
+
+	start          float64 // the peak above which the tail lies
+	lately         float64 // the share of recent blocks that reached it
+	share          float64 // peaks in it for each row
+	excess, weight float64 // the sum and the number of its excesses, with the prior's; 0 until fitted
+}
+
+func newTail(span int) tail {
+	block := max(span, leastBlock)
+	return tail{block: block, peaks: ranked{most: memory / block}, means: ranked{most: memory / block}}
+}
+
+// judge returns the surprise of x, and then learns from it. The surprise is −log₁₀ of the
+// peaks as high that one row should bring, and 0 below the tail.
+func (t *tail) judge(x float64) (surprise float64) {
+	if t.weight > 0 && x > t.start {
+		// The exponential's survival, averaged over what is not known of its scale.
+		surprise = min(t.weight*math.Log10(1+(x-t.start)/t.excess)-math.Log10(t.share), maxSurprise)
+	}
+	if t.rows++; t.rows == 1 {
+		t.peak, t.mean = x, x
+	}
+	t.peak, t.mean = max(t.peak, x), t.mean+(x-t.mean)/float64(t.rows)
+	if t.rows == t.block {
+		t.closeBlock()
+	}
+	return surprise
+}
+
+func (t *tail) closeBlock() {
+	t.lately -= t.lately / lateBlocks
+	if t.weight > 0 && t.peak > t.start {
+		t.lately += 1 / lateBlocks
+	}
+	t.peaks.add(t.peak)
+	t.means.add(t.mean)
+	if t.rows = 0; t.block == leastBlock || len(t.peaks.sorted) >= leastBlocks {
+		t.fit()
+	}
+}
+
+func (t *tail) fit() {
+	blocks := len(t.peaks.sorted)
+	top := t.peaks.sorted[blocks-1-min(tailPeaks, blocks/2):]
+	t.start = top[0]
+	for len(top) > 0 && top[0] == t.start { // ties, as among whole numbers, are no excesses
+		top = top[1:]
+	}
+	exact := len(top) - (len(top)+censored/2)/censored
+	t.excess = priorExcesses * priorScale * math.Abs(t.start-t.means.sorted[(blocks-1)/2])
+	for i := range top {
+		t.excess += top[min(i, exact-1)] - t.start
+	}
+	t.weight = priorExcesses + float64(exact)
+	t.share = max(float64(len(top)+1)/float64(blocks+1), t.lately) / float64(t.block)
+}
+
+// ceiling returns a value that the statistic does not reach in the usual course.
+func (t *tail) ceiling() float64 {
+	if t.weight == 0 {
+		return math.Inf(1)
+	}
+	return t.start + ceilingScales*t.excess/t.weight
+}
+
+// ranked holds the latest values, also in order of size.
+type ranked struct {
+	most           int
+	latest, sorted []float64
+}
+
+func (r *ranked) add(x float64) {
+	if len(r.latest) == r.most {
+		at, _ := slices.BinarySearch(r.sorted, r.latest[0])
+		r.latest, r.sorted = r.latest[1:], slices.Delete(r.sorted, at, at+1)
+	}
+	at, _ := slices.BinarySearch(r.sorted, x)
+	r.latest, r.sorted = append(r.latest, x), slices.Insert(r.sorted, at, x)
+}
