@@ -71,7 +71,7 @@ func (f frame) fillEncoder(dst []float32) {
 			scaleInto(errors[from-start:], s.track.errors[from:end], 0, byUnit)
 			dst[2*patch] = float32(s.observed(from, end)) / float32(patch)
 		}
-		dst = s.putKnownAhead(dst[2*patch+encoderFacts:], phases, start)
+		dst = s.putKnownAhead(dst[2*patch+encoderFacts:], phases, start, f.known)
 		for _, c := range s.past {
 			dst = c.put(dst, start, patch)
 		}
@@ -102,7 +102,7 @@ func (f frame) fillDecoder(ex *nn.Example) {
 		}
 		facts[0] = position(step, steps)
 		copy(dst[2*patch:], facts[:])
-		dst = s.putKnownAhead(dst[2*patch+decoderFacts:], phases, f.known+step*patch)
+		dst = s.putKnownAhead(dst[2*patch+decoderFacts:], phases, f.known+step*patch, f.known+s.reach)
 		for _, c := range s.static {
 			dst = c.put(dst, 0, 1)
 		}
@@ -151,13 +151,14 @@ func (s *Series) phases(dst []complex128, step int) []complex128 {
 }
 
 // putKnownAhead writes the calendar and future covariates of the patch that starts at a
-// step, turns the phases on by a patch, and returns the rest of dst.
-func (s *Series) putKnownAhead(dst []float32, phases []complex128, start int) []float32 {
+// step, as unknown from the end on. It turns the phases on by a patch, and returns the rest of dst.
+func (s *Series) putKnownAhead(dst []float32, phases []complex128, start, end int) []float32 {
 	for i, phase := range phases {
 		dst[0], dst[1], dst = float32(real(phase)), float32(imag(phase)), dst[2:]
 		phases[i] *= s.strides[i]
 	}
 	for _, c := range s.ahead {
+		c.values = c.values[:min(end, len(c.values))]
 		dst = c.put(dst, start, s.layout.Patch)
 	}
 	return dst

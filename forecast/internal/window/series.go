@@ -38,7 +38,7 @@ type Treatment struct {
 	Known  int  // only this many steps decide its scale, its gains and its effects
 	Counts bool // its distribution is a negative binomial
 	// Causal keeps spikes, whose masking looks ahead, so that a window after the known
-	// steps depends on no later value.
+	// steps depends on no later value, and on future covariates only at its first step.
 	Causal bool
 }
 
@@ -57,12 +57,16 @@ type Series struct {
 
 	past, ahead, static []column
 	strides             []complex128 // how far each cycle turns in a patch
+	reach               int          // steps after a cutoff at which a window reads what is known ahead
 }
 
 // Prepare readies a series, which must have an observed value among its known steps.
 func (r *Reader) Prepare(source data.Series, how Treatment) *Series {
 	l := r.layout
-	s := &Series{layout: l, timeline: source.Timeline, counts: how.Counts}
+	s := &Series{layout: l, timeline: source.Timeline, counts: how.Counts, reach: l.Horizon}
+	if how.Causal {
+		s.reach = 1
+	}
 	regressors := r.readCovariates(s, source, how.Known)
 
 	values := slices.Clone(source.Values)
