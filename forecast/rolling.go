@@ -126,13 +126,13 @@ func (m Model) roll(ctx context.Context, panel data.Panel, s data.Series, known 
 	s.Values, known = withoutGlitches(values), min(max(known, 1), len(s.Values))
 	for done := 0; done < len(s.Values); known = done {
 		first, end := max(min(known-history, done), 0), min(known+min(known, history), len(s.Values))
-		panel.Series = []data.Series{stepsOf(s, first, known)}
+		panel.Series = []data.Series{s.Between(first, known)}
 		p, err := fit(panel)
 		if err != nil {
 			return Forecast{}, err
 		}
 		t := traitsOf(panel.Series[0].Values, p.season)
-		st := stage{Predictor: p, series: stepsOf(s, first, end), traits: t, known: known - first, from: done - first, out: f.moments(first, end)}
+		st := stage{Predictor: p, series: s.Between(first, end), traits: t, known: known - first, from: done - first, out: f.moments(first, end)}
 		if f.Method, err = st.fill(ctx, panel); err != nil {
 			return Forecast{}, err
 		}
@@ -159,20 +159,6 @@ func withoutGlitches(values []float64) []float64 {
 		least, most, seen = min(least, held[i]), max(most, held[i]), seen+1
 	}
 	return held
-}
-
-// stepsOf returns a stretch of a series, with nothing of what follows it.
-func stepsOf(s data.Series, first, end int) data.Series {
-	cut := func(columns [][]float64) (parts [][]float64) {
-		for _, column := range columns {
-			parts = append(parts, column[min(first, len(column)):min(end, len(column))])
-		}
-		return parts
-	}
-	return data.Series{
-		ID: s.ID, Keys: s.Keys, Timeline: s.Timeline.Shift(first),
-		Values: s.Values[first:end], Past: cut(s.Past), Future: cut(s.Future), Static: s.Static,
-	}
 }
 
 // A stage is the steps that one predictor forecasts, after the history that it reads.
