@@ -39,8 +39,10 @@ func newGroups(panel data.Panel, all []traits, recent int) groups {
 			continue
 		}
 		for _, key := range groupKeys(panel, s) {
-			if _, ok := g[key]; ok || len(g) < maxGroups {
-				g[key] = g[key].merge(own)
+			old, ok := g[key]
+			// A variance that overflows could not be saved.
+			if merged := old.merge(own); (ok || len(g) < maxGroups) && merged.Variance <= math.MaxFloat64 {
+				g[key] = merged
 			}
 		}
 	}
