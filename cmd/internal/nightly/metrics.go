@@ -50,6 +50,7 @@ func (r *Runs) metricsOf(s standing, succeeded bool) func(io.Writer) error {
 		m.add("new_series", "Series that the file before lacked.", float64(len(run.New)))
 		m.add("ended_series", "Series that only the file before had.", float64(len(run.Ended)))
 		m.add("stale_series", "Series that ended long before the rest.", float64(len(run.Stale)))
+		m.add("anomalies", "Anomalies among the actuals that arrived.", float64(len(run.Anomalies)))
 		recent := s.ledger.Latest(recentNights)
 		m.add("mase", "Mean absolute scaled error over the last 28 nights.", recent.MASE())
 		for i, level := range s.ledger.Levels {

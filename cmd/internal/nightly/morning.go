@@ -33,6 +33,7 @@ func morningOf(s standing, panel data.Panel, forecasts []forecast.Forecast) repo
 	for _, night := range book.Nights[1:] {
 		m.Nights = append(m.Nights, report.LiveNight{AsOf: night.AsOf, Live: liveOf(night.Tally)})
 	}
+	m.Anomalies, m.AnomalyFans = run.Anomalies, anomalyFans(run.Anomalies, panel)
 	m.Worst = worstOf(book, forecasts)
 	drawn := slices.Clone(forecasts[:min(len(forecasts), worstDrawn)])
 	if len(m.Worst) > 0 {

@@ -148,7 +148,7 @@ func (n *night) score(ctx context.Context) error {
 	for i, level := range levels {
 		r.Bands = append(r.Bands, BandSummary{Level: level, Coverage: Figure(tally.Coverage(i)), FixedCoverage: Figure(tally.FixedCoverage(i))})
 	}
-	return nil
+	return n.findAnomalies(ctx, outcome.Arrivals)
 }
 
 // outdatedLedger says why the ledger's scores cannot be added to tonight's, if so.

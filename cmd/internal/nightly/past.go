@@ -9,6 +9,7 @@ import (
 	"github.com/plume-forecast/plume/cmd/internal/files"
 	"github.com/plume-forecast/plume/cmd/internal/job"
 	"github.com/plume-forecast/plume/cmd/internal/nightly/ledger"
+	"github.com/plume-forecast/plume/cmd/internal/report"
 	"github.com/plume-forecast/plume/data"
 )
 
@@ -125,7 +126,7 @@ func rolledBack(last, target Run) Run {
 	run.Summary = Summary{
 		Run: last.Run + 1, AsOf: target.AsOf, Changed: true, RolledBackTo: target.origin(), Model: target.Model, ModelAge: target.ModelAge,
 		Series: target.Series, SetAside: target.SetAside, New: []string{}, Ended: []string{}, Stale: target.Stale,
-		MASE: none, Bands: slices.Clone(target.Bands), Notes: []string{},
+		MASE: none, Bands: slices.Clone(target.Bands), Anomalies: []report.Anomaly{}, Notes: []string{},
 	}
 	for i := range run.Bands {
 		run.Bands[i].Coverage, run.Bands[i].FixedCoverage = none, none

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/plume-forecast/plume/cmd/internal/nightly/ledger"
+	"github.com/plume-forecast/plume/cmd/internal/report"
 	"github.com/plume-forecast/plume/cmd/internal/store"
 	"github.com/plume-forecast/plume/data"
 )
@@ -35,6 +36,8 @@ type Summary struct {
 	Scored  int           `json:"scored"` // steps of earlier forecasts, by those that arrived
 	MASE    Figure        `json:"mase"`   // of those
 	Bands   []BandSummary `json:"bands"`
+
+	Anomalies []report.Anomaly `json:"anomalies"` // among the actuals that arrived, by falling score
 
 	Notes []string `json:"notes"`
 }

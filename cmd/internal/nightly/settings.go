@@ -38,7 +38,8 @@ func settingsOf(j *job.Job) settings {
 
 	c.Data.Path, c.Data.FuturePath, c.Train.Threads = "", "", 0
 	s.config = config.Config{
-		Data: c.Data, Forecast: c.Forecast, Model: c.Model, Train: c.Train, Nightly: config.Nightly{Retrain: n.Retrain, Bands: n.Bands},
+		Data: c.Data, Forecast: c.Forecast, Model: c.Model, Train: c.Train,
+		Nightly: config.Nightly{Retrain: n.Retrain, Bands: n.Bands, Sensitivity: n.Sensitivity},
 	}.YAML()
 	s.reading = digest(config.Config{Data: c.Data}.YAML())
 	c.Model.Passes = nil

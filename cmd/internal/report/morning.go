@@ -24,6 +24,8 @@ type Morning struct {
 	Nights       []LiveNight
 	Worst        []LiveSeries
 	Fans         []Fan
+	Anomalies    []Anomaly
+	AnomalyFans  []Fan // of the first few
 
 	Changes, Notes    []string
 	SetAside          []data.SetAside
@@ -58,6 +60,9 @@ func (m Morning) Page() Page {
 	p.Verdict, p.Tone = m.verdict()
 	if len(m.SetAside) > 0 {
 		p.Sections = append(p.Sections, m.setAsideSection())
+	}
+	if len(m.Anomalies) > 0 {
+		p.Sections = append(p.Sections, m.anomalySection())
 	}
 	if len(m.Nights) > 0 {
 		p.Sections = append(p.Sections, m.liveSection())
@@ -107,6 +112,7 @@ func (m Morning) cards() []Card {
 		return cards
 	}
 	return append([]Card{
+		m.anomalyCard(),
 		{
 			Label: "Coverage of the " + band, Value: Percent(m.Recent.Coverage[m.widest()]), Tone: m.coverageTone(m.Recent),
 			Note: Percent(m.Recent.FixedCoverage[m.widest()]) + " without adjustment",
