@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/plume-forecast/plume/cmd/internal/config"
 	"github.com/plume-forecast/plume/cmd/internal/console"
+	"github.com/plume-forecast/plume/cmd/internal/files"
 	"github.com/plume-forecast/plume/cmd/internal/job"
 	"github.com/plume-forecast/plume/data"
 )
@@ -97,6 +99,12 @@ func NewJob(cmd *cobra.Command, args []string) (*job.Job, error) {
 		return nil, err
 	}
 	if len(args) > 0 {
+		switch strings.ToLower(filepath.Ext(args[0])) {
+		case ".yaml", ".yml":
+			return nil, data.Invalidf("%s is named like a config, not like data; write -c %[1]s", files.Name(args[0]))
+		case ".plume":
+			return nil, data.Invalidf("%s is named like a model, not like data; write plume predict %[1]s DATA", files.Name(args[0]))
+		}
 		j.Config.Data.Path = config.Path(args[0])
 	}
 	return j, j.Config.Validate()

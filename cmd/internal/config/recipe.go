@@ -73,7 +73,9 @@ func FromRecipe(m forecast.Model) Config {
 // Validate checks the settings by the rules of the packages that use them, and
 // says where an impossible one was set. It does not ask for a horizon.
 func (c Config) Validate() error {
-	if err := cmp.Or(c.Options().Validate(), c.Recipe().Validate()); err != nil {
+	options := c.Options()
+	options.FuturePath = "" // a saved model may be what names its columns; reading checks it
+	if err := cmp.Or(options.Validate(), c.Recipe().Validate()); err != nil {
 		return c.Locate(err)
 	}
 	for i, entry := range c.Evaluate.Compare {

@@ -1,9 +1,12 @@
 package job
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"strings"
 
+	"github.com/plume-forecast/plume/cmd/internal/config"
 	"github.com/plume-forecast/plume/data"
 	"github.com/plume-forecast/plume/forecast"
 )
@@ -28,6 +31,7 @@ func (j *Job) Forecast(ctx context.Context, forecaster Forecaster, out Output) e
 	if err := j.checkPanel(out, model, panel); err != nil {
 		return err
 	}
+	j.noteIdleKeys(model.Kind)
 	model.Input = reading.Options
 	forecasts, err := forecaster(ctx, j, model, panel)
 	if err != nil {
@@ -55,6 +59,28 @@ func (j *Job) ForecastRecipe() (forecast.Model, error) {
 		return model, errNoHorizon()
 	}
 	return model, nil
+}
+
+// noteIdleKeys names the keys of the model section that kind does not use. They
+// are no error, since --model may be trying another kind on the same config.
+func (j *Job) noteIdleKeys(kind forecast.Kind) {
+	var idle []string
+	for _, key := range config.Keys() {
+		name, ofModel := strings.CutPrefix(key.Name, "model.")
+		used := kind.Network()
+		switch name {
+		case "kind", "task", "likelihood":
+			used = true
+		case "degree", "alpha", "beta":
+			used = kind == forecast.Polynomial
+		}
+		if ofModel && !used && j.Config.Value(key) != "" {
+			idle = append(idle, key.Name)
+		}
+	}
+	if idle != nil {
+		j.Console.Notef("note: %s does not use %s", cmp.Or(kind, forecast.LSTM), strings.Join(idle, ", "))
+	}
 }
 
 // Fit trains model, showing its progress and its notes.

@@ -55,7 +55,7 @@ func (j *Job) ReadPanel(ctx context.Context, opts data.Options) (data.Panel, dat
 	defer r.Close()
 	panel, reading, err := data.Read(ctx, r, name, opts)
 	if err != nil {
-		return data.Panel{}, reading, err
+		return data.Panel{}, reading, j.Config.Locate(err)
 	}
 	j.Console.Notef("%s", reading.Summary())
 	j.Console.Notes(reading.Notes)

@@ -29,6 +29,7 @@ func (j *Job) Train(ctx context.Context, location string) error {
 	if err != nil {
 		return err
 	}
+	j.noteIdleKeys(model.Kind)
 	model.Input = reading.Options
 	predictor, err := j.Fit(ctx, model, panel)
 	if err != nil {
