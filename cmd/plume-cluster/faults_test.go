@@ -16,7 +16,7 @@ import (
 
 // A site is one test's queue and store, and a job that trains for many checkpoints.
 type site struct {
-	t            *testing.T
+	t            testing.TB
 	queue, store string
 	env          []string
 	job          []string
@@ -161,4 +161,60 @@ func TestAnInterruptStopsTheWorkers(t *testing.T) {
 	worker.await("stopped training member")
 	eventually(t, "an empty store", func() bool { return len(objects(t, s.store)) == 0 })
 	s.client("--model=naive").output(0) // the worker is free again
+}
+
+// nightly turns the site's job into a nightly one, and returns where it publishes.
+func (s *site) nightly(store string) (published string) {
+	published = filepath.Join(s.t.TempDir(), "forecast.csv")
+	s.job = slices.DeleteFunc(s.job, func(flag string) bool { return flag == "--details" })
+	s.job = append(s.job, "--set=nightly.store="+store, "--set=nightly.publish="+published)
+	s.job[0] = "nightly"
+	return published
+}
+
+func contentOf(t *testing.T, path string) string {
+	t.Helper()
+	content, err := os.ReadFile(path)
+	must(t, err)
+	return string(content)
+}
+
+func TestANightOutlivesItsWorker(t *testing.T) {
+	s := newSite(t)
+	published := s.nightly(t.TempDir())
+	doomed, client := s.worker(), s.client()
+	s.midTraining()
+	doomed.kill()
+	heir := s.worker()
+	summary := client.output(0)
+	if !heir.said("from its checkpoint") {
+		t.Error("the second attempt trained from nothing")
+	}
+	local := s.nightly(t.TempDir())
+	if start(t, nil, append([]string{"plume"}, s.job...)...).output(0) != summary || contentOf(t, published) != contentOf(t, local) {
+		t.Errorf("the night differs from one machine's: %s", summary)
+	}
+	eventually(t, "an empty store", func() bool { return len(objects(t, s.store)) == 0 })
+}
+
+func TestOneNightAtATimeHoldsABucket(t *testing.T) {
+	s := newSite(t)
+	published := s.nightly(testenv.Bucket(t))
+	worker, first := s.worker(), s.client("--set=train.steps=100000000")
+	s.midTraining()
+	for _, second := range []*process{s.client("--model=naive"), start(t, nil, slices.Concat([]string{"plume"}, s.job, []string{"--model=naive"})...)} {
+		if second.output(75); !second.said("another run holds the store") {
+			t.Errorf("%s gave no reason", second.cmd)
+		}
+	}
+	if _, err := os.Stat(published); err == nil {
+		t.Error("a run published without the lock")
+	}
+
+	// Cancelling the first stops its training, and frees the store.
+	must(t, first.cmd.Process.Signal(os.Interrupt))
+	first.output(130)
+	worker.await("stopped training member")
+	eventually(t, "an empty store", func() bool { return len(objects(t, s.store)) == 0 })
+	s.client("--model=naive").output(0)
 }

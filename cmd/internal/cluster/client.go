@@ -98,11 +98,16 @@ func (c *Client) Close(ctx context.Context) {
 		return
 	}
 	defer c.temporal.Close()
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), Grace-2*time.Second)
-	defer cancel()
+	telling, stopTelling := context.WithTimeout(context.WithoutCancel(ctx), Grace/2)
+	defer stopTelling()
+	// A script may stop its workers next, so the clean-up gets a moment, unless the user is waiting.
+	waiting, stopWaiting := context.WithTimeout(ctx, Grace/2)
+	defer stopWaiting()
 	for _, h := range c.held {
-		if err := c.end(ctx, h); err != nil {
+		if err := c.cancel(telling, h); err != nil {
 			c.console.Notef("could not end the job; run: temporal workflow cancel --workflow-id %s", h.id)
+		} else {
+			c.outlast(waiting, h)
 		}
 	}
 }
@@ -158,7 +163,7 @@ func (c *Client) join(ctx context.Context, id string, p *parcel) error {
 		return nil
 	}
 	if err == nil && seen.open {
-		_ = c.temporal.GetWorkflow(ctx, id, "").Get(ctx, nil) // however it ends
+		c.outlast(ctx, seen.handle)
 	} else if err != nil && !errors.Is(err, errGone) {
 		return err
 	}

@@ -81,6 +81,9 @@ func verdict(ctx context.Context, err error, fit int) error {
 
 // failureOf returns the failure within an error from Temporal, or else one that describes it.
 func failureOf(err error) *failure {
+	if err == nil {
+		return nil
+	}
 	f := new(failure)
 	cause, ok := errors.AsType[*temporal.ApplicationError](err)
 	switch {

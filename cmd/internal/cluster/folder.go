@@ -31,6 +31,8 @@ const (
 	// outage is how long a read or a write is tried again, and so the longest loss of
 	// the bucket that costs no finished work.
 	outage = time.Minute
+	// longestTransfer ends a wait for a server that holds a connection and says nothing.
+	longestTransfer = 10 * time.Minute
 )
 
 var errAbsent = errors.New("no such object")
@@ -84,7 +86,7 @@ func shareable(location string) (string, error) {
 func (f *folder) close() { f.bucket.Close() }
 
 func (f *folder) read(ctx context.Context, key string) (content []byte, err error) {
-	err = f.persist(ctx, key, func() error {
+	err = f.persist(ctx, key, func(ctx context.Context) error {
 		content, err = f.bucket.ReadAll(ctx, key)
 		return err
 	})
@@ -92,7 +94,7 @@ func (f *folder) read(ctx context.Context, key string) (content []byte, err erro
 }
 
 func (f *folder) write(ctx context.Context, key string, content []byte) error {
-	return f.persist(ctx, key, func() error { return f.writeOnce(ctx, key, content) })
+	return f.persist(ctx, key, func(ctx context.Context) error { return f.writeOnce(ctx, key, content) })
 }
 
 func (f *folder) writeOnce(ctx context.Context, key string, content []byte) error {
@@ -116,10 +118,12 @@ func writeJSON[T any](ctx context.Context, f *folder, key string, value T) error
 }
 
 // persist repeats an operation through an outage of the bucket.
-func (f *folder) persist(ctx context.Context, key string, operation func() error) error {
+func (f *folder) persist(ctx context.Context, key string, operation func(context.Context) error) error {
 	deadline := time.Now().Add(outage)
 	for pause := 100 * time.Millisecond; ; pause = min(2*pause, 2*time.Second) {
-		err := operation()
+		attempt, cancel := context.WithTimeout(ctx, longestTransfer)
+		err := operation(attempt)
+		cancel()
 		switch {
 		case err == nil || ctx.Err() != nil:
 			return ctx.Err()
@@ -154,7 +158,7 @@ func (f *folder) remove(ctx context.Context) error {
 	if !files.IsURL(f.Store) {
 		return os.RemoveAll(filepath.Join(f.Store, f.Name))
 	}
-	return f.persist(ctx, "", func() error {
+	return f.persist(ctx, "", func(ctx context.Context) error {
 		var keys []string
 		for objects := f.bucket.List(nil); ; {
 			object, err := objects.Next(ctx)

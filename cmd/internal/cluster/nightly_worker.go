@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -39,15 +40,9 @@ func runNightly(ctx workflow.Context, n night) error {
 		return err
 	}
 	if ctx.Err() == nil {
-		outcome := status{Folder: n.Folder}
-		if err != nil {
-			outcome.Failure = failureOf(err)
-		}
-		if waitErr := awaitClient(ctx, outcome); err == nil {
-			err = waitErr
-		}
+		err = cmp.Or(err, awaitClient(ctx, status{Folder: n.Folder, Failure: failureOf(err)}))
 	}
-	n.clean(ctx)
+	n.clean(ctx, err)
 	return err
 }
 

@@ -89,6 +89,8 @@ func (c *Client) watch(ctx context.Context, id string, show func(sighting)) (sta
 			return status{}, errGone
 		case seen.Stage == finished:
 			return seen.status, nil
+		case seen.Failure != nil:
+			return status{}, seen.Failure
 		}
 		show(seen)
 		remarks.consider(ctx, seen)
@@ -133,18 +135,20 @@ func (r *remarks) tell(remark string) {
 	}
 }
 
-// end cancels a job, and gives it until ctx ends to stop and clean up.
-func (c *Client) end(ctx context.Context, h handle) error {
+// cancel stops a job that is under way, and lets a finished one clean up.
+func (c *Client) cancel(ctx context.Context, h handle) error {
 	_, err := c.temporal.WorkflowService().RequestCancelWorkflowExecution(ctx, &workflowservice.RequestCancelWorkflowExecutionRequest{
 		Namespace: c.temporal.namespace, WorkflowExecution: &common.WorkflowExecution{WorkflowId: h.id}, FirstExecutionRunId: h.firstRun,
 	})
 	if _, closed := errors.AsType[*serviceerror.NotFound](err); closed {
 		return nil
 	}
-	if err == nil {
-		_ = c.temporal.GetWorkflow(ctx, h.id, h.firstRun).Get(ctx, nil) // however it ends
-	}
 	return err
+}
+
+// outlast returns when a job has ended, however it did, or when ctx has.
+func (c *Client) outlast(ctx context.Context, h handle) {
+	_ = c.temporal.GetWorkflow(ctx, h.id, h.firstRun).Get(ctx, nil)
 }
 
 // A progressBar shows each stage of a job as a piece of work.

@@ -97,7 +97,7 @@ func runJob(ctx workflow.Context, s state) error {
 	if err == nil {
 		err = awaitClient(ctx, status{Folder: s.Folder})
 	}
-	s.clean(ctx)
+	s.clean(ctx, err)
 	return err
 }
 
@@ -187,10 +187,11 @@ func awaitClient(ctx workflow.Context, now status) error {
 	return nil
 }
 
-// clean removes the job's folder, even if the job was cancelled. Failing to does not fail the job.
-func (s settings) clean(ctx workflow.Context) {
+// clean removes the job's folder, even if the job was cancelled. Failing to does not fail
+// the job, and the client need not wait for it to learn how the job ended.
+func (s settings) clean(ctx workflow.Context, outcome error) {
 	ctx, _ = workflow.NewDisconnectedContext(ctx)
-	err := status{Folder: s.Folder, Stage: cleaning}.publish(ctx)
+	err := status{Folder: s.Folder, Stage: cleaning, Failure: failureOf(outcome)}.publish(ctx)
 	if err == nil {
 		err = workflow.ExecuteActivity(s.activityOptions(ctx, ""), string(cleaning), s.Folder).Get(ctx, nil)
 	}

@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"testing"
@@ -96,7 +97,8 @@ func (r *rehearsal) job(shards ...int) handle {
 // finish does as a client does, and returns the history of each run, having replayed it.
 func (r *rehearsal) finish(h handle) (runs []*history.History, err error) {
 	_, err = r.watch(r.t.Context(), h.id, func(sighting) {})
-	must(r.t, r.end(r.t.Context(), h))
+	must(r.t, r.cancel(r.t.Context(), h))
+	r.outlast(r.t.Context(), h)
 	for runID := h.firstRun; runID != ""; {
 		run := new(history.History)
 		for events := r.temporal.GetWorkflowHistory(r.t.Context(), h.id, runID, false, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT); events.HasNext(); {
@@ -156,7 +158,10 @@ func TestRecordedHistoriesReplay(t *testing.T) {
 }
 
 func TestTenThousandShardsStayWithinTemporalsLimits(t *testing.T) {
-	const shards = 10_000
+	shards := 10_000
+	if build, _ := debug.ReadBuildInfo(); slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		shards = runSize + 100 // the search for races needs only one change of run
+	}
 	r := rehearse(t, succeed)
 	runs, err := r.finish(r.job(shards))
 	must(t, err)
@@ -239,7 +244,7 @@ func TestCancellingANightlyRunCancelsItsJob(t *testing.T) {
 	run, job := r.begin(nightlyWorkflow, night{settings: r.fresh(), Scheduled: true}), r.job(1)
 	must(t, r.temporal.SignalWorkflow(t.Context(), run.id, "", jobSignal, job.id))
 	<-trains
-	must(t, r.end(t.Context(), run))
+	must(t, r.cancel(t.Context(), run))
 	for _, cancelled := range []struct {
 		name string
 		handle

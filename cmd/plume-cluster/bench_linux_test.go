@@ -1,0 +1,115 @@
+package main
+
+import (
+	"bufio"
+	"flag"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/plume-forecast/plume/cmd/internal/testenv"
+)
+
+var (
+	jobLength  = flag.Duration("length", 75*time.Second, "how long BenchmarkTwoWorkers' job should take on one machine")
+	panelWidth = flag.Int("series", 50_000, "the series in BenchmarkCosts' panel")
+)
+
+// dailySite returns a site whose job forecasts 28 days of so many series of 365.
+func dailySite(b *testing.B, series int) *site {
+	s := &site{t: b, queue: testenv.Queue(b), store: testenv.Bucket(b)}
+	path := filepath.Join(b.TempDir(), "daily.csv")
+	file, err := os.Create(path)
+	must(b, err)
+	days := make([]string, 365)
+	for day := range days {
+		days[day] = time.Date(2023, 1, 1+day, 0, 0, 0, 0, time.UTC).Format(time.DateOnly)
+	}
+	w, random := bufio.NewWriter(file), rand.New(rand.NewPCG(1, 2))
+	fmt.Fprintln(w, "unique_id,ds,y")
+	for id := range series {
+		level, phase := 50+100*random.Float64(), 7*random.Float64()
+		for day, date := range days {
+			fmt.Fprintf(w, "s%d,%s,%.2f\n", id, date, level*(1+0.2*math.Sin(2*math.Pi*(float64(day)+phase)/7)+0.05*random.NormFloat64()))
+		}
+	}
+	must(b, w.Flush())
+	must(b, file.Close())
+	s.job = []string{"forecast", path, "--horizon=28"}
+	return s
+}
+
+// elapsed runs a process to its end, however long that takes.
+func elapsed(begin func() *process) (time.Duration, string) {
+	began := time.Now()
+	p := begin()
+	<-p.exited
+	return time.Since(began), p.output(0)
+}
+
+// BenchmarkTwoWorkers times one job on two threads of plume, and on two workers of one
+// thread. Two short runs first choose the steps that make the job last -length.
+func BenchmarkTwoWorkers(b *testing.B) {
+	s := dailySite(b, 5000)
+	s.job = append(s.job, "--dropout=0.05,0.1,0.15,0.2")
+	withSteps := func(steps int) string { return fmt.Sprint("--set=train.steps=", steps) }
+	local := func(steps int) (time.Duration, string) {
+		return elapsed(func() *process {
+			return start(b, nil, slices.Concat([]string{"plume"}, s.job, []string{"--threads=2", withSteps(steps)})...)
+		})
+	}
+	const pilot = 1000
+	fixed, _ := local(1)
+	brief, _ := local(pilot)
+	steps := max(int(pilot*(*jobLength-fixed)/max(brief-fixed, time.Millisecond)), 1)
+	for range 2 {
+		s.worker().await("working on")
+	}
+	var alone, spread time.Duration
+	for b.Loop() {
+		first, want := local(steps)
+		second, got := elapsed(func() *process { return s.client(withSteps(steps)) })
+		if alone, spread = alone+first, spread+second; got != want {
+			b.Fatal("the forecasts differ")
+		}
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(float64(steps), "steps")
+	b.ReportMetric(alone.Seconds()/float64(b.N), "plume-s")
+	b.ReportMetric(spread.Seconds()/float64(b.N), "cluster-s")
+	b.ReportMetric(float64(spread)/float64(alone), "ratio")
+}
+
+// BenchmarkCosts gives the processor time and the peak memory of each role in a default
+// forecast. One worker trains, and a fresh one predicts.
+func BenchmarkCosts(b *testing.B) {
+	s := dailySite(b, *panelWidth)
+	s.job = append(s.job, "-o", os.DevNull)
+	for b.Loop() {
+		trainer, client := s.worker(), s.client()
+		for !strings.Contains(strings.Join(objects(b, s.store), " "), "/models/") {
+			select {
+			case <-client.exited:
+				b.Fatal("the job ended early")
+			case <-time.After(500 * time.Millisecond):
+			}
+		}
+		must(b, trainer.cmd.Process.Signal(syscall.SIGTERM))
+		trainer.output(0)
+		predictor := s.worker()
+		elapsed(func() *process { return client })
+		predictor.kill()
+		for role, p := range map[string]*process{"client": client, "train": trainer, "predict": predictor} {
+			used := p.cmd.ProcessState
+			b.ReportMetric((used.UserTime() + used.SystemTime()).Seconds(), role+"-core-s")
+			b.ReportMetric(float64(used.SysUsage().(*syscall.Rusage).Maxrss)/1024, role+"-MB")
+		}
+	}
+}
