@@ -11,9 +11,10 @@ import (
 )
 
 const (
-	leastHistory = 4096    // steps that a stage looks back on, where there are so many
-	mostHistory  = 1 << 17 // however long the season
-	rollingReach = 0.05    // how fast a band's reach follows its misses
+	leastHistory      = 4096    // steps that a stage looks back on, where there are so many
+	mostHistory       = 1 << 17 // however long the season
+	leastRollingSteps = 24      // of a stage's training
+	rollingReach      = 0.05    // how fast a band's reach follows its misses
 )
 
 // Roll forecasts each step of one series from the steps before it. The panel gives only
@@ -40,6 +41,9 @@ func (m Model) Roll(ctx context.Context, panel data.Panel, s data.Series, known 
 		recipe.Progress = nil
 		if m.Task != TaskReconstruct {
 			recipe.Calibration = NoCalibration // the bands follow the misses instead
+			if m.Steps == 0 && m.Epochs == 0 {
+				recipe.Steps = max(int(2*math.Sqrt(float64(len(past.Series[0].Values)))), leastRollingSteps)
+			}
 		}
 		m.From, err = recipe.Fit(ctx, past)
 		return m.From, err
@@ -69,7 +73,7 @@ func (m Model) forRolling() Model {
 	if m.Task == TaskReconstruct {
 		return m
 	}
-	m.Window = cmp.Or(m.Window, max(32, m.Patch))
+	m.Window, m.Dropout = cmp.Or(m.Window, max(32, m.Patch)), listOr(m.Dropout, 0.05, 0.1)
 	m.Patch, m.Hidden, m.Batch = cmp.Or(m.Patch, min(8, m.Window)), listOr(m.Hidden, 16), cmp.Or(m.Batch, 32)
 	return m
 }

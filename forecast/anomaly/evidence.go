@@ -8,6 +8,7 @@ const witnesses = 3
 
 const (
 	recentRows = 256.0
+	youngRows  = 100   // after which a new value counts half: a young series has not yet shown its range
 	largest    = 1e150 // keeps differences and sums of values finite
 	rounding   = 1e-12 // an error below this share of the values is none
 )
@@ -19,6 +20,7 @@ type evidence struct {
 	sizes  []gauge // of the errors: a change of variance, up or down
 	scaled tail    // the error in standard deviations: a spike where the ensemble was sure
 
+	rows      float64
 	magnitude float64 // of the largest usual value among the recentRows
 }
 
@@ -31,6 +33,8 @@ func (e *evidence) weigh(value, mean, sd float64) float64 {
 	var highest podium
 	value, mean = within(value, -largest, largest), within(mean, -largest, largest)
 	e.magnitude = max(e.magnitude*(1-1/recentRows), math.Abs(e.values.judge(value, &highest)))
+	e.rows++
+	highest.scale(e.rows / (e.rows + youngRows))
 	if miss := value - mean; !math.IsNaN(miss) {
 		if math.Abs(miss) <= rounding*e.magnitude {
 			miss = 0
@@ -56,6 +60,12 @@ func (p *podium) add(surprise float64) {
 		if surprise > p[i] {
 			surprise, p[i] = p[i], surprise
 		}
+	}
+}
+
+func (p *podium) scale(by float64) {
+	for i := range p {
+		p[i] *= by
 	}
 }
 

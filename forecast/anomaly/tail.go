@@ -18,6 +18,7 @@ const (
 	// against a bound from making much of a tiny excess.
 	priorExcesses = 4.0
 	priorScale    = 0.2
+	youngBlocks   = 2.0 // with so many the scale is doubled, since few blocks understate that distance
 
 	ceilingScales = 8.0  // above a tail's start: well past its highest usual peak
 	maxSurprise   = 30.0 // that of any change in what never changed
@@ -79,7 +80,8 @@ func (t *tail) fit() {
 		top = top[1:]
 	}
 	exact := len(top) - (len(top)+censored/2)/censored
-	t.excess = priorExcesses * priorScale * math.Abs(t.start-t.means.sorted[(blocks-1)/2])
+	distance := math.Abs(t.start - t.means.sorted[(blocks-1)/2])
+	t.excess = priorExcesses * priorScale * distance * (1 + youngBlocks/float64(blocks))
 	for i := range top {
 		t.excess += top[min(i, exact-1)] - t.start
 	}
