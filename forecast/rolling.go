@@ -74,6 +74,7 @@ func (m Model) forRolling() Model {
 		return m
 	}
 	m.Window, m.Dropout = cmp.Or(m.Window, max(32, m.Patch)), listOr(m.Dropout, 0.05, 0.1)
+	m.LearningRate = cmp.Or(m.LearningRate, 0.01)
 	m.Patch, m.Hidden, m.Batch = cmp.Or(m.Patch, min(8, m.Window)), listOr(m.Hidden, 16), cmp.Or(m.Batch, 32)
 	return m
 }

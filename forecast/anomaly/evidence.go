@@ -7,8 +7,8 @@ import "math"
 const witnesses = 3
 
 const (
-	recentRows = 256.0
-	youngRows  = 100   // after which a new value counts half: a young series has not yet shown its range
+	recentRows = 256.0 // over which the values' magnitude fades
+	youngRows  = 128   // after which a new value counts half: a young series has not yet shown its range
 	largest    = 1e150 // keeps differences and sums of values finite
 	rounding   = 1e-12 // an error below this share of the values is none
 )
@@ -21,7 +21,7 @@ type evidence struct {
 	scaled tail    // the error in standard deviations: a spike where the ensemble was sure
 
 	rows      float64
-	magnitude float64 // of the largest usual value among the recentRows
+	magnitude float64 // of the largest usual value
 }
 
 func newEvidence() *evidence {
@@ -34,7 +34,7 @@ func (e *evidence) weigh(value, mean, sd float64) float64 {
 	value, mean = within(value, -largest, largest), within(mean, -largest, largest)
 	e.magnitude = max(e.magnitude*(1-1/recentRows), math.Abs(e.values.judge(value, &highest)))
 	e.rows++
-	highest.scale(e.rows / (e.rows + youngRows))
+	highest.scale(1 / (1 + youngRows*youngRows/(e.rows*e.rows)))
 	if miss := value - mean; !math.IsNaN(miss) {
 		if math.Abs(miss) <= rounding*e.magnitude {
 			miss = 0

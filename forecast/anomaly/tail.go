@@ -18,7 +18,6 @@ const (
 	// against a bound from making much of a tiny excess.
 	priorExcesses = 4.0
 	priorScale    = 0.2
-	youngBlocks   = 2.0 // with so many the scale is doubled, since few blocks understate that distance
 
 	ceilingScales = 8.0  // above a tail's start: well past its highest usual peak
 	maxSurprise   = 30.0 // that of any change in what never changed
@@ -81,7 +80,7 @@ func (t *tail) fit() {
 	}
 	exact := len(top) - (len(top)+censored/2)/censored
 	distance := math.Abs(t.start - t.means.sorted[(blocks-1)/2])
-	t.excess = priorExcesses * priorScale * distance * (1 + youngBlocks/float64(blocks))
+	t.excess = priorExcesses * priorScale * distance
 	for i := range top {
 		t.excess += top[min(i, exact-1)] - t.start
 	}

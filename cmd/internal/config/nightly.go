@@ -10,5 +10,5 @@ type Nightly struct {
 	Bands   string `yaml:"bands,omitempty" doc:"Whether the published bands are adjusted by the misses of earlier ones." default:"adaptive" choices:"adaptive,fixed"`
 	Keep    int    `yaml:"keep,omitempty" doc:"Runs that the store keeps, each with all that its replay needs." default:"60"`
 
-	Sensitivity float64 `yaml:"sensitivity,omitempty" doc:"The false alarms to expect among 1,000 new actuals, in the night's anomalies." default:"0.7"`
+	Sensitivity float64 `yaml:"sensitivity,omitempty" doc:"The most false alarms to expect among 1,000 new actuals, in the night's anomalies." default:"0.7"`
 }
