@@ -42,7 +42,8 @@ func TestRollLearnsAfterAConstantStart(t *testing.T) {
 	f := rollValues(t, forecast.Model{}, values, 1, 50)
 	var squares, inside float64
 	for step := 2000; step < len(values); step++ {
-		squares += math.Pow(values[step]-f.Mean[step], 2)
+		miss := values[step] - f.Mean[step]
+		squares += miss * miss
 		if band := f.Intervals[0]; values[step] >= band.Lo[step] && values[step] <= band.Hi[step] {
 			inside++
 		}

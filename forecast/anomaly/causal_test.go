@@ -29,7 +29,7 @@ func monitoring(uneven bool) []string {
 			lines = append(lines, fmt.Sprintf("%s,%s,%s,%v,%d\n", host, at.Format(time.DateTime), load, users, deploy))
 			step := time.Hour
 			if uneven {
-				step = []time.Duration{0, 55, 60, 60, 60, 60, 60, 200}[r.IntN(8)] * time.Minute / time.Duration(1+row/120)
+				step = time.Duration([]int{0, 55, 60, 60, 60, 60, 60, 200}[r.IntN(8)]*60/(1+row/120)) * time.Second
 			}
 			at = at.Add(step)
 		}
