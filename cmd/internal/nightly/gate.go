@@ -33,6 +33,7 @@ type Gate struct {
 	Current       Figure `json:"current"`
 	SeasonalNaive Figure `json:"seasonal_naive"`
 
+	backtest                   backtest
 	challenger, current, naive trial
 }
 
@@ -88,6 +89,12 @@ func (t trial) worseThan(other trial) bool {
 	return tested && t.sum > other.sum
 }
 
+// harmedBy reports whether learning from the held steps left the challenger worse on those very steps.
+func (g *Gate) harmedBy(ctx context.Context, learned *forecast.Predictor) (bool, error) {
+	after, err := g.backtest.try(ctx, learned)
+	return after.worseThan(g.challenger), err
+}
+
 // compare backtests the challenger, the current model and seasonal naive on the held steps.
 func (n *night) compare(ctx context.Context, challenger, current *forecast.Predictor, held int) (*Gate, error) {
 	clock := n.clock().Shift(1 - held) // step 0 is the first one held
@@ -104,10 +111,10 @@ func (n *night) compare(ctx context.Context, challenger, current *forecast.Predi
 	if err != nil {
 		return nil, err
 	}
-	b := newBacktest(sample, past, clock, held, current.Model(), challenger.Model())
+	g.backtest = newBacktest(sample, past, clock, held, current.Model(), challenger.Model())
 	trials := []*trial{&g.challenger, &g.current, &g.naive}
 	for i, predictor := range []*forecast.Predictor{challenger, current, naive} {
-		if *trials[i], err = b.try(ctx, predictor); err != nil {
+		if *trials[i], err = g.backtest.try(ctx, predictor); err != nil {
 			return nil, err
 		}
 	}

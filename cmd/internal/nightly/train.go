@@ -126,7 +126,20 @@ func (n *night) challenge(ctx context.Context, t *Training) (*forecast.Predictor
 		return nil, nil
 	}
 	recipe.From = challenger
-	return n.engine.Fit(ctx, recipe, n.panel)
+	return n.finish(ctx, recipe, t)
+}
+
+// finish has a challenger that passed learn from the held steps too.
+func (n *night) finish(ctx context.Context, recipe forecast.Model, t *Training) (*forecast.Predictor, error) {
+	winner, err := n.engine.Fit(ctx, recipe, n.panel)
+	if err != nil {
+		return nil, err
+	}
+	harmed, err := t.Gate.harmedBy(ctx, winner)
+	if harmed {
+		winner, t.Verdict = nil, "the challenger passed, but learning from the newest steps then made it worse by more than noise"
+	}
+	return winner, err
 }
 
 // heldSteps returns how many of the newest steps to keep from the challenger: those that

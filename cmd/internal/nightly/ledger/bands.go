@@ -19,23 +19,17 @@ const (
 	mostRate   = 0.4 // and for sixteen or more
 	seriesRate = 0.1
 	widest     = 200 // θ; beyond it a bound could overflow
-
-	leastCalm = 10 // nights that must all need less before a widening is cut
-	mostCalm  = 400
 )
 
 // A Band is the widening of one class of forecasts at one level.
 type Band struct {
 	Log  float64 `json:"log"`  // of the factor, midway along the horizon
 	Tilt float64 `json:"tilt"` // added for each unit of positions
-	// Needs holds the latest nights, newest first.
-	Needs []Need `json:"needs"`
-}
-
-// A Need is the least Band.Log that would have held the level of a night's actuals.
-type Need struct {
-	Log     float64 `json:"log"`
+	// Scores and Actuals are how many a usual night brings.
+	Scores  float64 `json:"scores"`
 	Actuals float64 `json:"actuals"`
+	// Tails holds the latest nights, newest first.
+	Tails []Tail `json:"tails"`
 }
 
 // positions places each step along the horizon, on a log scale, with mean 0 and within ±2.
@@ -92,33 +86,35 @@ func (s *Sheet) Widening() []float64 {
 // A lesson gathers what a night's scores say about one band.
 type lesson struct {
 	excess, tilted float64   // misses beyond the level's share; the same, weighted by position
-	scores         float64   // of new actuals
-	needs          []float64 // of those, less the tilt and the series' offset, where above 0
+	needs          []float64 // of the new actuals, less the tilt and the series' offset
 }
 
 // learn moves the bands of one class at one level by a night's scores of its series.
-func (l *Ledger) learn(c class, level int, from lesson, series []*news) {
+func (l *Ledger) learn(c class, level int, from lesson, series []*news, advanced bool) {
 	band, share := &l.Bands[c][level], 1-l.Levels[level]/100
 	actuals := 0.0
 	for _, n := range series {
 		actuals += float64(n.arrived)
 	}
-	// A few late values move the bands by their part of a night, not by a whole one.
-	scores := max(from.scores, l.Usual*float64(len(series)), 1)
+	// A few late or revised values move the bands by their part of a night, not by a whole one.
+	if advanced {
+		band.Scores, band.Actuals = max(float64(len(from.needs)), fade*band.Scores), max(actuals, fade*band.Actuals)
+	}
+	scores := max(float64(len(from.needs)), band.Scores, 1)
 	gain := min(math.Sqrt(0.05/share), 1) // a lower level's misses answer more steeply to θ
-	rate := gain * min(max(leastRate*math.Pow(actuals, 0.25), leastRate), mostRate)
+	rate := gain * min(max(leastRate*math.Pow(band.Actuals, 0.25), leastRate), mostRate)
 
 	before := band.Log
 	band.Log = min(max(band.Log+rate*unit(from.excess/scores), c.narrowest()), widest)
 	band.Tilt = unit(band.Tilt + rate/2*unit(from.tilted/scores))
 	answered := (band.Log - before) / rate
-	band.calm(from, actuals, share)
+	band.calm(tailOf(from.needs, actuals, share), share, c.narrowest())
 	if band.Log <= c.narrowest() {
 		band.Tilt *= fade // no miss would ever pull it back
 	}
 	for _, n := range series {
 		if n.scores > 0 || n.excess[level] != 0 {
-			own := unit((n.excess[level] - answered*n.scores) / max(n.scores, l.Usual, 1))
+			own := unit(n.excess[level]/max(n.scores, l.Usual, 1) - answered)
 			offset := &n.account.offsets[level]
 			*offset = min(max(*offset+gain*seriesRate*own, c.narrowest()-band.Log), widest)
 		}
@@ -126,28 +122,6 @@ func (l *Ledger) learn(c class, level int, from lesson, series []*news) {
 }
 
 func unit(x float64) float64 { return min(max(x, -1), 1) }
-
-// calm cuts a widening down to the most that any recent night needed. By misses alone a 95%
-// band narrows nineteen times more slowly than it widens, and would stay wide for months
-// after a shock. The nights must hold enough actuals for three misses.
-func (b *Band) calm(from lesson, actuals, share float64) {
-	if from.scores == 0 {
-		return
-	}
-	tonight := Need{Actuals: actuals}
-	if spared := int(share * from.scores); spared < len(from.needs) {
-		slices.Sort(from.needs)
-		tonight.Log = from.needs[len(from.needs)-1-spared]
-	}
-	b.Needs = slices.Insert(b.Needs[:min(len(b.Needs), mostCalm)], 0, tonight)
-	most, seen := 0.0, 0.0
-	for i, need := range b.Needs {
-		if most, seen = max(most, need.Log), seen+need.Actuals; i+1 >= leastCalm && seen*share >= 3 {
-			b.Log, b.Needs = min(b.Log, most), b.Needs[:i+1]
-			return
-		}
-	}
-}
 
 // Rebase takes out of the widening what a new model has put into its own bands, so that the
 // two do not add up. The sheets hold the old and the new model's forecasts of the same series.
@@ -166,8 +140,10 @@ func (l *Ledger) Rebase(old, fresh *Sheet) {
 			common[c] = sums[c] / max(counts[c], 1)
 			taken := overlap(band.Log, common[c])
 			band.Log -= taken
-			for i := range band.Needs {
-				band.Needs[i].Log -= taken
+			for _, tail := range band.Tails {
+				for i := range tail.Needs {
+					tail.Needs[i] -= float32(taken)
+				}
 			}
 			for _, issue := range l.Open {
 				issue.Rebased[c][level] += taken

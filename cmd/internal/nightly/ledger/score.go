@@ -38,7 +38,8 @@ type news struct {
 	shift       int // step i of now is step i+shift of before
 	first, last int // the steps that changed lie between these; none if first > last
 	arrived     int
-	start       int // of the forecast scored last; only one that starts earlier counts
+	starts      []int // the first steps of the forecasts scored so far
+	start       int   // the earliest of them
 
 	class  class
 	scores float64   // of new actuals
@@ -153,7 +154,7 @@ func (s *scoring) scoreIssue(ctx context.Context, issue *Issue) error {
 			continue
 		}
 		start, onGrid := n.timeline.Index(h.timeline.At(0))
-		if !onGrid || start >= n.start {
+		if !onGrid || (start >= n.start && slices.Contains(n.starts, start)) {
 			continue
 		}
 		if n.start == math.MaxInt {
@@ -163,7 +164,7 @@ func (s *scoring) scoreIssue(ctx context.Context, issue *Issue) error {
 		if err := s.scoreSeries(ctx, entry{issue: issue, sheet: sheet, series: i, news: n}, start); err != nil {
 			return err
 		}
-		n.start = start
+		n.start, n.starts = min(n.start, start), append(n.starts, start)
 	}
 	if replaced {
 		issue.Waited = patience
@@ -271,9 +272,7 @@ func (s *scoring) teach(e entry, y, sign float64, arrived bool) {
 		taught.tilted += sign * excess * s.places[e.step]
 		n.excess[level] += sign * excess
 		if arrived {
-			if taught.scores++; beyond > 0 {
-				taught.needs = append(taught.needs, min(beyond, widest))
-			}
+			taught.needs = append(taught.needs, min(max(beyond, -widest), widest))
 		}
 	}
 	if arrived {
@@ -295,7 +294,7 @@ func (s *scoring) adjust(advanced bool) {
 	for c, series := range members {
 		for level := range s.Levels {
 			if len(series) > 0 {
-				s.learn(class(c), level, s.lessons[c][level], series)
+				s.learn(class(c), level, s.lessons[c][level], series, advanced)
 			}
 		}
 	}

@@ -1,0 +1,203 @@
+package nightly
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/plume-forecast/plume/data"
+	"github.com/plume-forecast/plume/forecast"
+)
+
+// A meddler sees, and may change or fail, each training.
+type meddler struct {
+	Engine
+	meddle func(model *forecast.Model, panel *data.Panel) error
+}
+
+func (m meddler) Fit(ctx context.Context, model forecast.Model, panel data.Panel) (*forecast.Predictor, error) {
+	if err := m.meddle(&model, &panel); err != nil {
+		return nil, err
+	}
+	return m.Engine.Fit(ctx, model, panel)
+}
+
+// watch lists the trainings to come, by the last day that each sees and where it starts.
+func (s *site) watch() *[]string {
+	var seen []string
+	s.engine = meddler{Local(s.job), func(model *forecast.Model, panel *data.Panel) error {
+		seen = append(seen, fmt.Sprint(panel.End(), " warm=", model.From != nil))
+		return nil
+	}}
+	return &seen
+}
+
+func TestTrainingFollowsTheSchedule(t *testing.T) {
+	g, s := weekly(6, 140), newSite(t, network+"nightly: {retrain: 5}\n")
+	seen := s.watch()
+	var want []string
+	for day := 100; day <= 120; day++ {
+		summary := s.night(g.csv(day))
+		due := day%5 == 0
+		if summary.Trained != due || summary.Promoted != due || summary.ModelAge != day%5 {
+			t.Fatalf("day %d: %+v %+v", day, summary, summary.Training)
+		}
+		if due && day > 100 { // the challenger stops where the incumbent did; every fourth starts anew
+			want = append(want, fmt.Sprint(date(day-6), " warm=", day < 120))
+		}
+		if due {
+			want = append(want, fmt.Sprint(date(day-1), " warm=", day > 100))
+		}
+	}
+	if !slices.Equal(*seen, want) {
+		t.Errorf("trainings:\n got %v\nwant %v", *seen, want)
+	}
+}
+
+func TestASpoiledChallengerIsNotPromoted(t *testing.T) {
+	// misteach gives the series a cycle of five days in place of their week.
+	misteach := func(m *forecast.Model, p *data.Panel) error {
+		m.Steps, p.Series = 200, slices.Clone(p.Series)
+		for i, s := range p.Series {
+			p.Series[i].Values = make([]float64, len(s.Values))
+			for day := range s.Values {
+				p.Series[i].Values[day] = float64(day%5*20) + s.Values[day]/100
+			}
+		}
+		return nil
+	}
+	spoilers := map[string]func(*forecast.Model, *data.Panel) error{
+		"taught wrongly": misteach,
+		"taught wrongly after the gate": func(m *forecast.Model, p *data.Panel) error {
+			if p.End().String() != date(116) {
+				return nil
+			}
+			return misteach(m, p)
+		},
+		"blind to the season": func(m *forecast.Model, _ *data.Panel) error {
+			*m = forecast.Model{Kind: forecast.Naive, Horizon: m.Horizon}
+			return nil
+		},
+		"diverged": func(*forecast.Model, *data.Panel) error { return forecast.ErrDiverged },
+	}
+	g := weekly(12, 130)
+	for name, spoil := range spoilers {
+		s := newSite(t, network)
+		s.night(g.csv(110))
+		s.engine = meddler{s.engine, spoil}
+		if got := s.night(g.csv(117)); !got.Trained || got.Promoted || got.Model != 1 || got.ModelAge != 7 || got.Series != 12 {
+			t.Errorf("%s: %+v %+v", name, got, got.Training)
+		}
+		s.load()
+		if early, due := s.night(g.csv(123)), s.night(g.csv(124)); early.Trained || !due.Promoted || due.Training.Warm {
+			t.Errorf("%s: afterwards %+v, then %+v", name, early.Training, due.Training)
+		}
+	}
+}
+
+func TestAFailureOfTheEngineIsNoVerdict(t *testing.T) {
+	g, s, lost := weekly(2, 70), newSite(t, network), errors.New("lost the workers")
+	s.night(g.csv(60))
+	s.engine = meddler{s.engine, func(*forecast.Model, *data.Panel) error { return lost }}
+	s.put("data.csv", g.csv(70))
+	if _, err := s.try(Options{}); !errors.Is(err, lost) {
+		t.Error(err)
+	}
+}
+
+func TestANewConfigMeetsTheGateOutOfSample(t *testing.T) {
+	g, s := weekly(8, 110), newSite(t, network)
+	s.night(g.csv(100))
+	s.configure("model: {kind: naive}\n")
+	seen := s.watch()
+	got := s.night(g.csv(100))
+	// The incumbent has seen every step, so its recipe is trained again beside the challenger.
+	if cut := date(92) + " warm=false"; !slices.Equal(*seen, []string{cut, cut}) || got.Promoted || got.Training.Cause != ConfigChanged {
+		t.Errorf("trainings %v, %+v", *seen, got.Training)
+	}
+	if next := s.night(g.csv(101)); next.Trained || !strings.Contains(s.get("forecast.csv"), ",lstm\n") {
+		t.Errorf("a rejected config was tried again at once: %+v", next)
+	}
+	s.configure("model: {kind: naive}\nforecast: {horizon: 5}\n")
+	if got := s.night(g.csv(101)); !got.Promoted || got.Training.Cause != InputsChanged || len(s.published()) != 8*5 {
+		t.Errorf("a new horizon must replace the model: %+v", got.Training)
+	}
+}
+
+func TestGateTellsNoiseFromHarm(t *testing.T) {
+	of := func(bySeries, byStep []float64) (made trial) {
+		for _, loss := range bySeries {
+			made.sum, made.scores = made.sum+loss, made.scores+1
+		}
+		made.bySeries, made.byStep = bySeries, byStep
+		return made
+	}
+	type losses = []float64
+	even := of(losses{1, 1, 1, 1}, losses{1, 1, 1, 1})
+	for name, c := range map[string]struct {
+		a, b  trial
+		worse bool
+	}{
+		"always":          {of(losses{1.2, 1.3, 1.2, 1.3}, losses{1.3, 1.2, 1.2, 1.3}), even, true},
+		"by a hair":       {of(losses{1.01, 1.01, 1.01, 1.01}, losses{1.01, 1.01, 1.01, 1.01}), even, false},
+		"on one day":      {of(losses{1.3, 1.3, 1.3, 1.3}, losses{2.5, 0.9, 0.9, 0.9}), even, false},
+		"on one series":   {of(losses{2.5, 0.9, 0.9, 0.9}, losses{1.3, 1.3, 1.3, 1.3}), even, false},
+		"lone series":     {of(losses{6}, losses{1.4, 1.5, 1.6, 1.5}), of(losses{4}, even.byStep), true},
+		"one value":       {of(losses{2}, losses{2}), of(losses{1}, losses{1}), false},
+		"one, hopelessly": {of(losses{9}, losses{9}), of(losses{1}, losses{1}), true},
+	} {
+		if c.a.worseThan(c.b) != c.worse || c.b.worseThan(c.a) {
+			t.Errorf("%s: want %v", name, c.worse)
+		}
+	}
+}
+
+func TestDriftTrainsEarly(t *testing.T) {
+	g, s := weekly(10, 140).noisier(120, 7, 3), newSite(t, network+"nightly: {retrain: 100}\n")
+	s.night(g.csv(100))
+	for day := 101; day <= 123; day++ {
+		if got := s.night(g.csv(day)); got.Trained != (day == 123) || (got.Trained && (got.Training.Cause != Drift || got.Training.Warm)) {
+			t.Fatalf("day %d: %+v", day, got.Training)
+		}
+	}
+}
+
+func TestARollbackHoldsForAWholePeriod(t *testing.T) {
+	g, s := weekly(10, 140).noisier(112, 7, 3), newSite(t, network+"nightly: {retrain: 10}\n")
+	var old string
+	for day := 100; day <= 112; day++ {
+		if s.night(g.csv(day)); day == 105 {
+			old = s.get("forecast.csv")
+		}
+	}
+	if back := s.rollback(6); back.Run != 14 || back.Model != 1 || s.get("forecast.csv") != old || s.replay(14) != old {
+		t.Fatalf("%+v", back)
+	}
+	for day := 112; day <= 122; day++ { // errors drift meanwhile
+		if got := s.night(g.csv(day)); !got.Changed || got.Trained != (day == 122) || (got.Model != 1 && day < 122) {
+			t.Fatalf("day %d: %+v %+v", day, got, got.Training)
+		}
+	}
+	if first, second := s.rollback(0), s.rollback(0); first.RolledBackTo != 24 || second.RolledBackTo != 23 {
+		t.Errorf("rolled back to %d, then %d", first.RolledBackTo, second.RolledBackTo)
+	}
+}
+
+func TestGoingBackNeedsForceAndLeaksNothing(t *testing.T) {
+	g, s, fresh := weekly(3, 80).noisier(70, 7, 5), newSite(t, network), newSite(t, network)
+	for day := 70; day <= 80; day++ {
+		s.night(g.csv(day))
+	}
+	s.job.AsOf = date(71)
+	if _, err := s.try(Options{}); !errors.Is(err, data.ErrInvalid) {
+		t.Fatal(err)
+	}
+	got, err := s.try(Options{Force: true})
+	s.check(err)
+	if fresh.night(g.csv(72)); got.Training.Cause != WentBack || s.get("forecast.csv") != fresh.get("forecast.csv") {
+		t.Errorf("%+v", got.Training)
+	}
+}
