@@ -20,6 +20,7 @@ import (
 var (
 	jobLength  = flag.Duration("length", 75*time.Second, "how long BenchmarkTwoWorkers' job should take on one machine")
 	panelWidth = flag.Int("series", 50_000, "the series in BenchmarkCosts' panel")
+	trainSteps = flag.Int("steps", 0, "the training steps in BenchmarkCosts; 0 is the default")
 )
 
 // dailySite returns a site whose job forecasts 28 days of so many series of 365.
@@ -91,7 +92,9 @@ func BenchmarkTwoWorkers(b *testing.B) {
 // forecast. One worker trains, and a fresh one predicts.
 func BenchmarkCosts(b *testing.B) {
 	s := dailySite(b, *panelWidth)
-	s.job = append(s.job, "-o", os.DevNull)
+	if s.job = append(s.job, "-o", os.DevNull); *trainSteps > 0 {
+		s.job = append(s.job, fmt.Sprint("--set=train.steps=", *trainSteps))
+	}
 	for b.Loop() {
 		trainer, client := s.worker(), s.client()
 		for !strings.Contains(strings.Join(objects(b, s.store), " "), "/models/") {
