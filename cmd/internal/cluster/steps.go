@@ -17,8 +17,8 @@ import (
 )
 
 const (
-	beatEvery = 500 * time.Millisecond // also how soon a step learns that it is cancelled
-	idleAfter = time.Minute            // when a worker frees what it kept for the next step
+	beatEvery = 500 * time.Millisecond
+	idleAfter = time.Minute // when a worker frees what it kept for the next step
 )
 
 // A runner does a worker's steps, one at a time. Each step writes one object whose bytes
@@ -150,7 +150,7 @@ func (r *runner) rest() {
 
 // planOf rebuilds a fit's plan, which is the same on every worker.
 func (r *runner) planOf(ctx context.Context, fit int) (*meteredPlan, error) {
-	return r.desk.plan.get(fit, func() (*meteredPlan, error) {
+	return r.plan.get(fit, func() (*meteredPlan, error) {
 		s := r.spec.Fits[fit]
 		panel, err := r.panel.get(s.Train, func() (data.Panel, error) { return s.Train.readAll(ctx, r.folder) })
 		if err != nil {

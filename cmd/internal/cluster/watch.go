@@ -38,11 +38,12 @@ type sighting struct {
 // look describes a workflow, and waits out a restart of Temporal.
 func (c *Client) look(ctx context.Context, id string) (sighting, error) {
 	for noted := false; ; noted = true {
-		described, err := c.temporal.DescribeWorkflowExecution(ctx, id, "")
+		description, err := c.temporal.DescribeWorkflow(ctx, id, "")
 		if _, absent := errors.AsType[*serviceerror.NotFound](err); absent {
 			return sighting{}, errGone
 		}
 		if err == nil {
+			described := description.RawResponse
 			info := described.GetWorkflowExecutionInfo()
 			s := sighting{
 				handle: handle{id, info.GetFirstRunId()}, pending: described.GetPendingActivities(),

@@ -31,8 +31,9 @@ func (w Worker) Run(ctx context.Context) error {
 	defer temporal.Close()
 	fatal := make(chan error, 2)
 	options := worker.Options{
-		MaxHeartbeatThrottleInterval: beatEvery, DisableEagerActivities: true,
-		WorkerStopTimeout: 200 * time.Millisecond, OnFatalError: func(err error) { fatal <- err },
+		MaxHeartbeatThrottleInterval: time.Second, // and so how soon a step hears that it is cancelled
+		DisableEagerActivities:       true,
+		WorkerStopTimeout:            200 * time.Millisecond, OnFatalError: func(err error) { fatal <- err },
 	}
 	control := worker.New(temporal.Client, w.Queue, options)
 	registerWorkflows(control)
