@@ -13,7 +13,7 @@ import (
 // A sheet is stored in parts by step, since a night scores only a step or two of each.
 const (
 	mostParts      = 32
-	leastPartCells = 1 << 14
+	leastPartCells = 1 << 12
 )
 
 // A Sheet is one run's forecasts: as the model gave them, with the factors by which their
