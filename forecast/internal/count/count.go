@@ -27,8 +27,10 @@ type Distribution struct {
 func (d *Distribution) Set(mean, variance float64) {
 	d.cumulative = d.cumulative[:0]
 	mean = max(mean, tail)
-	fraction := mean - math.Floor(mean)
-	variance = max(variance, fraction*(1-fraction), 1e-3*mean) // whole numbers cannot vary less
+	if variance < mean { // a binomial has a whole number of trials
+		trials := max(math.Round(mean*mean/(mean-variance)), math.Ceil(mean))
+		variance = mean * max(1-mean/trials, 1e-6)
+	}
 	if mean > maxTabledMean || variance > maxTabledVariance {
 		d.gamma = distuv.Gamma{Alpha: mean * mean / variance, Beta: mean / variance}
 		return

@@ -1,0 +1,143 @@
+package forecast_test
+
+import (
+	"errors"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/plume-forecast/plume/data"
+	"github.com/plume-forecast/plume/forecast"
+)
+
+const shopDays = 300
+
+// shops returns sales that rise by 20 on a promotion, fall by 8 in rain, and follow the visits
+// of three days before. Shops in the north sell 100 more. All of it runs a week past shopDays.
+func shops(t *testing.T) data.Panel {
+	t.Helper()
+	random := seeded()
+	panel := waves(t, 6, shopDays+week)
+	panel.Future = []data.Covariate{{Name: "promo"}, {Name: "sky", Categories: []string{"rain", "sun"}}}
+	panel.Past = []data.Covariate{{Name: "visits"}}
+	panel.Static = []data.Covariate{{Name: "region", Categories: []string{"north", "south"}}}
+	for i := range panel.Series {
+		s := &panel.Series[i]
+		promo, sky, visits := make([]float64, len(s.Values)), make([]float64, len(s.Values)), make([]float64, len(s.Values))
+		for step := range s.Values {
+			promo[step], sky[step], visits[step] = float64(random.IntN(5)/4), float64(random.IntN(2)), random.NormFloat64()
+			s.Values[step] += 20*promo[step] - 8*(1-sky[step]) + 4*visits[max(step-3, 0)] + 100*float64(1-i%2)
+		}
+		promo[50], visits[60] = math.NaN(), math.NaN()
+		s.Future, s.Past, s.Static = [][]float64{promo, sky}, [][]float64{visits}, []float64{float64(i % 2)}
+	}
+	return panel
+}
+
+func TestCovariatesAreLearned(t *testing.T) {
+	whole, m := shops(t), tiny()
+	m.Horizon, m.Steps, m.LearningRate = 3, 400, 0.02
+	var errors []float64
+	for i, f := range run(t, m, head(whole, shopDays)) {
+		errors = append(errors, rmse(f, func(step int) float64 { return whole.Series[i].Values[shopDays+step] }))
+	}
+	near(t, "error, against 4.1 without the visits and 10 without any covariate", mean(errors), 1, 1.2)
+}
+
+func TestCovariatesMatchByName(t *testing.T) {
+	panel := head(shops(t), shopDays)
+	predictor := fit(t, tiny(), panel)
+	want := numbers(predict(t, predictor, panel)...)
+
+	other := head(shops(t), shopDays)
+	other.Future = []data.Covariate{{Name: "sky", Categories: []string{"hail", "rain", "sun"}}, {Name: "promo"}}
+	for i := range other.Series {
+		s := &other.Series[i]
+		slices.Reverse(s.Future)
+		for step := range s.Future[0] {
+			s.Future[0][step]++
+		}
+	}
+	if numbers(predict(t, predictor, other)...) != want {
+		t.Error("the order of columns or categories changed the forecast")
+	}
+	other.Series[0].Future[0][shopDays] = 0
+	near(t, "forecast under an unseen category", predict(t, predictor, other)[0].Mean[0], 205, 30)
+
+	other.Future[1].Name = "offer"
+	if _, err := predictor.Predict(t.Context(), other); !errors.Is(err, data.ErrInvalid) || !strings.Contains(err.Error(), `"promo"`) {
+		t.Errorf("without a covariate, the error is %v", err)
+	}
+}
+
+func TestMissingFutureValueIsNamed(t *testing.T) {
+	panel := head(shops(t), shopDays)
+	panel.Series[2].Future[0][shopDays+4] = math.NaN()
+	_, err := tiny().Forecast(t.Context(), panel)
+	for _, want := range []string{`"s2"`, `"promo"`, "2020-10-31"} {
+		if !errors.Is(err, data.ErrInvalid) || !strings.Contains(err.Error(), want) {
+			t.Errorf("the error %v does not name %s", err, want)
+		}
+	}
+}
+
+func TestNothingAfterTheCutoffCounts(t *testing.T) {
+	changed := shops(t)
+	for _, s := range changed.Series {
+		s.Values[shopDays], s.Past[0][shopDays] = 1e6, 1e6
+		s.Future[0][shopDays+5] = 1e6 // past the horizon
+	}
+	m := tiny()
+	m.Horizon = 3
+	if numbers(run(t, m, head(changed, shopDays))...) != numbers(run(t, m, head(shops(t), shopDays))...) {
+		t.Error("a value after the cutoff changed the forecast")
+	}
+}
+
+func TestNewItemTakesItsGroup(t *testing.T) {
+	panel := head(shops(t), shopDays)
+	predictor := fit(t, tiny(), panel)
+	panel.Static[0].Categories = []string{"north", "south", "west"}
+	for region, want := range []struct {
+		method string
+		mean   float64
+	}{{"group-mean", 200}, {"group-mean", 100}, {"panel-mean", 150}} {
+		panel.Series = []data.Series{{
+			ID: "new", Timeline: panel.Series[0].Timeline, Static: []float64{float64(region)},
+			Past: [][]float64{nil}, Future: [][]float64{make([]float64, week), make([]float64, week)},
+		}}
+		f := predict(t, predictor, panel)[0]
+		if near(t, "mean", f.Mean[0], want.mean, 6); f.Method != want.method || f.SD(0) < 5 {
+			t.Errorf("region %d: %s", region, numbers(f))
+		}
+	}
+}
+
+func TestCalendarIsLearned(t *testing.T) {
+	holidays, err := data.Holidays("US")
+	if err != nil {
+		t.Fatal(err)
+	}
+	const length = 3*365 + 310 // until early November
+	panel := waves(t, 1, length)
+	timeline := panel.Series[0].Timeline
+	effect := func(step int) float64 {
+		yearly := 30 * math.Cos(2*math.Pi*float64(step)/365.25)
+		if _, ok := holidays.On(timeline.At(step)); ok {
+			return yearly - 25
+		}
+		return yearly
+	}
+	for step := range length {
+		panel.Series[0].Values[step] += effect(step)
+	}
+	m := tiny()
+	m.Horizon, m.Holidays = 60, "US"
+	f := run(t, m, panel)[0]
+	near(t, "error", rmse(f, func(step int) float64 { return signal(0, length+step) + effect(length+step) }), 0, 1)
+
+	if _, err := m.Fit(t.Context(), data.FromValues("steps", panel.Series[0].Values)); !errors.As(err, new(*forecast.SettingError)) {
+		t.Errorf("holidays without dates gave %v", err)
+	}
+}

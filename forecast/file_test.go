@@ -1,0 +1,127 @@
+package forecast_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"flag"
+	"math"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/plume-forecast/plume/data"
+	"github.com/plume-forecast/plume/forecast"
+)
+
+var update = flag.Bool("update", false, "write the stored model of the current format; never after that format is released")
+
+func TestSavedModelPredictsTheSame(t *testing.T) {
+	panel := head(shops(t), shopDays)
+	for _, kind := range []forecast.Kind{forecast.LSTM, forecast.GRU, forecast.Polynomial, forecast.Naive, forecast.SeasonalNaive} {
+		m := tiny()
+		m.Kind, m.Minimum, m.Holidays = kind, new(math.Inf(-1)), "JP"
+		predictor := fit(t, m, panel)
+		file := saved(t, predictor)
+		loaded, err := forecast.Load(bytes.NewReader(file))
+		if err != nil {
+			t.Fatal(err)
+		}
+		got, want := predict(t, loaded, panel), predict(t, predictor, panel)
+		if numbers(got...) != numbers(want...) || !slices.Equal(got[0].Samples(1)[0], want[0].Samples(1)[0]) || !bytes.Equal(saved(t, loaded), file) {
+			t.Errorf("%s: the loaded model differs", kind)
+		}
+	}
+}
+
+func smallFile(tb testing.TB) []byte {
+	tb.Helper()
+	m := forecast.Model{Horizon: 2, Hidden: []int{2}, Window: 2, Patch: 2, Steps: 2, Dropout: []float64{0.1}}
+	return saved(tb, fit(tb, m, waves(tb, 1, 40)))
+}
+
+func TestDamagedFileIsRefused(t *testing.T) {
+	file := smallFile(t)
+	refuse := func(damaged []byte, want string) {
+		t.Helper()
+		if _, err := forecast.Load(bytes.NewReader(damaged)); !errors.Is(err, data.ErrInvalid) || !strings.Contains(err.Error(), want) {
+			t.Fatalf("got %v, want an error with %q", err, want)
+		}
+	}
+	for i := range file {
+		refuse(file[:i], "model file")
+		altered := slices.Clone(file)
+		altered[i] ^= 1
+		refuse(altered, "model file")
+	}
+	refuse(file[:len(file)/2], "truncated")
+	refuse([]byte("ds,y\n1,2\n"), "not a plume model")
+	refuse(bytes.Replace(file, []byte(`"horizon": 2`), []byte(`"horizon": 1`), 1), "checksum")
+	refuse(bytes.Replace(file, []byte(`"format": 1`), []byte(`"format": 2`), 1), "upgrade plume")
+}
+
+// FuzzLoad gives each file a right checksum, so that it reaches the checks behind that one.
+func FuzzLoad(f *testing.F) {
+	manifest, weights, err := forecast.Unpack(smallFile(f))
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Add(manifest, weights)
+	f.Add(bytes.Replace(manifest, []byte("[\n   2\n"), []byte("[2048,2048"), 1), weights)
+	panel := waves(f, 1, 40)
+	f.Fuzz(func(t *testing.T, manifest, weights []byte) {
+		file, err := forecast.Pack(manifest, weights)
+		if err != nil {
+			t.Fatal(err)
+		}
+		predictor, err := forecast.Load(bytes.NewReader(file))
+		var forecasts []forecast.Forecast
+		if err == nil {
+			forecasts, err = predictor.Predict(t.Context(), panel)
+		}
+		if err != nil && !errors.Is(err, data.ErrInvalid) {
+			t.Fatalf("the error does not blame the file: %v", err)
+		}
+		for _, f := range forecasts {
+			if slices.ContainsFunc(slices.Concat(f.Mean, f.Intervals[0].Lo, f.Intervals[0].Hi), math.IsNaN) {
+				t.Fatalf("NaN in %s", numbers(f))
+			}
+		}
+	})
+}
+
+// TestFormat1StillOpens holds every later release to a model that format 1 stored.
+func TestFormat1StillOpens(t *testing.T) {
+	const modelPath, forecastPath = "testdata/format1.plume", "testdata/format1.json"
+	panel := head(shops(t), shopDays)
+	panel.Series = panel.Series[:2]
+	for step, value := range panel.Series[1].Values {
+		panel.Series[1].Values[step] = math.Max(math.Floor(value/10)-8, 0)
+	}
+	outline := func(p *forecast.Predictor) (values []float64) {
+		for _, f := range predict(t, p, panel) {
+			values = slices.Concat(values, f.Mean, f.VarNoise, f.Intervals[1].Hi)
+		}
+		return values
+	}
+	if *update {
+		m := tiny()
+		m.Horizon, m.Hidden, m.Precision, m.Holidays, m.Steps = 3, []int{4}, forecast.Float32, "US", 200
+		predictor := fit(t, m, panel)
+		text, err := json.Marshal(outline(predictor))
+		if err = errors.Join(err, os.WriteFile(modelPath, saved(t, predictor), 0o644), os.WriteFile(forecastPath, text, 0o644)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	file, err := os.ReadFile(modelPath)
+	text, textErr := os.ReadFile(forecastPath)
+	var want []float64
+	predictor, loadErr := forecast.Load(bytes.NewReader(file))
+	if err = errors.Join(err, textErr, loadErr, json.Unmarshal(text, &want)); err != nil {
+		t.Fatal(err)
+	}
+	for i, got := range outline(predictor) {
+		near(t, "stored forecast", got, want[i], 1e-3*math.Abs(want[i])) // processors round differently
+	}
+}

@@ -1,0 +1,63 @@
+package conformal
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+)
+
+func TestRank(t *testing.T) {
+	for _, c := range []struct {
+		n    int
+		p    float64
+		want int
+	}{{19, 0.95, 19}, {18, 0.95, 19}, {39, 0.975, 39}, {100, 0.9, 91}, {99, 0.9, 90}} {
+		if got := rank(c.n, c.p); got != c.want {
+			t.Errorf("rank(%d, %v) = %d, want %d", c.n, c.p, got, c.want)
+		}
+	}
+}
+
+// errorsOf returns independent paths.
+func errorsOf(paths, steps int, path func(random *rand.Rand, scores []float32)) *Errors {
+	e := &Errors{Steps: steps, Values: paths * steps, Scores: make([]float32, paths*steps), Spreads: make([]float32, paths*steps)}
+	random := rand.New(rand.NewPCG(1, 1))
+	for i := range paths {
+		path(random, e.Scores[i*steps:][:steps])
+	}
+	for i := range e.Spreads {
+		e.Spreads[i] = 1
+	}
+	return e
+}
+
+func TestReachFollowsEachSideAndStep(t *testing.T) {
+	samples, group := errorsOf(20_000, 3, func(random *rand.Rand, scores []float32) {
+		for step := range scores {
+			scores[step] = float32(step+1) * float32(random.ExpFloat64()-1)
+		}
+	}).Groups()
+	for step := range 3 {
+		below, above := samples[group[step]].Reach(0.9)
+		wantBelow, wantAbove := float64(step+1)*(1+math.Log(0.9)), float64(step+1)*(-math.Log(0.1)-1)
+		if math.Abs(below/wantBelow-1) > 0.04 || math.Abs(above/wantAbove-1) > 0.04 {
+			t.Errorf("step %d reaches %.3f and %.3f, want %.3f and %.3f", step, below, above, wantBelow, wantAbove)
+		}
+	}
+}
+
+func TestTotalsFollowCorrelation(t *testing.T) {
+	const steps = 4
+	e := errorsOf(5000, steps, func(random *rand.Rand, scores []float32) {
+		shared := random.NormFloat64()
+		for step := range scores {
+			scores[step] = float32((shared + random.NormFloat64()) / math.Sqrt2)
+		}
+	})
+	if got, want := SumVariance(e.Factor(), []float64{1, 1, 1, 1}), steps+0.5*steps*(steps-1); math.Abs(got/want-1) > 0.03 {
+		t.Errorf("the sum's variance is %.2f, want %.2f", got, want)
+	}
+	if below, above := e.Total(steps).Reach(0.975); math.Abs(below-1.96) > 0.1 || math.Abs(above-1.96) > 0.1 {
+		t.Errorf("the total reaches %.2f and %.2f, want 1.96", below, above)
+	}
+}
