@@ -29,7 +29,8 @@ func (d *Distribution) Set(mean, variance float64) {
 	mean = max(mean, tail)
 	if variance < mean { // a binomial has a whole number of trials
 		trials := max(math.Round(mean*mean/(mean-variance)), math.Ceil(mean))
-		variance = mean * max(1-mean/trials, 1e-6)
+		chance := min(mean/trials, 1-1e-6)
+		mean, variance = trials*chance, trials*chance*(1-chance)
 	}
 	if mean > maxTabledMean || variance > maxTabledVariance {
 		d.gamma = distuv.Gamma{Alpha: mean * mean / variance, Beta: mean / variance}
