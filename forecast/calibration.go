@@ -12,6 +12,8 @@ import (
 
 // calibration is what a predictor learned from its held-out errors.
 type calibration struct {
+	// Trust multiplies the networks' corrections to the base forecast.
+	Trust float64 `json:"trust"`
 	// Residual is the mean squared error at each step, in units of output, where that is the noise variance.
 	Residual []float64 `json:"residual"`
 	// Gaussian and Counts hold the errors of each sort of series; nil where there were none.
@@ -25,11 +27,14 @@ type calibration struct {
 func (p *Plan) calibrate(members []summary) calibration {
 	m, steps := p.untrained.model, p.untrained.steps()
 	forecasts, slopes := make([]Forecast, len(p.heldOut)), make([][]float64, len(p.heldOut))
+	c := calibration{Trust: 1, Spread: 1}
+	if m.Task == TaskForecast && m.Calibration == Conformal {
+		c.Trust = p.trust(members)
+	}
 	for i, held := range p.heldOut {
 		forecasts[i] = newForecast(data.Series{}, steps, nil)
-		slopes[i] = forecasts[i].merge(members, i, held.cut)
+		slopes[i] = forecasts[i].merge(members, i, held.cut, c.Trust)
 	}
-	c := calibration{Spread: 1}
 	if m.Variance == Residual {
 		c.Residual = residualVariance(p.heldOut, forecasts, slopes, steps)
 	}
@@ -47,6 +52,9 @@ func (p *Plan) calibrate(members []summary) calibration {
 	for _, errors := range []*conformal.Errors{c.Gaussian, c.Counts} {
 		if errors != nil {
 			errors.Values = min(p.heldValues*len(errors.Scores)/(steps*len(p.heldOut)), len(errors.Scores))
+			if p.heldSeries < fewSeries {
+				errors.DropWild()
+			}
 		}
 	}
 	if c.Counts != nil && m.Calibration == Conformal {

@@ -77,7 +77,10 @@ func TestSamplesAgreeWithBandsAndTotals(t *testing.T) {
 			t.Fatal(err)
 		}
 		near(t, string(kind)+": samples within the 80% band", mean(held), 80, 2)
-		near(t, string(kind)+": sd of sums against the total's", stat.StdDev(sums, nil)/total.SD(0), 1, 0.15)
+		for i, sum := range sums {
+			sums[i] = holds(total.Intervals[1], 0, sum)
+		}
+		near(t, string(kind)+": sums within the total's 95% band", mean(sums), 95, 3)
 		want := math.Sqrt(4.0 / 5) // a random walk's
 		if kind == forecast.SeasonalNaive {
 			want = 0

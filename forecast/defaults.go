@@ -62,33 +62,29 @@ func (m Model) layout(panel data.Panel, season int, c census) *window.Layout {
 	patch := cmp.Or(m.Patch, min(defaultPatch(season, m.Horizon), cmp.Or(m.Window, maxWindow)))
 	return &window.Layout{
 		Horizon: m.Horizon, Season: season, Patch: patch,
-		Window:   cmp.Or(m.Window, defaultWindow(season, m.Horizon, patch, c.typical)),
-		Cycles:   window.Cycles(panel.Frequency, c.typical),
+		Window:   cmp.Or(m.Window, defaultWindow(m.Horizon, patch, c.typical)),
+		Cycles:   window.Cycles(panel.Frequency, c.typical, c.series),
 		Holidays: m.Holidays,
 		Past:     window.Past.Inputs(panel), Future: window.Future.Inputs(panel), Static: window.Static.Inputs(panel),
 	}
 }
 
-// defaultPatch returns a season, or for a long one a part of it, that keeps both the
-// encoder and the decoder to a few dozen steps.
+// defaultPatch returns a short season, or a part of a long one that suits the horizon, and
+// more where the decoder would otherwise take over 16 steps.
 func defaultPatch(season, horizon int) int {
-	const longest, mostSteps = 31, 16
-	patch := season * ((3 + season) / season) // at least 4
+	const shortest, longest, mostSteps = 4, 31, 16
+	patch := season * ((shortest + season - 1) / season)
 	if season > longest {
-		patch = 24
-		for divisor := 8; divisor <= 24; divisor++ {
-			if season%divisor == 0 {
-				patch = divisor
-			}
-		}
+		patch = min(max(horizon/3, shortest), 24)
 	}
-	return patch * (1 + (max(season, horizon)-1)/(mostSteps*patch))
+	return patch * (1 + (horizon-1)/(mostSteps*patch))
 }
 
-// defaultWindow returns several seasons and several horizons, less where series are short.
-func defaultWindow(season, horizon, patch, typical int) int {
-	wanted := min(max(3*season, 10*horizon+patch, 60), max(21*patch, 2*season, min(4*horizon, 128)), 3*typical/4)
-	return min(max(wanted/patch, 1)*patch, maxWindow)
+// defaultWindow returns 10 to 16 patches, less where series are short. Seasons further back
+// still reach the network, through the base's pattern.
+func defaultWindow(horizon, patch, typical int) int {
+	patches := min(max(7*horizon/patch, 10), 16, 3*typical/4/patch)
+	return min(max(patches, 1)*patch, maxWindow)
 }
 
 // sized fills in the settings that follow from the amount of data.
@@ -99,6 +95,8 @@ func (m Model) sized(c census) Model {
 		units, batch = 32, 32
 	case c.points < 20_000:
 		units, batch = 48, 64
+	case c.points < 200_000:
+		units = 64
 	}
 	m.Hidden, m.Batch = listOr(m.Hidden, units), cmp.Or(m.Batch, batch)
 	return m
@@ -114,7 +112,11 @@ func (m Model) defaultSteps(c census, windows int, structure float64) int {
 	case m.Task == TaskReconstruct:
 		return min(200*epoch, 20_000)
 	}
-	steps := 4 * math.Sqrt(float64(c.points)) * (1 + 6*structure)
+	// Small batches need more steps for the same number of windows.
+	steps := 5 * math.Sqrt(float64(c.points)) * math.Sqrt(max(128/float64(m.Batch), 1))
+	if c.points >= 200_000 {
+		steps *= 1 + 6*structure
+	}
 	if m.From != nil {
 		steps /= 4
 	}

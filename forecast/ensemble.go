@@ -70,7 +70,10 @@ func overPasses(means, logSpreads []float32, first, stride int, counts bool) (me
 
 // merge fills a forecast's moments from every member's summary of the index-th cut, and
 // returns how much of a value one unit of output is at each step.
-func (f Forecast) merge(members []summary, index int, c cut) (slopes []float64) {
+func (f Forecast) merge(members []summary, index int, c cut, trust float64) (slopes []float64) {
+	if c.subject.Counts() {
+		trust = 1
+	}
 	size, count := members[0].Size, float64(len(members))
 	for step := range f.Mean {
 		at := index*size + step
@@ -82,7 +85,7 @@ func (f Forecast) merge(members []summary, index int, c cut) (slopes []float64) 
 		for _, member := range members {
 			between += (member.Mean[at] - mean) * (member.Mean[at] - mean)
 		}
-		f.Mean[step], f.VarMembers[step], f.VarDropout[step], f.VarNoise[step] = mean, between/count, dropout/count, noise/count
+		f.Mean[step], f.VarMembers[step], f.VarDropout[step], f.VarNoise[step] = trust*mean, between/count, dropout/count, noise/count
 	}
 	slopes = make([]float64, len(f.Mean))
 	c.subject.Restore(c.known, f.Mean, slopes)
@@ -105,7 +108,7 @@ func (p *Predictor) fillFromNetworks(ctx context.Context, cuts []cut, forecasts 
 		return err
 	}
 	return parallel.Each(ctx, len(cuts), p.model.Threads, func(i int) error {
-		p.calibration.addResidual(forecasts[i], forecasts[i].merge(members, i, cuts[i]))
+		p.calibration.addResidual(forecasts[i], forecasts[i].merge(members, i, cuts[i], p.calibration.Trust))
 		return nil
 	})
 }

@@ -132,19 +132,21 @@ func TestUnfamiliarWindowIsLessCertain(t *testing.T) {
 	m.Steps, m.Hidden, m.Passes = 300, []int{24}, nil
 	panel := waves(t, 20, 200)
 	predictor := fit(t, m, panel)
-	doubt := func(panel data.Panel) (share float64) {
+	doubt := func(panel data.Panel) (variance float64) {
 		forecasts := predict(t, predictor, panel)
 		for _, f := range forecasts {
-			share += (mean(f.VarDropout) + mean(f.VarMembers)) / mean(f.VarNoise) / float64(len(forecasts))
+			variance += (mean(f.VarDropout) + mean(f.VarMembers)) / float64(len(forecasts))
 		}
-		return share
+		return variance
 	}
 	strange := daily(t, 20, 200, func(i, step int) float64 {
-		late := float64(max(step-175, 0))
-		return panel.Series[i].Values[step] + late*late*math.Sin(late*late/20)/10
+		if step < 170 {
+			return panel.Series[i].Values[step]
+		}
+		return 90 + 2*float64((step+i)%11) // as high as the waves, but a saw with another period
 	})
-	if usual, unusual := doubt(panel), doubt(strange); unusual < 2*usual {
-		t.Errorf("var_dropout + var_members is %.3g of var_noise on familiar windows and %.3g on strange ones", usual, unusual)
+	if usual, unusual := doubt(panel), doubt(strange); unusual < 5*usual {
+		t.Errorf("var_dropout + var_members is %.3g on familiar windows and %.3g on strange ones", usual, unusual)
 	}
 }
 

@@ -38,16 +38,35 @@ func (l *lessons) add(s subject, limit int) {
 	}
 }
 
-// pick draws a series evenly, then a cutoff, leaning to recent ones if asked.
-func (l lessons) pick(random uint64, recent bool) (lesson *lesson, known int) {
+// fewSeries is the size of panel below which networks would learn one history's drift as a law.
+const fewSeries = 20
+
+// withUpsideDown turns a quarter of the windows over, where a series allows it.
+func (l lessons) withUpsideDown() (all lessons) {
+	for _, upright := range l {
+		turned := upright
+		if series := upright.subject.(*window.Series).UpsideDown(); series != nil {
+			turned.subject = series
+		}
+		all = append(all, upright, upright, upright, turned)
+	}
+	return all
+}
+
+// pick draws a series evenly, then a cutoff: with the chance recency its distance from the
+// end goes as the square of a uniform number, and otherwise it is uniform.
+func (l lessons) pick(random uint64, recency float64) (lesson *lesson, known int) {
 	index, _ := bits.Mul64(random, uint64(len(l)))
 	lesson = &l[index]
-	back := float64(mix(random, 0)>>11) / (1 << 53)
-	if recent {
+	back := uniform(mix(random, 0))
+	if uniform(mix(random, 1)) < recency {
 		back *= back
 	}
 	return lesson, lesson.last - int(back*float64(lesson.last-lesson.first+1))
 }
+
+// uniform turns random bits into a number in [0, 1).
+func uniform(random uint64) float64 { return float64(random>>11) / (1 << 53) }
 
 // mix derives one random number from two, by SplitMix64's finaliser.
 func mix(seed, index uint64) uint64 {
@@ -64,10 +83,11 @@ type heldCut struct {
 }
 
 const (
-	residualShare = 0.15    // of the windows, for the variance of that name
-	heldPaths     = 300     // horizons wanted over the whole panel
-	maxHeldErrors = 100_000 // kept in a model file
-	maxHeldCuts   = 5000
+	residualShare     = 0.15    // of the windows, for the variance of that name
+	heldPaths         = 300     // horizons wanted over the whole panel
+	leastHeldHorizons = 3       // for each series, since all of a panel may share one horizon's luck
+	maxHeldErrors     = 100_000 // kept in a model file
+	maxHeldCuts       = 5000
 )
 
 // heldSteps returns how many steps at the end of a series are held out at first.
@@ -83,7 +103,7 @@ func (p *Plan) heldSteps(length, series int) int {
 	case m.Calibration == NoCalibration:
 		return 0
 	}
-	wanted := max(m.Horizon*heldPaths/series, m.Horizon+m.Horizon/4, 4*heldPaths/series)
+	wanted := max(m.Horizon*heldPaths/series, leastHeldHorizons*m.Horizon, 4*heldPaths/series)
 	return max(min(wanted, length/5), min(m.Horizon, length/3))
 }
 
@@ -110,6 +130,7 @@ func (p *Plan) schedule(courses []course, c census, structure float64) {
 func (p *Plan) holdOut(courses []course) {
 	steps, reconstruct := p.untrained.steps(), p.untrained.model.Task == TaskReconstruct
 	held := 0
+	p.heldSeries = len(courses)
 	for _, course := range courses {
 		held += len(course.values) - course.known
 	}
@@ -119,7 +140,7 @@ func (p *Plan) holdOut(courses []course) {
 		first, last := course.early.Cutoffs(len(course.values))
 		for known := max(first, lastTrained+1); known <= last; known++ {
 			seed := mix(uint64(i), uint64(known))
-			if float64(seed) > share*(1<<64) {
+			if uniform(seed) > share {
 				continue
 			}
 			outcomes := course.values[known:min(known+steps, len(course.values))]

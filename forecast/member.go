@@ -16,10 +16,12 @@ import (
 )
 
 const (
-	earlyShare  = 0.7 // of the steps, taken before the held-out data is added
-	heldPasses  = 16  // at most, for each held-out window
-	curvePoints = 100
-	chunkSteps  = 50 // between chances to save a checkpoint
+	earlyShare    = 0.7 // of the steps, taken before the held-out data is added
+	weightDecay   = 0.1
+	averagedParts = 20 // the final weights are a moving average over about this part of the steps
+	heldPasses    = 16 // at most, for each held-out window
+	curvePoints   = 100
+	chunkSteps    = 50 // between chances to save a checkpoint
 )
 
 // A Member is one trained network of an ensemble, with what it predicted for the held-out
@@ -128,7 +130,7 @@ func (t *training) settings(steps int, fill func(*lesson, int, *nn.Example)) nn.
 			if len(p.heldOut) > 0 && (t.trainer == nil || step < t.switchAt) {
 				phase = p.early
 			}
-			lesson, known := phase.pick(mix(t.seed, uint64(step*m.Batch+row)), forecaster)
+			lesson, known := phase.pick(mix(t.seed, uint64(step*m.Batch+row)), p.recency)
 			fill(lesson, known, ex)
 		},
 	}
@@ -140,8 +142,8 @@ func (t *training) settings(steps int, fill func(*lesson, int, *nn.Example)) nn.
 		if p.from != nil {
 			peak /= 3 // enough to follow the new data without forgetting the old
 		}
-		settings.LearningRate, settings.WeightDecay, settings.Clip = nn.OneCycle(peak, steps), 0.01, 1
-		settings.Average = max(1-20/float64(steps), 0)
+		settings.LearningRate, settings.WeightDecay, settings.Clip = nn.OneCycle(peak, steps), weightDecay, 1
+		settings.Average = max(1-averagedParts/float64(steps), 0)
 	}
 	return settings
 }

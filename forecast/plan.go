@@ -24,9 +24,11 @@ type Plan struct {
 
 	early, late lessons // without and with the held-out steps
 	heldOut     []heldCut
+	heldSeries  int
 	heldValues  int // distinct values that those cuts are scored on
 
-	steps    int // for each member
+	recency  float64 // the share of windows whose cutoff leans to the end
+	steps    int     // for each member
 	progress *meter
 }
 
@@ -130,6 +132,9 @@ func (p *Plan) prepareForecaster(ctx context.Context, panel data.Panel, all []tr
 	}
 	slices.Sort(structures)
 	p.schedule(courses, c, structures[len(structures)/2])
+	if p.recency = 1; c.series < fewSeries {
+		p.early, p.late, p.recency = p.early.withUpsideDown(), p.late.withUpsideDown(), 0.5
+	}
 	return nil
 }
 

@@ -16,6 +16,9 @@ const (
 	// At this many independent paths, a side's own quantile counts as much as both sides'
 	// together. With few, the difference between the sides is mostly one stretch's bias.
 	sidePaths = 30
+	// At this many, the errors count as much as a prior: Student's t with 5 degrees of freedom.
+	// One short stretch may have been unusually calm, or wild.
+	priorPaths = 15
 )
 
 // Errors are the held-out errors of one model. Methods are safe for concurrent use.
@@ -67,8 +70,9 @@ func rank(n int, p float64) int { return int(math.Ceil(float64(n+1)*p - 1e-9)) }
 // share p, of at least one half, to fall short of that side's bound. It rises with p.
 func (s Sample) Reach(p float64) (below, above float64) {
 	n, gaussian := len(s.signed), distuv.UnitNormal.Quantile(p)
+	prior := distuv.StudentsT{Sigma: 1, Nu: 5}.Quantile(p)
 	if n == 0 {
-		return 1.25 * gaussian, 1.25 * gaussian
+		return prior, prior
 	}
 	side := func(at func(rank int) float32, p float64, both bool) float64 {
 		if r := rank(n, p); r <= n {
@@ -85,19 +89,27 @@ func (s Sample) Reach(p float64) (below, above float64) {
 	above = side(func(r int) float32 { return s.signed[r-1] }, p, false)
 	below = side(func(r int) float32 { return -s.signed[n-r] }, p, false)
 
-	// Errors from one short stretch differ less than errors to come. Student's t says by how much.
-	own := s.independent / (s.independent + sidePaths)
-	unsure := 1.0
-	if p > 0.5 {
-		unsure = distuv.StudentsT{Sigma: 1, Nu: s.independent + 6}.Quantile(p) / gaussian
-	}
-	least := gaussian * (1 - own) * (1 - own)
-	blend := func(reach float64) float64 { return unsure * max(own*reach+(1-own)*both, least) }
+	own, trusted := s.independent/(s.independent+sidePaths), s.independent/(s.independent+priorPaths)
+	blend := func(reach float64) float64 { return trusted*max(own*reach+(1-own)*both, 0) + (1-trusted)*prior }
 	return blend(below), blend(above)
 }
 
 // Enough reports whether the held-out values are enough to show the share p.
 func (e *Errors) Enough(p float64) bool { return rank(e.Values, p) <= e.Values }
+
+// DropWild forgets errors far beyond the rest. Among the errors of a few series, one outlier
+// or level shift is seen from every cutoff before it, and would pass for a common event.
+func (e *Errors) DropWild() {
+	const wild = 12 // times the median: 8 sd of a Gaussian
+	sizes := newSample(slices.DeleteFunc(slices.Clone(e.Scores), isNaN), 0).sizes
+	for i, score := range e.Scores {
+		if !isNaN(score) && max(score, -score) > wild*max(sizes[len(sizes)/2], 0.67) {
+			e.Scores[i] = float32(math.NaN())
+		}
+	}
+}
+
+func isNaN(x float32) bool { return math.IsNaN(float64(x)) }
 
 // Groups returns a sample for each group of neighbouring steps, and each step's group.
 func (e *Errors) Groups() (samples []Sample, group []int) {
@@ -111,7 +123,7 @@ func (e *Errors) paths(steps int) float64 { return float64(e.Values) / float64(s
 func (e *Errors) split() {
 	byStep, total := make([][]float32, e.Steps), 0
 	for i, score := range e.Scores {
-		if !math.IsNaN(float64(score)) {
+		if !isNaN(score) {
 			byStep[i%e.Steps] = append(byStep[i%e.Steps], score)
 			total++
 		}

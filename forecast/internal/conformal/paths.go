@@ -54,7 +54,7 @@ func (e *Errors) factorise() [][]float64 {
 func (e *Errors) wholePaths() [][]float64 {
 	ends, longest := make([]int, len(e.Scores)/e.Steps), 1
 	for i, score := range e.Scores {
-		if !math.IsNaN(float64(score)) {
+		if !isNaN(score) {
 			ends[i/e.Steps] = i%e.Steps + 1
 			longest = max(longest, i%e.Steps+1)
 		}

@@ -17,12 +17,12 @@ const (
 )
 
 // Cycles returns the periods that a network is told its place in: those that span several
-// steps and that the history, of so many steps, goes round twice. With less, a phase would
-// only be a date to memorise.
-func Cycles(frequency data.Frequency, steps int) []Cycle {
+// steps, and that a series of so many steps goes round twice and the whole panel 30 times.
+// With less, a phase would only be a date to memorise.
+func Cycles(frequency data.Frequency, steps, series int) []Cycle {
 	var cycles []Cycle
 	for _, cycle := range []Cycle{day, week, year} {
-		if period := cycle.steps(frequency); period >= 3 && float64(steps) >= 2*period {
+		if period := cycle.steps(frequency); period >= 3 && float64(steps) >= 2*period && float64(steps*series) >= 30*period {
 			cycles = append(cycles, cycle)
 		}
 	}

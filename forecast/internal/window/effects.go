@@ -2,7 +2,9 @@ package window
 
 import (
 	"math"
+	"slices"
 
+	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/blas32"
 	"gonum.org/v1/gonum/mat"
 
@@ -12,6 +14,7 @@ import (
 const (
 	maxEffectSteps = 20_000 // the regression reads no further back
 	evidenceRounds = 8
+	harmonics      = 15 // of the year
 )
 
 // A term is one regressor. Terms of a group share a prior, which the evidence sets, so a
@@ -73,8 +76,15 @@ func (t *terms) addHolidays(codes []float32, count, stepsInDay int) {
 	}
 }
 
+// showsYear reports whether so many steps can show a year, of the given period, that the
+// season does not already hold.
+func showsYear(period float64, season, steps int) bool {
+	const mostSteps = 10_000 // in a year: hourly data at the fastest
+	return period > 2*float64(max(season, harmonics)) && period < mostSteps && float64(steps) > 1.5*period
+}
+
 // addYear adds the year's harmonics, in groups from smooth to sharp.
-func (t *terms) addYear(timeline data.Timeline, harmonics int) {
+func (t *terms) addYear(timeline data.Timeline) {
 	first, step := year.phase(timeline, 0), turn(1/year.steps(timeline.Frequency()))
 	start, advance := complex(1, 0), complex(1, 0)
 	for harmonic := 1; harmonic <= harmonics; harmonic++ {
@@ -103,35 +113,66 @@ func indicator(is bool) float32 {
 // Values and terms first pass through the same smoothing, which leaves errors that are
 // about independent: a wandering level is then not mistaken for an effect.
 func (t *terms) effects(known []float32, season int, g gains) []float32 {
-	from := max(len(known)-maxEffectSteps, 0)
-	known = known[from:]
-	smoother, masked := newTrack(len(known), season), make([]float32, len(known))
-	errorsOf := func(values []float32) blas32.Vector {
-		for i, value := range known {
-			masked[i] = values[i] + 0*value // missing where the value is
-		}
-		smoother.run(masked, season, g, false)
-		return blas32.Vector{N: len(known), Inc: 1, Data: append([]float32(nil), smoother.errors...)}
-	}
-	target, rows := errorsOf(known), 0.0
-	for _, miss := range target.Data {
-		rows += float64(indicator(miss != 0))
-	}
 	size := len(t.list)
-	gram, products, regressors := mat.NewSymDense(size, nil), mat.NewVecDense(size, nil), make([]blas32.Vector, size)
-	for i, term := range t.list {
-		regressors[i] = errorsOf(term.values[from:])
-		products.SetVec(i, float64(blas32.Dot(regressors[i], target)))
-		for j := range i + 1 {
-			gram.SetSym(i, j, float64(blas32.Dot(regressors[i], regressors[j])))
+	misses := t.smoothingErrors(known, season, g)
+	all := blas32.Symmetric{N: size + 1, Stride: size + 1, Uplo: blas.Upper, Data: make([]float32, (size+1)*(size+1))}
+	if misses.Rows > 0 {
+		blas32.Syrk(blas.Trans, 1, misses, 0, all)
+	}
+	gram, products := mat.NewSymDense(size, nil), mat.NewVecDense(size, nil)
+	for i := range size {
+		products.SetVec(i, float64(all.Data[i*all.Stride+size]))
+		for j := i; j < size; j++ {
+			gram.SetSym(i, j, float64(all.Data[i*all.Stride+j]))
 		}
 	}
-	weights := t.solve(gram, products, float64(blas32.Dot(target, target)), rows)
-	sum := blas32.Vector{N: t.steps, Inc: 1, Data: make([]float32, t.steps)}
+	weights := t.solve(gram, products, float64(all.Data[len(all.Data)-1]), float64(misses.Rows))
+	sum := vector(make([]float32, t.steps))
 	for i, term := range t.list {
-		blas32.Axpy(float32(weights.AtVec(i)), blas32.Vector{N: t.steps, Inc: 1, Data: term.values}, sum)
+		blas32.Axpy(float32(weights.AtVec(i)), vector(term.values), sum)
 	}
 	return sum.Data
+}
+
+// smoothingErrors returns a row for each observed step: the errors of smoothing each term, then the values.
+func (t *terms) smoothingErrors(known []float32, season int, g gains) blas32.General {
+	oldest := max(len(known)-maxEffectSteps, 0)
+	from, to := firstSeason(known[oldest:], season)
+	from, to = oldest+from, oldest+to
+	width := len(t.list) + 1
+	misses := blas32.General{Cols: width, Stride: width}
+	if to >= len(known) {
+		return misses
+	}
+	appendRow := func(row []float32, step int) []float32 {
+		for _, term := range t.list {
+			row = append(row, term.values[step]+0*known[step]) // missing where the value is
+		}
+		return append(row, known[step])
+	}
+	var first, row []float32
+	for step := from; step < to; step++ {
+		first = appendRow(first, step)
+	}
+	smoothings := newBank(slices.Repeat([]gains{g}, width), first)
+	misses.Data = make([]float32, 0, (len(known)-to)*width)
+	for step := to; step < len(known); step++ {
+		if isNaN(known[step]) {
+			smoothings.skip()
+			continue
+		}
+		row = appendRow(row[:0], step)
+		smoothings.learn((step-to)%season, row, math.MaxFloat32)
+		for i := range smoothings.lanes {
+			misses.Data = append(misses.Data, smoothings.lanes[i].miss)
+		}
+		misses.Rows++
+	}
+	return misses
+}
+
+func vector(values []float32) blas32.Vector {
+	return blas32.Vector{N: len(values), Inc: 1, Data: values}
 }
 
 // solve returns ridge weights, with each group's penalty set by MacKay's evidence updates.

@@ -34,28 +34,31 @@ func (s *Series) FillPretraining(ex *nn.Example, known int) {
 // position spreads the steps over (−1, 1).
 func position(step, steps int) float32 { return float32(2*step+1)/float32(steps) - 1 }
 
+// firstLogSpread is log σ of an untrained network, in units.
+const firstLogSpread = 0.3
+
 // logSpread is where log σ starts: at the unit, and wider after a gap at the end of the history.
 func (f frame) logSpread() float32 {
 	s := f.series
 	if s.counts {
-		return -1
+		return f.logDispersion()
 	}
 	gap := 0
 	for s.missing != nil && gap < f.known && s.missing[f.known-1-gap] {
 		gap++
 	}
 	if gap == 0 {
-		return 0.3
+		return firstLogSpread
 	}
-	drift := s.gains.level * s.gains.level
-	return 0.3 + log32(1+float32(gap)*drift/(1+drift*float32(s.layout.Horizon)/2))/2
+	drift := s.track.best.level * s.track.best.level
+	return firstLogSpread + log32(1+float32(gap)*drift/(1+drift*float32(s.layout.Horizon)/2))/2
 }
 
 func (f frame) fillEncoder(dst []float32) {
 	s, l := f.series, f.series.layout
 	patch, steps := l.Patch, ceilDiv(l.Window, l.Patch)
 	start, oldest := f.known-steps*patch, max(f.known-l.Window, 0)
-	bySwing, byUnit, contrast := 1/f.swing, 1/f.unit, log32(f.swing/f.unit)/2
+	bySwing, byUnit, contrast := s.sign/f.swing, s.sign/f.unit, log32(f.swing/f.unit)/2
 	var room [3]complex128
 	phases := s.phases(room[:0], start)
 	for ; start < f.known; start += patch {
@@ -81,28 +84,21 @@ func (f frame) fillEncoder(dst []float32) {
 func (f frame) fillDecoder(ex *nn.Example) {
 	s, l := f.series, f.series.layout
 	patch, steps := l.Patch, ceilDiv(l.Horizon, l.Patch)
-	bySwing, byUnit := 1/f.swing, 1/f.unit
 	facts := f.describe()
 	var room [3]complex128
 	phases := s.phases(room[:0], f.known)
-	dst, phase, lastSeason := ex.Decoder, 0, f.known-l.Season
+	dst := ex.Decoder
 	for step := range steps {
-		for i := range patch {
-			pattern := s.track.pattern[f.known]
-			if s.track.season > 1 {
-				pattern = s.track.pattern[f.known+phase]
-			}
-			dst[i], dst[patch+i] = pattern*bySwing, 0
-			if earlier := lastSeason + phase; earlier >= 0 {
-				dst[patch+i] = clip((s.values[earlier]-f.centre-pattern)*byUnit/2, maxDeviations)
-			}
-			if phase++; phase == l.Season {
-				phase = 0
-			}
+		patterns, first := dst[:patch], step*patch
+		repeatInto(patterns, s.track.pattern[f.known:][:s.track.season], first)
+		dst = f.putEarlier(dst[patch:], patterns, l.Season, first)
+		if l.weekly() {
+			dst = f.putEarlier(dst, patterns, 7*l.Season, first)
 		}
+		scaleInto(patterns, patterns, 0, s.sign/f.swing)
 		facts[0] = position(step, steps)
-		copy(dst[2*patch:], facts[:])
-		dst = s.putKnownAhead(dst[2*patch+decoderFacts:], phases, f.known+step*patch, f.known+s.reach)
+		copy(dst, facts[:])
+		dst = s.putKnownAhead(dst[decoderFacts:], phases, f.known+first, f.known+s.reach)
 		for _, c := range s.static {
 			dst = c.put(dst, 0, 1)
 		}
@@ -115,12 +111,36 @@ func (f frame) fillDecoder(ex *nn.Example) {
 	}
 }
 
+// putEarlier writes how far the last cycle stood from the base, over the patch that starts
+// so many steps after the cutoff. It returns the rest of dst.
+func (f frame) putEarlier(dst, patterns []float32, cycle, first int) []float32 {
+	earlier, rest := dst[:len(patterns)], dst[len(patterns):]
+	if cycle > f.known {
+		clear(earlier)
+		return rest
+	}
+	repeatInto(earlier, f.series.values[f.known-cycle:f.known], first)
+	centre, by := f.centre, f.series.sign/f.unit/2
+	for i, pattern := range patterns {
+		earlier[i] = clip((earlier[i]-centre-pattern)*by, maxDeviations)
+	}
+	return rest
+}
+
+// repeatInto fills dst from a cycle that goes round for ever, starting so many steps in.
+func repeatInto(dst, cycle []float32, first int) {
+	for done := copy(dst, cycle[first%len(cycle):]); done < len(dst); {
+		done += copy(dst[done:], cycle)
+	}
+}
+
 // describe returns the facts that every decoder step reads, after a place for its position.
 func (f frame) describe() [decoderFacts]float32 {
 	s := f.series
-	facts := [decoderFacts]float32{1: log32(f.unit), 2: 2*s.gains.level - 1, 3: s.gains.season, 4: indicator(s.track.season > 1)}
+	rise := s.sign * s.track.slope[f.known-1] * float32(s.layout.Horizon) / f.unit
+	facts := [decoderFacts]float32{1: log32(f.unit), 2: clip(rise/2, 4), 3: f.growth}
 	if s.counts {
-		facts[5], facts[6] = 1, f.logRate(0)/2
+		facts[4], facts[5] = 1, f.logRate(0)/2
 	}
 	return facts
 }
@@ -132,7 +152,7 @@ func (f frame) fillLinear(dst []float32) {
 		return
 	}
 	from := max(f.known-steps, 0)
-	scaleInto(dst[steps-(f.known-from):], s.track.errors[from:f.known], 0, 1/f.unit)
+	scaleInto(dst[steps-(f.known-from):], s.track.errors[from:f.known], 0, s.sign/f.unit/2)
 	lead := s.layout.leadSteps()
 	for i, c := range s.past {
 		for back := 1; back <= min(lead, f.known); back++ {

@@ -13,34 +13,29 @@ type frame struct {
 	centre float32 // the level at the cutoff
 	swing  float32 // the window's root mean square about its centre
 	unit   float32 // one unit of output, in transformed values
+	growth float32 // the logarithm of how much larger errors are over the horizon than one step ahead
 }
 
-// leastRate keeps a base forecast of counts above zero, as a share of the typical change.
-const leastRate = 0.1
+// leastRate keeps a base forecast of counts above zero.
+const leastRate = 0.05
 
 // measure finds the centre and the two scales of a window. The unit follows the base's
 // errors, and recent ones most, so that the network's task is the same size everywhere.
 func (s *Series) measure(known int) frame {
 	start := max(known-s.layout.Window, 0)
 	f := frame{series: s, known: known, centre: s.track.level[known-1]}
-	var squares float32
-	for _, value := range s.values[start:known] {
-		squares += (value - f.centre) * (value - f.centre)
-	}
-	f.swing = float32(math.Sqrt(float64(squares)/float64(known-start))) + 0.1
+	f.swing = float32(math.Sqrt(float64(squaresAbout(s.values[start:known], f.centre))/float64(known-start))) + 0.1
 	recent := max(known-max(s.layout.Window/4, 8), start)
-	f.unit = (s.meanError(start, known)+s.meanError(recent, known))/2 + 0.1
+	near := (s.meanError(start, known)+s.meanError(recent, known))/2 + 0.1
+	f.growth = log32((s.track.far[known-1] + 0.1) / near)
+	f.unit = near * float32(math.Exp(float64(f.growth)/3))
 	return f
 }
 
 // meanError is the mean size of the base's errors in a stretch, leaning to 1 where few are observed.
 func (s *Series) meanError(from, to int) float32 {
-	from = min(max(from, s.track.season), to)
-	var sum float32
-	for _, miss := range s.track.errors[from:to] {
-		sum += abs(miss)
-	}
-	return (sum + 2) / float32(s.observed(from, to)+2)
+	from = min(max(from, s.track.start), to)
+	return (sumOfSizes(s.track.errors[from:to]) + 2) / float32(s.observed(from, to)+2)
 }
 
 func (s *Series) observed(from, to int) int {
@@ -73,6 +68,20 @@ func (f frame) logRate(step int) float32 {
 	return float32(math.Log(max(rate, 0) + leastRate*scale))
 }
 
+// logDispersion returns log α for the variance μ + αμ² that the window's counts show, leaning
+// to a moderate one where they are few.
+func (f frame) logDispersion() float32 {
+	const prior, priorWeight = 0.3, 10
+	s, from := f.series, max(f.known-f.series.layout.Window, 0)
+	rate, scale := s.transform.restore(float64(f.centre))
+	rate, steps := max(rate, leastRate), float64(s.observed(from, f.known))
+	excess := float64(squaresAbout(s.track.errors[from:f.known], 0))*scale*scale - steps*rate
+	return float32(math.Log(min(max((excess+priorWeight*prior)/(steps*rate*rate+priorWeight), 0.03), 3)))
+}
+
+// maxWeight keeps one wild stretch from deciding a whole step of training.
+const maxWeight = 4
+
 // setTargets gives the example its targets, hiding those at or after the limit.
 // They are weighted so that the loss is in typical changes of the series.
 func (f frame) setTargets(ex *nn.Example, limit int) {
@@ -87,7 +96,7 @@ func (f frame) setTargets(ex *nn.Example, limit int) {
 			count, _ := s.transform.restore(float64(s.values[at] + s.effect(at)))
 			ex.Target[step], ex.Weight[step] = float32(max(math.Round(count), 0)), 1
 		default:
-			ex.Target[step], ex.Weight[step] = (s.values[at]-s.track.ahead(f.known, step))/f.unit, min(f.unit, 4)
+			ex.Target[step], ex.Weight[step] = (s.values[at]-s.track.ahead(f.known, step))*s.sign/f.unit, min(f.unit, maxWeight)
 		}
 	}
 }

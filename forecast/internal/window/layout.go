@@ -29,7 +29,7 @@ type Layout struct {
 
 const (
 	encoderFacts = 2 // the share of the patch observed, and the window's swing
-	decoderFacts = 7 // the position, and the facts of Series.describe
+	decoderFacts = 6 // the position, and the facts of frame.describe
 
 	// A linear map with more weights than this costs more than it teaches.
 	maxLinearWeights = 1 << 19
@@ -43,9 +43,16 @@ func (l *Layout) Encoder() nn.Shape {
 
 // Decoder returns the shape of what a network is told about the horizon.
 func (l *Layout) Decoder() nn.Shape {
-	width := 2*l.Patch + decoderFacts + 2*len(l.Cycles) + l.aheadWidth() + patchWidth(l.Static, 1)
+	width := l.channels()*l.Patch + decoderFacts + 2*len(l.Cycles) + l.aheadWidth() + patchWidth(l.Static, 1)
 	return nn.Shape{Steps: ceilDiv(l.Horizon, l.Patch), Width: width}
 }
+
+// weekly reports whether the season looks like a day, so that a week is seven of them.
+func (l *Layout) weekly() bool { return l.Season%24 == 0 }
+
+// channels is how many numbers the decoder reads for each step: the base's pattern, the
+// last season, and the last week where there is one.
+func (l *Layout) channels() int { return 2 + int(indicator(l.weekly())) }
 
 // Linear returns the number of values that the linear map reads.
 func (l *Layout) Linear() int {

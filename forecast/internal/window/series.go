@@ -47,8 +47,8 @@ type Series struct {
 	layout    *Layout
 	timeline  data.Timeline
 	counts    bool
+	sign      float32 // -1 where windows are shown upside down
 	transform transform
-	gains     gains
 
 	values  []float32 // transformed, without the effects; a missing one is its own forecast
 	missing []bool    // nil where nothing is
@@ -63,7 +63,7 @@ type Series struct {
 // Prepare readies a series, which must have an observed value among its known steps.
 func (r *Reader) Prepare(source data.Series, how Treatment) *Series {
 	l := r.layout
-	s := &Series{layout: l, timeline: source.Timeline, counts: how.Counts, reach: l.Horizon}
+	s := &Series{layout: l, timeline: source.Timeline, counts: how.Counts, sign: 1, reach: l.Horizon}
 	if how.Causal {
 		s.reach = 1
 	}
@@ -73,25 +73,39 @@ func (r *Reader) Prepare(source data.Series, how Treatment) *Series {
 	if !how.Causal {
 		maskSpikes(values, l.Season, s.explained)
 	}
-	s.transform = fitTransform(values, how.Known, l.Season, !how.Counts)
+	s.transform = fitTransform(values, how.Known, l.Season, how.Counts)
 	s.values = make([]float32, len(values))
 	for i, value := range values {
 		s.values[i] = float32(min(max(value, -1e9), 1e9))
 	}
 
-	known := s.values[:how.Known]
-	s.gains = chooseGains(known, l.Season, l.Horizon, how.Counts)
+	season := l.Season
+	if how.Counts && events(source.Values[:how.Known]) < leastEvents*season {
+		season = 1
+	}
+	s.track = newTrack(s.values, how.Known, season, l.Horizon, how.Counts)
 	if len(regressors.list) > 0 {
-		s.effects = regressors.effects(known, l.Season, s.gains)
+		s.effects = regressors.effects(s.values[:how.Known], s.track.season, s.track.best)
 		for i := range s.values {
 			s.values[i] -= s.effects[i]
 		}
-		s.gains = chooseGains(known, l.Season, l.Horizon, how.Counts)
+		s.track = newTrack(s.values, how.Known, season, l.Horizon, how.Counts)
 	}
-	s.track = newTrack(len(values), l.Season)
-	s.track.run(s.values, l.Season, s.gains, !how.Counts)
 	s.fillGaps()
 	return s
+}
+
+// leastEvents is how many values above zero each point of a season needs, on average, before
+// counts can show a pattern of their own.
+const leastEvents = 6
+
+func events(values []float64) (count int) {
+	for _, value := range values {
+		if value > 0 {
+			count++
+		}
+	}
+	return count
 }
 
 // readCovariates gives the series its columns, and returns the regressors of its effects.
@@ -116,8 +130,8 @@ func (r *Reader) readCovariates(s *Series, source data.Series, known int) *terms
 		}
 		s.ahead = append(s.ahead, column{width: 1, values: codes})
 	}
-	if period := year.steps(frequency); period > 2*float64(r.layout.Season) && period > 40 && period < 10_000 && float64(known) > 1.5*period {
-		regressors.addYear(source.Timeline, 15)
+	if period := year.steps(frequency); showsYear(period, r.layout.Season, known) {
+		regressors.addYear(source.Timeline)
 	}
 	for _, cycle := range r.layout.Cycles {
 		s.strides = append(s.strides, turn(float64(r.layout.Patch)/cycle.steps(frequency)))
@@ -151,10 +165,18 @@ func (s *Series) fillGaps() {
 // Cutoffs returns the range of known steps whose windows can train on the first limit steps.
 // The base needs a whole season before it says anything of the future.
 func (s *Series) Cutoffs(limit int) (first, last int) {
-	for s.missing != nil && first < len(s.missing) && s.missing[first] {
-		first++
+	return s.track.start + 1, limit - 1
+}
+
+// UpsideDown returns the series with every window and target turned over, or nil where that
+// would teach something false: for counts, and with covariates.
+func (s *Series) UpsideDown() *Series {
+	if s.counts || len(s.past)+len(s.ahead) > 0 {
+		return nil
 	}
-	return first + max(s.track.season, 2), limit - 1
+	turned := *s
+	turned.sign = -1
+	return &turned
 }
 
 // Counts reports whether the series' distribution is a negative binomial.

@@ -6,8 +6,9 @@ import (
 )
 
 const (
-	spikeFactor = 2.5 // times the size of the series' rare surprises
-	nearby      = 40  // steps on each side that show how rough the series is just there
+	spikeFactor   = 2.5 // times the size of the series' rare surprises
+	lastStepDoubt = 3   // times more, for the last value
+	nearby        = 40  // steps on each side that show how rough the series is just there
 )
 
 // maskSpikes sets to NaN each value that leaps far beyond anything else in the series and
@@ -34,6 +35,10 @@ func maskSpikes(values []float64, season int, explained func(step int) bool) {
 		from, next := before(values, i), values[min(i+1, len(values)-1)]
 		stays := i+1 < len(values) && math.Abs(next-values[i]) < math.Abs(next-from)
 		returned := math.Abs(values[i]-from) <= limit // the step after a spike that is now masked
+		if i+1 == len(values) {                       // nothing yet shows that it will not stay
+			surprise /= lastStepDoubt
+			stays = surprise <= limit
+		}
 		if !stays && !returned && surprise > spikeFactor*largest(surprises[max(i-nearby, 0):min(i+nearby, len(values))], 4) {
 			values[i] = math.NaN()
 		}

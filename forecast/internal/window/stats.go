@@ -59,3 +59,36 @@ func clip(x, limit float32) float32 {
 }
 
 func log32(x float32) float32 { return float32(math.Log(float64(x))) }
+
+// atLeast is max without its care for NaN, which costs more than the rest of a smoothing step.
+func atLeast(x, least float32) float32 {
+	if x > least {
+		return x
+	}
+	return least
+}
+
+// The two sums below run for every window. Four partial sums keep the adder busy.
+
+func squaresAbout(values []float32, centre float32) float32 {
+	var a, b, c, d float32
+	for ; len(values) >= 4; values = values[4:] {
+		w, x, y, z := values[0]-centre, values[1]-centre, values[2]-centre, values[3]-centre
+		a, b, c, d = a+w*w, b+x*x, c+y*y, d+z*z
+	}
+	for _, value := range values {
+		a += (value - centre) * (value - centre)
+	}
+	return a + b + c + d
+}
+
+func sumOfSizes(values []float32) float32 {
+	var a, b, c, d float32
+	for ; len(values) >= 4; values = values[4:] {
+		a, b, c, d = a+abs(values[0]), b+abs(values[1]), c+abs(values[2]), d+abs(values[3])
+	}
+	for _, value := range values {
+		a += abs(value)
+	}
+	return a + b + c + d
+}

@@ -14,20 +14,24 @@ type transform struct {
 }
 
 // fitTransform applies to values, in place, the transform that their first known steps call for.
-func fitTransform(values []float64, known, season int, mayBend bool) transform {
+func fitTransform(values []float64, known, season int, counts bool) transform {
 	t := transform{scale: 1}
 	for _, value := range values[:known] {
 		if !math.IsNaN(value) {
 			t.origin = value
 		}
 	}
-	if shift, ok := logShift(values[:known], season); ok && mayBend {
+	if shift, ok := logShift(values[:known], season); ok && !counts {
 		t.reach = t.origin + shift
 	}
 	for i, value := range values {
 		values[i] = t.apply(value)
 	}
-	t.scale = typicalChange(values[:known], season)
+	if t.scale = typicalChange(values[:known], season); counts {
+		// Small counts keep their own unit: a scale from later steps would tell the
+		// windows of an item not yet on sale that sales are to come.
+		t.scale = max(t.scale/4, 1)
+	}
 	for i := range values {
 		values[i] /= t.scale
 	}
@@ -81,7 +85,7 @@ func logShift(values []float64, season int) (shift float64, ok bool) {
 				return 0, false
 			}
 		}
-		if change := meanChange(values[end-span:end], 1); !math.IsNaN(change) {
+		if change := usualChange(values[end-span : end]); !math.IsNaN(change) {
 			step := stretch.mean - level.mean
 			level.add(stretch.mean)
 			swing.add(change)
@@ -93,6 +97,18 @@ func logShift(values []float64, season int) (shift float64, ok bool) {
 		return 0, false
 	}
 	slope := product / level.sums
-	shift = max(swing.mean/slope-level.mean, 0.1*level.mean) // the floor keeps zeros in range
+	shift = max(swing.mean/slope-level.mean, 0.3*level.mean) // a plain logarithm would compound trends too fast
 	return shift, shift < 10*level.mean
+}
+
+// usualChange returns the mean absolute change over a step without the largest, which may be
+// a level shift. It is NaN with fewer than two changes.
+func usualChange(values []float64) float64 {
+	var sum, largest, count float64
+	for i := 1; i < len(values); i++ {
+		if change := math.Abs(values[i] - values[i-1]); !math.IsNaN(change) {
+			sum, largest, count = sum+change, max(largest, change), count+1
+		}
+	}
+	return (sum - largest) / max(count-1, 0)
 }

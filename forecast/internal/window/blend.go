@@ -1,0 +1,209 @@
+package window
+
+import "math"
+
+const (
+	// No error counts for more than this many times the usual, in a pattern or as an input.
+	maxErrors = 8
+	// Two errors in a row, on one side and this many times the worst for long, are a new level.
+	shiftErrors = 1.5
+	memory      = 12 // seasons or horizons over which a lane's losses fade
+	// A lane's log weight falls by this, times its loss's excess over the least, times the
+	// root of the horizons scored.
+	sharpness = 5
+)
+
+// A track is the base forecast from every cutoff of a series: a blend of exponential
+// smoothings, each weighted by how well it had forecast the horizon until then.
+type track struct {
+	season  int       // 1 where the series is too short to show one
+	start   int       // the step after its first season
+	level   []float32 // [step]
+	slope   []float32 // [step]
+	pattern []float32 // [season + step]
+	errors  []float32 // [step]; of the forecast one step ahead; 0 where the value is missing
+	far     []float32 // [step]; the recent size of errors over the whole horizon
+	best    gains     // at the last known step
+}
+
+// ahead returns the forecast, made from the first known values, of the step so many after them.
+func (t *track) ahead(known, step int) float32 {
+	return t.level[known-1] + t.slope[known-1]*float32(step+1) + t.pattern[known+step%t.season]
+}
+
+// candidates returns the smoothings of a blend. A trend is the mean slope of some 20 seasons.
+func candidates(season int, counts bool) []gains {
+	trends, seasons := []float32{0, 0.05 / float32(max(season, 4))}, []float32{0, 0.05, 0.25, 0.8}
+	if counts {
+		trends = trends[:1]
+	}
+	if season == 1 {
+		seasons = seasons[:1]
+	}
+	var all []gains
+	for _, seasonGain := range seasons {
+		for _, trendGain := range trends {
+			for _, levelGain := range []float32{0.02, 0.1, 0.25, 0.55, 1} {
+				all = append(all, gains{levelGain, trendGain, seasonGain})
+			}
+		}
+	}
+	return all
+}
+
+// A blender makes a track.
+type blender struct {
+	*track
+	bank    *bank
+	horizon int
+	counts  bool
+
+	same    []float32 // one value, for every lane
+	losses  []float32 // [lane]; older ones fade
+	weights []float32 // [lane]
+	fade    float32
+	scored  float32 // the faded number of losses
+
+	due       []int     // [slot]; the step that each forecast in waiting is for
+	forecasts []float32 // [slot][lane]
+
+	usual, worst, last float32 // the blend's errors one step ahead
+	farError           float32 // and over the horizon
+	recorded           float64 // the sum of the last season of the track's pattern
+}
+
+// newTrack smooths a series. Its first known steps decide only whether it has a season.
+func newTrack(values []float32, known, season, horizon int, counts bool) *track {
+	from, _ := firstSeason(values, 1)
+	if known-from < season+max(season/2, 4) {
+		season = 1
+	}
+	steps, all := len(values), candidates(season, counts)
+	block := make([]float32, 5*steps+season)
+	t := &track{season: season, start: from + season, level: block[:steps], slope: block[steps : 2*steps], errors: block[2*steps : 3*steps], far: block[3*steps : 4*steps], pattern: block[4*steps:]}
+	first := make([]float32, season*len(all))
+	for i := range first {
+		first[i] = values[from+i/len(all)]
+	}
+	b := blender{
+		track: t, bank: newBank(all, first), horizon: horizon, counts: counts, usual: 1, farError: 1.5, worst: 3,
+		same: make([]float32, len(all)), losses: make([]float32, len(all)), weights: make([]float32, len(all)),
+		fade: 1 - 1/(memory*float32(max(season, horizon, 8))),
+		due:  make([]int, horizon), forecasts: make([]float32, horizon*len(all)),
+	}
+	b.weigh()
+	for step := range t.start {
+		b.record(step, max(step-from, 0))
+	}
+	for step, phase := t.start, 0; step < steps; step, phase = step+1, (phase+1)%season {
+		b.issue(step, phase)
+		b.observe(step, phase, values[step])
+		b.record(step, phase)
+		if step == known-1 {
+			t.best = all[argMax(b.weights)]
+		}
+	}
+	return t
+}
+
+// issue keeps each lane's forecast of one step of the horizon. The leads count down by two,
+// which spreads them over the horizon and gives every step exactly one forecast.
+func (b *blender) issue(step, phase int) {
+	half := (b.horizon + 1) / 2
+	lead := 2 * (half - 1 - step%half)
+	slot := (step + lead) % b.horizon
+	b.due[slot] = step + lead
+	lanes, far := b.bank.lanes, float32(lead+1)
+	forecasts, pattern := b.forecasts[slot*len(lanes):][:len(lanes)], b.bank.pattern((phase+lead)%b.season)
+	for i := range lanes {
+		forecasts[i] = lanes[i].level + lanes[i].slope*far + pattern[i]
+	}
+}
+
+func (b *blender) observe(step, phase int, value float32) {
+	if isNaN(value) {
+		b.bank.skip()
+		return
+	}
+	miss, last, beyond := value-b.level[step-1]-b.slope[step-1]-b.pattern[step], b.last, shiftErrors*b.worst
+	b.worst, b.last = atLeast(0.995*b.worst, clip(abs(last), 2*b.worst+1)), miss
+	if abs(miss) > beyond && abs(last) > beyond && miss*last > 0 && !b.counts {
+		b.bank.jump(phase, value)
+		clear(b.due) // forecasts from before the shift say nothing of their lanes
+		return
+	}
+	if slot := step % b.horizon; b.due[slot] == step {
+		b.score(b.forecasts[slot*len(b.losses):][:len(b.losses)], value)
+		b.weigh()
+	}
+	limit := maxErrors * b.usual
+	if b.counts {
+		limit = math.MaxFloat32
+	}
+	for i := range b.same {
+		b.same[i] = value
+	}
+	b.bank.learn(phase, b.same, limit)
+	b.errors[step] = clip(miss, limit)
+	b.usual += (abs(b.errors[step]) - b.usual + 0.05) / 32
+}
+
+// score adds the lanes' errors to their losses. Counts are judged by squared errors, since
+// absolute ones would favour forecasting zero.
+func (b *blender) score(forecasts []float32, value float32) {
+	b.scored = b.fade*b.scored + 1
+	var blended float32
+	for i, forecast := range forecasts {
+		blended += b.weights[i] * forecast
+		miss := abs(value - forecast)
+		if b.counts {
+			miss *= miss
+		}
+		b.losses[i] = b.fade*b.losses[i] + miss
+	}
+	b.farError += (clip(abs(value-blended), maxErrors*(b.farError+0.1)) - b.farError) * atLeast(1/(b.scored+1), 1/(4*float32(max(b.horizon, 6))))
+}
+
+// weigh gives each lane a weight that falls with its loss, the faster the more has been scored.
+func (b *blender) weigh() {
+	least := b.losses[0]
+	for _, loss := range b.losses {
+		least = -atLeast(-loss, -least)
+	}
+	steepness := sharpness * float32(math.Sqrt(float64(b.scored/float32(b.horizon)))) / (least + 1e-6) / 8
+	var sum float32
+	for i, loss := range b.losses {
+		weight := atLeast(1-steepness*(loss-least), 0) // to the power 8, about exp(−8x)
+		weight *= weight
+		weight *= weight
+		b.weights[i] = weight * weight
+		sum += weight * weight
+	}
+	for i := range b.weights {
+		b.weights[i] *= 1 / sum
+	}
+}
+
+// record stores the weighted mean of the lanes' states. Forecasts are linear in the state,
+// so theirs is the mean too. Patterns are centred, since a lane may keep its level in them
+// and the weights change within a season.
+func (b *blender) record(step, phase int) {
+	var level, slope, pattern float32
+	lanes, patterns := b.bank.lanes[:len(b.weights)], b.bank.pattern(phase)[:len(b.weights)]
+	for i, weight := range b.weights {
+		level, slope, pattern = level+weight*(lanes[i].level+lanes[i].drift), slope+weight*lanes[i].slope, pattern+weight*(patterns[i]-lanes[i].drift)
+	}
+	b.far[step] = b.farError
+	b.recorded += float64(pattern - b.pattern[step])
+	level -= float32(b.recorded) / float32(b.season)
+	b.level[step], b.slope[step], b.pattern[step+b.season] = level, slope, pattern
+}
+
+func argMax(values []float32) (best int) {
+	for i, value := range values {
+		if value > values[best] {
+			best = i
+		}
+	}
+	return best
+}
