@@ -141,3 +141,20 @@ func TestCalendarIsLearned(t *testing.T) {
 		t.Errorf("holidays without dates gave %v", err)
 	}
 }
+
+func TestSpecialDateIsLearnedWithoutHolidays(t *testing.T) {
+	const length = 4*365 + 355 // until 20 December
+	panel := waves(t, 1, length)
+	s := panel.Series[0]
+	effect := func(step int) float64 {
+		if strings.HasSuffix(s.Timeline.At(step).String(), "-12-24") {
+			return 40
+		}
+		return 0
+	}
+	for step := range length {
+		s.Values[step] += effect(step)
+	}
+	f := run(t, tiny(), panel)[0]
+	near(t, "error", rmse(f, func(step int) float64 { return signal(0, length+step) + effect(length+step) }), 0, 1)
+}

@@ -112,10 +112,11 @@ func (m Model) defaultSteps(c census, windows int, structure float64) int {
 	case m.Task == TaskReconstruct:
 		return min(200*epoch, 20_000)
 	}
-	// Small batches need more steps for the same number of windows.
-	steps := 5 * math.Sqrt(float64(c.points)) * math.Sqrt(max(128/float64(m.Batch), 1))
+	// Small data stops before it is memorised; only large data repays long training.
+	root := math.Sqrt(float64(c.points))
+	steps := min(12*root*math.Sqrt(max(128/float64(m.Batch), 1)), 0.8*float64(c.points), 3000)
 	if c.points >= 200_000 {
-		steps *= 1 + 6*structure
+		steps = max(steps, 5*root*(1+6*structure))
 	}
 	if m.From != nil {
 		steps /= 4

@@ -85,7 +85,7 @@ type heldCut struct {
 const (
 	residualShare     = 0.15    // of the windows, for the variance of that name
 	heldPaths         = 300     // horizons wanted over the whole panel
-	leastHeldHorizons = 3       // for each series, since all of a panel may share one horizon's luck
+	leastHeldHorizons = 2       // for each series, since all of a panel may share one horizon's luck
 	maxHeldErrors     = 100_000 // kept in a model file
 	maxHeldCuts       = 5000
 )

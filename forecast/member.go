@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	earlyShare    = 0.7 // of the steps, taken before the held-out data is added
+	earlyShare    = 0.6 // of the steps, taken before the held-out data is added
 	weightDecay   = 0.1
 	averagedParts = 20 // the final weights are a moving average over about this part of the steps
 	heldPasses    = 16 // at most, for each held-out window

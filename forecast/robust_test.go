@@ -86,7 +86,13 @@ func TestDamagedHistoryDoesNotWreckTheForecast(t *testing.T) {
 		panel := daily(t, 1, length, func(_, step int) float64 { return damage(step, clean.Series[0].Values[step]) })
 		f := run(t, forecast.Model{Horizon: 2 * week, Passes: new(8)}, panel)[0]
 		near(t, name+": error", rmse(f, func(step int) float64 { return damage(length+step, signal(0, length+step)) }), 0, 2)
-		near(t, name+": width", mean(f.Intervals[1].Hi)-mean(f.Intervals[1].Lo), 8, 6)
+		widest := 14.0 // the noise alone needs 3.9
+		if strings.HasPrefix(name, "recent") {
+			widest = 25 // a shift may yet be undone, so the band stays wide for a while: under half the shift
+		}
+		if width := mean(f.Intervals[1].Hi) - mean(f.Intervals[1].Lo); !(width > 3 && width < widest) {
+			t.Errorf("%s: the 95%% band is %.1f wide", name, width)
+		}
 	}
 }
 

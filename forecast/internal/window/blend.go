@@ -3,11 +3,14 @@ package window
 import "math"
 
 const (
-	// No error counts for more than this many times the usual, in a pattern or as an input.
+	// No error counts for more than this many times the usual as an input, or half that in a pattern.
 	maxErrors = 8
+	// What errors have beyond this many times the usual adds up to a shock, which fades each step.
+	ordinaryErrors = 3.5
+	shockFade      = 0.9
 	// Two errors in a row, on one side and this many times the worst for long, are a new level.
 	shiftErrors = 1.5
-	memory      = 12 // seasons or horizons over which a lane's losses fade
+	memory      = 6 // seasons or horizons over which a lane's losses fade
 	// A lane's log weight falls by this, times its loss's excess over the least, times the
 	// root of the horizons scored.
 	sharpness = 5
@@ -23,6 +26,7 @@ type track struct {
 	pattern []float32 // [season + step]
 	errors  []float32 // [step]; of the forecast one step ahead; 0 where the value is missing
 	far     []float32 // [step]; the recent size of errors over the whole horizon
+	shock   []float32 // [step]; the fading sum of what errors had beyond the ordinary
 	best    gains     // at the last known step
 }
 
@@ -69,6 +73,7 @@ type blender struct {
 
 	usual, worst, last float32 // the blend's errors one step ahead
 	farError           float32 // and over the horizon
+	excess             float32 // the shock
 	recorded           float64 // the sum of the last season of the track's pattern
 }
 
@@ -79,8 +84,8 @@ func newTrack(values []float32, known, season, horizon int, counts bool) *track 
 		season = 1
 	}
 	steps, all := len(values), candidates(season, counts)
-	block := make([]float32, 5*steps+season)
-	t := &track{season: season, start: from + season, level: block[:steps], slope: block[steps : 2*steps], errors: block[2*steps : 3*steps], far: block[3*steps : 4*steps], pattern: block[4*steps:]}
+	block := make([]float32, 6*steps+season)
+	t := &track{season: season, start: from + season, level: block[:steps], slope: block[steps : 2*steps], errors: block[2*steps : 3*steps], far: block[3*steps : 4*steps], shock: block[4*steps : 5*steps], pattern: block[5*steps:]}
 	first := make([]float32, season*len(all))
 	for i := range first {
 		first[i] = values[from+i/len(all)]
@@ -127,6 +132,7 @@ func (b *blender) observe(step, phase int, value float32) {
 	}
 	miss, last, beyond := value-b.level[step-1]-b.slope[step-1]-b.pattern[step], b.last, shiftErrors*b.worst
 	b.worst, b.last = atLeast(0.995*b.worst, clip(abs(last), 2*b.worst+1)), miss
+	b.excess += miss - clip(miss, ordinaryErrors*b.usual)
 	if abs(miss) > beyond && abs(last) > beyond && miss*last > 0 && !b.counts {
 		b.bank.jump(phase, value)
 		clear(b.due) // forecasts from before the shift say nothing of their lanes
@@ -143,7 +149,7 @@ func (b *blender) observe(step, phase int, value float32) {
 	for i := range b.same {
 		b.same[i] = value
 	}
-	b.bank.learn(phase, b.same, limit)
+	b.bank.learn(phase, b.same, limit/2)
 	b.errors[step] = clip(miss, limit)
 	b.usual += (abs(b.errors[step]) - b.usual + 0.05) / 32
 }
@@ -193,7 +199,8 @@ func (b *blender) record(step, phase int) {
 	for i, weight := range b.weights {
 		level, slope, pattern = level+weight*(lanes[i].level+lanes[i].drift), slope+weight*lanes[i].slope, pattern+weight*(patterns[i]-lanes[i].drift)
 	}
-	b.far[step] = b.farError
+	b.far[step], b.shock[step] = b.farError, b.excess
+	b.excess *= shockFade
 	b.recorded += float64(pattern - b.pattern[step])
 	level -= float32(b.recorded) / float32(b.season)
 	b.level[step], b.slope[step], b.pattern[step+b.season] = level, slope, pattern

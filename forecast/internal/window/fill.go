@@ -37,7 +37,8 @@ func position(step, steps int) float32 { return float32(2*step+1)/float32(steps)
 // firstLogSpread is log σ of an untrained network, in units.
 const firstLogSpread = 0.3
 
-// logSpread is where log σ starts: at the unit, and wider after a gap at the end of the history.
+// logSpread is where log σ starts: at the unit, and wider after a shock, which may yet be
+// undone, or after a gap at the end of the history.
 func (f frame) logSpread() float32 {
 	s := f.series
 	if s.counts {
@@ -47,11 +48,9 @@ func (f frame) logSpread() float32 {
 	for s.missing != nil && gap < f.known && s.missing[f.known-1-gap] {
 		gap++
 	}
-	if gap == 0 {
-		return firstLogSpread
-	}
+	shock := 0.6 * s.track.shock[f.known-1] / f.unit
 	drift := s.track.best.level * s.track.best.level
-	return firstLogSpread + log32(1+float32(gap)*drift/(1+drift*float32(s.layout.Horizon)/2))/2
+	return firstLogSpread + log32(1+shock*shock/2+float32(gap)*drift/(1+drift*float32(s.layout.Horizon)/2))/2
 }
 
 func (f frame) fillEncoder(dst []float32) {
@@ -138,7 +137,7 @@ func repeatInto(dst, cycle []float32, first int) {
 func (f frame) describe() [decoderFacts]float32 {
 	s := f.series
 	rise := s.sign * s.track.slope[f.known-1] * float32(s.layout.Horizon) / f.unit
-	facts := [decoderFacts]float32{1: log32(f.unit), 2: clip(rise/2, 4), 3: f.growth}
+	facts := [decoderFacts]float32{1: log32(f.unit), 2: clip(rise/2, 4), 3: f.growth, 5: clip(s.sign*s.track.shock[f.known-1]/f.unit/4, 3)}
 	if s.counts {
 		facts[4], facts[5] = 1, f.logRate(0)/2
 	}

@@ -17,7 +17,7 @@ type frame struct {
 }
 
 // leastRate keeps a base forecast of counts above zero.
-const leastRate = 0.05
+const leastRate = 0.03
 
 // measure finds the centre and the two scales of a window. The unit follows the base's
 // errors, and recent ones most, so that the network's task is the same size everywhere.

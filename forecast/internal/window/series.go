@@ -84,6 +84,7 @@ func (r *Reader) Prepare(source data.Series, how Treatment) *Series {
 		season = 1
 	}
 	s.track = newTrack(s.values, how.Known, season, l.Horizon, how.Counts)
+	regressors.addDates(source.Timeline, s.track.errors[:how.Known])
 	if len(regressors.list) > 0 {
 		s.effects = regressors.effects(s.values[:how.Known], s.track.season, s.track.best)
 		for i := range s.values {

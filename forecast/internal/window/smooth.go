@@ -18,6 +18,7 @@ type bank struct {
 	lanes    []lane
 	season   int
 	patterns []float32 // [phase][lane]
+	alert    float32   // the least level gain: 1 after a jump, then fading, since levels seldom settle at once
 	seen     int       // values so far
 	settled  bool      // every lane has reached its own gains
 }
@@ -65,10 +66,13 @@ func (b *bank) learn(phase int, values []float32, limit float32) {
 		level := l.level + l.slope
 		l.miss = values[i] - level - pattern[i]
 		tame := clip(l.miss, limit)
-		l.level = level + l.now.level*l.miss
+		l.level = level + atLeast(l.now.level, b.alert)*l.miss
 		l.slope += l.now.trend * tame
 		pattern[i] += l.now.season * tame
 		l.drift += l.now.season * tame * share
+	}
+	if b.alert *= shockFade; b.alert < 0.01 {
+		b.alert = 0
 	}
 }
 
@@ -99,6 +103,7 @@ func (b *bank) skip() {
 
 // jump puts each lane's level at a value.
 func (b *bank) jump(phase int, value float32) {
+	b.alert = 1
 	for i, pattern := range b.pattern(phase) {
 		b.lanes[i].level = value - pattern
 	}
