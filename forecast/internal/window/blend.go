@@ -27,6 +27,7 @@ type track struct {
 	errors  []float32 // [step]; of the forecast one step ahead; 0 where the value is missing
 	far     []float32 // [step]; the recent size of errors over the whole horizon
 	shock   []float32 // [step]; the fading sum of what errors had beyond the ordinary
+	shifts  []int     // the first step of each new level
 	best    gains     // at the last known step
 }
 
@@ -132,12 +133,14 @@ func (b *blender) observe(step, phase int, value float32) {
 	}
 	miss, last, beyond := value-b.level[step-1]-b.slope[step-1]-b.pattern[step], b.last, shiftErrors*b.worst
 	b.worst, b.last = atLeast(0.995*b.worst, clip(abs(last), 2*b.worst+1)), miss
-	b.excess += miss - clip(miss, ordinaryErrors*b.usual)
 	if abs(miss) > beyond && abs(last) > beyond && miss*last > 0 && !b.counts {
 		b.bank.jump(phase, value)
+		b.excess += miss - last // the first miss counted the rest
+		b.shifts = append(b.shifts, step-1)
 		clear(b.due) // forecasts from before the shift say nothing of their lanes
 		return
 	}
+	b.excess += miss - clip(miss, ordinaryErrors*b.usual)
 	if slot := step % b.horizon; b.due[slot] == step {
 		b.score(b.forecasts[slot*len(b.losses):][:len(b.losses)], value)
 		b.weigh()

@@ -102,6 +102,17 @@ func (t *terms) addYear(timeline data.Timeline) {
 	}
 }
 
+// addShifts adds a term for each of the last level shifts among the known steps, only so
+// that no other term is bent to explain it.
+func (t *terms) addShifts(shifts []int, known int) {
+	const most = 8
+	seen, _ := slices.BinarySearch(shifts, known-1)
+	for _, first := range shifts[max(seen-most, 0):seen] {
+		t.group()
+		t.add(func(step int) float32 { return indicator(step >= first) })
+	}
+}
+
 func indicator(is bool) float32 {
 	if is {
 		return 1
@@ -112,9 +123,11 @@ func indicator(is bool) float32 {
 // effects returns the sum of the terms, weighted by a regression on the known values.
 // Values and terms first pass through the same smoothing, which leaves errors that are
 // about independent: a wandering level is then not mistaken for an effect.
-func (t *terms) effects(known []float32, season int, g gains) []float32 {
+func (t *terms) effects(known []float32, base *track) []float32 {
+	wanted := t.list
+	t.addShifts(base.shifts, len(known))
 	size := len(t.list)
-	misses := t.smoothingErrors(known, season, g)
+	misses := t.smoothingErrors(known, base.season, base.best)
 	all := blas32.Symmetric{N: size + 1, Stride: size + 1, Uplo: blas.Upper, Data: make([]float32, (size+1)*(size+1))}
 	if misses.Rows > 0 {
 		blas32.Syrk(blas.Trans, 1, misses, 0, all)
@@ -128,7 +141,7 @@ func (t *terms) effects(known []float32, season int, g gains) []float32 {
 	}
 	weights := t.solve(gram, products, float64(all.Data[len(all.Data)-1]), float64(misses.Rows))
 	sum := vector(make([]float32, t.steps))
-	for i, term := range t.list {
+	for i, term := range wanted {
 		blas32.Axpy(float32(weights.AtVec(i)), vector(term.values), sum)
 	}
 	return sum.Data

@@ -13,6 +13,12 @@ func (s *Series) Fill(ex *nn.Example, known, limit int) {
 	f.fillLinear(ex.Linear)
 	f.setTargets(ex, limit)
 	ex.Counts, ex.LogSpread = s.counts, f.logSpread()
+	if limit == known && !s.counts {
+		// A shock may yet be undone. Training does not see this, since from one series' one
+		// shock a network would learn to cancel it.
+		shock := shockShare * s.track.shock[known-1] / f.unit
+		ex.LogSpread += log32(1+shock*shock) / 2
+	}
 }
 
 // FillPretraining writes an example for the autoencoder that shares the forecaster's
@@ -34,11 +40,12 @@ func (s *Series) FillPretraining(ex *nn.Example, known int) {
 // position spreads the steps over (−1, 1).
 func position(step, steps int) float32 { return float32(2*step+1)/float32(steps) - 1 }
 
-// firstLogSpread is log σ of an untrained network, in units.
-const firstLogSpread = 0.3
+const (
+	firstLogSpread = 0.3  // log σ of an untrained network, in units
+	shockShare     = 0.25 // of a recent shock, added to σ
+)
 
-// logSpread is where log σ starts: at the unit, and wider after a shock, which may yet be
-// undone, or after a gap at the end of the history.
+// logSpread is where log σ starts: at the unit, and wider after a gap at the end of the history.
 func (f frame) logSpread() float32 {
 	s := f.series
 	if s.counts {
@@ -48,9 +55,11 @@ func (f frame) logSpread() float32 {
 	for s.missing != nil && gap < f.known && s.missing[f.known-1-gap] {
 		gap++
 	}
-	shock := 0.6 * s.track.shock[f.known-1] / f.unit
+	if gap == 0 {
+		return firstLogSpread
+	}
 	drift := s.track.best.level * s.track.best.level
-	return firstLogSpread + log32(1+shock*shock/2+float32(gap)*drift/(1+drift*float32(s.layout.Horizon)/2))/2
+	return firstLogSpread + log32(1+float32(gap)*drift/(1+drift*float32(s.layout.Horizon)/2))/2
 }
 
 func (f frame) fillEncoder(dst []float32) {

@@ -71,7 +71,7 @@ func (r *Reader) Prepare(source data.Series, how Treatment) *Series {
 
 	values := slices.Clone(source.Values)
 	if !how.Causal {
-		maskSpikes(values, l.Season, s.explained)
+		maskSpikes(values, l.Season, year.steps(source.Timeline.Frequency()), s.explained)
 	}
 	s.transform = fitTransform(values, how.Known, l.Season, how.Counts)
 	s.values = make([]float32, len(values))
@@ -86,7 +86,7 @@ func (r *Reader) Prepare(source data.Series, how Treatment) *Series {
 	s.track = newTrack(s.values, how.Known, season, l.Horizon, how.Counts)
 	regressors.addDates(source.Timeline, s.track.errors[:how.Known])
 	if len(regressors.list) > 0 {
-		s.effects = regressors.effects(s.values[:how.Known], s.track.season, s.track.best)
+		s.effects = regressors.effects(s.values[:how.Known], s.track)
 		for i := range s.values {
 			s.values[i] -= s.effects[i]
 		}

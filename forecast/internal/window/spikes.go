@@ -13,7 +13,7 @@ const (
 
 // maskSpikes sets to NaN each value that leaps far beyond anything else in the series and
 // does not stay there. Spikes that recur, or that a covariate may explain, are kept.
-func maskSpikes(values []float64, season int, explained func(step int) bool) {
+func maskSpikes(values []float64, season int, yearSteps float64, explained func(step int) bool) {
 	surprises := make([]float64, len(values))
 	for i, value := range values {
 		surprise := math.Abs(value - before(values, i))
@@ -29,7 +29,7 @@ func maskSpikes(values []float64, season int, explained func(step int) bool) {
 		return
 	}
 	for i, surprise := range surprises {
-		if surprise <= limit || explained(i) {
+		if surprise <= limit || explained(i) || yearly(surprises, i, yearSteps) {
 			continue
 		}
 		from, next := before(values, i), values[min(i+1, len(values)-1)]
@@ -43,6 +43,22 @@ func maskSpikes(values []float64, season int, explained func(step int) bool) {
 			values[i] = math.NaN()
 		}
 	}
+}
+
+// yearly reports whether a surprise had its like about a year earlier or later.
+func yearly(surprises []float64, i int, yearSteps float64) bool {
+	if yearSteps < 4 || yearSteps > float64(len(surprises)) {
+		return false
+	}
+	slack := int(yearSteps / 300) // a day, for leap years and weekdays
+	for _, other := range []int{i - int(math.Round(yearSteps)), i + int(math.Round(yearSteps))} {
+		for at := max(other-slack, 0); at <= min(other+slack, len(surprises)-1); at++ {
+			if surprises[at] > surprises[i]/2 {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // before returns the value observed last before step i, looking a few steps back. The

@@ -93,7 +93,7 @@ func logShift(values []float64, season int) (shift float64, ok bool) {
 		}
 	}
 	correlation := product / math.Sqrt(level.sums*swing.sums)
-	if level.count < 4 || !(correlation*math.Sqrt(float64(level.count-2)) > 2*math.Sqrt(max(1-correlation*correlation, 0))) {
+	if level.count < 4 || level.sd() < 0.05*level.mean || !(correlation*math.Sqrt(float64(level.count-2)) > 2*math.Sqrt(max(1-correlation*correlation, 0))) {
 		return 0, false
 	}
 	slope := product / level.sums
