@@ -47,12 +47,16 @@ func dailySite(b *testing.B, series int) *site {
 	return s
 }
 
-// elapsed runs a process to its end, however long that takes.
-func elapsed(begin func() *process) (time.Duration, string) {
-	began := time.Now()
-	p := begin()
+// coreTime waits for a process to succeed, however long that takes, and returns the processor time that it used.
+func coreTime(p *process) time.Duration {
 	<-p.exited
-	return time.Since(began), p.output(0)
+	p.output(0)
+	return p.cmd.ProcessState.UserTime() + p.cmd.ProcessState.SystemTime()
+}
+
+func dismiss(worker *process) *process {
+	must(worker.t, worker.cmd.Process.Signal(syscall.SIGTERM))
+	return worker
 }
 
 // BenchmarkTwoWorkers times one job on two threads of plume, and on two workers of one
@@ -61,31 +65,32 @@ func BenchmarkTwoWorkers(b *testing.B) {
 	s := dailySite(b, 5000)
 	s.job = append(s.job, "--dropout=0.05,0.1,0.15,0.2")
 	withSteps := func(steps int) string { return fmt.Sprint("--set=train.steps=", steps) }
-	local := func(steps int) (time.Duration, string) {
-		return elapsed(func() *process {
-			return start(b, nil, slices.Concat([]string{"plume"}, s.job, []string{"--threads=2", withSteps(steps)})...)
-		})
+	local := func(steps int) *process {
+		return start(b, nil, slices.Concat([]string{"plume"}, s.job, []string{"--threads=2", withSteps(steps)})...)
 	}
-	const pilot = 1000
-	fixed, _ := local(1)
-	brief, _ := local(pilot)
-	steps := max(int(pilot*(*jobLength-fixed)/max(brief-fixed, time.Millisecond)), 1)
-	for range 2 {
-		s.worker().await("working on")
-	}
-	var alone, spread time.Duration
+	const pilot = 500
+	fixed := coreTime(local(1))
+	steps := max(int(pilot*(2**jobLength-fixed)/(coreTime(local(pilot))-fixed)), 1)
 	for b.Loop() {
-		first, want := local(steps)
-		second, got := elapsed(func() *process { return s.client(withSteps(steps)) })
-		if alone, spread = alone+first, spread+second; got != want {
+		began, plume := time.Now(), local(steps)
+		aloneCores, alone := coreTime(plume), time.Since(began)
+
+		first, second := s.worker(), s.worker()
+		first.await("working on")
+		second.await("working on")
+		began, client := time.Now(), s.client(withSteps(steps))
+		spreadCores, spread := coreTime(client), time.Since(began)
+		spreadCores += coreTime(dismiss(first)) + coreTime(dismiss(second))
+		if client.output(0) != plume.output(0) {
 			b.Fatal("the forecasts differ")
 		}
+		for unit, value := range map[string]float64{
+			"ns/op": 0, "steps": float64(steps), "ratio": float64(spread) / float64(alone),
+			"plume-s": alone.Seconds(), "plume-core-s": aloneCores.Seconds(), "cluster-s": spread.Seconds(), "cluster-core-s": spreadCores.Seconds(),
+		} {
+			b.ReportMetric(value, unit)
+		}
 	}
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(float64(steps), "steps")
-	b.ReportMetric(alone.Seconds()/float64(b.N), "plume-s")
-	b.ReportMetric(spread.Seconds()/float64(b.N), "cluster-s")
-	b.ReportMetric(float64(spread)/float64(alone), "ratio")
 }
 
 // BenchmarkCosts gives the processor time and the peak memory of each role in a default
@@ -104,15 +109,13 @@ func BenchmarkCosts(b *testing.B) {
 			case <-time.After(500 * time.Millisecond):
 			}
 		}
-		must(b, trainer.cmd.Process.Signal(syscall.SIGTERM))
-		trainer.output(0)
+		dismiss(trainer).output(0)
 		predictor := s.worker()
-		elapsed(func() *process { return client })
-		predictor.kill()
+		coreTime(client)
+		dismiss(predictor)
 		for role, p := range map[string]*process{"client": client, "train": trainer, "predict": predictor} {
-			used := p.cmd.ProcessState
-			b.ReportMetric((used.UserTime() + used.SystemTime()).Seconds(), role+"-core-s")
-			b.ReportMetric(float64(used.SysUsage().(*syscall.Rusage).Maxrss)/1024, role+"-MB")
+			b.ReportMetric(coreTime(p).Seconds(), role+"-core-s")
+			b.ReportMetric(float64(p.cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)/1024, role+"-MB")
 		}
 	}
 }

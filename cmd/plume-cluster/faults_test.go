@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -25,9 +26,13 @@ type site struct {
 func newSite(t *testing.T) *site {
 	s := &site{t: t, queue: testenv.Queue(t), store: testenv.Bucket(t)}
 	t.Parallel()
+	steps := "20000" // about a second for each member
+	if testenv.Race() {
+		steps = "2500"
+	}
 	s.job = []string{
 		"forecast", filepath.Join(testenv.Root(t), "configs", "sales.csv"), "--horizon=7", "--details", "--dropout=0.05,0.1",
-		"--set=model.hidden=[16]", "--set=model.window=56", "--set=train.batch=32", "--set=train.steps=3000",
+		"--set=model.hidden=[16]", "--set=model.window=56", "--set=train.batch=32", "--set=train.steps=" + steps,
 		"--set=cluster.shard=2", "--set=cluster.checkpoint=0.05", "--set=cluster.heartbeat=5",
 	}
 	return s
@@ -63,10 +68,18 @@ func (s *site) midTraining() {
 	}
 }
 
+// undisturbed is one machine's output for the job that every site starts with.
+var undisturbed struct {
+	sync.Once
+	forecast string
+}
+
 // expectUndisturbed requires one machine's output from the client, and nothing left in the store.
 func (s *site) expectUndisturbed(client *process) {
 	s.t.Helper()
-	got, want := client.output(0), start(s.t, nil, append([]string{"plume"}, s.job...)...).output(0)
+	got := client.output(0)
+	undisturbed.Do(func() { undisturbed.forecast = start(s.t, nil, append([]string{"plume"}, s.job...)...).output(0) })
+	want := undisturbed.forecast
 	if got != want || strings.Count(want, "\n") != 29 {
 		s.t.Errorf("the cluster gave\n%s\nand one machine\n%s", got, want)
 	}

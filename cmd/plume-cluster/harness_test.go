@@ -18,7 +18,7 @@ import (
 )
 
 // patience is how long a test waits for anything. It is not a measure of speed.
-const patience = 2 * time.Minute
+const patience = 4 * time.Minute
 
 func must(t testing.TB, err error) {
 	t.Helper()

@@ -9,7 +9,6 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 	"sync"
 	"testing"
@@ -159,7 +158,7 @@ func TestRecordedHistoriesReplay(t *testing.T) {
 
 func TestTenThousandShardsStayWithinTemporalsLimits(t *testing.T) {
 	shards := 10_000
-	if build, _ := debug.ReadBuildInfo(); slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+	if testenv.Race() {
 		shards = runSize + 100 // the search for races needs only one change of run
 	}
 	r := rehearse(t, succeed)
