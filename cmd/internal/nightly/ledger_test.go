@@ -97,3 +97,17 @@ func TestLedgerStartsAgainForOtherLevels(t *testing.T) {
 		t.Error("a replay must have its own run's levels")
 	}
 }
+
+func TestAMistypedDateCostsNoScores(t *testing.T) {
+	g, s := weekly(4, 100), newSite(t, baseline)
+	s.night(g.csv(50))
+	s.night(g.csv(51) + "s0," + date(400) + ",200\n")
+	for day := 52; day <= 100; day++ {
+		s.night(g.csv(day))
+	}
+	now, err := s.open().load(t.Context())
+	s.check(err)
+	if book := now.ledger; book.Account("s1").Line(0).Scores != 50 || book.Latest(1).Scores != 4*4 || book.Open[0].Run <= 2 {
+		t.Errorf("%+v, last night %+v, open since run %d", book.Account("s1").Line(0), book.Latest(1), book.Open[0].Run)
+	}
+}

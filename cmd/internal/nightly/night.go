@@ -160,7 +160,7 @@ func (n *night) outdatedLedger(levels []float64) string {
 		return "the id, the target or the frequency changed"
 	case n.ledger.Horizon != n.recipe.Horizon || !slices.Equal(n.ledger.Levels, levels):
 		return "the horizon or the levels changed"
-	case n.record.AsOf.Compare(n.state.File.End) < 0:
+	case n.force && n.record.AsOf.Compare(n.state.File.End) < 0:
 		return "it knows actuals after " + n.record.AsOf.String()
 	}
 	return ""

@@ -114,7 +114,7 @@ func (m Morning) cards() []Card {
 	return append([]Card{
 		m.anomalyCard(),
 		{
-			Label: "Coverage of the " + band, Value: Percent(m.Recent.Coverage[m.widest()]), Tone: m.coverageTone(m.Recent),
+			Label: "In the " + band, Value: Percent(m.Recent.Coverage[m.widest()]), Tone: m.coverageTone(m.Recent),
 			Note: Percent(m.Recent.FixedCoverage[m.widest()]) + " without adjustment",
 		},
 		{Label: "MASE", Value: Number(m.Recent.MASE), Note: "over " + m.span()},

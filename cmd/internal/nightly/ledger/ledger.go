@@ -52,6 +52,7 @@ type Issue struct {
 	Sheet  SheetRef  `json:"sheet"`
 	Until  data.Time `json:"until"`  // its last step
 	Waited int       `json:"waited"` // nights since then
+	Age    int       `json:"age"`    // nights since it was published
 	// Rebased is how much of the widening later models have taken into their own bands.
 	Rebased [classes][]float64 `json:"rebased"`
 }
@@ -133,11 +134,13 @@ func ratio(sum, weight float64) float64 {
 // advance starts a night if the data reaches further than ever.
 func (l *Ledger) advance(end data.Time) bool {
 	if n := len(l.Nights); n > 0 && end.Compare(l.Nights[n-1].AsOf) <= 0 {
+		l.retreat(end)
 		return false
 	}
 	l.Nights = append(l.Nights[max(len(l.Nights)+1-nightsKept, 0):], Night{end, NewTally(len(l.Levels))})
 	for i, issue := range l.Open {
-		if end.Compare(issue.Until) > 0 {
+		// A night is at least a step, so only a series dated far ahead outlasts Horizon of them.
+		if l.Open[i].Age++; end.Compare(issue.Until) > 0 || issue.Age >= l.Horizon {
 			l.Open[i].Waited++
 		}
 	}
@@ -145,6 +148,15 @@ func (l *Ledger) advance(end data.Time) bool {
 		a.Recent.scale(fade)
 	}
 	return true
+}
+
+// retreat folds the nights after end into one, as when a date far ahead has been corrected.
+func (l *Ledger) retreat(end data.Time) {
+	night := l.nightOf(end)
+	for _, later := range l.Nights[night+1:] {
+		l.Nights[night].Add(later.Tally, 1)
+	}
+	l.Nights[night].AsOf, l.Nights = end, l.Nights[:night+1]
 }
 
 // Record opens a run's stored sheet for scoring. It closes the forecasts that have waited
