@@ -25,13 +25,13 @@ func TestCostDoesNotGrowWithTheNights(t *testing.T) {
 	}
 }
 
-// BenchmarkNight times a night without training, on disk, with a horizon of 28 and two years of
+// BenchmarkNight times a night without training, on disk, with a horizon of 28 and a year of
 // history to start with. It gives the time to read the input apart. Run it with -benchtime 5x.
 func BenchmarkNight(b *testing.B) {
 	for _, series := range []int{100, 1000, 10_000} {
 		for _, model := range [][2]string{{"lstm", "train: {steps: 50}\n"}, {"seasonal-naive", baseline}} {
 			b.Run(fmt.Sprintf("series=%d/%s", series, model[0]), func(b *testing.B) {
-				const start = 730
+				const start = 365
 				g, s := weekly(series, start+400), newSite(b, model[1]+"forecast: {horizon: 28}\nnightly: {retrain: 1000}\n").onDisk()
 				done := 0
 				for _, night := range []int{30, 300} {

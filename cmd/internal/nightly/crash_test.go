@@ -86,7 +86,11 @@ func (s *site) requireRecovery(before, after map[string]string, when string) {
 func TestKilledAt200RandomMoments(t *testing.T) {
 	t.Parallel()
 	s, before, after := eve(t)
-	random, span := rand.New(rand.NewPCG(1, 2)), 20*time.Millisecond
+	s.restore(before)
+	whole, _ := s.start()
+	began := time.Now()
+	s.check(whole.Wait())
+	random, span := rand.New(rand.NewPCG(1, 2)), time.Since(began)
 	committed := 0
 	for kills := 0; kills < 200; {
 		s.restore(before)
@@ -94,9 +98,9 @@ func TestKilledAt200RandomMoments(t *testing.T) {
 		delay := time.Duration(random.Int64N(int64(span)))
 		time.Sleep(delay)
 		_ = child.Process.Kill() // it may have finished
-		// The span settles where about one run in twenty finishes, on a machine of any speed.
+		// The span settles where about one run in ten finishes, on a machine of any speed.
 		if child.Wait() == nil {
-			span = span * 8 / 10
+			span = span * 9 / 10
 			s.requireFiles(after, "undisturbed")
 			continue
 		}

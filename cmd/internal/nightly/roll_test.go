@@ -22,7 +22,10 @@ func byTime(file string, direction int) string {
 func TestABrokenFileLeavesTheLastForecast(t *testing.T) {
 	g := weekly(8, 61)
 	next := g.csv(61)
-	upTo := func(file, text string) string { return file[:strings.Index(file, text)] }
+	upTo := func(file, text string) string {
+		head, _, _ := strings.Cut(file, text)
+		return head
+	}
 	for name, c := range map[string]struct{ file, want string }{
 		"empty":                {"", "no rows"},
 		"header":               {"unique_id,ds,y\n", "no rows"},

@@ -121,8 +121,8 @@ func (n *night) challenge(ctx context.Context, t *Training) (*forecast.Predictor
 	if t.Gate, err = n.compare(ctx, challenger, current, held); err != nil {
 		return nil, err
 	}
-	passed := false
-	if passed, t.Verdict = t.Gate.verdict(); !passed {
+	passed, verdict := t.Gate.verdict()
+	if t.Verdict = verdict; !passed {
 		return nil, nil
 	}
 	recipe.From = challenger

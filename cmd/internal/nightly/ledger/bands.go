@@ -140,6 +140,9 @@ func (l *Ledger) Rebase(old, fresh *Sheet) {
 			common[c] = sums[c] / max(counts[c], 1)
 			taken := overlap(band.Log, common[c])
 			band.Log -= taken
+			// Past scores are judged as if they had had all of a wider model's width, but only
+			// that much of a narrower one's, which may be narrower because it errs less.
+			taken = max(taken, common[c])
 			for _, tail := range band.Tails {
 				for i := range tail.Needs {
 					tail.Needs[i] -= float32(taken)
