@@ -89,3 +89,20 @@ func TestAnotherModuleRunsTheReadmesExample(t *testing.T) {
 		t.Errorf("%v\n%s", err, output)
 	}
 }
+
+func TestTheManualsLinksLead(t *testing.T) {
+	root := testenv.Root(t)
+	pages, _ := filepath.Glob(filepath.Join(root, "docs", "*.md"))
+	link := regexp.MustCompile(`\]\(([^):#]+)(#[^)]*)?\)`)
+	for _, page := range append(pages, filepath.Join(root, "README.md"), filepath.Join(root, "CONTRIBUTING.md")) {
+		text, err := os.ReadFile(page)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, match := range link.FindAllSubmatch(text, -1) {
+			if _, err := os.Stat(filepath.Join(filepath.Dir(page), string(match[1]))); err != nil {
+				t.Errorf("%s links to %s, which does not exist", filepath.Base(page), match[1])
+			}
+		}
+	}
+}
