@@ -61,7 +61,7 @@ func takeCensus(series []data.Series) census {
 func (m Model) layout(panel data.Panel, season int, c census) *window.Layout {
 	patch := cmp.Or(m.Patch, min(defaultPatch(season, m.Horizon), cmp.Or(m.Window, maxWindow)))
 	return &window.Layout{
-		Horizon: m.Horizon, Season: season, Patch: patch,
+		Horizon: m.Horizon, Season: season, Patch: patch, FewSeries: c.series < fewSeries,
 		Window:   cmp.Or(m.Window, defaultWindow(m.Horizon, patch, c.typical)),
 		Cycles:   window.Cycles(panel.Frequency, c.typical, c.series),
 		Holidays: m.Holidays,

@@ -8,9 +8,7 @@ const (
 	// What errors have beyond this many times the usual adds up to a shock, which fades each step.
 	ordinaryErrors = 3.5
 	shockFade      = 0.9
-	// Two errors in a row, on one side and this many times the worst for long, are a new level.
-	shiftErrors = 1.5
-	memory      = 6 // seasons or horizons over which a lane's losses fade
+	memory         = 6 // seasons or horizons over which a lane's losses fade
 	// A lane's log weight falls by this, times its loss's excess over the least, times the
 	// root of the horizons scored.
 	sharpness = 5
@@ -72,10 +70,11 @@ type blender struct {
 	due       []int     // [slot]; the step that each forecast in waiting is for
 	forecasts []float32 // [slot][lane]
 
-	usual, worst, last float32 // the blend's errors one step ahead
-	farError           float32 // and over the horizon
-	excess             float32 // the shock
-	recorded           float64 // the sum of the last season of the track's pattern
+	usual    float32 // the blend's errors one step ahead
+	farError float32 // and over the horizon
+	excess   float32 // the shock
+	watch    shiftWatch
+	recorded float64 // the sum of the last season of the track's pattern
 }
 
 // newTrack smooths a series. Its first known steps decide only whether it has a season.
@@ -86,13 +85,17 @@ func newTrack(values []float32, known, season, horizon int, counts bool) *track 
 	}
 	steps, all := len(values), candidates(season, counts)
 	block := make([]float32, 6*steps+season)
-	t := &track{season: season, start: from + season, level: block[:steps], slope: block[steps : 2*steps], errors: block[2*steps : 3*steps], far: block[3*steps : 4*steps], shock: block[4*steps : 5*steps], pattern: block[5*steps:]}
+	part := func(i int) []float32 { return block[i*steps : (i+1)*steps] }
+	t := &track{
+		season: season, start: from + season,
+		level: part(0), slope: part(1), errors: part(2), far: part(3), shock: part(4), pattern: block[5*steps:],
+	}
 	first := make([]float32, season*len(all))
 	for i := range first {
 		first[i] = values[from+i/len(all)]
 	}
 	b := blender{
-		track: t, bank: newBank(all, first), horizon: horizon, counts: counts, usual: 1, farError: 1.5, worst: 3,
+		track: t, bank: newBank(all, first), horizon: horizon, counts: counts, usual: 1, farError: 1.5, watch: newShiftWatch(season),
 		same: make([]float32, len(all)), losses: make([]float32, len(all)), weights: make([]float32, len(all)),
 		fade: 1 - 1/(memory*float32(max(season, horizon, 8))),
 		due:  make([]int, horizon), forecasts: make([]float32, horizon*len(all)),
@@ -131,12 +134,11 @@ func (b *blender) observe(step, phase int, value float32) {
 		b.bank.skip()
 		return
 	}
-	miss, last, beyond := value-b.level[step-1]-b.slope[step-1]-b.pattern[step], b.last, shiftErrors*b.worst
-	b.worst, b.last = atLeast(0.995*b.worst, clip(abs(last), 2*b.worst+1)), miss
-	if abs(miss) > beyond && abs(last) > beyond && miss*last > 0 && !b.counts {
+	miss := value - b.level[step-1] - b.slope[step-1] - b.pattern[step]
+	if !b.counts && b.watch.shifted(miss) {
 		b.bank.jump(phase, value)
-		b.excess += miss - last // the first miss counted the rest
-		b.shifts = append(b.shifts, step-1)
+		b.excess = clip(b.excess+miss, max(abs(b.excess), abs(miss))) // the run sees one shift many times
+		b.shifts = append(b.shifts, step+1-b.watch.needed)
 		clear(b.due) // forecasts from before the shift say nothing of their lanes
 		return
 	}

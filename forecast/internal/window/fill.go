@@ -13,7 +13,7 @@ func (s *Series) Fill(ex *nn.Example, known, limit int) {
 	f.fillLinear(ex.Linear)
 	f.setTargets(ex, limit)
 	ex.Counts, ex.LogSpread = s.counts, f.logSpread()
-	if limit == known && !s.counts {
+	if limit == known && s.layout.FewSeries && !s.counts {
 		// A shock may yet be undone. Training does not see this, since from one series' one
 		// shock a network would learn to cancel it.
 		shock := shockShare * s.track.shock[known-1] / f.unit
@@ -100,7 +100,7 @@ func (f frame) fillDecoder(ex *nn.Example) {
 		patterns, first := dst[:patch], step*patch
 		repeatInto(patterns, s.track.pattern[f.known:][:s.track.season], first)
 		dst = f.putEarlier(dst[patch:], patterns, l.Season, first)
-		if l.weekly() {
+		if isDay(l.Season) {
 			dst = f.putEarlier(dst, patterns, 7*l.Season, first)
 		}
 		scaleInto(patterns, patterns, 0, s.sign/f.swing)

@@ -20,6 +20,9 @@ type Layout struct {
 	Patch   int `json:"patch"`
 	Season  int `json:"season"`
 
+	// FewSeries says that training saw too few series to learn what follows a shock.
+	FewSeries bool `json:"few_series"`
+
 	Cycles   []Cycle `json:"cycles"`
 	Holidays string  `json:"holidays"`
 	Past     []Input `json:"past"`
@@ -47,12 +50,12 @@ func (l *Layout) Decoder() nn.Shape {
 	return nn.Shape{Steps: ceilDiv(l.Horizon, l.Patch), Width: width}
 }
 
-// weekly reports whether the season looks like a day, so that a week is seven of them.
-func (l *Layout) weekly() bool { return l.Season%24 == 0 }
+// isDay reports whether a season looks like a day, so that a week is seven of them.
+func isDay(season int) bool { return season%24 == 0 }
 
 // channels is how many numbers the decoder reads for each step: the base's pattern, the
 // last season, and the last week where there is one.
-func (l *Layout) channels() int { return 2 + int(indicator(l.weekly())) }
+func (l *Layout) channels() int { return 2 + int(indicator(isDay(l.Season))) }
 
 // Linear returns the number of values that the linear map reads.
 func (l *Layout) Linear() int {

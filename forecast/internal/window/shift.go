@@ -1,0 +1,33 @@
+package window
+
+// A shiftWatch recognises a new level: a run of errors, all on one side, and each well beyond
+// any for a long time.
+type shiftWatch struct {
+	needed, run int
+	worst       float32 // fades
+	last, peak  float32 // of the run so far
+}
+
+func newShiftWatch(season int) shiftWatch {
+	w := shiftWatch{needed: 2, worst: 3}
+	if isDay(season) { // errors persist within a day, and one odd day is no new level
+		w.needed = season / 2
+	}
+	return w
+}
+
+// shifted reports whether an error completes a run.
+func (w *shiftWatch) shifted(miss float32) bool {
+	const beyond = 1.5
+	if w.run++; abs(miss) <= beyond*w.worst {
+		w.run = 0
+	} else if miss*w.last < 0 {
+		w.run = 1
+	}
+	w.last, w.peak = miss, atLeast(abs(miss), w.peak)
+	complete := w.run == w.needed
+	if w.run == 0 || complete {
+		w.worst, w.peak, w.run = atLeast(0.995*w.worst, clip(w.peak, 2*w.worst+1)), 0, 0
+	}
+	return complete
+}
