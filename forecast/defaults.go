@@ -62,7 +62,7 @@ func (m Model) layout(panel data.Panel, season int, c census) *window.Layout {
 	patch := cmp.Or(m.Patch, min(defaultPatch(season, m.Horizon), cmp.Or(m.Window, maxWindow)))
 	return &window.Layout{
 		Horizon: m.Horizon, Season: season, Patch: patch, FewSeries: c.series < fewSeries,
-		Window:   cmp.Or(m.Window, defaultWindow(m.Horizon, patch, c.typical)),
+		Window:   cmp.Or(m.Window, defaultWindow(season, m.Horizon, patch, c.typical)),
 		Cycles:   window.Cycles(panel.Frequency, c.typical, c.series),
 		Holidays: m.Holidays,
 		Past:     window.Past.Inputs(panel), Future: window.Future.Inputs(panel), Static: window.Static.Inputs(panel),
@@ -80,10 +80,15 @@ func defaultPatch(season, horizon int) int {
 	return patch * (1 + (horizon-1)/(mostSteps*patch))
 }
 
-// defaultWindow returns 10 to 16 patches, less where series are short. Seasons further back
-// still reach the network, through the base's pattern.
-func defaultWindow(horizon, patch, typical int) int {
-	patches := min(max(7*horizon/patch, 10), 16, 3*typical/4/patch)
+// defaultWindow returns two horizons and at least 40 steps, or 14 seasons where these are days
+// or a few steps, in at most 16 patches. A longer one scored worse: the base already holds the
+// distant past, and the network only memorises it.
+func defaultWindow(season, horizon, patch, typical int) int {
+	wanted := max(2*horizon, 40)
+	if season <= 7 || window.IsDay(season) {
+		wanted = max(wanted, 14*season)
+	}
+	patches := min((wanted+patch-1)/patch, 16, 3*typical/4/patch)
 	return min(max(patches, 1)*patch, maxWindow)
 }
 

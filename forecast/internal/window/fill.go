@@ -100,7 +100,7 @@ func (f frame) fillDecoder(ex *nn.Example) {
 		patterns, first := dst[:patch], step*patch
 		repeatInto(patterns, s.track.pattern[f.known:][:s.track.season], first)
 		dst = f.putEarlier(dst[patch:], patterns, l.Season, first)
-		if isDay(l.Season) {
+		if IsDay(l.Season) {
 			dst = f.putEarlier(dst, patterns, 7*l.Season, first)
 		}
 		scaleInto(patterns, patterns, 0, s.sign/f.swing)

@@ -50,12 +50,12 @@ func (l *Layout) Decoder() nn.Shape {
 	return nn.Shape{Steps: ceilDiv(l.Horizon, l.Patch), Width: width}
 }
 
-// isDay reports whether a season looks like a day, so that a week is seven of them.
-func isDay(season int) bool { return season%24 == 0 }
+// IsDay reports whether a season looks like a day, so that a week is seven of them.
+func IsDay(season int) bool { return season%24 == 0 }
 
 // channels is how many numbers the decoder reads for each step: the base's pattern, the
 // last season, and the last week where there is one.
-func (l *Layout) channels() int { return 2 + int(indicator(isDay(l.Season))) }
+func (l *Layout) channels() int { return 2 + int(indicator(IsDay(l.Season))) }
 
 // Linear returns the number of values that the linear map reads.
 func (l *Layout) Linear() int {

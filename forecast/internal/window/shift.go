@@ -10,7 +10,7 @@ type shiftWatch struct {
 
 func newShiftWatch(season int) shiftWatch {
 	w := shiftWatch{needed: 2, worst: 3}
-	if isDay(season) { // errors persist within a day, and one odd day is no new level
+	if IsDay(season) { // errors persist within a day, and one odd day is no new level
 		w.needed = season / 2
 	}
 	return w
