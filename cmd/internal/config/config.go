@@ -68,15 +68,15 @@ type Forecast struct {
 type Model struct {
 	Kind       forecast.Kind       `yaml:"kind,omitempty" doc:"The model." default:"lstm" choices:"lstm,gru,polynomial,naive,seasonal-naive"`
 	Task       forecast.Task       `yaml:"task,omitempty" doc:"What the network learns. forecast, predict and nightly refuse reconstruct, the autoencoder." default:"forecast" choices:"forecast,reconstruct"`
-	Dropout    []float64           `yaml:"dropout,omitempty" doc:"The dropout list: one member is trained for each rate." default:"from the size of the data" zero:"ok"`
+	Dropout    []float64           `yaml:"dropout,omitempty" doc:"The dropout list: one member is trained for each rate." default:"[0.05, 0.1]" zero:"ok"`
 	DropoutOn  []forecast.Site     `yaml:"dropout_on,omitempty" doc:"Where dropout applies." default:"[output]; [input] for reconstruct" choices:"input,recurrent,output"`
 	Noise      forecast.Noise      `yaml:"noise,omitempty" doc:"What dropout multiplies by: a mask, or a Gaussian of the same variance." default:"bernoulli" choices:"bernoulli,gaussian"`
 	Passes     *int                `yaml:"passes,omitempty" doc:"Passes of each member. 0 turns dropout off when predicting." default:"50" zero:"ok"`
 	Variance   forecast.Variance   `yaml:"variance,omitempty" doc:"Where the noise variance comes from: the network, or its held-out squared error." default:"learned; residual for reconstruct" choices:"learned,residual"`
 	Likelihood forecast.Likelihood `yaml:"likelihood,omitempty" doc:"The distribution of a value. auto gives series of small whole numbers the negative binomial." default:"auto" choices:"auto,gaussian,negative-binomial"`
-	Hidden     []int               `yaml:"hidden,omitempty" doc:"Units in each recurrent layer." default:"from the data"`
-	Window     int                 `yaml:"window,omitempty" doc:"Past steps that a network reads." default:"from the season and the lengths"`
-	Patch      int                 `yaml:"patch,omitempty" doc:"Values read in one recurrent step." default:"from the season"`
+	Hidden     []int               `yaml:"hidden,omitempty" doc:"Units in each recurrent layer." default:"32 to 96, from the size of the data; [120] for reconstruct"`
+	Window     int                 `yaml:"window,omitempty" doc:"Past steps that a network reads." default:"from the horizon, the patch and the lengths; 3 for reconstruct"`
+	Patch      int                 `yaml:"patch,omitempty" doc:"Values read in one recurrent step." default:"from the season and the horizon"`
 	Degree     *int                `yaml:"degree,omitempty" doc:"The polynomial's degree." default:"the best evidence" zero:"ok"`
 	Alpha      float64             `yaml:"alpha,omitempty" doc:"Precision of the prior on the polynomial's coefficients." default:"the best evidence"`
 	Beta       float64             `yaml:"beta,omitempty" doc:"Precision of the noise around the polynomial." default:"the best evidence"`
@@ -84,10 +84,10 @@ type Model struct {
 
 // Train is the train section.
 type Train struct {
-	Steps        int                `yaml:"steps,omitempty" doc:"Training steps of each member, exactly." default:"from the data"`
+	Steps        int                `yaml:"steps,omitempty" doc:"Training steps of each member, exactly." default:"60 to 20,000, from the data; 200 epochs for reconstruct, within that limit"`
 	Epochs       int                `yaml:"epochs,omitempty" doc:"Passes over the training windows, in place of steps."`
 	Pretrain     int                `yaml:"pretrain,omitempty" doc:"Autoencoder steps before the forecaster's." default:"0" zero:"ok"`
-	Batch        int                `yaml:"batch,omitempty" doc:"Windows in one training step." default:"from the data"`
+	Batch        int                `yaml:"batch,omitempty" doc:"Windows in one training step." default:"32 to 128, from the size of the data; 32 for reconstruct"`
 	LearningRate float64            `yaml:"learning_rate,omitempty" doc:"The peak learning rate." default:"0.003; 0.001 for reconstruct"`
 	Precision    forecast.Precision `yaml:"precision,omitempty" doc:"The number format of the matrix products." default:"auto" choices:"auto,float32,bfloat16"`
 	Seed         *uint64            `yaml:"seed,omitempty" doc:"The seed of every random draw." default:"1" zero:"ok"`
