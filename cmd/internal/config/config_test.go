@@ -223,3 +223,10 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestAConfigAtAURLIsRefusedWithoutItsSecrets(t *testing.T) {
+	_, err := Load("s3://key:secret@shop/job.yaml?token=secret")
+	if !errors.Is(err, data.ErrInvalid) || !strings.Contains(err.Error(), "s3://shop/job.yaml") || strings.Contains(err.Error(), "secret") {
+		t.Error(err)
+	}
+}

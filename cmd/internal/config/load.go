@@ -13,6 +13,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/plume-forecast/plume/cmd/internal/files"
 	"github.com/plume-forecast/plume/data"
 )
 
@@ -21,6 +22,9 @@ const maxFileSize = 1 << 20
 
 // Load reads a config file. Call Validate once the flags are laid over it.
 func Load(path string) (Config, error) {
+	if files.IsURL(path) {
+		return Config{}, data.Invalidf("%s: the config must be a file on disk", files.Name(path))
+	}
 	file, err := os.Open(path)
 	if err != nil {
 		return Config{}, data.Invalidf("cannot read the config: %w", err)

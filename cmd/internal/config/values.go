@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+
+	"github.com/plume-forecast/plume/cmd/internal/files"
 )
 
 // Columns names columns of the data. In YAML it is one name or a list.
@@ -91,5 +93,5 @@ func (c Config) RelativeTo(dir string) Config {
 
 // anchored reports whether the path means the same from every folder.
 func (p Path) anchored() bool {
-	return p == "" || p == "-" || filepath.IsAbs(string(p)) || strings.Contains(string(p), "://")
+	return p == "" || p == "-" || filepath.IsAbs(string(p)) || files.IsURL(string(p))
 }

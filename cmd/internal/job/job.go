@@ -26,7 +26,10 @@ type Job struct {
 // Options returns how to read the job's data.
 func (j *Job) Options() data.Options {
 	opts := j.Config.Options()
-	opts.AsOf, opts.Open = j.AsOf, files.Open
+	// Messages and run records quote the path, so it is given without a URL's query.
+	location := opts.FuturePath
+	opts.AsOf, opts.FuturePath = j.AsOf, files.Name(location)
+	opts.Open = func(ctx context.Context, _ string) (io.ReadCloser, error) { return files.Open(ctx, location) }
 	return opts
 }
 
