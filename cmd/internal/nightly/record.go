@@ -88,6 +88,8 @@ type Model struct {
 	Recipe  string    `json:"recipe"`  // see settings
 	Inputs  string    `json:"inputs"`
 	Warm    int       `json:"warm"` // trainings since it was last made from new weights
+	// AutoSteps says that the config left the length of training to the data.
+	AutoSteps bool `json:"auto_steps,omitempty"`
 }
 
 func (r Run) needs() []store.Ref {

@@ -163,7 +163,11 @@ func (n *night) rival(ctx context.Context, past data.Panel, seen bool) (*forecas
 	if !seen {
 		return n.incumbent, nil
 	}
-	return n.engine.Fit(ctx, n.incumbent.Model(), past)
+	recipe := n.incumbent.Model()
+	if n.last.Predictor.AutoSteps {
+		recipe.Steps = 0 // the model remembers only its last training, a short one from earlier weights
+	}
+	return n.engine.Fit(ctx, recipe, past)
 }
 
 // promote stores a model, and returns it as a replay will read it.
@@ -176,7 +180,10 @@ func (n *night) promote(ctx context.Context, winner *forecast.Predictor, warm bo
 	if err != nil {
 		return nil, err
 	}
-	model := Model{Object: object, Run: n.record.Run, Through: n.record.AsOf, Recipe: n.settings.recipe, Inputs: inputsOf(n.recipe, n.panel, n.reading)}
+	model := Model{
+		Object: object, Run: n.record.Run, Through: n.record.AsOf, AutoSteps: n.recipe.Steps == 0,
+		Recipe: n.settings.recipe, Inputs: inputsOf(n.recipe, n.panel, n.reading),
+	}
 	if warm {
 		model.Warm = n.last.Predictor.Warm + 1
 	}

@@ -127,6 +127,26 @@ func TestANewConfigMeetsTheGateOutOfSample(t *testing.T) {
 	}
 }
 
+func TestTheStandInTrainsAsLongAsANewModel(t *testing.T) {
+	const job = "model: {hidden: [4], dropout: [0.05], passes: 2, window: 14}\ntrain: {batch: 8}\n"
+	g, s := weekly(3, 107), newSite(t, job)
+	s.night(g.csv(100))
+	if got := s.night(g.csv(107)); !got.Promoted || !got.Training.Warm {
+		t.Fatalf("%+v", got.Training)
+	}
+	s.configure("model: {kind: naive}\n")
+	var steps []int
+	s.engine = meddler{s.engine, func(model *forecast.Model, _ *data.Panel) error {
+		if model.Kind.Network() {
+			steps = append(steps, model.Steps)
+		}
+		return nil
+	}}
+	if s.night(g.csv(107)); !slices.Equal(steps, []int{0}) {
+		t.Errorf("the stand-in was given %v steps, where the config leaves them to the data", steps)
+	}
+}
+
 func TestGateTellsNoiseFromHarm(t *testing.T) {
 	of := func(bySeries, byStep []float64) (made trial) {
 		for _, loss := range bySeries {
