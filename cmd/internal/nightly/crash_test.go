@@ -187,6 +187,22 @@ func TestAFailureAtEveryWrite(t *testing.T) {
 	}
 }
 
+func TestAnOutputThatCannotBeWrittenShowsInTheMetrics(t *testing.T) {
+	s, file := newSite(t, baseline+"nightly: {metrics: job.prom}\n"), weekly(1, 20).csv(20)
+	s.night(file)
+	s.configure(baseline + "nightly: {metrics: job.prom, publish: unmounted/forecast.csv}\n")
+	if _, err := s.try(Options{}); err == nil || !strings.Contains(s.get("job.prom"), `"} 0`+"\n# HELP plume_nightly_run") {
+		t.Errorf("%v, and the metrics are\n%s", err, s.get("job.prom"))
+	}
+	for _, name := range []string{"data.csv", "forecast.csv"} {
+		before := s.get(name)
+		s.configure(baseline + "nightly: {metrics: " + name + "}\n")
+		if _, err := s.try(Options{}); err == nil || s.get(name) != before {
+			t.Errorf("metrics in %s: %v, and it holds\n%s", name, err, s.get(name))
+		}
+	}
+}
+
 func TestASecondRunIsRefusedUntilTheFirstDies(t *testing.T) {
 	s := newSite(t, baseline+"data: {path: '-'}\n").onDisk()
 	child, stdin := s.start()

@@ -17,15 +17,20 @@ const recentNights = 28
 
 // reportFailure writes the metrics of the last stored run, marked as followed by a failure.
 func (r *Runs) reportFailure(ctx context.Context) error {
-	if r.metrics == "" {
+	ctx = context.WithoutCancel(ctx)
+	if !r.metricsUsable(ctx) {
 		return nil
 	}
-	ctx = context.WithoutCancel(ctx)
 	s, err := r.load(ctx)
 	if err != nil {
 		s = standing{}
 	}
 	return r.write(ctx, r.metrics, r.metricsOf(s, false))
+}
+
+// metricsUsable reports whether the job has a place for metrics. The failure may be that very place.
+func (r *Runs) metricsUsable(ctx context.Context) bool {
+	return r.metrics != "" && r.metrics != "-" && !files.Same(r.metrics, r.report) && r.checkOutputs(ctx, r.metrics) == nil
 }
 
 // metricsOf writes Prometheus's text format. A label tells apart the jobs of one machine.

@@ -30,6 +30,9 @@ type night struct {
 }
 
 func (n *night) run(ctx context.Context) (_ Summary, err error) {
+	if err := n.lock(ctx); err != nil {
+		return Summary{}, err
+	}
 	if n.standing, err = n.load(ctx); err != nil {
 		return Summary{}, err
 	}
@@ -124,6 +127,7 @@ func (n *night) repeat(ctx context.Context) (Summary, error) {
 	n.job.Console.Notef("nothing is new since run %d", n.last.Run)
 	summary := n.last.Summary
 	summary.Changed, summary.Trained, summary.Promoted, summary.Training = false, false, false, nil
+	summary.SetAside = n.record.SetAside // the same series, but one fault may have been mended and another found
 	mending := *n.Runs
 	mending.write = n.writeIfDifferent
 	return summary, mending.deliver(ctx, n.standing, n.panel, sheet)

@@ -57,9 +57,6 @@ func Tonight(ctx context.Context, j *job.Job, engine Engine, opts Options) (Summ
 }
 
 func (r *Runs) tonight(ctx context.Context, engine Engine, opts Options) (Summary, error) {
-	if err := r.lock(ctx); err != nil {
-		return Summary{}, err
-	}
 	n := &night{Runs: r, engine: engine, force: opts.Force}
 	summary, err := n.run(ctx)
 	if err != nil && !errors.Is(err, store.ErrBusy) {

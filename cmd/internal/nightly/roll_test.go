@@ -111,3 +111,14 @@ func TestFaultySeriesAreSetAside(t *testing.T) {
 		t.Errorf("mended: %+v", mended)
 	}
 }
+
+func TestASeriesStillSetAsideGetsItsPresentReason(t *testing.T) {
+	file, s := weekly(3, 30).csv(30), newSite(t, baseline)
+	spoil := func(file string, day int, text string) string {
+		return strings.Replace(file, "s1,"+date(day)+",", "s1,"+date(day)+","+text, 1)
+	}
+	s.night(spoil(spoil(file, 20, "second"), 5, "first"))
+	if got := s.night(spoil(file, 20, "second")); got.Changed || len(got.SetAside) != 1 || !strings.Contains(got.SetAside[0].Reason, "second") {
+		t.Errorf("%+v", got)
+	}
+}
