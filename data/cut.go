@@ -15,7 +15,7 @@ type cutRules struct {
 
 // Until returns the panel that reading the file cut after t would give. As there,
 // a series ends before t if it has no row at t, or if no series has a value at t.
-// A series that starts later is dropped, unless it has future covariates.
+// A series that starts later is dropped, unless it has future covariates from the next step on.
 func (p Panel) Until(t Time) Panel {
 	return p.Heads(func(s Series) int { return s.stepsUntil(t) })
 }
@@ -36,6 +36,7 @@ func (p Panel) Heads(steps func(Series) int) Panel {
 		switch e := extents[i]; {
 		case e.observed > 0 || p.rules.EveryRow && e.rows > 0:
 			p.Series = append(p.Series, p.cutSeries(s, e, end))
+		case end.found && len(s.Future) > 0 && s.startsLongAfter(end.observed): // not yet launched
 		case end.found && (e.rows > 0 || p.rules.FutureRows || len(s.Future) > 0 && len(s.Future[0]) > s.stepsUntil(end.observed)):
 			p.Series = append(p.Series, asNewItem(s, e, end.observed))
 		}
@@ -139,6 +140,9 @@ func (p Panel) cutSeries(s Series, e extent, end panelEnd) Series {
 	return s
 }
 
+// startsLongAfter reports whether a step lies between t and the series' first.
+func (s Series) startsLongAfter(t Time) bool { return s.stepsUntil(t) < 0 }
+
 // asNewItem restarts a series without values at the step after the panel's end.
 func asNewItem(s Series, e extent, end Time) Series {
 	shift := s.stepsUntil(end)
@@ -146,14 +150,7 @@ func asNewItem(s Series, e extent, end Time) Series {
 	s.Timeline, s.rows = s.Timeline.Shift(shift), rowMarks{tail: max(0, e.rows-shift)}
 	s.Future = slices.Clone(s.Future)
 	for c, values := range s.Future {
-		switch {
-		case shift >= 0:
-			s.Future[c] = values[min(shift, len(values)):]
-		case shift >= -maxLead:
-			s.Future[c] = append(missing(-shift), values...)
-		default:
-			s.Future[c] = nil
-		}
+		s.Future[c] = values[min(shift, len(values)):]
 	}
 	s.Future = asFarAsKnown(s.Future, 0)
 	return s

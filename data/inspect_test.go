@@ -64,7 +64,7 @@ func TestSuggestedOptionsReadTheFile(t *testing.T) {
 		sales,
 		lines("date,a,b|2024-01-01,1,2|2024-01-02,1,2"),
 		lines("from,to,n|2024-01-01,2024-01-02,2|2024-01-02,2024-01-03,2"),
-		lines("shop,kind,ds,y|a,p,1,1|a,q,1,1|b,p,1,1|b,q,1,1"),
+		lines("shop,kind,y|a,p,1|a,q,1|b,p,1|b,q,1"),
 		lines("ds,y|1,1|2,2|2,3"),
 		lines("0.93,3|0.1,1|0.251,2"),
 		lines("ds,y|1.1.2024 9:00 AM,1|1.2.2024 9:00 AM,2|1.3.2024 9:00 AM,3"),

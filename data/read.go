@@ -137,6 +137,7 @@ func (r *reader) panel(ctx context.Context) (p Panel, err error) {
 		r.findCalendar,
 		func() error { return r.fill(ctx, &p) },
 		func() error { return r.joinPlan(ctx, &p) },
+		func() error { return r.carryCovariates(&p) },
 		func() error { return r.cut(&p) },
 	)
 	if err != nil {
@@ -148,6 +149,7 @@ func (r *reader) panel(ctx context.Context) (p Panel, err error) {
 
 // cut ends each series at its cutoff.
 func (r *reader) cut(p *Panel) error {
+	all := p.Series
 	*p = p.Heads(func(s Series) int {
 		switch {
 		case r.asOf == nil:
@@ -160,6 +162,7 @@ func (r *reader) cut(p *Panel) error {
 	if len(p.Series) == 0 {
 		return r.nothingLeft()
 	}
+	r.noteUnlaunched(all, *p)
 	return nil
 }
 

@@ -101,7 +101,7 @@ func (r *reader) classify(c *covariateColumn) error {
 	categories, words, numbers := []string{}, 0, 0
 	for code, name := range c.labels.Names {
 		// A column of events is empty on ordinary days, which is a category too.
-		if counts[code] == 0 || name == "" && (c.role != RoleFuture || counts[code]*2 < r.rows) {
+		if counts[code] == 0 || name == "" && (c.role != RoleFuture || counts[code]*5 < r.rows) {
 			continue
 		}
 		categories = append(categories, name)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/plume-forecast/plume/data/internal/cell"
 	"github.com/plume-forecast/plume/data/internal/layout"
 )
 
@@ -42,6 +43,7 @@ func (r *reader) describeColumns() {
 				continue // left by a delimiter at the end of each line
 			}
 			column.Numeric, r.reading.Unused = kind == layout.Number, append(r.reading.Unused, name)
+			column.Fixed = r.isFixed(c)
 		default:
 			if !column.Numeric {
 				column.As = "categories"
@@ -49,6 +51,24 @@ func (r *reader) describeColumns() {
 		}
 		r.reading.Columns = append(r.reading.Columns, column)
 	}
+}
+
+func (r *reader) isFixed(c int) bool {
+	values := map[string]string{}
+	for _, row := range r.sample.Rows {
+		if row.IsBlank() {
+			continue
+		}
+		id := ""
+		for _, k := range r.roles.ID {
+			id += row.Cell(k) + "\x00"
+		}
+		if earlier, seen := values[id]; row.Cell(c) == "" || seen && earlier != row.Cell(c) {
+			return false
+		}
+		values[id] = row.Cell(c)
+	}
+	return true
 }
 
 // hints returns what this file showed that a later one may not.
@@ -112,6 +132,22 @@ func (r *reader) describe(p Panel) {
 		reading.Stale = nil // each series counts its own steps
 	}
 	r.addNotes(empty)
+	r.noteSimilarIDs()
+}
+
+// noteSimilarIDs names labels that may be one id typed in two ways. They stay apart, since ids are keys.
+func (r *reader) noteSimilarIDs() {
+	for _, labels := range r.ids {
+		seen := make(map[string]string, len(labels.Names))
+		for _, name := range labels.Names {
+			plain := strings.ToLower(strings.TrimRight(cell.Narrow(name), ".,;"))
+			if other, ok := seen[plain]; ok && other != name {
+				r.note("the ids %q and %q are kept apart; spell them alike if they are one", other, name)
+				break
+			}
+			seen[plain] = name
+		}
+	}
 }
 
 func (r *reader) addNotes(empty []string) {

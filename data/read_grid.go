@@ -168,7 +168,7 @@ func (r *reader) checkSales(otherwise string) error {
 	}
 	r.opts.Gaps = GapsZero
 	return r.refuse(r.errorf("%d steps have no row, yet the values of %s are small whole numbers and never 0, like sales with no row for a day without any; "+
-		"set data.gaps to zero if an absent row means 0, or to missing if it means unknown%s", absent, layout.ListFirst(suspects, 3), otherwise))
+		"set data.gaps to zero (--set data.gaps=zero) if an absent row means 0, or to missing if it means unknown%s", absent, layout.ListFirst(suspects, 3), otherwise))
 }
 
 // smallCounts reports whether the rows hold whole numbers that are mostly small, and counts the zeros.

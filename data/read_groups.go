@@ -3,6 +3,7 @@ package data
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/plume-forecast/plume/data/internal/column"
 	"github.com/plume-forecast/plume/data/internal/layout"
@@ -79,11 +80,29 @@ func (r *reader) chooseIDs() error {
 		return nil
 	}
 	needed := r.neededIDs()
-	if keep(func(i int) bool { return needed[i] }); len(r.ids) == 1 {
+	if keep(func(i int) bool { return needed[i] }); len(r.ids) == 1 || r.areClearlyIDs() {
 		return nil
 	}
 	return r.refuse(r.errorf("any of %s could tell the series apart; choose with --id %s (data.id)",
 		layout.List(names), strings.Join(r.sample.NamesOf(r.roles.ID), ",")))
+}
+
+// areClearlyIDs reports whether several columns of labels make one id together. A column without an id's
+// name must part many rows, or it may be a remark on some duplicates; and the user may want those combined.
+func (r *reader) areClearlyIDs() bool {
+	if r.times == nil {
+		return false
+	}
+	for i, name := range r.sample.NamesOf(r.roles.ID) {
+		if layout.IsIDName(name) {
+			continue
+		}
+		combines := r.opts.Duplicates != "" && r.opts.Duplicates != DuplicatesError
+		if combines || r.repeatedTimes(slices.Delete(slices.Clone(r.ids), i, i+1), r.rows)*10 < r.rows {
+			return false
+		}
+	}
+	return true
 }
 
 func (r *reader) looksLikeID(labels *column.Labels, name string) bool {
@@ -101,7 +120,7 @@ func (r *reader) isOneSeries() bool {
 	if r.times == nil {
 		return !slices.ContainsFunc(r.ids, r.divides)
 	}
-	if r.repeatsTime(nil, 4096) || r.repeatsTime(nil, r.rows) {
+	if r.repeatedTimes(nil, 4096) > 0 || r.repeatedTimes(nil, r.rows) > 0 {
 		return false
 	}
 	if r.rows > 2 && !slices.ContainsFunc(r.ids, r.divides) {
@@ -113,16 +132,16 @@ func (r *reader) isOneSeries() bool {
 	})
 }
 
-// repeatsTime reports whether two of the first n rows have the same ids and the same time.
-func (r *reader) repeatsTime(ids []*column.Labels, n int) bool {
+// repeatedTimes counts those of the first n rows that have the ids and the time of an earlier one.
+func (r *reader) repeatedTimes(ids []*column.Labels, n int) (repeats int) {
 	n, keys, g := min(n, r.rows), r.times.Keys(), groupBy(ids)
 	a := arrange(g, n, keys, func(row int) bool { return keys.At(row) != column.Bad })
 	for i := 1; i < len(a.rows); i++ {
 		if x, y := int(a.rows[i-1]), int(a.rows[i]); keys.At(x) == keys.At(y) && g.of(x) == g.of(y) {
-			return true
+			repeats++
 		}
 	}
-	return false
+	return repeats
 }
 
 // neededIDs marks the fewest columns of labels that keep times from repeating,
@@ -133,6 +152,7 @@ func (r *reader) neededIDs() []bool {
 		needed[i] = r.divides(labels)
 	}
 	needed[0] = needed[0] || !slices.Contains(needed, true)
+	duplicates := sync.OnceValue(func() int { return r.repeatedTimes(r.ids, r.rows) })
 	for i := len(needed) - 1; i >= 0 && r.times != nil; i-- {
 		var others []*column.Labels
 		for j, labels := range r.ids {
@@ -140,9 +160,15 @@ func (r *reader) neededIDs() []bool {
 				others = append(others, labels)
 			}
 		}
-		needed[i] = needed[i] && (len(others) == 0 || layout.IsIDName(r.sample.Names[r.roles.ID[i]]) || r.repeatsTime(others, r.rows))
+		needed[i] = needed[i] && (len(others) == 0 || layout.IsIDName(r.sample.Names[r.roles.ID[i]]) || r.repeatsMore(others, duplicates))
 	}
 	return needed
+}
+
+// repeatsMore reports whether some columns leave more repeated times than all the columns do.
+func (r *reader) repeatsMore(some []*column.Labels, ofAll func() int) bool {
+	repeats := r.repeatedTimes(some, r.rows)
+	return repeats > 0 && repeats > ofAll()
 }
 
 // A seriesKey is a group and one of its targets, or everyTarget.

@@ -47,7 +47,7 @@ func (r *reader) joinPlan(ctx context.Context, p *Panel) error {
 		}
 	}
 	r.dropSetAsideByPlan(p, plan, shared)
-	return nil
+	return r.fillEvents(p, plan, &budget)
 }
 
 // readPlan also returns which of r's id columns the second file has.
@@ -159,8 +159,8 @@ func (r *reader) overlay(s *Series, group int, budget *int) error {
 			n = max(n, step+1)
 		}
 	}
-	if *budget -= n * len(s.Future); *budget < 0 {
-		return r.errorf("the covariates would take more than the limit of %d values; is a time mistyped?", maxCells)
+	if err := r.spend(budget, n*len(s.Future)); err != nil {
+		return err
 	}
 	s.Future = slices.Clone(s.Future)
 	for c := range s.Future {

@@ -1,6 +1,7 @@
 package data
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -36,6 +37,8 @@ type sheet struct {
 	held      []table.Row // rows that are kept only if data follows them
 	doubled   bool        // a blank line follows every line
 	fullWidth []string
+
+	blanks, firstBlank int // the blank lines that stand for missing values, and the first of them
 }
 
 // A lineIndex maps rows to lines, storing only the places where the two stop advancing together.
@@ -128,8 +131,8 @@ func (r *reader) take(row *table.Row) {
 		return
 	}
 	for i := range r.held {
-		if r.held[i].IsBlank() && r.opts.Gaps == "" {
-			r.misshapen[r.rows] = "the line is blank, and without times that may be a missing value; write NA there or set data.gaps to missing if it is, and else delete it"
+		if r.held[i].IsBlank() {
+			r.blanks, r.firstBlank = r.blanks+1, cmp.Or(r.firstBlank, r.held[i].Line)
 		}
 		r.store(&r.held[i])
 	}
@@ -214,6 +217,9 @@ func (r *reader) reshape(row *table.Row) []string {
 func (r *reader) finishLoading() error {
 	if r.rows == 0 {
 		return r.errorf("there are no rows of data")
+	}
+	if r.blanks > 0 && r.opts.Gaps == "" {
+		r.note("there are no times, so each blank line between values is a missing value (%d, from line %d); delete any that is not", r.blanks, r.firstBlank)
 	}
 	if len(r.held) > 0 && !r.held[0].IsBlank() {
 		r.note("the text from line %d on was taken for a footer", r.held[0].Line)

@@ -70,21 +70,21 @@ func suggestions(found data.Inspection) map[string]string {
 	if step := found.Reading.Frequency.Duration(); step > 0 && step < 7*24*time.Hour {
 		options["data.holidays"] = "US"
 	}
-	var numbers, words []string
+	var changing, fixed []string
 	for _, column := range found.Reading.Columns {
 		switch {
 		case column.Role != data.RoleUnused:
-		case column.Numeric:
-			numbers = append(numbers, column.Name)
+		case column.Fixed:
+			fixed = append(fixed, column.Name)
 		default:
-			words = append(words, column.Name)
+			changing = append(changing, column.Name)
 		}
 	}
-	if numbers != nil {
-		options["data.past"], options["data.future"] = config.Inline(numbers), config.Inline(numbers)
+	if changing != nil {
+		options["data.past"], options["data.future"] = config.Inline(changing), config.Inline(changing)
 	}
-	if words != nil {
-		options["data.static"] = config.Inline(words)
+	if fixed != nil {
+		options["data.static"] = config.Inline(fixed)
 	}
 	return options
 }

@@ -109,5 +109,8 @@ func (n *Numbers) Settle(mark byte, visible func(row int) bool, bad func(row int
 	return nil
 }
 
+// IsFilled reports whether a row's cell holds anything but a missing value.
+func (n *Numbers) IsFilled(row int) bool { return n.classes.At(row) != cell.Missing }
+
 // IsEmpty reports whether every cell is missing.
 func (n *Numbers) IsEmpty() bool { return n.seen[cell.Missing] == n.Values.Len() }
