@@ -43,7 +43,7 @@ func (r *reader) describeColumns() {
 				continue // left by a delimiter at the end of each line
 			}
 			column.Numeric, r.reading.Unused = kind == layout.Number, append(r.reading.Unused, name)
-			column.Fixed = r.isFixed(c)
+			column.Fixed = !column.Numeric && r.isFixed(c)
 		default:
 			if !column.Numeric {
 				column.As = "categories"

@@ -166,6 +166,9 @@ func (r *reader) checkSales(otherwise string) error {
 	if absent < 5 || zeros*50 > absent || len(suspects)*20 < series {
 		return nil
 	}
+	if absent > maxSteps+stepsForARow*len(r.sorted.rows) {
+		return nil // a mistyped time, which checkGridSize names
+	}
 	r.opts.Gaps = GapsZero
 	return r.refuse(r.errorf("%d steps have no row, yet the values of %s are small whole numbers and never 0, like sales with no row for a day without any; "+
 		"set data.gaps to zero (--set data.gaps=zero) if an absent row means 0, or to missing if it means unknown%s", absent, layout.ListFirst(suspects, 3), otherwise))

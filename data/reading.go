@@ -50,7 +50,7 @@ type ColumnReading struct {
 	Role    Role
 	As      string // such as "numbers with a decimal comma" or "times, day first"
 	Numeric bool
-	Fixed   bool // it is unused, and in the first rows it has one value for each series
+	Fixed   bool // it is unused text, and in the first rows it has one value for each series
 }
 
 // SetAside names a series that was left out, and why.

@@ -82,3 +82,15 @@ func TestIDsThatLookAlikeAreNamed(t *testing.T) {
 		assert.Contains(t, strings.Join(reading.Notes, "\n"), `"north" and "`+other+`"`)
 	}
 }
+
+func TestNumberedBranchesAreIDs(t *testing.T) {
+	for _, name := range []string{"branch", "Store No.", "Item Number"} {
+		panel, _ := read(t, lines("ds,"+name+",units|1,1,5|1,2,6|2,1,7|2,2,8"), data.Options{})
+		assert.Equal(t, "1 1 [5 7]; 2 1 [6 8]", show(panel))
+	}
+}
+
+func TestAMistypedYearIsNotTakenForDaysWithoutSales(t *testing.T) {
+	text := lines("ds,y|2024-01-01 10:00,1|2024-01-01 10:01,2|2204-01-01 10:02,3|2024-01-01 10:03,3")
+	assert.Contains(t, refusal(t, text, data.Options{}), "f.csv:4:")
+}

@@ -87,7 +87,8 @@ func isTimeName(name string) bool {
 // IsIDName reports whether a column's name suggests that it tells series apart.
 func IsIDName(name string) bool {
 	f := fold(name)
-	return isAnyOf(name, "id series store shop item sku product article customer sensor station site meter device dept") ||
+	thing := strings.TrimSuffix(strings.TrimSuffix(strings.TrimSuffix(f, "."), "_no"), "_number")
+	return isAnyOf(thing, "id series store shop branch outlet warehouse item sku upc ean plu product article customer sensor station site meter device dept") ||
 		strings.HasSuffix(f, "_id") || strings.HasSuffix(f, "_code") || strings.HasSuffix(f, "_nbr") ||
 		strings.HasSuffix(name, "Id") || strings.HasSuffix(name, "ID") && name != strings.ToUpper(name)
 }
