@@ -47,6 +47,7 @@ type Series struct {
 	layout    *Layout
 	timeline  data.Timeline
 	counts    bool
+	launch    int     // the first count above zero
 	sign      float32 // -1 where windows are shown upside down
 	transform transform
 
@@ -79,6 +80,9 @@ func (r *Reader) Prepare(source data.Series, how Treatment) *Series {
 		s.values[i] = float32(min(max(value, -1e9), 1e9))
 	}
 
+	if how.Counts {
+		s.launch = slices.IndexFunc(source.Values, func(count float64) bool { return count > 0 })
+	}
 	season := l.Season
 	if how.Counts && events(source.Values[:how.Known]) < leastEvents*season {
 		season = 1
@@ -164,9 +168,10 @@ func (s *Series) fillGaps() {
 }
 
 // Cutoffs returns the range of known steps whose windows can train on the first limit steps.
-// The base needs a whole season before it says anything of the future.
+// The base needs a whole season before it says anything of the future. Windows before an
+// item's first sale would teach that zeros are followed by sales, and are never forecast from.
 func (s *Series) Cutoffs(limit int) (first, last int) {
-	return s.track.start + 1, limit - 1
+	return max(s.track.start, s.launch) + 1, limit - 1
 }
 
 // UpsideDown returns the series with every window and target turned over, or nil where that

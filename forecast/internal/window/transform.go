@@ -96,6 +96,11 @@ func logShift(values []float64, season int) (shift float64, ok bool) {
 	if level.count < 4 || level.sd() < 0.05*level.mean || !(correlation*math.Sqrt(float64(level.count-2)) > 2*math.Sqrt(max(1-correlation*correlation, 0))) {
 		return 0, false
 	}
+	// The logarithm is for a seasonal pattern that grows. Where a season shows none, and values
+	// only drift further apart over it, the logarithm would just compound the trend.
+	if season > 1 && meanChange(values, season) > 1.2*meanChange(values, season/2) {
+		return 0, false
+	}
 	slope := product / level.sums
 	shift = max(swing.mean/slope-level.mean, 0.3*level.mean) // a plain logarithm would compound trends too fast
 	return shift, shift < 10*level.mean
