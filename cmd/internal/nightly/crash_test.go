@@ -9,6 +9,8 @@ import (
 	"math/rand/v2"
 	"os"
 	"os/exec"
+	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -91,7 +93,7 @@ func TestKilledAt200RandomMoments(t *testing.T) {
 	began := time.Now()
 	s.check(whole.Wait())
 	random, span := rand.New(rand.NewPCG(1, 2)), time.Since(began)
-	committed := 0
+	committed, recovered := 0, map[string]bool{}
 	for kills := 0; kills < 200; {
 		s.restore(before)
 		child, _ := s.start()
@@ -108,9 +110,25 @@ func TestKilledAt200RandomMoments(t *testing.T) {
 		if s.get("runs/current.json") == after["runs/current.json"] {
 			committed++
 		}
-		s.requireRecovery(before, after, fmt.Sprint("killed after ", delay))
+		// A run follows from the files alone, so each state that kills leave is tried once.
+		if left := stateOf(s.files()); !recovered[left] {
+			recovered[left] = true
+			s.requireRecovery(before, after, fmt.Sprint("killed after ", delay))
+		}
 	}
-	t.Logf("%d of 200 had moved the pointer; span %v", committed, span)
+	t.Logf("%d of 200 had moved the pointer; %d states; span %v", committed, len(recovered), span)
+}
+
+var randomEnding = regexp.MustCompile(`[0-9A-Za-z]+\.tmp$`)
+
+// stateOf describes files, but for the random part of a temporary name.
+func stateOf(files map[string]string) string {
+	var lines []string
+	for name, content := range files {
+		lines = append(lines, randomEnding.ReplaceAllString(name, "")+" "+digest(content))
+	}
+	slices.Sort(lines)
+	return strings.Join(lines, "\n")
 }
 
 // faulty fails one change to the store, before or after it takes effect.
