@@ -11,8 +11,8 @@ import (
 
 // Limits far above real use, past which a backtest is refused.
 const (
-	MaxFolds  = 1000
-	MaxModels = 100
+	maxFolds  = 1000
+	maxModels = 100
 )
 
 // A Plan is a backtest laid out as independent fits. The same backtest and
@@ -102,10 +102,10 @@ func (b Backtest) Plan(panel data.Panel) (*Plan, error) {
 
 func (b Backtest) check() error {
 	switch {
-	case len(b.Models) == 0 || len(b.Models) > MaxModels:
-		return data.Invalidf("evaluate.compare has %d models; give 1 to %d", len(b.Models), MaxModels)
-	case b.Folds < 0 || b.Folds > MaxFolds:
-		return data.Invalidf("evaluate.folds is %d; give 1 to %d", b.Folds, MaxFolds)
+	case len(b.Models) == 0 || len(b.Models) > maxModels:
+		return data.Invalidf("evaluate.compare has %d models; give 1 to %d", len(b.Models), maxModels)
+	case b.Folds < 0 || b.Folds > maxFolds:
+		return data.Invalidf("evaluate.folds is %d; give 1 to %d", b.Folds, maxFolds)
 	case b.Split < 0:
 		return data.Invalidf("evaluate.split is %d; give the number of rows that train", b.Split)
 	case b.Folds > 1 && b.Split > 0:

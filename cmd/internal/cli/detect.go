@@ -43,10 +43,10 @@ Uneven steps, gaps and repeated times are fine: every row is kept.`,
 	flags.StringVarP(&d.Location, "output", "o", "", "write the scores to `FILE`")
 	flags.BoolVar(&d.Table.OnlyAnomalies, "only-anomalies", false, "leave out the other rows")
 	flags.StringVar(&d.Plot, "plot", "", "also draw values, bands and anomalies in `FILE`, .png or .svg")
-	AddSeriesFlag(cmd)
+	addSeriesFlag(cmd)
 	addListSetting(cmd, "levels", "forecast.levels", "the `PERCENT` of values that lo and hi hold (default 95)")
 	AddSetting(cmd, "model", "model.kind", "the `KIND`: lstm (default), gru, naive, seasonal-naive")
 	addTrainingFlags(cmd)
-	AddDataFlags(cmd)
+	addDataFlags(cmd)
 	return cmd
 }

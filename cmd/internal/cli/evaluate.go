@@ -30,12 +30,12 @@ The folder gets report.html, table.md, metrics.csv, steps.csv and backtest.csv.`
 			return j.Evaluate(cmd.Context(), backtester, out)
 		},
 	}
-	AddModelFlags(cmd)
+	addModelFlags(cmd)
 	AddSetting(cmd, "folds", "evaluate.folds", "test `N` cutoffs, a horizon apart (default 3)")
-	AddDataFlags(cmd)
+	addDataFlags(cmd)
 	cmd.Flags().StringVarP(&out.Folder, "output", "o", "", "write the report into `DIR` (default: print the tables only)")
 	addPlotFlag(cmd, &out.Plot, "each model's forecasts against the truth")
-	AddSeriesFlag(cmd)
+	addSeriesFlag(cmd)
 	return cmd
 }
 

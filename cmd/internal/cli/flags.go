@@ -45,8 +45,8 @@ func AddConfigFlags(cmd *cobra.Command) {
 	complete(cmd, "set", completeSet)
 }
 
-// AddDataFlags adds the config flags, and those that say how to read the data.
-func AddDataFlags(cmd *cobra.Command) {
+// addDataFlags adds the config flags, and those that say how to read the data.
+func addDataFlags(cmd *cobra.Command) {
 	AddConfigFlags(cmd)
 	addListSetting(cmd, "id", "data.id", "the `COLUMNS` that tell series apart")
 	AddSetting(cmd, "time", "data.time", "the `COLUMN` of times")
@@ -55,8 +55,8 @@ func AddDataFlags(cmd *cobra.Command) {
 	cmd.Flags().String("as-of", "", "hide targets and past covariates after `TIME`")
 }
 
-// AddModelFlags adds the flags that describe the model and its training.
-func AddModelFlags(cmd *cobra.Command) {
+// addModelFlags adds the flags that describe the model and its training.
+func addModelFlags(cmd *cobra.Command) {
 	AddSetting(cmd, "horizon", "forecast.horizon", "forecast `N` steps")
 	addListSetting(cmd, "levels", "forecast.levels", "the bands' coverage, in `PERCENTS` (default 80,95)")
 	AddSetting(cmd, "model", "model.kind", "the `KIND`: lstm (default), gru, polynomial, naive, seasonal-naive")
@@ -69,8 +69,8 @@ func addTrainingFlags(cmd *cobra.Command) {
 	AddSetting(cmd, "threads", "train.threads", "use `N` threads (default: all cores); the result is the same")
 }
 
-// AddSeriesFlag adds --series.
-func AddSeriesFlag(cmd *cobra.Command) {
+// addSeriesFlag adds --series.
+func addSeriesFlag(cmd *cobra.Command) {
 	cmd.Flags().StringArray("series", nil, "show only the series with this `ID`; repeatable")
 }
 

@@ -32,8 +32,8 @@ and season are detected; 'plume check' shows how.`,
 			return j.Forecast(cmd.Context(), forecaster, out)
 		},
 	}
-	AddModelFlags(cmd)
-	AddDataFlags(cmd)
+	addModelFlags(cmd)
+	addDataFlags(cmd)
 	addOutputFlags(cmd, &out)
 	return cmd
 }
@@ -45,7 +45,7 @@ func addOutputFlags(cmd *cobra.Command, out *job.Output) {
 	flags.Func("total", "print instead one row a series: the sum of the next `N` steps", count(&out.Table.Total))
 	flags.Func("samples", "print instead `N` whole sample paths", count(&out.Table.Samples))
 	addPlotFlag(cmd, &out.Plot, "history, forecast and bands")
-	AddSeriesFlag(cmd)
+	addSeriesFlag(cmd)
 }
 
 // count parses a flag for which 0 would quietly mean "off".

@@ -23,10 +23,10 @@ The exit status is 2 if the other commands would refuse the file.`,
 			return j.Check(cmd.Context(), output, all)
 		},
 	}
-	AddDataFlags(cmd)
+	addDataFlags(cmd)
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write the text to `FILE`")
 	cmd.Flags().BoolVar(&all, "all", false, "in a large panel, also list the series without findings")
-	AddSeriesFlag(cmd)
+	addSeriesFlag(cmd)
 	return cmd
 }
 
@@ -50,8 +50,8 @@ way, and it keeps the settings given as flags.`,
 			return j.Init(cmd.Context(), output)
 		},
 	}
-	AddModelFlags(cmd)
-	AddDataFlags(cmd)
+	addModelFlags(cmd)
+	addDataFlags(cmd)
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write the config to `FILE`")
 	return cmd
 }

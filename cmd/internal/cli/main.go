@@ -1,7 +1,7 @@
 // Package cli is the command line: flags, help, signals and exit statuses.
 //
 // A command is a function that returns a *cobra.Command. It declares its flags
-// with AddDataFlags and the like, gets a job.Job from NewJob, and calls one of
+// with addDataFlags and the like, gets a job.Job from NewJob, and calls one of
 // the job's steps. See train.go for the smallest, and Plume for the list.
 package cli
 
@@ -18,6 +18,7 @@ import (
 
 	"github.com/plume-forecast/plume/cmd/internal/console"
 	"github.com/plume-forecast/plume/cmd/internal/files"
+	"github.com/plume-forecast/plume/cmd/internal/store"
 	"github.com/plume-forecast/plume/data"
 )
 
@@ -105,13 +106,19 @@ func explain(root *cobra.Command, err error) int {
 	if err == nil {
 		return 0
 	}
-	exit, hasStatus := errors.AsType[*ExitError](err)
-	if !hasStatus || exit.Err != nil {
+	if exit, ok := errors.AsType[*ExitError](err); !ok || exit.Err != nil {
 		fmt.Fprintf(root.ErrOrStderr(), "%s: %s\n", root.Name(), console.Printable(err.Error()))
 	}
-	switch {
+	return StatusOf(err)
+}
+
+// StatusOf returns the exit status that goes with an error.
+func StatusOf(err error) int {
+	switch exit, hasStatus := errors.AsType[*ExitError](err); {
 	case hasStatus:
 		return exit.Status
+	case errors.Is(err, store.ErrBusy):
+		return StatusBusy
 	case errors.Is(err, data.ErrInvalid):
 		return StatusInvalid
 	}

@@ -2,14 +2,12 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/plume-forecast/plume/cmd/internal/job"
 	"github.com/plume-forecast/plume/cmd/internal/nightly"
-	"github.com/plume-forecast/plume/cmd/internal/store"
 )
 
 // A NightlyRunner does one run of a nightly job.
@@ -43,7 +41,7 @@ run holds the store; 2 the file or the config is at fault; 1 any other failure.`
 			}
 			summary, err := run(cmd.Context(), j, opts)
 			if err != nil {
-				return busy(err)
+				return err
 			}
 			if err := summary.Print(j.Stdout); err != nil || len(summary.SetAside) == 0 {
 				return err
@@ -52,16 +50,8 @@ run holds the store; 2 the file or the config is at fault; 1 any other failure.`
 			return &ExitError{StatusSetAside, fmt.Errorf("published, with %d series set aside; the first is %q: %s", len(summary.SetAside), first.ID, first.Reason)}
 		},
 	}
-	AddDataFlags(cmd)
-	AddModelFlags(cmd)
+	addDataFlags(cmd)
+	addModelFlags(cmd)
 	cmd.Flags().BoolVar(&opts.Force, "force", false, "accept a file that looks broken, or that ends before the last run's")
 	return cmd
-}
-
-// busy gives its exit status to an error that says that the store is held.
-func busy(err error) error {
-	if errors.Is(err, store.ErrBusy) {
-		return &ExitError{StatusBusy, err}
-	}
-	return err
 }

@@ -34,8 +34,8 @@ change. Training fixed the other settings, and a different value is refused.`,
 			return j.Predict(cmd.Context(), args[0], out)
 		},
 	}
-	AddModelFlags(cmd)
-	AddDataFlags(cmd)
+	addModelFlags(cmd)
+	addDataFlags(cmd)
 	addOutputFlags(cmd, &out)
 	// These are parsed so that a script can pass train's flags, and so that a refusal can say why.
 	for _, fixed := range []string{"model", "dropout", "season"} {

@@ -23,7 +23,7 @@ func Plume() *cobra.Command {
 		checkCommand(),
 		initCommand(),
 		NightlyCommand(localNightly),
-		RunsCommand(),
+		runsCommand(),
 	)
 }
 

@@ -10,8 +10,8 @@ import (
 	"github.com/plume-forecast/plume/data"
 )
 
-// RunsCommand returns the commands that look at and act on a nightly job's store.
-func RunsCommand() *cobra.Command {
+// runsCommand returns the commands that look at and act on a nightly job's store.
+func runsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "runs",
 		Short: "Look at and act on the stored runs of a nightly job",
@@ -45,7 +45,7 @@ func onRuns(cmd *cobra.Command, act func(ctx context.Context, runs *nightly.Runs
 			return err
 		}
 		defer runs.Close()
-		return busy(act(cmd.Context(), runs, number))
+		return act(cmd.Context(), runs, number)
 	}
 	return cmd
 }
@@ -78,7 +78,7 @@ RUN is the last one unless it is given.`,
 	}
 	output := addOutput(cmd)
 	plot := cmd.Flags().String("plot", "", "draw the history as then known, the bands and what happened, in a .png or .svg `FILE`")
-	AddSeriesFlag(cmd)
+	addSeriesFlag(cmd)
 	return onRuns(cmd, func(ctx context.Context, runs *nightly.Runs, number int) error {
 		return runs.Show(ctx, number, *output, *plot)
 	})
@@ -92,7 +92,7 @@ func ledgerCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 	}
 	output := addOutput(cmd)
-	AddSeriesFlag(cmd)
+	addSeriesFlag(cmd)
 	return onRuns(cmd, func(ctx context.Context, runs *nightly.Runs, _ int) error { return runs.WriteLedger(ctx, *output) })
 }
 

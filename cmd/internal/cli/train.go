@@ -23,7 +23,7 @@ The model file holds the settings, the weights and how the data was read, so
 		},
 	}
 	cmd.Flags().StringVarP(&output, "output", "o", "", "save the model in `FILE`")
-	AddModelFlags(cmd)
-	AddDataFlags(cmd)
+	addModelFlags(cmd)
+	addDataFlags(cmd)
 	return cmd
 }

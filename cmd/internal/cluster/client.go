@@ -87,8 +87,7 @@ func checkStore(ctx context.Context, store string) error {
 		}
 		return nil
 	}
-	plain, query, _ := strings.Cut(store, "?")
-	return files.CheckWritable(ctx, strings.TrimSuffix(plain, "/")+"/"+folderPrefix+"job?"+query)
+	return files.CheckWritable(ctx, files.Join(store, folderPrefix+"job"))
 }
 
 // Close ends the client's jobs: it stops those under way, and lets finished ones remove

@@ -9,7 +9,6 @@ import (
 	"go.temporal.io/sdk/temporal"
 
 	"github.com/plume-forecast/plume/cmd/internal/cli"
-	"github.com/plume-forecast/plume/cmd/internal/store"
 	"github.com/plume-forecast/plume/data"
 	"github.com/plume-forecast/plume/forecast"
 )
@@ -50,15 +49,8 @@ func newFailure(err error, fit int) *failure {
 	if len(message) > maxMessage {
 		message = strings.ToValidUTF8(message[:maxMessage], "") + "…"
 	}
-	f := &failure{Message: message, Status: cli.StatusFailed, Fit: fit, Diverged: errors.Is(err, forecast.ErrDiverged)}
+	f := &failure{Message: message, Status: cli.StatusOf(err), Fit: fit, Diverged: errors.Is(err, forecast.ErrDiverged)}
 	f.Setting, _ = errors.AsType[*forecast.SettingError](err)
-	if exit, ok := errors.AsType[*cli.ExitError](err); ok {
-		f.Status = exit.Status
-	} else if errors.Is(err, store.ErrBusy) {
-		f.Status = cli.StatusBusy
-	} else if errors.Is(err, data.ErrInvalid) {
-		f.Status = cli.StatusInvalid
-	}
 	return f
 }
 

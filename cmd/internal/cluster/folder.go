@@ -16,7 +16,6 @@ import (
 	"time"
 
 	"gocloud.dev/blob"
-	"gocloud.dev/blob/fileblob"
 	"gocloud.dev/gcerrors"
 	"golang.org/x/sync/errgroup"
 
@@ -58,7 +57,7 @@ func (a address) open(ctx context.Context) (*folder, error) {
 	var err error
 	if files.IsURL(a.Store) {
 		bucket, prefix, err = files.OpenBucket(ctx, a.Store)
-	} else if bucket, err = fileblob.OpenBucket(a.Store, &fileblob.Options{NoTempDir: true, Metadata: fileblob.MetadataDontWrite}); err != nil {
+	} else if bucket, err = files.OpenFolder(a.Store); err != nil {
 		err = data.Invalidf("cluster.store must be a bucket, or a folder that every worker sees: %w", err)
 	}
 	if err != nil {
@@ -76,7 +75,7 @@ func shareable(location string) (string, error) {
 	if !files.IsURL(location) {
 		return filepath.Abs(location)
 	}
-	plain, query, _ := strings.Cut(location, "?")
+	plain, query := files.SplitQuery(location)
 	if query, err := url.QueryUnescape(query); err != nil || plain != files.Name(location) || strings.Contains(query, "@") {
 		return "", data.Invalidf("%s: keys do not go in the URL; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY", files.Name(location))
 	}
@@ -98,7 +97,7 @@ func (f *folder) write(ctx context.Context, key string, content []byte) error {
 }
 
 func (f *folder) writeOnce(ctx context.Context, key string, content []byte) error {
-	return f.bucket.WriteAll(ctx, key, content, &blob.WriterOptions{ContentType: "application/octet-stream"})
+	return f.bucket.WriteAll(ctx, key, content, files.Opaque())
 }
 
 func readJSON[T any](ctx context.Context, f *folder, key string) (value T, err error) {
@@ -150,7 +149,7 @@ func isOutage(err error) bool {
 }
 
 func (f *folder) describe(key string) string {
-	return strings.TrimSuffix(files.Name(f.Store), "/") + "/" + path.Join(f.Name, key)
+	return files.Join(files.Name(f.Store), path.Join(f.Name, key))
 }
 
 // remove deletes the folder and all in it.
@@ -159,22 +158,11 @@ func (f *folder) remove(ctx context.Context) error {
 		return os.RemoveAll(filepath.Join(f.Store, f.Name))
 	}
 	return f.persist(ctx, "", func(ctx context.Context) error {
-		var keys []string
-		for objects := f.bucket.List(nil); ; {
-			object, err := objects.Next(ctx)
-			if errors.Is(err, io.EOF) {
-				break
-			} else if err != nil {
-				return err
-			}
-			keys = append(keys, object.Key)
+		keys, err := files.Keys(ctx, f.bucket, nil)
+		if err != nil {
+			return err
 		}
-		return each(ctx, len(keys), func(ctx context.Context, i int) error {
-			if err := f.bucket.Delete(ctx, keys[i]); gcerrors.Code(err) != gcerrors.NotFound {
-				return err
-			}
-			return nil
-		})
+		return each(ctx, len(keys), func(ctx context.Context, i int) error { return files.Delete(ctx, f.bucket, keys[i]) })
 	})
 }
 

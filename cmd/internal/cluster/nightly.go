@@ -32,11 +32,8 @@ type order struct {
 
 // newOrder checks what can be checked of a nightly job without a worker.
 func newOrder(j *job.Job, options nightly.Options) (o order, err error) {
-	if _, err := j.ForecastRecipe(); err != nil {
+	if err := nightly.Check(j); err != nil {
 		return o, err
-	}
-	if j.ConfigPath == "" && j.Config.Nightly.Store == "" {
-		return o, data.Invalidf("which job? Name its config with -c FILE")
 	}
 	o = order{Format: specFormat, AsOf: j.AsOf, Options: options}
 	if o.Config, err = j.Config.Portable(shareable); err == nil && j.ConfigPath != "" {

@@ -29,6 +29,23 @@ func Name(location string) string {
 	return scheme + "://" + userInfo().ReplaceAllString(rest, "")
 }
 
+// SplitQuery parts a URL from its query, which keeps its question mark. A path has none.
+func SplitQuery(location string) (plain, query string) {
+	if i := strings.IndexByte(location, '?'); i >= 0 && IsURL(location) {
+		return location[:i], location[i:]
+	}
+	return location, ""
+}
+
+// Join returns the location of a file in a folder or under a URL.
+func Join(folder, name string) string {
+	if !IsURL(folder) {
+		return filepath.Join(folder, name)
+	}
+	plain, query := SplitQuery(folder)
+	return strings.TrimSuffix(plain, "/") + "/" + name + query
+}
+
 // Open opens a location for reading. One that does not exist is a data.ErrInvalid.
 func Open(ctx context.Context, location string) (io.ReadCloser, error) {
 	if IsURL(location) {
@@ -39,7 +56,7 @@ func Open(ctx context.Context, location string) (io.ReadCloser, error) {
 	}
 	file, err := os.Open(location)
 	if err != nil {
-		return nil, data.Invalidf("cannot read %s: %w", location, cause(err))
+		return nil, data.Invalidf("cannot read %s: %w", location, Cause(err))
 	}
 	return file, nil
 }
@@ -55,7 +72,7 @@ func Write(ctx context.Context, location string, write func(io.Writer) error) er
 		err = writeLocal(ctx, location, write)
 	}
 	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", Name(location), cause(err))
+		return fmt.Errorf("cannot write %s: %w", Name(location), Cause(err))
 	}
 	return nil
 }
@@ -66,7 +83,7 @@ func CheckWritable(ctx context.Context, location string) error {
 		return checkObject(ctx, location)
 	}
 	if err := checkLocal(location); err != nil {
-		return data.Invalidf("cannot write %s: %w", location, cause(err))
+		return data.Invalidf("cannot write %s: %w", location, Cause(err))
 	}
 	return nil
 }
@@ -86,8 +103,8 @@ func Same(a, b string) bool {
 	return errA == nil && errB == nil && absA == absB
 }
 
-// cause drops the operation and the path, which may be a temporary one.
-func cause(err error) error {
+// Cause drops from an error the operation and the path, which may be a temporary one.
+func Cause(err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return pathErr.Err
 	}

@@ -51,7 +51,7 @@ func (j *Job) Check(ctx context.Context, location string, all bool) error {
 }
 
 func (j *Job) inspect(ctx context.Context) (data.Inspection, error) {
-	r, name, err := j.OpenData(ctx)
+	r, name, err := j.openData(ctx)
 	if err != nil {
 		return data.Inspection{}, err
 	}

@@ -62,7 +62,7 @@ func (j *Job) prepareDetector(ctx context.Context, d Detect) (detector anomaly.D
 	detector = anomaly.Detector{Sensitivity: d.Sensitivity, Warmup: d.Warmup, Model: j.Config.Recipe()}
 	opts := j.Options()
 	if d.From != "" {
-		if detector.From, opts, err = j.LoadPredictor(ctx, d.From); err != nil {
+		if detector.From, opts, err = j.loadPredictor(ctx, d.From); err != nil {
 			return detector, panel, err
 		}
 	}

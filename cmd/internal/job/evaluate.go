@@ -6,7 +6,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"strings"
 
 	"github.com/plume-forecast/plume/cmd/internal/config"
 	"github.com/plume-forecast/plume/cmd/internal/console"
@@ -122,7 +121,7 @@ func (j *Job) prepareReport(ctx context.Context, out EvaluateOutput) error {
 			}
 		}
 		for _, file := range reportFiles(report.Source{}) {
-			locations = append(locations, inFolder(out.Folder, file.name))
+			locations = append(locations, files.Join(out.Folder, file.name))
 		}
 	}
 	return j.CheckOutputs(ctx, locations...)
@@ -138,11 +137,11 @@ func (j *Job) writeReport(ctx context.Context, out EvaluateOutput, result *eval.
 		return nil
 	}
 	for _, file := range reportFiles(j.source(reading)) {
-		if err := j.Write(ctx, inFolder(out.Folder, file.name), func(w io.Writer) error { return file.write(w, result) }); err != nil {
+		if err := j.Write(ctx, files.Join(out.Folder, file.name), func(w io.Writer) error { return file.write(w, result) }); err != nil {
 			return err
 		}
 	}
-	j.Console.Notef("wrote %s", files.Name(inFolder(out.Folder, "report.html")))
+	j.Console.Notef("wrote %s", files.Name(files.Join(out.Folder, "report.html")))
 	return nil
 }
 
@@ -164,13 +163,4 @@ func (j *Job) source(reading data.Reading) report.Source {
 		source.Reading += " (as of " + j.AsOf + ")"
 	}
 	return source
-}
-
-// inFolder returns the location of a file in a folder or under a URL.
-func inFolder(folder, name string) string {
-	if !files.IsURL(folder) {
-		return filepath.Join(folder, name)
-	}
-	prefix, _, _ := strings.Cut(folder, "?")
-	return strings.TrimSuffix(prefix, "/") + "/" + name + folder[len(prefix):]
 }

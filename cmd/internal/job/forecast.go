@@ -3,7 +3,6 @@ package job
 import (
 	"cmp"
 	"context"
-	"slices"
 	"strings"
 
 	"github.com/plume-forecast/plume/cmd/internal/config"
@@ -11,8 +10,7 @@ import (
 	"github.com/plume-forecast/plume/forecast"
 )
 
-// A Forecaster trains model on panel and forecasts it. The forecasts keep the
-// panel's order, and include at least the series that j.Series names.
+// A Forecaster trains model on the whole panel, and forecasts the series that [Job.Narrow] leaves.
 type Forecaster func(ctx context.Context, j *Job, model forecast.Model, panel data.Panel) ([]forecast.Forecast, error)
 
 // Forecast reads the data, has forecaster train and predict, and writes out.
@@ -96,19 +94,20 @@ func (j *Job) Fit(ctx context.Context, model forecast.Model, panel data.Panel) (
 	return predictor, nil
 }
 
-// forecastWith forecasts at least the series that the job shows.
+// forecastWith forecasts the series that the job shows.
 func (j *Job) forecastWith(ctx context.Context, predictor *forecast.Predictor, panel data.Panel) ([]forecast.Forecast, error) {
 	narrow, err := j.Narrow(panel)
 	if err != nil {
 		return nil, err
 	}
-	// A new item's forecast comes from the other series of its group.
-	if !slices.ContainsFunc(narrow.Series, func(s data.Series) bool { return len(s.Values) == 0 }) {
-		panel = narrow
-	}
+	return j.PredictWith(ctx, predictor, narrow)
+}
+
+// PredictWith forecasts a panel, showing its progress.
+func (j *Job) PredictWith(ctx context.Context, predictor *forecast.Predictor, panel data.Panel) ([]forecast.Forecast, error) {
 	report, done := j.Console.Progress("predicting")
 	defer done()
-	predictor, err = predictor.With(func(m *forecast.Model) { m.Progress = report })
+	predictor, err := predictor.With(func(m *forecast.Model) { m.Progress = report })
 	if err != nil {
 		return nil, err
 	}

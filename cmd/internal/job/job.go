@@ -33,8 +33,8 @@ func (j *Job) Options() data.Options {
 	return opts
 }
 
-// OpenData opens the job's data, and gives its name for messages.
-func (j *Job) OpenData(ctx context.Context) (r io.ReadCloser, name string, err error) {
+// openData opens the job's data, and gives its name for messages.
+func (j *Job) openData(ctx context.Context) (r io.ReadCloser, name string, err error) {
 	if j.Config.Data.Path == "" {
 		return nil, "", data.Invalidf("no data: name a file, or - for standard input, or set data.path in the config")
 	}
@@ -51,7 +51,7 @@ func (j *Job) open(ctx context.Context, location string) (r io.ReadCloser, name 
 
 // ReadPanel reads the job's data under opts, which start from Options, and says what it read.
 func (j *Job) ReadPanel(ctx context.Context, opts data.Options) (data.Panel, data.Reading, error) {
-	r, name, err := j.OpenData(ctx)
+	r, name, err := j.openData(ctx)
 	if err != nil {
 		return data.Panel{}, data.Reading{}, err
 	}

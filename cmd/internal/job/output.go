@@ -44,8 +44,6 @@ func (j *Job) checkPanel(out Output, model forecast.Model, panel data.Panel) err
 }
 
 func (j *Job) writeForecasts(ctx context.Context, out Output, model forecast.Model, panel data.Panel, forecasts []forecast.Forecast) error {
-	shown := j.shown()
-	forecasts = slices.DeleteFunc(forecasts, func(f forecast.Forecast) bool { return !shown(f.ID) })
 	j.Console.Notes(fallbacks(forecasts, cmp.Or(model.Kind, forecast.LSTM)))
 	if err := j.plotForecasts(ctx, out.Plot, panel, forecasts); err != nil {
 		return err

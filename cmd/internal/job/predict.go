@@ -18,7 +18,7 @@ func (j *Job) Predict(ctx context.Context, location string, out Output) error {
 	if err := Protect("the model", location, out.Location, out.Plot); err != nil {
 		return err
 	}
-	predictor, opts, err := j.LoadPredictor(ctx, location)
+	predictor, opts, err := j.loadPredictor(ctx, location)
 	if err != nil {
 		return err
 	}
@@ -43,10 +43,10 @@ func (j *Job) Predict(ctx context.Context, location string, out Output) error {
 	return j.writeForecasts(ctx, out, model, panel, forecasts)
 }
 
-// LoadPredictor reads a saved model and gives it those of the job's settings that
+// loadPredictor reads a saved model and gives it those of the job's settings that
 // may change after training; any other must agree with it. The options read the
 // job's data as the training data was read, except where the job says otherwise.
-func (j *Job) LoadPredictor(ctx context.Context, location string) (*forecast.Predictor, data.Options, error) {
+func (j *Job) loadPredictor(ctx context.Context, location string) (*forecast.Predictor, data.Options, error) {
 	predictor, err := j.readPredictor(ctx, location)
 	if err != nil {
 		return nil, data.Options{}, err

@@ -50,7 +50,7 @@ func (j *Job) Regress(ctx context.Context, out RegressOutput) error {
 	if err := cmp.Or(CheckTable(out.Location, 0), j.CheckOutputs(ctx, out.Location, out.Plot)); err != nil {
 		return err
 	}
-	r, name, err := j.OpenData(ctx)
+	r, name, err := j.openData(ctx)
 	if err != nil {
 		return err
 	}

@@ -28,13 +28,7 @@ func Local(j *job.Job) Engine { return local{j} }
 type local struct{ *job.Job }
 
 func (l local) Predict(ctx context.Context, predictor *forecast.Predictor, panel data.Panel) ([]forecast.Forecast, error) {
-	report, done := l.Console.Progress("predicting")
-	defer done()
-	predictor, err := predictor.With(func(m *forecast.Model) { m.Progress = report })
-	if err != nil {
-		return nil, err
-	}
-	return predictor.Predict(ctx, panel)
+	return l.PredictWith(ctx, predictor, panel)
 }
 
 // Options are the choices of one run.
@@ -45,7 +39,7 @@ type Options struct {
 
 // Tonight does one run of a job. It fails with [store.ErrBusy] if another holds the store.
 func Tonight(ctx context.Context, j *job.Job, engine Engine, opts Options) (Summary, error) {
-	if _, err := j.ForecastRecipe(); err != nil {
+	if err := Check(j); err != nil {
 		return Summary{}, err
 	}
 	runs, err := Open(ctx, j)

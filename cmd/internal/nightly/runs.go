@@ -26,8 +26,8 @@ type Runs struct {
 
 // Open opens a job's store. It takes no lock, and creates nothing.
 func Open(ctx context.Context, j *job.Job) (*Runs, error) {
-	if j.ConfigPath == "" && j.Config.Nightly.Store == "" {
-		return nil, data.Invalidf("which job? Name its config with -c FILE")
+	if err := checkNamed(j); err != nil {
+		return nil, err
 	}
 	s := settingsOf(j)
 	backend, err := store.OpenBackend(ctx, s.store)

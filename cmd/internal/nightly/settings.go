@@ -47,12 +47,26 @@ func settingsOf(j *job.Job) settings {
 	return s
 }
 
+// StoreOf returns the folder or the URL of a job's store, be it the default.
+func StoreOf(j *job.Job) string { return settingsOf(j).store }
+
+// Check refuses a job that no run could do, without opening anything.
+func Check(j *job.Job) error {
+	_, err := j.ForecastRecipe()
+	return cmp.Or(err, checkNamed(j))
+}
+
+// checkNamed refuses a job whose store would be wherever the command happens to run.
+func checkNamed(j *job.Job) error {
+	if j.ConfigPath == "" && j.Config.Nightly.Store == "" {
+		return data.Invalidf("which job? Name its config with -c FILE")
+	}
+	return nil
+}
+
 // reportBeside returns the location of a forecast with the ending .html.
 func reportBeside(publish string) string {
-	query := ""
-	if i := strings.IndexByte(publish, '?'); i >= 0 && files.IsURL(publish) {
-		publish, query = publish[:i], publish[i:]
-	}
+	publish, query := files.SplitQuery(publish)
 	publish = strings.TrimSuffix(publish, ".gz")
 	return strings.TrimSuffix(publish, filepath.Ext(publish)) + ".html" + query
 }

@@ -59,7 +59,7 @@ func (b *bucket) Lock(ctx context.Context) error {
 }
 
 func (b *bucket) Write(ctx context.Context, key string, content []byte) error {
-	return b.bucket.WriteAll(ctx, key, content, writerOptions())
+	return b.bucket.WriteAll(ctx, key, content, files.Opaque())
 }
 
 func (b *bucket) MovePointer(ctx context.Context, key string, content []byte) error {
@@ -121,7 +121,7 @@ func (b blobs) swap(ctx context.Context, key string, old version, content string
 // writeIf sends If-Match, or If-None-Match for an absent object. S3 refuses with 412 if the
 // condition fails, with 409 if another write is under way, and with 404 if the object is gone.
 func (b blobs) writeIf(ctx context.Context, key string, old version, content string) error {
-	options := writerOptions()
+	options := files.Opaque()
 	if options.IfNotExist = old.tag == ""; !options.IfNotExist {
 		options.BeforeWrite = func(as func(any) bool) error {
 			var input *transfermanager.UploadObjectInput

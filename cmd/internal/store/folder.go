@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -11,7 +10,8 @@ import (
 	"syscall"
 
 	"github.com/gofrs/flock"
-	"gocloud.dev/blob/fileblob"
+
+	"github.com/plume-forecast/plume/cmd/internal/files"
 )
 
 // A folder is a store on disk. Its lock is the kernel's, and so ends with the process.
@@ -28,9 +28,7 @@ func (f *folder) open() (err error) {
 	f.opening.Lock()
 	defer f.opening.Unlock()
 	if f.bucket == nil {
-		// By default fileblob writes a second file beside each, and renames from
-		// the temporary folder, which fails across file systems.
-		f.bucket, err = fileblob.OpenBucket(f.path, &fileblob.Options{NoTempDir: true, Metadata: fileblob.MetadataDontWrite})
+		f.bucket, err = files.OpenFolder(f.path)
 	}
 	return err
 }
@@ -61,14 +59,14 @@ func (f *folder) Write(ctx context.Context, key string, content []byte) error {
 	ctx, abort := context.WithCancel(ctx)
 	defer abort()
 	var file *os.File
-	options := writerOptions()
+	options := files.Opaque()
 	options.BeforeWrite = func(as func(any) bool) error {
 		as(&file)
 		return nil
 	}
 	writer, err := f.bucket.NewWriter(ctx, key, options)
 	if err != nil {
-		return cause(err)
+		return files.Cause(err)
 	}
 	if _, err = writer.Write(content); err == nil {
 		err = file.Sync()
@@ -76,9 +74,9 @@ func (f *folder) Write(ctx context.Context, key string, content []byte) error {
 	if err != nil {
 		abort() // Close would otherwise give the name to a part of the content
 		writer.Close()
-		return cause(err)
+		return files.Cause(err)
 	}
-	return cause(writer.Close())
+	return files.Cause(writer.Close())
 }
 
 func (f *folder) MovePointer(ctx context.Context, key string, content []byte) error {
@@ -115,12 +113,4 @@ func syncFolder(path string) error {
 		return err
 	}
 	return nil
-}
-
-// cause drops the name of a temporary file from an error.
-func cause(err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathErr.Err
-	}
-	return err
 }

@@ -92,7 +92,7 @@ func (l *Ledger) openAccount(id string) *Account {
 	a := l.byID[id]
 	if a == nil {
 		a = &Account{
-			ID: id, Recent: NewTally(len(l.Levels)),
+			ID: id, Recent: newTally(len(l.Levels)),
 			offsets: make([]float64, len(l.Levels)), cells: make([]float64, l.Horizon*(cellMisses+len(l.Levels))),
 		}
 		l.byID[id], l.Accounts = a, append(l.Accounts, a)
@@ -137,7 +137,7 @@ func (l *Ledger) advance(end data.Time) bool {
 		l.retreat(end)
 		return false
 	}
-	l.Nights = append(l.Nights[max(len(l.Nights)+1-nightsKept, 0):], Night{end, NewTally(len(l.Levels))})
+	l.Nights = append(l.Nights[max(len(l.Nights)+1-nightsKept, 0):], Night{end, newTally(len(l.Levels))})
 	for i, issue := range l.Open {
 		// A night is at least a step, so only a series dated far ahead outlasts Horizon of them.
 		if l.Open[i].Age++; end.Compare(issue.Until) > 0 || issue.Age >= l.Horizon {

@@ -91,8 +91,8 @@ type scoring struct {
 func (l *Ledger) Score(ctx context.Context, from *store.Store, before, now data.Panel) (Outcome, error) {
 	levels := len(l.Levels)
 	s := scoring{
-		Ledger: l, store: from, out: Outcome{Tally: NewTally(levels)}, places: positions(l.Horizon),
-		published: make(cell, 1+2*levels), one: NewTally(levels),
+		Ledger: l, store: from, out: Outcome{Tally: newTally(levels)}, places: positions(l.Horizon),
+		published: make(cell, 1+2*levels), one: newTally(levels),
 	}
 	for c := range s.lessons {
 		s.lessons[c] = make([]lesson, levels)

@@ -22,8 +22,8 @@ type Tally struct {
 
 const maxSurprise = 4
 
-// NewTally returns the tally of no scores, for so many levels.
-func NewTally(levels int) Tally {
+// newTally returns the tally of no scores, for so many levels.
+func newTally(levels int) Tally {
 	return Tally{Misses: make([]float64, levels), FixedMisses: make([]float64, levels)}
 }
 
@@ -65,7 +65,7 @@ func (t *Tally) decode(d *store.Decoder) {
 
 // Latest sums so many of the latest nights.
 func (l *Ledger) Latest(nights int) Tally {
-	sum := NewTally(len(l.Levels))
+	sum := newTally(len(l.Levels))
 	for _, night := range l.Nights[max(len(l.Nights)-nights, 0):] {
 		sum.Add(night.Tally, 1)
 	}
