@@ -100,7 +100,10 @@ func (r *reader) retryWithout(group int, reason error) error {
 
 // checkFarTime refuses a row or two that lie far from all others, as a mistyped year does.
 func (r *reader) checkFarTime() error {
-	const few = 2
+	few, least := 2, int64(30)
+	if len(r.sorted.rows) < 8 { // so few rows show only a gross error
+		few, least = 1, maxSteps
+	}
 	type timed struct {
 		period int64
 		row    int
@@ -116,15 +119,15 @@ func (r *reader) checkFarTime() error {
 			ends = append(ends, timed{f.period(r.gridValue(int(rows[i]))) / f.count(), int(rows[i])})
 		}
 	}
-	if len(r.sorted.rows) < 8 || len(ends) < 2*few+2 {
+	if len(ends) < 2*few+2 {
 		return nil
 	}
 	slices.SortFunc(ends, func(a, b timed) int { return int(max(-1, min(1, a.period-b.period))) })
 	last := len(ends) - 1
-	span := min(ends[last-few].period-ends[few].period+2*few, 1<<56)
-	far := max(30, 2*span)
+	span := min(ends[last-few].period-ends[few].period+int64(2*few), 1<<56)
+	far := max(least, 2*span)
 	if r.opts.Gaps != "" {
-		far = max(30, 20*span)
+		far = max(least, 20*span)
 	}
 	for i := range few {
 		for _, pair := range [][2]timed{{ends[i], ends[i+1]}, {ends[last-i], ends[last-i-1]}} {
@@ -165,9 +168,6 @@ func (r *reader) checkSales(otherwise string) error {
 	}
 	if absent < 5 || zeros*50 > absent || len(suspects)*20 < series {
 		return nil
-	}
-	if absent > maxSteps+stepsForARow*len(r.sorted.rows) {
-		return nil // a mistyped time, which checkGridSize names
 	}
 	r.opts.Gaps = GapsZero
 	return r.refuse(r.errorf("%d steps have no row, yet the values of %s are small whole numbers and never 0, like sales with no row for a day without any; "+
