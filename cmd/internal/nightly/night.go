@@ -162,7 +162,7 @@ func (n *night) outdatedLedger(levels []float64) string {
 		return ""
 	case n.state.File.Subject != subjectOf(n.reading):
 		return "the id, the target or the frequency changed"
-	case n.ledger.Horizon != n.recipe.Horizon || !slices.Equal(n.ledger.Levels, levels):
+	case !n.ledger.Takes(n.recipe.Horizon, levels):
 		return "the horizon or the levels changed"
 	case n.force && n.record.AsOf.Compare(n.state.File.End) < 0:
 		return "it knows actuals after " + n.record.AsOf.String()

@@ -100,7 +100,7 @@ func (r *Runs) Rollback(ctx context.Context, number int) (Summary, error) {
 	}
 	s.last = rolledBack(s.last, target)
 	s.state.Tried, s.state.TriedRecipe, s.state.Held = s.state.File.End, r.recipe, true
-	s.ledger.Restore(sheet)
+	s.restore(panel, sheet)
 	if s.state.Ledger, err = s.ledger.Put(ctx, r.store); err != nil {
 		return Summary{}, err
 	}
@@ -110,6 +110,18 @@ func (r *Runs) Rollback(ctx context.Context, number int) (Summary, error) {
 	r.job.Console.Notes(s.last.Notes)
 	r.job.Console.Notef("run %d: publishing the forecast of run %d to %s", s.last.Run, s.last.RolledBackTo, files.Name(r.publish))
 	return s.last.Summary, r.deliver(ctx, s, panel, sheet)
+}
+
+// restore takes the ledger back to the widening of a sheet, which was forecast from panel.
+// If no actual has come since, the sheet is again the last from its cutoffs, and the one to score.
+func (s standing) restore(panel data.Panel, sheet *ledger.Sheet) {
+	if !s.ledger.Takes(sheet.Horizon, sheet.Levels) {
+		return
+	}
+	s.ledger.Restore(sheet)
+	if now, err := s.known.Panel.Select(sheet.IDs()...); err == nil && samePanel(now, panel) {
+		s.ledger.Record(s.last.Run, sheet)
+	}
 }
 
 // origin returns the run that made the forecast.

@@ -206,6 +206,22 @@ func TestARollbackHoldsForAWholePeriod(t *testing.T) {
 	}
 }
 
+func TestAForecastWithdrawnBeforeItsActualsIsNotScored(t *testing.T) {
+	g, s, undisturbed := weekly(4, 62), newSite(t, baseline), newSite(t, baseline)
+	s.night(g.csv(60))
+	s.configure(baseline + "forecast: {horizon: 4, minimum: 1000}\n")
+	s.night(g.csv(60))
+	s.configure(baseline)
+	s.rollback(0)
+	undisturbed.night(g.csv(60))
+	for day := 61; day <= 62; day++ {
+		got, want := s.night(g.csv(day)), undisturbed.night(g.csv(day))
+		if got.Scored != want.Scored || got.MASE != want.MASE || s.get("forecast.csv") != undisturbed.get("forecast.csv") {
+			t.Errorf("day %d:\n got %+v\nwant %+v", day, got, want)
+		}
+	}
+}
+
 func TestGoingBackNeedsForceAndLeaksNothing(t *testing.T) {
 	g, s, fresh := weekly(3, 80).noisier(70, 7, 5), newSite(t, network), newSite(t, network)
 	for day := 70; day <= 80; day++ {

@@ -1,9 +1,6 @@
 package ledger
 
-import (
-	"math"
-	"slices"
-)
+import "math"
 
 // The bands follow adaptive conformal inference (Gibbs and Candès, 2021), in the form that
 // tracks a quantile instead of a level and so has no widest band. The log θ of the factor
@@ -188,10 +185,8 @@ func (l *Ledger) Forget() {
 }
 
 // Restore goes back to the widening of an earlier sheet, for a return to its model.
+// The sheet has the ledger's horizon and levels.
 func (l *Ledger) Restore(s *Sheet) {
-	if s.Horizon != l.Horizon || !slices.Equal(s.Levels, l.Levels) {
-		return
-	}
 	l.Forget()
 	places := positions(l.Horizon)
 	for c, bands := range l.Bands {

@@ -85,6 +85,11 @@ func New(horizon int, levels []float64) *Ledger {
 	return l
 }
 
+// Takes reports whether the ledger can score forecasts of a horizon and levels.
+func (l *Ledger) Takes(horizon int, levels []float64) bool {
+	return l.Horizon == horizon && slices.Equal(l.Levels, levels)
+}
+
 // Account returns a series' account, or nil.
 func (l *Ledger) Account(id string) *Account { return l.byID[id] }
 
