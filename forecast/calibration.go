@@ -167,7 +167,7 @@ func (p *Predictor) Notes() []string {
 		return nil
 	}
 	if len(p.networks) == 0 {
-		return []string{"no network was trained, since the series are constant, exactly periodic or too short; simple methods stand in"}
+		return []string{"no network was trained, since the series are constant, exactly periodic, intermittent or too short; simple methods stand in"}
 	}
 	held := p.calibration.Gaussian
 	if held == nil {

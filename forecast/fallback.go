@@ -7,9 +7,10 @@ import (
 
 // The methods that stand in for a network, besides the kinds Naive and SeasonalNaive.
 const (
-	methodConstant = "constant"
-	methodGroup    = "group-mean"
-	methodPanel    = "panel-mean"
+	methodConstant     = "constant"
+	methodIntermittent = "intermittent"
+	methodGroup        = "group-mean"
+	methodPanel        = "panel-mean"
 )
 
 const (
@@ -20,14 +21,21 @@ const (
 // learnable reports whether a network has anything to add to a series' own past.
 func (t traits) learnable() bool { return t.observed >= leastObserved && !t.constant && !t.periodic }
 
+// followsSeason reports whether a series has gone round twice, and its last value does not
+// say clearly more than its last season, as it does in a trend.
+func followsSeason(values []float64, season, observed int) bool {
+	const clearly = 0.5
+	return season > 1 && observed >= 2*season && !(changeOver(values, 1, season) < clearly*changeOver(values, season, season))
+}
+
 // simpleMethod returns the method for a series that has values and no network.
-func (p *Predictor) simpleMethod(t traits) string {
+func (p *Predictor) simpleMethod(values []float64, t traits) string {
 	switch {
 	case !p.model.Kind.Network():
 		return string(p.model.Kind)
 	case t.constant && t.observed > 1:
 		return methodConstant
-	case t.periodic || (p.season > 1 && t.observed >= 2*p.season):
+	case t.periodic || followsSeason(values, p.season, t.observed):
 		return string(SeasonalNaive)
 	}
 	return string(Naive)
@@ -36,11 +44,14 @@ func (p *Predictor) simpleMethod(t traits) string {
 // fillSimple fills a forecast from a baseline or a fallback, with its textbook intervals.
 func (p *Predictor) fillSimple(f *Forecast, panel data.Panel, s data.Series, t traits) error {
 	horizon := len(f.Mean)
-	f.Method, f.paths.lag = p.simpleMethod(t), 1
+	f.Method, f.paths.lag = p.simpleMethod(s.Values, t), 1
 	var mean, variance []float64
 	switch {
 	case t.observed == 0:
 		return p.groups.fill(f, panel, s)
+	case p.intermittent(s, t):
+		p.fillIntermittent(f, s, t)
+		return nil
 	case f.Method == string(Polynomial):
 		var err error
 		curve := baseline.Polynomial{Degree: p.model.Degree, Alpha: p.model.Alpha, Beta: p.model.Beta}

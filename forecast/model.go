@@ -53,6 +53,8 @@ type Model struct {
 	// new members continue from its weights, for fewer steps by default. It has seen the
 	// steps that would be held out, so its calibration is kept.
 	From *Predictor `json:"-"`
+
+	stepwise bool // it serves [Model.Roll], which has no method for intermittent series
 }
 
 // Progress says how much of one piece of work is done: optimiser steps over all members

@@ -14,6 +14,7 @@ import (
 
 // A pathModel says how a forecast's errors move together along the horizon: as held-out
 // errors did, or without any as a random walk does that takes a step every lag steps.
+// With a lag of 0 they are independent.
 type pathModel struct {
 	errors     *conformal.Errors
 	lag        int
@@ -21,13 +22,8 @@ type pathModel struct {
 	seed       uint64
 }
 
-// factor returns rows F with FᵀF the correlation between steps, or nil for the random walk.
-func (m pathModel) factor() [][]float64 {
-	if m.errors == nil {
-		return nil
-	}
-	return m.errors.Factor()
-}
+// measured reports whether held-out errors show the correlation between steps.
+func (m pathModel) measured() bool { return m.errors != nil && len(m.errors.Factor()) > 0 }
 
 // carry returns the correlation of a step's error with the one a lag before, in the random walk.
 func (f Forecast) carry(step int) float64 {
@@ -70,8 +66,8 @@ func (f Forecast) sumVariance(steps int) float64 {
 	for step := range sds {
 		sds[step] = f.SD(step)
 	}
-	if factor := f.paths.factor(); factor != nil {
-		return conformal.SumVariance(factor, sds)
+	if f.paths.measured() {
+		return f.paths.errors.SumVariance(sds)
 	}
 	// From the end, sds gathers how much each step's own shock moves the sum.
 	variance := 0.0
@@ -114,10 +110,8 @@ func (f Forecast) Samples(n int) [][]float64 {
 // normalPath draws standard normals with the correlation of the forecast's errors.
 func (f Forecast) normalPath(random *rand.Rand) []float64 {
 	path := make([]float64, len(f.Mean))
-	if factor := f.paths.factor(); factor != nil {
-		for _, row := range factor {
-			floats.AddScaled(path, random.NormFloat64(), row[:len(path)])
-		}
+	if f.paths.measured() {
+		f.paths.errors.Draw(path, random)
 		return path
 	}
 	for step := range path {

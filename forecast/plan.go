@@ -89,21 +89,21 @@ func (p *Plan) Members() int {
 func (p *Plan) Model() Model { return p.untrained.Model() }
 
 func (p *Plan) prepareForecaster(ctx context.Context, panel data.Panel, all []traits) error {
-	m, season := p.untrained.model, p.untrained.season
-	var learnable []data.Series
+	m := p.untrained.model
 	for i, s := range panel.Series {
 		if err := m.checkLikelihood(s, all[i]); err != nil {
 			return err
 		}
-		if all[i].learnable() {
-			learnable = append(learnable, s)
-		}
 	}
-	c := takeCensus(learnable)
+	teachers := m.teachers(panel, all, false)
+	if len(teachers) < fewSeries {
+		teachers = m.teachers(panel, all, true)
+	}
+	c := takeCensus(teachers)
 	if c.points < leastPoints {
 		return nil
 	}
-	m = p.shape(panel, c)
+	p.shape(panel, c)
 	if err := p.untrained.checkSize(); err != nil {
 		return err
 	}
@@ -111,35 +111,57 @@ func (p *Plan) prepareForecaster(ctx context.Context, panel data.Panel, all []tr
 	if err != nil {
 		return err
 	}
-	learnable = spread(learnable, maxTrainingSeries)
-	courses, structures := make([]course, len(learnable)), make([]float64, len(learnable))
-	err = parallel.Each(ctx, len(learnable), m.Threads, func(i int) error {
-		s := learnable[i]
-		how := window.Treatment{Known: len(s.Values), Counts: m.counts(traitsOf(s.Values, season))}
-		whole := reader.Prepare(s, how)
-		if len(s.Values) >= 20*season {
-			structures[i] = whole.Structure()
-		}
-		courses[i] = course{values: s.Values, late: whole, early: whole, known: len(s.Values)}
-		how.Known -= p.heldSteps(len(s.Values), len(learnable))
-		if how.Known < len(s.Values) && traitsOf(s.Values[:how.Known], season).learnable() {
-			courses[i].early, courses[i].known = reader.Prepare(s, how), how.Known
-		}
-		return nil
-	})
+	courses, structure, err := p.prepareCourses(ctx, reader, spread(teachers, maxTrainingSeries))
 	if err != nil {
 		return err
 	}
-	slices.Sort(structures)
-	p.schedule(courses, c, structures[len(structures)/2])
+	p.schedule(courses, c, structure)
 	if p.recency = 1; c.series < fewSeries {
 		p.early, p.late, p.recency = p.early.withUpsideDown(), p.late.withUpsideDown(), 0.5
 	}
 	return nil
 }
 
+// teachers returns the series that train, in a panel of few or of many.
+func (m Model) teachers(panel data.Panel, all []traits, few bool) (teachers []data.Series) {
+	for i, s := range panel.Series {
+		if all[i].learnable() && !m.intermittent(s, all[i], few) {
+			teachers = append(teachers, s)
+		}
+	}
+	return teachers
+}
+
+// prepareCourses readies each series with and without its held-out steps. It also returns
+// their median [window.Series.Structure], which is 0 for a short one.
+func (p *Plan) prepareCourses(ctx context.Context, reader *window.Reader, series []data.Series) ([]course, float64, error) {
+	const longSeasons = 20
+	m, season := p.untrained.model, p.untrained.season
+	courses, structures := make([]course, len(series)), make([]float64, len(series))
+	err := parallel.Each(ctx, len(series), m.Threads, func(i int) error {
+		s := series[i]
+		how := window.Treatment{Known: len(s.Values), Counts: m.counts(traitsOf(s.Values, season))}
+		whole, err := reader.Prepare(ctx, s, how)
+		if err != nil {
+			return err
+		}
+		if len(s.Values) >= longSeasons*season {
+			structures[i] = whole.Structure()
+		}
+		courses[i] = course{values: s.Values, late: whole, early: whole, known: len(s.Values)}
+		how.Known -= p.heldSteps(len(s.Values), len(series))
+		if how.Known < len(s.Values) && traitsOf(s.Values[:how.Known], season).learnable() {
+			courses[i].known = how.Known
+			courses[i].early, err = reader.Prepare(ctx, s, how)
+		}
+		return err
+	})
+	slices.Sort(structures)
+	return courses, structures[len(structures)/2], err
+}
+
 // shape settles the layout and the sizes, taking those of Model.From where they fit.
-func (p *Plan) shape(panel data.Panel, c census) Model {
+func (p *Plan) shape(panel data.Panel, c census) {
 	u := &p.untrained
 	u.layout = u.model.layout(panel, u.season, c)
 	if from := u.model.From; from != nil && from.continues(u.model, u.layout) {
@@ -148,7 +170,6 @@ func (p *Plan) shape(panel data.Panel, c census) Model {
 	}
 	u.model.From, u.model.Window, u.model.Patch = p.from, u.layout.Window, u.layout.Patch
 	u.model = u.model.sized(c)
-	return u.model
 }
 
 // continues reports whether a model with that layout can start from p's weights and calibration.

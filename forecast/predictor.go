@@ -57,7 +57,8 @@ func (p *Predictor) With(change func(*Model)) (*Predictor, error) {
 		return nil, err
 	}
 	if p.layout != nil && m.Horizon > p.layout.Horizon {
-		return nil, &SettingError{"forecast.horizon", fmt.Sprintf("the model was trained for %d steps; train again for %d", p.layout.Horizon, m.Horizon)}
+		problem := fmt.Sprintf("the model was trained for %d steps; train again for %d", p.layout.Horizon, m.Horizon)
+		return nil, &SettingError{"forecast.horizon", problem}
 	}
 	*m = m.withDefaults()
 	return &q, nil
@@ -89,7 +90,8 @@ func (p *Predictor) Predict(ctx context.Context, past data.Panel) ([]Forecast, e
 
 // batchSize is the number of windows whose moments are held at once.
 func (p *Predictor) batchSize() int {
-	return min(max(1<<20/(p.steps()*max(len(p.networks), 1)), 16), 2048)
+	const values, least, most = 1 << 20, 16, 2048
+	return min(max(values/(p.steps()*max(len(p.networks), 1)), least), most)
 }
 
 func (p *Predictor) checkPanel(panel data.Panel) error {
@@ -138,8 +140,11 @@ func (run prediction) fill(ctx context.Context, series []data.Series, forecasts 
 	err := parallel.Each(ctx, len(series), m.Threads, func(i int) error {
 		s := series[i]
 		all[i], forecasts[i] = traitsOf(s.Values, run.season), newForecast(s, m.Horizon, m.Levels)
-		if run.reader != nil && all[i].learnable() {
-			prepared := run.reader.Prepare(s, window.Treatment{Known: len(s.Values), Counts: m.counts(all[i])})
+		if run.reader != nil && all[i].learnable() && !run.intermittent(s, all[i]) {
+			prepared, err := run.reader.Prepare(ctx, s, window.Treatment{Known: len(s.Values), Counts: m.counts(all[i])})
+			if err != nil {
+				return err
+			}
 			cuts[i] = cut{prepared, len(s.Values), hashID(s.ID)}
 		}
 		return m.checkLikelihood(s, all[i])
@@ -169,11 +174,13 @@ func (run prediction) finish(f *Forecast, s data.Series, t traits, learned bool)
 	f.Minimum, f.paths.seed = run.model.minimum(t), mix(*run.model.Seed, hashID(s.ID))
 	if learned && f.finite() {
 		f.Method, f.Counts = string(run.model.Kind), run.model.counts(t)
-		f.paths.lag, f.paths.errors = 1, run.calibration.Gaussian
+		own, other := run.calibration.Gaussian, run.calibration.Counts
 		if f.Counts {
-			f.Spread, f.paths.errors = run.calibration.Spread, run.calibration.Counts
+			f.Spread, own, other = run.calibration.Spread, other, own
 		}
-		f.paths.calibrated = run.model.Calibration == Conformal
+		// A sort of series that training never met borrows the other's correlation, but not its reach.
+		f.paths.lag, f.paths.errors = 1, cmp.Or(own, other)
+		f.paths.calibrated = run.model.Calibration == Conformal && own != nil
 		f.setBounds(run.calibrated)
 		return nil
 	}

@@ -144,3 +144,22 @@ func TestMinimum(t *testing.T) {
 		}
 	}
 }
+
+func TestAShortTrendIsNotTakenForASeason(t *testing.T) {
+	f := run(t, tiny(), daily(t, 1, 20, func(_, step int) float64 { return 2 * float64(step) }))[0]
+	near(t, "first mean", f.Mean[0], 40, 2)
+}
+
+func TestTotalsOfASortThatNeverTrained(t *testing.T) {
+	random := seeded()
+	counts := daily(t, 3, 200, func(int, int) float64 { return distuv.Poisson{Lambda: 3, Src: random}.Rand() })
+	reals := waves(t, 3, 200)
+	for _, panels := range [][2]data.Panel{{counts, reals}, {reals, counts}} {
+		f := predict(t, fit(t, tiny(), panels[0]), panels[1])[0]
+		total, err := f.Total(week)
+		if err != nil {
+			t.Fatal(err)
+		}
+		near(t, "growth of the sd under independent noise", total.SD(0)/f.SD(0), math.Sqrt(week), 1.2)
+	}
+}

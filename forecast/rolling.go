@@ -68,7 +68,7 @@ func (p *Predictor) Frequency() data.Frequency { return p.frequency }
 
 // forRolling fills in the settings that differ from a forecast's.
 func (m Model) forRolling() Model {
-	m.Horizon, m.Smooth = 1, 0
+	m.Horizon, m.Smooth, m.stepwise = 1, 0, true
 	m.Passes = new(valueOr(m.Passes, 8))
 	if m.Task == TaskReconstruct {
 		return m
@@ -191,7 +191,10 @@ func (st stage) fill(ctx context.Context, panel data.Panel) (method string, err 
 		if err != nil {
 			return "", err
 		}
-		prepared := reader.Prepare(s, window.Treatment{Known: st.known, Counts: m.counts(st.traits), Causal: true})
+		prepared, err := reader.Prepare(ctx, s, window.Treatment{Known: st.known, Counts: m.counts(st.traits), Causal: true})
+		if err != nil {
+			return "", err
+		}
 		first, _ := prepared.Cutoffs(len(s.Values))
 		return string(m.Kind), st.fillLearned(ctx, prepared, first, 0)
 	default:
@@ -234,7 +237,7 @@ func (st stage) fillLearned(ctx context.Context, prepared subject, first, rebuil
 // fillNaive forecasts each step by the last value at its place in the season, or by the last
 // value of all, with the mean squared error so far as its variance.
 func (st stage) fillNaive() (method string) {
-	method, lag := st.simpleMethod(st.traits), 1
+	method, lag := st.simpleMethod(st.series.Values[:st.known], st.traits), 1
 	if method == string(SeasonalNaive) {
 		lag = st.season
 	}

@@ -6,45 +6,60 @@ import (
 	"github.com/plume-forecast/plume/data"
 )
 
-// smallCount is the median below which whole numbers are counts.
-const smallCount = 10
+const (
+	smallCount = 10  // whole numbers are counts if their median is below this,
+	largeCount = 100 // and they very rarely reach this
+)
 
 // traits are what decides a series' method, likelihood and minimum.
 type traits struct {
 	observed    int
 	constant    bool
 	periodic    bool // it repeats its season exactly, twice or more
+	sporadic    bool // it is mostly zero, and otherwise positive at irregular times
+	lumpy       bool // its values other than zero average 2 or more
 	nonNegative bool // never or very rarely below zero
 	whole       bool
-	small       bool // its median is below smallCount
+	small       bool // as counts are
 }
 
 func traitsOf(values []float64, season int) traits {
 	t := traits{whole: true}
-	var negative, small, repeats, recentSigns int
-	least, most, worstRepeat := math.Inf(1), math.Inf(-1), 0.0
+	var negative, zero, small, large, repeats int
+	var sum, last, lastButOne, worstRepeat float64
+	least, most := math.Inf(1), math.Inf(-1)
 	for i, value := range values {
 		if math.IsNaN(value) {
 			continue
 		}
-		t.observed++
+		t.observed, sum = t.observed+1, sum+value
 		t.whole = t.whole && value == math.Trunc(value)
-		least, most = min(least, value), max(most, value)
-		if recentSigns <<= 1; value < 0 {
-			negative, recentSigns = negative+1, recentSigns|1
-		}
-		if value < smallCount {
-			small++
-		}
+		least, most, last, lastButOne = min(least, value), max(most, value), value, last
+		negative, zero = negative+oneIf(value < 0), zero+oneIf(value == 0)
+		small, large = small+oneIf(value < smallCount), large+oneIf(value >= largeCount)
 		if i >= season && !math.IsNaN(values[i-season]) {
 			repeats, worstRepeat = repeats+1, max(worstRepeat, math.Abs(value-values[i-season]))
 		}
 	}
-	t.constant, t.small = least == most, 2*small > t.observed
+	t.constant = least == most
 	t.periodic = repeats >= season && worstRepeat <= 1e-9*(most-least)
-	// A return now and then is rare. Two negative values at the end are where the series has gone.
-	t.nonNegative = negative == 0 || (negative <= 1+t.observed/100 && negative*10 <= t.observed && recentSigns&3 != 3)
+	t.lumpy = sum >= 2*float64(t.observed-zero)
+	// A return or a glitch now and then is rare. Two at the end are where the series has gone.
+	t.nonNegative = veryRare(negative, t.observed) && max(last, lastButOne) >= 0
+	t.small = 2*small > t.observed && veryRare(large, t.observed-zero) && min(last, lastButOne) < largeCount
+	t.sporadic = t.nonNegative && 2*zero > t.observed && !eventsRecur(values, season)
 	return t
+}
+
+// veryRare reports whether so many of all values are at most one plus one in a hundred, and
+// at most a tenth.
+func veryRare(some, all int) bool { return some <= 1+all/100 && 10*some <= all }
+
+func oneIf(is bool) int {
+	if is {
+		return 1
+	}
+	return 0
 }
 
 // counts reports whether a series gets the negative binomial.

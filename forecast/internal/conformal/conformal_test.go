@@ -54,10 +54,21 @@ func TestTotalsFollowCorrelation(t *testing.T) {
 			scores[step] = float32((shared + random.NormFloat64()) / math.Sqrt2)
 		}
 	})
-	if got, want := SumVariance(e.Factor(), []float64{1, 1, 1, 1}), steps+0.5*steps*(steps-1); math.Abs(got/want-1) > 0.03 {
+	if got, want := e.SumVariance([]float64{1, 1, 1, 1}), steps+0.5*steps*(steps-1); math.Abs(got/want-1) > 0.03 {
 		t.Errorf("the sum's variance is %.2f, want %.2f", got, want)
 	}
 	if below, above := e.Total(steps).Reach(0.975); math.Abs(below-1.96) > 0.1 || math.Abs(above-1.96) > 0.1 {
 		t.Errorf("the total reaches %.2f and %.2f, want 1.96", below, above)
+	}
+}
+
+func TestOnePathThatCancelsPromisesLittle(t *testing.T) {
+	e, sds := &Errors{Steps: 4, Values: 4, Scores: []float32{1, -1, 1, -1}}, []float64{1, 1, 1, 1}
+	if got := e.SumVariance(sds); got < 3 {
+		t.Errorf("the sum of four steps has the variance %v", got)
+	}
+	path := make([]float64, e.Steps)
+	if e.Draw(path, rand.New(rand.NewPCG(1, 2))); path[0] == -path[1] {
+		t.Errorf("the path %v only repeats the one held out", path)
 	}
 }

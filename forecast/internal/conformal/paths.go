@@ -2,7 +2,9 @@ package conformal
 
 import (
 	"math"
+	"math/rand/v2"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat/distuv"
 )
@@ -75,20 +77,34 @@ func (e *Errors) wholePaths() [][]float64 {
 	return rows
 }
 
-// SumVariance returns the variance of the sum of the first steps, given each one's sd.
-func SumVariance(factor [][]float64, sds []float64) float64 {
+// SumVariance returns the variance of the sum of the first steps, given each one's sd. The
+// errors of a few paths may cancel by luck, so the fewer they are, the less it may fall below
+// that of independent steps.
+func (e *Errors) SumVariance(sds []float64) float64 {
 	variance := 0.0
-	for _, row := range factor {
-		sum := 0.0
-		for step, sd := range sds {
-			sum += row[step] * sd
-		}
+	for _, row := range e.Factor() {
+		sum := floats.Dot(row[:len(sds)], sds)
 		variance += sum * sum
 	}
-	return variance
+	return max(variance, floats.Dot(sds, sds)*priorPaths/(priorPaths+e.paths(len(sds))))
 }
 
-// Total returns the errors of the sums of the first steps, each divided by the root of its [SumVariance].
+// Draw fills a path with standard normals, correlated as the errors were. A few paths show
+// only a few shapes, so each step then gets a share of noise of its own.
+func (e *Errors) Draw(path []float64, random *rand.Rand) {
+	clear(path)
+	for _, row := range e.Factor() {
+		floats.AddScaled(path, random.NormFloat64(), row[:len(path)])
+	}
+	if paths := e.paths(e.Steps); paths < priorPaths {
+		own := 1 / (2 + paths)
+		for step, shared := range path {
+			path[step] = math.Sqrt(1-own)*shared + math.Sqrt(own)*random.NormFloat64()
+		}
+	}
+}
+
+// Total returns the errors of the sums of the first steps, each divided by the root of its [Errors.SumVariance].
 func (e *Errors) Total(steps int) Sample {
 	if known, ok := e.totals.Load(steps); ok {
 		return known.(Sample)
@@ -101,7 +117,7 @@ func (e *Errors) Total(steps int) Sample {
 			sds[step] = float64(e.Spreads[start+step])
 			miss += sds[step] * float64(e.Scores[start+step])
 		}
-		if score := miss / math.Sqrt(SumVariance(e.Factor(), sds)); !math.IsNaN(score) && !math.IsInf(score, 0) {
+		if score := miss / math.Sqrt(e.SumVariance(sds)); !math.IsNaN(score) && !math.IsInf(score, 0) {
 			scores = append(scores, float32(score))
 		}
 	}

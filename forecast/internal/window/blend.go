@@ -1,6 +1,9 @@
 package window
 
-import "math"
+import (
+	"context"
+	"math"
+)
 
 const (
 	// No error counts for more than this many times the usual as an input, or half that in a pattern.
@@ -78,7 +81,8 @@ type blender struct {
 }
 
 // newTrack smooths a series. Its first known steps decide only whether it has a season.
-func newTrack(values []float32, known, season, horizon int, counts bool) *track {
+func newTrack(ctx context.Context, values []float32, known, season, horizon int, counts bool) (*track, error) {
+	const stepsBetweenChecks = 1 << 14
 	from, _ := firstSeason(values, 1)
 	if known-from < season+max(season/2, 4) {
 		season = 1
@@ -105,6 +109,9 @@ func newTrack(values []float32, known, season, horizon int, counts bool) *track 
 		b.record(step, max(step-from, 0))
 	}
 	for step, phase := t.start, 0; step < steps; step, phase = step+1, (phase+1)%season {
+		if step%stepsBetweenChecks == 0 && ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
 		b.issue(step, phase)
 		b.observe(step, phase, values[step])
 		b.record(step, phase)
@@ -112,7 +119,7 @@ func newTrack(values []float32, known, season, horizon int, counts bool) *track 
 			t.best = all[argMax(b.weights)]
 		}
 	}
-	return t
+	return t, nil
 }
 
 // issue keeps each lane's forecast of one step of the horizon. The leads count down by two,

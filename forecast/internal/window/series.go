@@ -1,6 +1,7 @@
 package window
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -62,7 +63,8 @@ type Series struct {
 }
 
 // Prepare readies a series, which must have an observed value among its known steps.
-func (r *Reader) Prepare(source data.Series, how Treatment) *Series {
+// It fails only when ctx is done.
+func (r *Reader) Prepare(ctx context.Context, source data.Series, how Treatment) (*Series, error) {
 	l := r.layout
 	s := &Series{layout: l, timeline: source.Timeline, counts: how.Counts, sign: 1, reach: l.Horizon}
 	if how.Causal {
@@ -74,10 +76,13 @@ func (r *Reader) Prepare(source data.Series, how Treatment) *Series {
 	if !how.Causal {
 		maskSpikes(values, l.Season, year.steps(source.Timeline.Frequency()), s.explained)
 	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
 	s.transform = fitTransform(values, how.Known, l.Season, how.Counts)
 	s.values = make([]float32, len(values))
 	for i, value := range values {
-		s.values[i] = float32(min(max(value, -1e9), 1e9))
+		s.values[i] = float32(min(max(value, -maxValue), maxValue))
 	}
 
 	if how.Counts {
@@ -87,18 +92,26 @@ func (r *Reader) Prepare(source data.Series, how Treatment) *Series {
 	if how.Counts && events(source.Values[:how.Known]) < leastEvents*season {
 		season = 1
 	}
-	s.track = newTrack(s.values, how.Known, season, l.Horizon, how.Counts)
+	var err error
+	if s.track, err = newTrack(ctx, s.values, how.Known, season, l.Horizon, how.Counts); err != nil {
+		return nil, err
+	}
 	regressors.addDates(source.Timeline, s.track.errors[:how.Known])
 	if len(regressors.list) > 0 {
 		s.effects = regressors.effects(s.values[:how.Known], s.track)
 		for i := range s.values {
 			s.values[i] -= s.effects[i]
 		}
-		s.track = newTrack(s.values, how.Known, season, l.Horizon, how.Counts)
+		if s.track, err = newTrack(ctx, s.values, how.Known, season, l.Horizon, how.Counts); err != nil {
+			return nil, err
+		}
 	}
 	s.fillGaps()
-	return s
+	return s, nil
 }
+
+// maxValue, in typical changes, keeps sums of squares within float32.
+const maxValue = 1e9
 
 // leastEvents is how many values above zero each point of a season needs, on average, before
 // counts can show a pattern of their own.

@@ -1,6 +1,8 @@
 package window
 
 import (
+	"context"
+	"errors"
 	"math"
 	"math/rand/v2"
 	"reflect"
@@ -18,7 +20,20 @@ func prepare(tb testing.TB, layout *Layout, values []float64, how Treatment) *Se
 	if err != nil {
 		tb.Fatal(err)
 	}
-	return reader.Prepare(panel.Series[0], how)
+	s, err := reader.Prepare(tb.Context(), panel.Series[0], how)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return s
+}
+
+func TestSmoothingALongSeriesStopsWhenAsked(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	values := make([]float32, 100_000)
+	if _, err := newTrack(ctx, values, len(values), 7, 7, false); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
 }
 
 // example returns buffers that are all NaN, so that an element left unwritten shows.
