@@ -94,11 +94,13 @@ func (c calibration) addResidual(f Forecast, slopes []float64) {
 	}
 }
 
+// addPath records a forecast's standardised errors, kept well within float32.
 func addPath(errors *conformal.Errors, f Forecast, outcomes []float64) {
+	const maxScore = 1e6
 	for step, mean := range f.Mean {
 		score, spread := math.NaN(), f.SD(step)/f.SD(0)
 		if step < len(outcomes) && spread > 0 && spread < math.MaxFloat32 {
-			score = min(max((outcomes[step]-mean)/f.SD(step), -1e6), 1e6)
+			score = min(max((outcomes[step]-mean)/f.SD(step), -maxScore), maxScore)
 		}
 		errors.Scores, errors.Spreads = append(errors.Scores, float32(score)), append(errors.Spreads, float32(spread))
 	}
@@ -107,7 +109,11 @@ func addPath(errors *conformal.Errors, f Forecast, outcomes []float64) {
 // countSpread returns the factor on the variance of counts under which the held-out values
 // are likeliest, leaning to 1 where they are few.
 func countSpread(heldOut []heldCut, forecasts []Forecast, values int) float64 {
-	const ratio, leastProbability = 1.12, 1e-6
+	const (
+		ratio, mostTries = 1.12, 20 // of a search from 1, up and down
+		leastProbability = 1e-6     // so that one outlier cannot decide
+		priorWeight      = 4        // on the squared logarithm of the factor
+	)
 	var table count.Distribution
 	score := func(spread float64) float64 {
 		sum, n := 0.0, 0.0
@@ -119,11 +125,11 @@ func countSpread(heldOut []heldCut, forecasts []Forecast, values int) float64 {
 				}
 			}
 		}
-		return sum/n*float64(values) - 4*math.Log(spread)*math.Log(spread)
+		return sum/n*float64(values) - priorWeight*math.Log(spread)*math.Log(spread)
 	}
 	spread, best := 1.0, score(1)
 	for _, by := range []float64{ratio, 1 / ratio} {
-		for range 20 {
+		for range mostTries {
 			next := score(spread * by)
 			if !(next > best) {
 				break
@@ -167,7 +173,8 @@ func (p *Predictor) Notes() []string {
 		return nil
 	}
 	if len(p.networks) == 0 {
-		return []string{"no network was trained, since the series are constant, exactly periodic, intermittent or too short; simple methods stand in"}
+		return []string{"no network was trained, since the series are constant, exactly periodic, intermittent or too short; " +
+			"simple methods stand in"}
 	}
 	held := p.calibration.Gaussian
 	if held == nil {
@@ -176,7 +183,8 @@ func (p *Predictor) Notes() []string {
 	var notes []string
 	for _, level := range p.model.Levels {
 		if p.model.Calibration == Conformal && !held.Enough(upperShare(level)) {
-			notes = append(notes, fmt.Sprintf("%d held-out values are too few errors to calibrate the %v%% level; that band is widened to allow for it", held.Values, level))
+			notes = append(notes, fmt.Sprintf(
+				"%d held-out values are too few errors to calibrate the %v%% level; that band is widened to allow for it", held.Values, level))
 		}
 	}
 	return notes

@@ -30,6 +30,9 @@ func (m Model) withDefaults() Model {
 	return m
 }
 
+// BandLevels returns the levels of the model's intervals, rising.
+func (m Model) BandLevels() []float64 { return m.withDefaults().Levels }
+
 func listOr[T any](list []T, otherwise ...T) []T {
 	if list == nil {
 		return otherwise

@@ -48,7 +48,7 @@ func (p *Predictor) fillSimple(f *Forecast, panel data.Panel, s data.Series, t t
 	var mean, variance []float64
 	switch {
 	case t.observed == 0:
-		return p.groups.fill(f, panel, s)
+		return p.groups.fill(f, panel, s, p.model.Minimum == nil)
 	case p.intermittent(s, t):
 		p.fillIntermittent(f, s, t)
 		return nil

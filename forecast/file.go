@@ -51,7 +51,8 @@ func pack(manifest, weights []byte) ([]byte, error) {
 		}
 		return err
 	}
-	err := errors.Join(add(manifestEntry, manifest), add(weightsEntry, weights), archive.SetComment(strings.Repeat("0", checksumSize)), archive.Close())
+	err := errors.Join(add(manifestEntry, manifest), add(weightsEntry, weights),
+		archive.SetComment(strings.Repeat("0", checksumSize)), archive.Close())
 	if err != nil {
 		return nil, err
 	}
@@ -85,7 +86,8 @@ func Load(r io.Reader) (*Predictor, error) {
 		Format int `json:"format"`
 	}
 	if json.Unmarshal(manifest, &header) == nil && header.Format > formatVersion {
-		return nil, data.Invalidf("the model file has format version %d, newer than this plume's %d; upgrade plume", header.Format, formatVersion)
+		return nil, data.Invalidf("the model file has format version %d, newer than this plume's %d; upgrade plume",
+			header.Format, formatVersion)
 	}
 	if body := file[:max(len(file)-checksumSize, 0)]; checksum(body) != string(file[len(body):]) {
 		return nil, data.Invalidf("the model file was altered or damaged: its checksum does not match; copy or train it again")
@@ -98,14 +100,16 @@ func Load(r io.Reader) (*Predictor, error) {
 }
 
 func unpack(file []byte) (manifest, weights []byte, err error) {
-	archive, err := zip.NewReader(bytes.NewReader(file), int64(len(file)))
+	size := int64(len(file))
+	archive, err := zip.NewReader(bytes.NewReader(file), size)
 	if err != nil {
 		return nil, nil, err
 	}
 	entry := func(name string) ([]byte, error) {
 		for _, f := range archive.File {
 			start, err := f.DataOffset()
-			if f.Name == name && err == nil && f.Method == zip.Store && start >= 0 && start <= int64(len(file)) && f.CompressedSize64 <= uint64(int64(len(file))-start) {
+			inside := err == nil && start >= 0 && start <= size && f.CompressedSize64 <= uint64(size-start)
+			if f.Name == name && f.Method == zip.Store && inside {
 				return file[start:][:f.CompressedSize64], nil
 			}
 		}

@@ -77,7 +77,7 @@ func groupKeys(panel data.Panel, s data.Series) []string {
 
 // fill forecasts a series without values from the group that shares all its static
 // covariates, else from the most uniform one that shares any, else from the whole panel.
-func (g groups) fill(f *Forecast, panel data.Panel, s data.Series) error {
+func (g groups) fill(f *Forecast, panel data.Panel, s data.Series, autoMinimum bool) error {
 	best, ok := g[""]
 	if !ok {
 		return data.Invalidf("series %q has no values, and no other series had any to forecast it from", s.ID)
@@ -92,7 +92,7 @@ func (g groups) fill(f *Forecast, panel data.Panel, s data.Series) error {
 	for step := range f.Mean {
 		f.Mean[step], f.VarNoise[step] = best.Mean, best.Variance
 	}
-	if f.whole = false; best.Negative && f.Minimum == 0 {
+	if f.whole = false; best.Negative && autoMinimum {
 		f.Minimum = math.Inf(-1)
 	}
 	return nil

@@ -61,7 +61,9 @@ func (p *Predictor) tensors() []nn.Tensor {
 	}
 	for prefix, held := range p.calibration.heldErrors() {
 		shape := []int{len(held.Scores) / held.Steps, held.Steps}
-		all = append(all, nn.Tensor{Name: prefix + "scores", Shape: shape, Values: held.Scores}, nn.Tensor{Name: prefix + "spreads", Shape: shape, Values: held.Spreads})
+		all = append(all,
+			nn.Tensor{Name: prefix + "scores", Shape: shape, Values: held.Scores},
+			nn.Tensor{Name: prefix + "spreads", Shape: shape, Values: held.Spreads})
 	}
 	return all
 }
@@ -112,8 +114,8 @@ func (m manifest) check() error {
 	if m.Members == 0 {
 		sound = sound && forecaster && len(m.Calibration.heldErrors()) == 0 && m.Layout == nil
 	} else {
-		sound = sound && m.Members == len(model.Dropout) && model.Kind.Network() && model.Hidden != nil && (m.Layout != nil) == forecaster &&
-			m.Calibration.Spread > 0 && m.Calibration.Spread < 100 && !slices.ContainsFunc(m.Calibration.Residual, math.Signbit)
+		sound = sound && m.Members == len(model.Dropout) && model.Kind.Network() && model.Hidden != nil &&
+			(m.Layout != nil) == forecaster && m.Calibration.sound()
 	}
 	if l := m.Layout; l != nil {
 		sound = sound && l.Season == m.Season && l.Horizon >= model.Horizon && l.Valid(maxWindow)
@@ -125,6 +127,12 @@ func (m manifest) check() error {
 		return errors.New("its manifest contradicts itself")
 	}
 	return nil
+}
+
+// sound reports whether a calibration from a file is one that training could have given.
+func (c calibration) sound() bool {
+	const maxSpread = 100
+	return c.Trust >= 0 && c.Trust <= 1 && c.Spread > 0 && c.Spread < maxSpread && !slices.ContainsFunc(c.Residual, math.Signbit)
 }
 
 // adopt gives the predictor its networks and its held-out errors.

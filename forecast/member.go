@@ -24,6 +24,9 @@ const (
 	chunkSteps    = 50 // between chances to save a checkpoint
 )
 
+// ErrDiverged is the cause of a training whose loss could not be kept finite.
+var ErrDiverged = nn.ErrDiverged
+
 // A Member is one trained network of an ensemble, with what it predicted for the held-out
 // steps before it trained on them.
 type Member struct{ state memberState }
@@ -84,7 +87,7 @@ func (p *Plan) trainMember(ctx context.Context, member, threads int, checkpoints
 			saved, err = time.Now(), t.save(checkpoints.Save)
 		}
 	}
-	if errors.Is(err, nn.ErrDiverged) {
+	if errors.Is(err, ErrDiverged) {
 		return nil, fmt.Errorf("the member with dropout %v: %w; try a train.learning_rate below %v", m.Dropout[member], err, m.LearningRate)
 	}
 	if err != nil {

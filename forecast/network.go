@@ -14,7 +14,8 @@ func (p *Predictor) networkConfig(member int) nn.Config {
 		Hidden: m.Hidden, Encoder: nn.Shape{Steps: m.Window, Width: 1}, Outputs: 1, Precision: nn.BFloat16,
 		Dropout: nn.Dropout{
 			Rate: m.Dropout[member], Gaussian: m.Noise == GaussianNoise,
-			Input: slices.Contains(m.DropoutOn, Input), Recurrent: slices.Contains(m.DropoutOn, Recurrent), Output: slices.Contains(m.DropoutOn, Output),
+			Input: slices.Contains(m.DropoutOn, Input), Recurrent: slices.Contains(m.DropoutOn, Recurrent),
+			Output: slices.Contains(m.DropoutOn, Output),
 		},
 	}
 	if m.Task == TaskForecast {
@@ -56,7 +57,8 @@ func (p *Predictor) checkSize() error {
 		require(parameters <= maxParameters, "model.hidden",
 			"the members would have %d weights, over the limit of %d; use fewer units, members or covariates", parameters, maxParameters),
 		require(m.Batch*steps*width <= maxUnrolled, "train.batch",
-			"%d windows of %d recurrent steps, each of %d inputs and units, are over the limit of %d in all; use a smaller batch or window, or a longer patch",
+			"%d windows of %d recurrent steps, each of %d inputs and units, are over the limit of %d in all; "+
+				"use a smaller batch or window, or a longer patch",
 			m.Batch, steps, width, maxUnrolled),
 	)
 }

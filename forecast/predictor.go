@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"hash/fnv"
 	"math"
 	"slices"
 
@@ -33,6 +32,9 @@ func (p *Predictor) Model() Model { return p.model.withDefaults() }
 
 // Season returns the steps in the season that the predictor was fitted with.
 func (p *Predictor) Season() int { return p.season }
+
+// Frequency returns that of the data that the predictor was fitted to.
+func (p *Predictor) Frequency() data.Frequency { return p.frequency }
 
 // Curves returns each member's training loss, as up to 100 means over equal stretches of its steps.
 func (p *Predictor) Curves() [][]float64 {
@@ -99,7 +101,8 @@ func (p *Predictor) checkPanel(panel data.Panel) error {
 		return err
 	}
 	if !p.frequency.SameStep(panel.Frequency) {
-		return data.Invalidf("the model was trained on data that is %s, but this is %s; train a model on it", p.frequency.Describe(), panel.Frequency.Describe())
+		return data.Invalidf("the model was trained on data that is %s, but this is %s; train a model on it",
+			p.frequency.Describe(), panel.Frequency.Describe())
 	}
 	return nil
 }
@@ -117,7 +120,8 @@ func (m Model) CheckFuture(panel data.Panel) error {
 		for column, covariate := range panel.Future {
 			for step := len(s.Values); step < len(s.Values)+m.Horizon; step++ {
 				if step >= len(s.Future[column]) || math.IsNaN(s.Future[column][step]) {
-					return data.Invalidf("series %q has no value of the future covariate %q at %s; add it in a row with an empty target, or in data.future_path",
+					return data.Invalidf("series %q has no value of the future covariate %q at %s; "+
+						"add it in a row with an empty target, or in data.future_path",
 						s.ID, covariate.Name, s.Timeline.At(step))
 				}
 			}
@@ -195,10 +199,4 @@ func (run prediction) finish(f *Forecast, s data.Series, t traits, learned bool)
 	}
 	f.setBounds(run.textbook)
 	return nil
-}
-
-func hashID(id string) uint64 {
-	hash := fnv.New64a()
-	hash.Write([]byte(id))
-	return hash.Sum64()
 }

@@ -21,7 +21,8 @@ func (m *meter) add(done int) {
 	defer m.mu.Unlock()
 	before := m.now.Done
 	m.now.Done = min(before+done, m.now.Total)
-	if m.now.Done > before && 1000*m.now.Done/m.now.Total > 1000*before/m.now.Total {
+	const reports = 1000
+	if m.now.Done > before && reports*m.now.Done/m.now.Total > reports*before/m.now.Total {
 		m.report(m.now)
 	}
 }

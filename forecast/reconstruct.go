@@ -23,25 +23,26 @@ func (p *Plan) prepareAutoencoder(panel data.Panel) error {
 	u.model.From, u.ranges = nil, map[string]window.Range{}
 	var courses []course
 	for _, s := range panel.Series {
-		mirror := u.mirror(s, len(s.Values))
+		mirror := u.mirror(s)
 		if length := len(mirror.Values); window.Observed(mirror.Values) >= mirror.Window {
 			u.ranges[s.ID] = mirror.Range
 			courses = append(courses, course{values: mirror.Values, early: mirror, late: mirror, known: length - p.heldSteps(length, 1)})
 		}
 	}
 	if len(courses) == 0 {
-		return data.Invalidf("no series is left with the %d values of one window; use a smaller model.window or data.smooth", u.model.Window)
+		return data.Invalidf("no series is left with the %d values of one window; use a smaller model.window or data.smooth",
+			u.model.Window)
 	}
 	p.schedule(courses, census{}, 0)
 	return nil
 }
 
-// mirror smooths a series, and scales it as in training or, if it is new, by its first known steps.
-func (p *Predictor) mirror(s data.Series, known int) window.Mirror {
+// mirror smooths a series, and scales it as in training or, if it is new, by its own range.
+func (p *Predictor) mirror(s data.Series) window.Mirror {
 	values := window.Smooth(s.Values, p.model.Smooth)
 	span, ok := p.ranges[s.ID]
 	if !ok {
-		span = window.RangeOf(values[:max(known-len(s.Values)+len(values), 0)])
+		span = window.RangeOf(values)
 	}
 	return window.Mirror{Values: values, Window: p.model.Window, Range: span}
 }
@@ -58,7 +59,7 @@ func (p *Predictor) Reconstruct(ctx context.Context, panel data.Panel) ([]Recons
 	var cuts []cut
 	var parts []Forecast
 	for i, s := range panel.Series {
-		mirror := p.mirror(s, len(s.Values))
+		mirror := p.mirror(s)
 		windows := max(len(mirror.Values)-m.Window+1, 0)
 		r := Reconstruction{Forecast: newForecast(s, windows*m.Window, m.Levels), Window: m.Window}
 		r.Method, r.Timeline, r.Minimum = string(m.Kind), s.Timeline.Shift(m.Smooth/2), valueOr(m.Minimum, r.Minimum)
@@ -80,5 +81,7 @@ func (p *Predictor) Reconstruct(ctx context.Context, panel data.Panel) ([]Recons
 
 // moments returns a view of the moments of some steps.
 func (f Forecast) moments(from, to int) Forecast {
-	return Forecast{Mean: f.Mean[from:to], VarDropout: f.VarDropout[from:to], VarMembers: f.VarMembers[from:to], VarNoise: f.VarNoise[from:to]}
+	return Forecast{
+		Mean: f.Mean[from:to], VarDropout: f.VarDropout[from:to], VarMembers: f.VarMembers[from:to], VarNoise: f.VarNoise[from:to],
+	}
 }

@@ -163,3 +163,14 @@ func TestTotalsOfASortThatNeverTrained(t *testing.T) {
 		near(t, "growth of the sd under independent noise", total.SD(0)/f.SD(0), math.Sqrt(week), 1.2)
 	}
 }
+
+func TestANewItemKeepsTheGivenMinimum(t *testing.T) {
+	panel := daily(t, 2, 50, func(i, step int) float64 { return signal(i, step) - 100 })
+	panel.Series[1].Values = nil
+	m := forecast.Model{Kind: forecast.Naive, Horizon: week}
+	if lo := run(t, m, panel)[1].Intervals[1].Lo[0]; lo >= 0 {
+		t.Errorf("among negative series, the bound is %v", lo)
+	}
+	m.Minimum = new(0.0)
+	near(t, "bound", run(t, m, panel)[1].Intervals[1].Lo[0], 0, 0)
+}

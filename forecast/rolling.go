@@ -7,14 +7,12 @@ import (
 	"slices"
 
 	"github.com/plume-forecast/plume/data"
-	"github.com/plume-forecast/plume/forecast/internal/window"
 )
 
 const (
 	leastHistory      = 4096    // steps that a stage looks back on, where there are so many
 	mostHistory       = 1 << 17 // however long the season
 	leastRollingSteps = 24      // of a stage's training
-	rollingReach      = 0.05    // how fast a band's reach follows its misses
 )
 
 // Roll forecasts each step of one series from the steps before it. The panel gives only
@@ -63,9 +61,6 @@ func (p *Predictor) Roll(ctx context.Context, panel data.Panel, s data.Series, k
 	return p.model.roll(ctx, panel, s, known, func(data.Panel) (*Predictor, error) { return p, nil })
 }
 
-// Frequency returns that of the data that the predictor was fitted to.
-func (p *Predictor) Frequency() data.Frequency { return p.frequency }
-
 // forRolling fills in the settings that differ from a forecast's.
 func (m Model) forRolling() Model {
 	m.Horizon, m.Smooth, m.stepwise = 1, 0, true
@@ -82,13 +77,14 @@ func (m Model) forRolling() Model {
 // rollingSeason returns the panel's season, or a week where that repeats clearly better,
 // or what the values show where the season has not yet come round twice.
 func rollingSeason(past data.Panel) int {
+	const clearly = 0.8
 	values, season := past.Series[0].Values, past.SeasonLength()
 	if len(values) < 2*season {
 		return data.FromValues("", values).SeasonLength()
 	}
 	if week := rollingWeek(past.Frequency); week > season && len(values) >= 2*week+season {
 		recent := values[len(values)%week:]
-		if changeOver(recent, week, week) < 0.8*changeOver(recent, season, week) {
+		if changeOver(recent, week, week) < clearly*changeOver(recent, season, week) {
 			return week
 		}
 	}
@@ -114,10 +110,14 @@ func changeOver(values []float64, lag, first int) float64 {
 	return sum / count
 }
 
+// A fitter returns the predictor for the steps that follow a history.
+type fitter func(past data.Panel) (*Predictor, error)
+
 // roll goes through the series in stages. Each gets its predictor from the steps before it.
-func (m Model) roll(ctx context.Context, panel data.Panel, s data.Series, known int, fit func(past data.Panel) (*Predictor, error)) (Forecast, error) {
+func (m Model) roll(ctx context.Context, panel data.Panel, s data.Series, known int, fit fitter) (Forecast, error) {
 	if m.Kind == Polynomial {
-		return Forecast{}, &SettingError{"model.kind", "a polynomial cannot follow a series step by step; use lstm, gru, naive or seasonal-naive"}
+		return Forecast{}, &SettingError{"model.kind",
+			"a polynomial cannot follow a series step by step; use lstm, gru, naive or seasonal-naive"}
 	}
 	f := newForecast(s, len(s.Values), m.Levels)
 	f.Timeline = s.Timeline
@@ -137,7 +137,10 @@ func (m Model) roll(ctx context.Context, panel data.Panel, s data.Series, known 
 			return Forecast{}, err
 		}
 		t := traitsOf(panel.Series[0].Values, p.season)
-		st := stage{Predictor: p, series: s.Between(first, end), traits: t, known: known - first, from: done - first, out: f.moments(first, end)}
+		st := stage{
+			Predictor: p, series: s.Between(first, end), traits: t,
+			known: known - first, from: done - first, out: f.moments(first, end),
+		}
 		if f.Method, err = st.fill(ctx, panel); err != nil {
 			return Forecast{}, err
 		}
@@ -164,145 +167,4 @@ func withoutGlitches(values []float64) []float64 {
 		least, most, seen = min(least, held[i]), max(most, held[i]), seen+1
 	}
 	return held
-}
-
-// A stage is the steps that one predictor forecasts, after the history that it reads.
-type stage struct {
-	*Predictor
-	series      data.Series
-	traits      traits // of the known steps
-	known, from int    // the steps that it may learn from, and the first to forecast
-	out         Forecast
-}
-
-// fill sets the moments of the stage's steps, and names the method.
-func (st stage) fill(ctx context.Context, panel data.Panel) (method string, err error) {
-	m, s := st.model, st.series
-	method = st.fillNaive()
-	switch {
-	case m.Task == TaskReconstruct:
-		span, ok := st.ranges[s.ID]
-		if !ok {
-			span = window.RangeOf(s.Values[:st.known])
-		}
-		err = st.fillLearned(ctx, window.Mirror{Values: s.Values, Window: m.Window, Range: span}, m.Window-1, m.Window)
-	case len(st.networks) > 0 && st.traits.learnable():
-		reader, err := st.layout.Reader(panel)
-		if err != nil {
-			return "", err
-		}
-		prepared, err := reader.Prepare(ctx, s, window.Treatment{Known: st.known, Counts: m.counts(st.traits), Causal: true})
-		if err != nil {
-			return "", err
-		}
-		first, _ := prepared.Cutoffs(len(s.Values))
-		return string(m.Kind), st.fillLearned(ctx, prepared, first, 0)
-	default:
-		return method, ctx.Err()
-	}
-	return string(m.Kind), err
-}
-
-// fillLearned has the networks forecast every observed step from the first on. They rebuild
-// a window of that size which ends with the step, or with 0 forecast the step from those before.
-func (st stage) fillLearned(ctx context.Context, prepared subject, first, rebuilt int) error {
-	var steps []int
-	for step := st.from; step < len(st.series.Values); step++ {
-		if step < min(first, st.known) {
-			st.out.Mean[step] = math.NaN() // so that no other method's errors pass for the networks'
-		} else if step >= first && !math.IsNaN(st.series.Values[step]) {
-			steps = append(steps, step)
-		}
-	}
-	size := max(rebuilt, 1)
-	for batch := range slices.Chunk(steps, st.batchSize()) {
-		all := newForecast(data.Series{}, len(batch)*size, nil)
-		cuts, parts := make([]cut, len(batch)), make([]Forecast, len(batch))
-		for i, step := range batch {
-			cuts[i], parts[i] = cut{prepared, step + min(rebuilt, 1), uint64(step)}, all.moments(i*size, (i+1)*size)
-		}
-		if err := st.fillFromNetworks(ctx, cuts, parts); err != nil {
-			return err
-		}
-		for i, step := range batch {
-			if last := parts[i].moments(size-1, size); last.finite() {
-				st.out.Mean[step], st.out.VarNoise[step] = last.Mean[0], last.VarNoise[0]
-				st.out.VarDropout[step], st.out.VarMembers[step] = last.VarDropout[0], last.VarMembers[0]
-			}
-		}
-	}
-	return nil
-}
-
-// fillNaive forecasts each step by the last value at its place in the season, or by the last
-// value of all, with the mean squared error so far as its variance.
-func (st stage) fillNaive() (method string) {
-	method, lag := st.simpleMethod(st.series.Values[:st.known], st.traits), 1
-	if method == string(SeasonalNaive) {
-		lag = st.season
-	}
-	last := slices.Repeat([]float64{math.NaN()}, lag)
-	var variance, count float64
-	for step, value := range st.series.Values {
-		mean := last[step%lag]
-		if math.IsNaN(value) {
-			continue
-		}
-		last[step%lag] = value
-		if step >= st.from {
-			st.out.Mean[step], st.out.VarNoise[step] = mean, variance
-		}
-		if square := (value - mean) * (value - mean); square <= math.MaxFloat64 {
-			count++
-			variance += (square - variance) / count
-		}
-	}
-	return method
-}
-
-// rollingBands holds, for each level, how many standard deviations its two sides reach.
-// A miss widens a side and a hit narrows it, so that misses settle at the level's share:
-// the quantile tracker of adaptive conformal inference.
-type rollingBands struct {
-	reach [][2]float64
-	rate  float64
-}
-
-func newRollingBands(m Model) *rollingBands {
-	b, stretch := &rollingBands{reach: make([][2]float64, len(m.Levels))}, gaussianStretch(m.Levels)
-	for i := range b.reach {
-		b.reach[i][0], b.reach[i][1] = stretch(i, 0)
-	}
-	if m.Calibration == Conformal {
-		b.rate = rollingReach
-	}
-	return b
-}
-
-// set fills the bounds of the values from the first on. The minimum holds until one is below it.
-func (b *rollingBands) set(f Forecast, values []float64, first int, minimum float64) {
-	for step := first; step < len(values); step++ {
-		f.Mean[step] = max(f.Mean[step], minimum)
-		mean, sd, value := f.Mean[step], f.SD(step), values[step]
-		var below, above float64
-		for i, interval := range f.Intervals {
-			below, above = max(below, b.reach[i][0]*sd), max(above, b.reach[i][1]*sd)
-			interval.Lo[step], interval.Hi[step] = max(mean-below, minimum), mean+above
-			if sd > 0 && !math.IsNaN(mean) {
-				share := 1 - upperShare(interval.Level)
-				b.follow(&b.reach[i][0], value < mean-b.reach[i][0]*sd, share)
-				b.follow(&b.reach[i][1], value > mean+b.reach[i][1]*sd, share)
-			}
-		}
-		if value < minimum {
-			minimum = math.Inf(-1)
-		}
-	}
-}
-
-func (b *rollingBands) follow(reach *float64, missed bool, share float64) {
-	if missed {
-		share--
-	}
-	*reach = min(max(*reach*math.Exp(-b.rate*share), 0.05), 1e6)
 }

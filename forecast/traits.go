@@ -70,6 +70,11 @@ func (m Model) counts(t traits) bool {
 	return m.Likelihood == NegativeBinomial || (m.Likelihood == AutoLikelihood && t.whole && t.small && t.nonNegative)
 }
 
+// CheckLikelihood reports, without training, why the model's likelihood does not suit a series.
+func (m Model) CheckLikelihood(s data.Series) error {
+	return m.checkLikelihood(s, traitsOf(s.Values, 1))
+}
+
 // checkLikelihood refuses a negative binomial for a series that cannot have one.
 func (m Model) checkLikelihood(s data.Series, t traits) error {
 	return require(m.Likelihood != NegativeBinomial || !m.Kind.Network() || (t.whole && t.nonNegative), "model.likelihood",

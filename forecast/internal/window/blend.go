@@ -179,7 +179,8 @@ func (b *blender) score(forecasts []float32, value float32) {
 		}
 		b.losses[i] = b.fade*b.losses[i] + miss
 	}
-	b.farError += (clip(abs(value-blended), maxErrors*(b.farError+0.1)) - b.farError) * atLeast(1/(b.scored+1), 1/(4*float32(max(b.horizon, 6))))
+	gain := atLeast(1/(b.scored+1), 1/(4*float32(max(b.horizon, 6)))) // a running mean, then one over four horizons
+	b.farError += (clip(abs(value-blended), maxErrors*(b.farError+leastScale)) - b.farError) * gain
 }
 
 // weigh gives each lane a weight that falls with its loss, the faster the more has been scored.
@@ -209,7 +210,9 @@ func (b *blender) record(step, phase int) {
 	var level, slope, pattern float32
 	lanes, patterns := b.bank.lanes[:len(b.weights)], b.bank.pattern(phase)[:len(b.weights)]
 	for i, weight := range b.weights {
-		level, slope, pattern = level+weight*(lanes[i].level+lanes[i].drift), slope+weight*lanes[i].slope, pattern+weight*(patterns[i]-lanes[i].drift)
+		level += weight * (lanes[i].level + lanes[i].drift)
+		slope += weight * lanes[i].slope
+		pattern += weight * (patterns[i] - lanes[i].drift)
 	}
 	b.far[step], b.shock[step] = b.farError, b.excess
 	b.excess *= shockFade

@@ -99,10 +99,12 @@ func (r Role) sources(inputs []Input, panel data.Panel) ([]source, error) {
 	for i, input := range inputs {
 		at := slices.IndexFunc(columns, func(c data.Covariate) bool { return strings.EqualFold(c.Name, input.Name) })
 		if at < 0 {
-			return nil, data.Invalidf("the model was trained with the covariate %q, which the data lacks; add the column and list it in %s", input.Name, r.key)
+			return nil, data.Invalidf("the model was trained with the covariate %q, which the data lacks; add the column and list it in %s",
+				input.Name, r.key)
 		}
 		if (columns[at].Categories == nil) != (input.Categories == nil) {
-			return nil, data.Invalidf("the covariate %q holds numbers in one of the training data and this data, and text in the other; make them agree", input.Name)
+			return nil, data.Invalidf("the covariate %q holds numbers in one of the training data and this data, and text in the other; "+
+				"make them agree", input.Name)
 		}
 		sources[i] = source{Input: input, role: r, column: at}
 		for _, name := range columns[at].Categories {

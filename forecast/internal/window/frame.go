@@ -16,18 +16,20 @@ type frame struct {
 	growth float32 // the logarithm of how much larger errors are over the horizon than one step ahead
 }
 
-// leastRate keeps a base forecast of counts above zero.
-const leastRate = 0.03
+const (
+	leastRate  = 0.03 // keeps a base forecast of counts above zero
+	leastScale = 0.1  // in typical changes; keeps a flat stretch from dividing by zero
+)
 
 // measure finds the centre and the two scales of a window. The unit follows the base's
 // errors, and recent ones most, so that the network's task is the same size everywhere.
 func (s *Series) measure(known int) frame {
 	start := max(known-s.layout.Window, 0)
 	f := frame{series: s, known: known, centre: s.track.level[known-1]}
-	f.swing = float32(math.Sqrt(float64(squaresAbout(s.values[start:known], f.centre))/float64(known-start))) + 0.1
+	f.swing = float32(math.Sqrt(float64(squaresAbout(s.values[start:known], f.centre))/float64(known-start))) + leastScale
 	recent := max(known-max(s.layout.Window/4, 8), start)
-	near := (s.meanError(start, known)+s.meanError(recent, known))/2 + 0.1
-	f.growth = log32((s.track.far[known-1] + 0.1) / near)
+	near := (s.meanError(start, known)+s.meanError(recent, known))/2 + leastScale
+	f.growth = log32((s.track.far[known-1] + leastScale) / near)
 	f.unit = near * float32(math.Exp(float64(f.growth)/3))
 	return f
 }
@@ -71,12 +73,12 @@ func (f frame) logRate(step int) float32 {
 // logDispersion returns log α for the variance μ + αμ² that the window's counts show, leaning
 // to a moderate one where they are few.
 func (f frame) logDispersion() float32 {
-	const prior, priorWeight = 0.3, 10
+	const prior, priorWeight, least, most = 0.3, 10, 0.03, 3
 	s, from := f.series, max(f.known-f.series.layout.Window, 0)
 	rate, scale := s.transform.restore(float64(f.centre))
 	rate, steps := max(rate, leastRate), float64(s.observed(from, f.known))
 	excess := float64(squaresAbout(s.track.errors[from:f.known], 0))*scale*scale - steps*rate
-	return float32(math.Log(min(max((excess+priorWeight*prior)/(steps*rate*rate+priorWeight), 0.03), 3)))
+	return float32(math.Log(min(max((excess+priorWeight*prior)/(steps*rate*rate+priorWeight), least), most)))
 }
 
 // maxWeight keeps one wild stretch from deciding a whole step of training.

@@ -18,7 +18,7 @@ func newShiftWatch(season int) shiftWatch {
 
 // shifted reports whether an error completes a run.
 func (w *shiftWatch) shifted(miss float32) bool {
-	const beyond = 1.5
+	const beyond, fade = 1.5, 0.995
 	if w.run++; abs(miss) <= beyond*w.worst {
 		w.run = 0
 	} else if miss*w.last < 0 {
@@ -27,7 +27,7 @@ func (w *shiftWatch) shifted(miss float32) bool {
 	w.last, w.peak = miss, atLeast(abs(miss), w.peak)
 	complete := w.run == w.needed
 	if w.run == 0 || complete {
-		w.worst, w.peak, w.run = atLeast(0.995*w.worst, clip(w.peak, 2*w.worst+1)), 0, 0
+		w.worst, w.peak, w.run = atLeast(fade*w.worst, clip(w.peak, 2*w.worst+1)), 0, 0
 	}
 	return complete
 }

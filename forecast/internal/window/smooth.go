@@ -1,12 +1,18 @@
 package window
 
+const (
+	leastAlert = 0.01 // below any lane's own gain
+	gapDamping = 0.98 // of the slope, at each missing value
+	levelShare = 0.8  // of what the level takes from an error, which the pattern then leaves
+)
+
 // gains are how much of each error exponential smoothing adds to its level, its trend and
 // the season's pattern. A gain of 0 means that there is no trend, or no pattern.
 type gains struct{ level, trend, season float32 }
 
 // A lane is one exponential smoothing on its way.
 type lane struct {
-	gains
+	own          gains
 	now          gains // larger at first, so that the state starts as a running mean
 	level, slope float32
 	drift        float32 // the mean of its pattern
@@ -45,7 +51,7 @@ func newBank(all []gains, first []float32) *bank {
 		if g.season == 0 {
 			level += g.level * (last - level)
 		}
-		b.lanes[i] = lane{gains: g, level: level}
+		b.lanes[i] = lane{own: g, level: level}
 	}
 	return b
 }
@@ -71,7 +77,7 @@ func (b *bank) learn(phase int, values []float32, limit float32) {
 		pattern[i] += l.now.season * tame
 		l.drift += l.now.season * tame * share
 	}
-	if b.alert *= shockFade; b.alert < 0.01 {
+	if b.alert *= shockFade; b.alert < leastAlert {
 		b.alert = 0
 	}
 }
@@ -81,12 +87,12 @@ func (b *bank) warmUp() {
 	b.settled = true
 	for i := range b.lanes {
 		l := &b.lanes[i]
-		final := gains{l.gains.level, l.gains.level * l.gains.trend, l.gains.season * (1 - 0.8*l.gains.level)}
+		final := gains{l.own.level, l.own.level * l.own.trend, l.own.season * (1 - levelShare*l.own.level)}
 		l.now.level = atLeast(final.level, share)
-		if l.gains.trend > 0 {
-			l.now.trend = l.now.level * atLeast(l.gains.trend, share)
+		if l.own.trend > 0 {
+			l.now.trend = l.now.level * atLeast(l.own.trend, share)
 		}
-		if l.gains.season > 0 {
+		if l.own.season > 0 {
 			l.now.season = atLeast(final.season, (1-l.now.level)*round)
 		}
 		b.settled = b.settled && l.now == final
@@ -97,7 +103,7 @@ func (b *bank) warmUp() {
 func (b *bank) skip() {
 	for i := range b.lanes {
 		l := &b.lanes[i]
-		l.level, l.slope, l.miss = l.level+l.slope, 0.98*l.slope, 0
+		l.level, l.slope, l.miss = l.level+l.slope, gapDamping*l.slope, 0
 	}
 }
 

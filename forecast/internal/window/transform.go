@@ -75,7 +75,14 @@ func typicalChange(values []float64, season int) float64 {
 // logShift looks for a swing that grows with the level. If the swing of a stretch of the series
 // is about proportional to its level plus some shift, log(value + shift) has an even swing.
 func logShift(values []float64, season int) (shift float64, ok bool) {
-	span := season * ceilDiv(8, season)
+	const (
+		leastSpan, leastStretches = 8, 4
+		leastMovement             = 0.05 // of the level, as a share of its mean
+		leastEvidence             = 2    // standard errors
+		// In mean levels. A plain logarithm would compound trends too fast; with more, it is as good as straight.
+		leastShift, mostShift = 0.3, 10
+	)
+	span := season * ceilDiv(leastSpan, season)
 	var level, swing moments
 	var product float64
 	for end := len(values); end >= span; end -= span {
@@ -93,7 +100,8 @@ func logShift(values []float64, season int) (shift float64, ok bool) {
 		}
 	}
 	correlation := product / math.Sqrt(level.sums*swing.sums)
-	if level.count < 4 || level.sd() < 0.05*level.mean || !(correlation*math.Sqrt(float64(level.count-2)) > 2*math.Sqrt(max(1-correlation*correlation, 0))) {
+	studentT := correlation * math.Sqrt(float64(level.count-2)/max(1-correlation*correlation, 0))
+	if level.count < leastStretches || level.sd() < leastMovement*level.mean || !(studentT > leastEvidence) {
 		return 0, false
 	}
 	// The logarithm is for a seasonal pattern that grows. Where a season shows none, and values
@@ -102,8 +110,8 @@ func logShift(values []float64, season int) (shift float64, ok bool) {
 		return 0, false
 	}
 	slope := product / level.sums
-	shift = max(swing.mean/slope-level.mean, 0.3*level.mean) // a plain logarithm would compound trends too fast
-	return shift, shift < 10*level.mean
+	shift = max(swing.mean/slope-level.mean, leastShift*level.mean)
+	return shift, shift < mostShift*level.mean
 }
 
 // usualChange returns the mean absolute change over a step without the largest, which may be
