@@ -23,17 +23,18 @@ type group struct {
 	Mean     float64 `json:"mean"`
 	Variance float64 `json:"variance"`
 	Values   int     `json:"values"`
-	Negative bool    `json:"negative"` // some series of it is
+	Negative bool    `json:"negative"`         // some series of it is
+	Counts   bool    `json:"counts,omitempty"` // every series of it is
 }
 
-func newGroups(panel data.Panel, all []traits, recent int) groups {
+func (m Model) newGroups(panel data.Panel, all []traits, recent int) groups {
 	g := groups{}
 	for i, s := range panel.Series {
 		values := slices.DeleteFunc(slices.Clone(s.Values[max(len(s.Values)-recent, 0):]), math.IsNaN)
 		if len(values) == 0 {
 			continue
 		}
-		own := group{Values: len(values), Negative: !all[i].nonNegative}
+		own := group{Values: len(values), Negative: !all[i].nonNegative, Counts: m.counts(all[i])}
 		own.Mean, own.Variance = stat.PopMeanVariance(values, nil)
 		if math.IsNaN(own.Variance) || math.IsInf(own.Variance, 0) {
 			continue
@@ -56,6 +57,7 @@ func (g group) merge(other group) group {
 		Variance: (1-share)*g.Variance + share*other.Variance + share*(1-share)*gap*gap,
 		Values:   g.Values + other.Values,
 		Negative: g.Negative || other.Negative,
+		Counts:   (g.Counts || g.Values == 0) && other.Counts,
 	}
 }
 
@@ -92,7 +94,7 @@ func (g groups) fill(f *Forecast, panel data.Panel, s data.Series, autoMinimum b
 	for step := range f.Mean {
 		f.Mean[step], f.VarNoise[step] = best.Mean, best.Variance
 	}
-	if f.whole = false; best.Negative && autoMinimum {
+	if f.whole, f.Counts = false, best.Counts; best.Negative && autoMinimum {
 		f.Minimum = math.Inf(-1)
 	}
 	return nil

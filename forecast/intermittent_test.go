@@ -37,7 +37,7 @@ func TestIntermittentSeriesKeepTheirMean(t *testing.T) {
 
 func TestOneEventAmongZerosSpoilsNothing(t *testing.T) {
 	clean := run(t, tiny(), waves(t, 2, 200))
-	for _, size := range []float64{20, 90, 5000, 1e12} {
+	for _, size := range []float64{1, 20, 90, 5000, 1e12} {
 		panel := waves(t, 3, 200)
 		clear(panel.Series[2].Values)
 		panel.Series[2].Values[190] = size
@@ -74,5 +74,20 @@ func TestCountsThatGrewLargeAreCountsNoMore(t *testing.T) {
 	near(t, "mean", mean(f.Mean), 500, 25)
 	if f.Counts || slices.Max(f.Intervals[1].Hi) > 650 {
 		t.Errorf("got %s", numbers(f))
+	}
+}
+
+func TestYoungAndNewItemsAmongCounts(t *testing.T) {
+	random := seeded()
+	panel := daily(t, 6, 400, func(i, step int) float64 {
+		return distuv.Poisson{Lambda: float64(1+i) * (0.4 + 0.2*float64(step%week)), Src: random}.Rand()
+	})
+	panel.Series[4].Values, panel.Series[5].Values = []float64{3, 4, 7, 4, 3, 3, 4, 2, 3, 0}, nil
+	forecasts := run(t, forecast.Model{Horizon: 2 * week, Steps: 300, Passes: new(8)}, panel)
+	for _, mean := range forecasts[4].Mean {
+		near(t, "mean of the young item", mean, 3, 1)
+	}
+	if hi := forecasts[5].Intervals[0].Hi[0]; !forecasts[5].Counts || hi != math.Trunc(hi) {
+		t.Errorf("the new item has the bound %v", hi)
 	}
 }

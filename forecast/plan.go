@@ -50,7 +50,7 @@ func (m Model) Plan(ctx context.Context, train data.Panel) (*Plan, error) {
 	case m.Task == TaskReconstruct:
 		err = plan.prepareAutoencoder(train)
 	default:
-		p.groups = newGroups(train, all, max(m.Horizon, p.season))
+		p.groups = m.newGroups(train, all, max(m.Horizon, p.season))
 		if m.Kind.Network() {
 			err = plan.prepareForecaster(ctx, train, all)
 		}

@@ -74,6 +74,7 @@ func TestDamagedHistoryDoesNotWreckTheForecast(t *testing.T) {
 		"outlier at the start":     at(0, 1, huge),
 		"outlier in the held-out":  at(350, 351, huge),
 		"outlier a season ago":     at(length-week, length-week+1, huge),
+		"two outliers in a row":    at(length-10, length-8, huge),
 		"outlier at the end":       at(length-1, length, huge),
 		"zero near the end":        at(length-3, length-2, func(float64) float64 { return 0 }),
 		"old level shift":          at(200, 2*length, func(v float64) float64 { return v + 300 }),

@@ -17,7 +17,7 @@ type traits struct {
 	constant    bool
 	periodic    bool // it repeats its season exactly, twice or more
 	sporadic    bool // it is mostly zero, and otherwise positive at irregular times
-	lumpy       bool // its values other than zero average 2 or more
+	lumpy       bool // its values other than zero are a handful, or average 2 or more
 	nonNegative bool // never or very rarely below zero
 	whole       bool
 	small       bool // as counts are
@@ -43,7 +43,7 @@ func traitsOf(values []float64, season int) traits {
 	}
 	t.constant = least == most
 	t.periodic = repeats >= season && worstRepeat <= 1e-9*(most-least)
-	t.lumpy = sum >= 2*float64(t.observed-zero)
+	t.lumpy = t.observed-zero < leastObserved || sum >= 2*float64(t.observed-zero)
 	// A return or a glitch now and then is rare. Two at the end are where the series has gone.
 	t.nonNegative = veryRare(negative, t.observed) && max(last, lastButOne) >= 0
 	t.small = 2*small > t.observed && veryRare(large, t.observed-zero) && min(last, lastButOne) < largeCount

@@ -108,10 +108,23 @@ func (f frame) setTargets(ex *nn.Example, limit int) {
 func (s *Series) Restore(known int, outputs, slopes []float64) {
 	f := s.measure(known)
 	for step, output := range outputs {
-		slopes[step] = 1
-		if !s.counts {
-			value, slope := s.transform.restore(float64(f.base(step)) + output*float64(f.unit))
-			outputs[step], slopes[step] = value, slope*float64(f.unit)
+		if s.counts {
+			factor := f.towardsBase(step, output)
+			outputs[step], slopes[step] = factor*output, math.Sqrt(factor)
+			continue
 		}
+		value, slope := s.transform.restore(float64(f.base(step)) + output*float64(f.unit))
+		outputs[step], slopes[step] = value, slope*float64(f.unit)
 	}
+}
+
+// towardsBase returns the factor that draws a forecast of counts to the base, by the share of
+// the window that is empty. A few series hardly show a network what a young one looks like.
+func (f frame) towardsBase(step int, count float64) float64 {
+	l := f.series.layout
+	if !l.FewSeries || f.known >= l.Window || !(count > 0) {
+		return 1
+	}
+	empty := 1 - float64(f.known)/float64(l.Window)
+	return math.Exp(empty * (float64(f.logRate(step)) - math.Log(count)))
 }

@@ -8,7 +8,9 @@ import (
 const (
 	spikeFactor   = 2.5 // times the size of the series' rare surprises
 	lastStepDoubt = 3   // times more, for the last value
-	nearby        = 40  // steps on each side that show how rough the series is just there
+	burstFactor   = 10  // times more, for a spike of several steps
+	longestBurst  = 3
+	nearby        = 40 // steps on each side that show how rough the series is just there
 )
 
 // maskSpikes sets to NaN each value that leaps far beyond anything else in the series and
@@ -32,6 +34,9 @@ func maskSpikes(values []float64, season int, yearSteps float64, explained func(
 		if surprise <= limit || explained(i) || yearly(surprises, i, yearSteps) {
 			continue
 		}
+		if surprise > burstFactor*limit && maskBurst(values, i, limit) {
+			continue
+		}
 		from, next := before(values, i), values[min(i+1, len(values)-1)]
 		stays := i+1 < len(values) && math.Abs(next-values[i]) < math.Abs(next-from)
 		returned := math.Abs(values[i]-from) <= limit // the step after a spike that is now masked
@@ -43,6 +48,22 @@ func maskSpikes(values []float64, season int, yearSteps float64, explained func(
 			values[i] = math.NaN()
 		}
 	}
+}
+
+// maskBurst sets to NaN two or more values from the first on, if they lie far away and the
+// series then comes straight back.
+func maskBurst(values []float64, first int, limit float64) bool {
+	from, end := before(values, first), first
+	for end < len(values) && end-first < longestBurst && math.Abs(values[end]-from) > burstFactor*limit {
+		end++
+	}
+	if end-first < 2 || end == len(values) || !(math.Abs(values[end]-from) <= burstFactor*limit) {
+		return false
+	}
+	for i := first; i < end; i++ {
+		values[i] = math.NaN()
+	}
+	return true
 }
 
 // yearly reports whether a surprise had its like about a year earlier or later.
