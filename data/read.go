@@ -68,6 +68,8 @@ type reader struct {
 	sorted     arrangement
 	duplicates []int // by group, the rows beyond the first at their time
 
+	repeatCounts []repeatCount // while the ids are chosen
+
 	// From findCalendar.
 	calendar calendar
 	retries  int

@@ -111,8 +111,9 @@ func (r *reader) classify(c *covariateColumn) error {
 			words++
 		}
 	}
-	if hinted || words > 0 && words >= numbers {
-		slices.Sort(categories)
+	slices.Sort(categories)
+	ticked := len(categories) == 2 && categories[0] == "" && truthAsNumber(categories[1]) == "1" // 1 marks an event
+	if hinted || ticked || words > 0 && words >= numbers {
 		c.Categories, c.codes = categories, codesIn(categories, c.labels.Names)
 	}
 	return nil

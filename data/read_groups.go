@@ -3,7 +3,6 @@ package data
 import (
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/plume-forecast/plume/data/internal/column"
 	"github.com/plume-forecast/plume/data/internal/layout"
@@ -58,6 +57,7 @@ func (r *reader) groupRows() error {
 
 // chooseIDs keeps, of the columns of labels, those that tell series apart.
 func (r *reader) chooseIDs() error {
+	defer func() { r.repeatCounts = nil }() // they hold on to the columns that are dropped
 	keep := func(wanted func(i int) bool) {
 		ids, columns := r.ids, r.roles.ID
 		r.ids, r.roles.ID = nil, nil
@@ -98,7 +98,7 @@ func (r *reader) areClearlyIDs() bool {
 			continue
 		}
 		combines := r.opts.Duplicates != "" && r.opts.Duplicates != DuplicatesError
-		if combines || r.repeatedTimes(slices.Delete(slices.Clone(r.ids), i, i+1), r.rows)*10 < r.rows {
+		if combines || r.repeatsUnder(slices.Delete(slices.Clone(r.ids), i, i+1))*10 < r.rows {
 			return false
 		}
 	}
@@ -152,7 +152,6 @@ func (r *reader) neededIDs() []bool {
 		needed[i] = r.divides(labels)
 	}
 	needed[0] = needed[0] || !slices.Contains(needed, true)
-	duplicates := sync.OnceValue(func() int { return r.repeatedTimes(r.ids, r.rows) })
 	for i := len(needed) - 1; i >= 0 && r.times != nil; i-- {
 		var others []*column.Labels
 		for j, labels := range r.ids {
@@ -160,15 +159,33 @@ func (r *reader) neededIDs() []bool {
 				others = append(others, labels)
 			}
 		}
-		needed[i] = needed[i] && (len(others) == 0 || layout.IsIDName(r.sample.Names[r.roles.ID[i]]) || r.repeatsMore(others, duplicates))
+		needed[i] = needed[i] && (len(others) == 0 || layout.IsIDName(r.sample.Names[r.roles.ID[i]]) || r.repeatsMore(others))
 	}
 	return needed
 }
 
+// A repeatCount is the number of repeated times under some columns of labels.
+type repeatCount struct {
+	ids     []*column.Labels
+	repeats int
+}
+
+// repeatsUnder is repeatedTimes for all the rows. It remembers its answers, since each one sorts them.
+func (r *reader) repeatsUnder(ids []*column.Labels) int {
+	for _, known := range r.repeatCounts {
+		finer := !slices.ContainsFunc(known.ids, func(l *column.Labels) bool { return !slices.Contains(ids, l) })
+		if finer && (known.repeats == 0 || len(known.ids) == len(ids)) {
+			return known.repeats
+		}
+	}
+	repeats := r.repeatedTimes(ids, r.rows)
+	r.repeatCounts = append(r.repeatCounts, repeatCount{ids, repeats})
+	return repeats
+}
+
 // repeatsMore reports whether some columns leave more repeated times than all the columns do.
-func (r *reader) repeatsMore(some []*column.Labels, ofAll func() int) bool {
-	repeats := r.repeatedTimes(some, r.rows)
-	return repeats > 0 && repeats > ofAll()
+func (r *reader) repeatsMore(some []*column.Labels) bool {
+	return r.repeatsUnder(some) > 0 && r.repeatsUnder(some) > r.repeatsUnder(r.ids)
 }
 
 // A seriesKey is a group and one of its targets, or everyTarget.

@@ -94,3 +94,8 @@ func TestAMistypedYearIsNotTakenForDaysWithoutSales(t *testing.T) {
 	text := lines("ds,y|2024-01-01 10:00,1|2024-01-01 10:01,2|2204-01-01 10:02,3|2024-01-01 10:03,3")
 	assert.Contains(t, refusal(t, text, data.Options{}), "f.csv:4:")
 }
+
+func TestAColumnOfOnesAndBlanksMarksEvents(t *testing.T) {
+	panel, _ := read(t, lines("ds,y,promo|1,2,|2,9,1|3,2,"), withPlan("ds,promo|4,|5,1", data.Options{Future: names{"promo"}}))
+	assert.Equal(t, `y 1 [2 9 2] future[[0 1 0 0 1]]; promo=["" "1"]`, show(panel))
+}

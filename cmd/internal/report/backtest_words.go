@@ -170,7 +170,7 @@ func caveats(r *eval.Result) []string {
 	}
 	byFold := func(reason string, counts []string) {
 		if slices.ContainsFunc(counts, func(count string) bool { return count != "0" }) {
-			lines = append(lines, fmt.Sprintf("Series left out, fold by fold, for having %s: %s.", reason, strings.Join(counts, "; ")))
+			lines = append(lines, fmt.Sprintf("Series left out for having %s, at each cutoff in turn: %s.", reason, strings.Join(counts, ", then ")))
 		}
 	}
 	byFold("no value before the cutoff", noHistory)
