@@ -38,9 +38,6 @@ func Text(s string) Cell { return Cell{Text: s} }
 // Value returns the cell of a number, written by a function such as [Number] or [Percent].
 func Value(v float64, format func(float64) string) Cell { return Cell{Text: format(v), Value: v} }
 
-// Int returns the cell of a whole number.
-func Int(n int) Cell { return Cell{Text: Count(n), Value: float64(n)} }
-
 // Markdown returns the table in Markdown.
 func (t Table) Markdown() string {
 	var b strings.Builder

@@ -41,9 +41,6 @@ func (l *Labels) code(text string) int32 {
 	return code
 }
 
-// At returns the text of a row.
-func (l *Labels) At(row int) string { return l.Names[l.Codes.At(row)] }
-
 // HasEmpty reports whether any cell is empty.
 func (l *Labels) HasEmpty() bool {
 	_, ok := l.codes[""]
