@@ -25,6 +25,8 @@ type night struct {
 	panel   data.Panel // every series that could be read
 	served  data.Panel // those that can be forecast
 
+	renumbered bool // see rowsMoved
+
 	incumbent *forecast.Predictor // nil if there is none that fits the inputs
 	record    Run
 }
@@ -95,7 +97,8 @@ func (n *night) read(ctx context.Context) (err error) {
 		Predictor: n.last.Predictor, Prediction: predictionOf(n.recipe),
 	}
 	model := n.last.Predictor
-	if model.Inputs == inputsOf(n.recipe, n.panel, n.reading) && model.Through.Compare(n.record.AsOf) <= 0 {
+	n.renumbered = rowsMoved(n.known.Panel, n.panel)
+	if !n.renumbered && model.Inputs == inputsOf(n.recipe, n.panel, n.reading) && model.Through.Compare(n.record.AsOf) <= 0 {
 		if n.incumbent, err = n.loadModel(ctx, model, n.record.Prediction); err != nil {
 			return err
 		}
@@ -164,6 +167,8 @@ func (n *night) outdatedLedger(levels []float64) string {
 		return "the id, the target or the frequency changed"
 	case !n.ledger.Takes(n.recipe.Horizon, levels):
 		return "the horizon or the levels changed"
+	case n.renumbered:
+		return whyRenumbered
 	case n.force && n.record.AsOf.Compare(n.state.File.End) < 0:
 		return "it knows actuals after " + n.record.AsOf.String()
 	}

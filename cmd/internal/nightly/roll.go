@@ -21,6 +21,14 @@ func idsOf(panel data.Panel) map[string]bool {
 	return ids
 }
 
+func byID(panel data.Panel) map[string]*data.Series {
+	series := make(map[string]*data.Series, len(panel.Series))
+	for i := range panel.Series {
+		series[panel.Series[i].ID] = &panel.Series[i]
+	}
+	return series
+}
+
 // screen sets aside each series that would stop the others from being forecast.
 func (n *night) screen() {
 	r, stale := &n.record, map[string]bool{}
@@ -182,10 +190,7 @@ type losses struct {
 }
 
 func lossesOf(before, now data.Panel) (l losses) {
-	olds := make(map[string]*data.Series, len(before.Series))
-	for i := range before.Series {
-		olds[before.Series[i].ID] = &before.Series[i]
-	}
+	olds := byID(before)
 	for _, s := range now.Series {
 		l.last, l.lastShortened = s.ID, 0
 		old := olds[s.ID]
@@ -199,6 +204,26 @@ func lossesOf(before, now data.Panel) (l losses) {
 		l.series, l.steps, l.hadSteps = l.series+1, l.steps+len(s.Values), l.hadSteps+len(old.Values)
 	}
 	return l
+}
+
+const whyRenumbered = "`frequency: none` numbers the rows, and most now have other numbers"
+
+// rowsMoved reports whether a file's rows are numbered and most numbers have another value
+// than before, as when old rows are dropped. Nothing known by its number then holds.
+func rowsMoved(before, now data.Panel) bool {
+	if !slices.ContainsFunc(now.Series, func(s data.Series) bool { return s.Times != nil }) {
+		return false
+	}
+	olds, shared, moved := byID(before), 0, 0
+	for _, s := range now.Series {
+		old := olds[s.ID]
+		for i := 0; old != nil && i < min(len(old.Values), len(s.Values)); i++ {
+			if shared++; math.Float64bits(old.Values[i]) != math.Float64bits(s.Values[i]) {
+				moved++
+			}
+		}
+	}
+	return 2*moved > shared
 }
 
 // observed returns the number of steps up to the last value.

@@ -3,6 +3,7 @@ package nightly
 import (
 	"errors"
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -120,5 +121,21 @@ func TestASeriesStillSetAsideGetsItsPresentReason(t *testing.T) {
 	s.night(spoil(spoil(file, 20, "second"), 5, "first"))
 	if got := s.night(spoil(file, 20, "second")); got.Changed || len(got.SetAside) != 1 || !strings.Contains(got.SetAside[0].Reason, "second") {
 		t.Errorf("%+v", got)
+	}
+}
+
+func TestNumberedRowsThatMoveAreNotTakenForRevisions(t *testing.T) {
+	const job = network + "data: {path: data.csv, frequency: none}\n"
+	g, s, fresh := weekly(2, 70), newSite(t, job), newSite(t, job)
+	s.night(g.csv(60))
+	if grown := s.night(g.csv(61)); grown.Trained || grown.Scored != 2 {
+		t.Errorf("a file that grew: %+v", grown)
+	}
+	for _, values := range g {
+		copy(values, slices.Repeat([]float64{math.NaN()}, 3))
+	}
+	got := s.night(g.csv(66))
+	if fresh.night(g.csv(66)); got.Scored+got.Revised > 0 || s.get("forecast.csv") != fresh.get("forecast.csv") {
+		t.Errorf("a file that dropped its first rows: %+v", got)
 	}
 }

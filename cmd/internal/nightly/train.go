@@ -49,6 +49,8 @@ func (n *night) reason() *Training {
 		return &Training{Cause: NoModel, Why: "there was no model"}
 	case model.Inputs != inputsOf(n.recipe, n.panel, n.reading):
 		return &Training{Cause: InputsChanged, Why: "the inputs or the horizon changed"}
+	case n.renumbered:
+		return &Training{Cause: InputsChanged, Why: whyRenumbered}
 	case n.incumbent == nil:
 		return &Training{Cause: WentBack, Why: fmt.Sprintf("the model had learned from data up to %s", model.Through)}
 	case recipe != n.state.TriedRecipe && recipe != model.Recipe:
