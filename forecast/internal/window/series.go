@@ -202,11 +202,13 @@ func (s *Series) UpsideDown() *Series {
 func (s *Series) Counts() bool { return s.counts }
 
 // Structure returns, from 0 to 1, the share of the last window's swing that the base
-// already foresees one step ahead by its seasonal pattern.
+// already foresees one step ahead by its seasonal pattern. A short pattern has less to teach,
+// and counts for less.
 func (s *Series) Structure() float64 {
+	const richSeason = 24
 	if s.track.season == 1 {
 		return 0
 	}
 	f := s.measure(len(s.values))
-	return float64(max(1-f.unit/f.swing, 0))
+	return float64(max(1-f.unit/f.swing, 0)) * min(float64(s.track.season)/richSeason, 1)
 }
