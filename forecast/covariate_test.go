@@ -158,3 +158,22 @@ func TestSpecialDateIsLearnedWithoutHolidays(t *testing.T) {
 	f := run(t, tiny(), panel)[0]
 	near(t, "error", rmse(f, func(step int) float64 { return signal(0, length+step) + effect(length+step) }), 0, 1)
 }
+
+func TestDistantPastIsLeftOut(t *testing.T) {
+	const length = 1<<18 + 100
+	predictor, panel := fit(t, tiny(), head(shops(t), shopDays)), shops(t)
+	s := &panel.Series[0]
+	repeat := func(values []float64, n int) []float64 { return slices.Repeat(values[:280], n/280+1)[:n] }
+	s.Values, s.Past[0] = repeat(s.Values, length), repeat(s.Past[0], length)
+	s.Future[0], s.Future[1] = repeat(s.Future[0], length+week), repeat(s.Future[1], length+week)
+	panel.Series = panel.Series[:1]
+	f := predict(t, predictor, panel)[0]
+	if f.Timeline.At(0).Compare(s.Timeline.At(length)) != 0 {
+		t.Errorf("the forecast starts at %s, want %s", f.Timeline.At(0), s.Timeline.At(length))
+	}
+	near(t, "error, against 10 with the covariates out of step", rmse(f, func(step int) float64 { return s.Values[(length+step)%280] }), 0, 6)
+	clear(s.Values[:100])
+	if numbers(predict(t, predictor, panel)...) != numbers(f) {
+		t.Error("the distant past changed the forecast")
+	}
+}

@@ -40,6 +40,7 @@ func (m Model) Plan(ctx context.Context, train data.Panel) (*Plan, error) {
 	m = m.withDefaults()
 	plan := &Plan{untrained: Predictor{model: m, season: train.SeasonLength(), frequency: train.Frequency}}
 	p := &plan.untrained
+	train = p.recent(train)
 	all := make([]traits, len(train.Series))
 	err := parallel.Each(ctx, len(all), m.Threads, func(i int) error {
 		all[i] = traitsOf(train.Series[i].Values, p.season)

@@ -72,6 +72,7 @@ func (p *Predictor) Predict(ctx context.Context, past data.Panel) ([]Forecast, e
 	if err := p.checkPanel(past); err != nil {
 		return nil, err
 	}
+	past = p.recent(past)
 	run := prediction{Predictor: p, panel: past, calibrated: p.stretch(), textbook: gaussianStretch(p.model.Levels)}
 	if len(p.networks) > 0 {
 		var err error
