@@ -79,7 +79,7 @@ func TestASpoiledChallengerIsNotPromoted(t *testing.T) {
 		},
 		"blind to the season": func(m *forecast.Model, _ *data.Panel) error {
 			*m = forecast.Model{Kind: forecast.Naive, Horizon: m.Horizon}
-			return nil
+			return m.Validate()
 		},
 		"diverged": func(*forecast.Model, *data.Panel) error { return forecast.ErrDiverged },
 	}
