@@ -18,7 +18,7 @@ type Model struct {
 
 	Kind       Kind       `json:"kind"`       // default LSTM
 	Task       Task       `json:"task"`       // default TaskForecast
-	Dropout    []float64  `json:"dropout"`    // one member for each rate; nil means chosen from the size of the data
+	Dropout    []float64  `json:"dropout"`    // one member for each rate; nil means 0.05 and 0.1
 	DropoutOn  []Site     `json:"dropout_on"` // nil means Output, or Input to reconstruct
 	Noise      Noise      `json:"noise"`      // default BernoulliNoise
 	Passes     *int       `json:"passes"`     // for each member; nil means 50, 0 turns dropout off
