@@ -3,6 +3,7 @@ package forecast
 import (
 	"github.com/plume-forecast/plume/data"
 	"github.com/plume-forecast/plume/forecast/baseline"
+	"github.com/plume-forecast/plume/forecast/internal/window"
 )
 
 // The methods that stand in for a network, besides the kinds Naive and SeasonalNaive.
@@ -25,7 +26,7 @@ func (t traits) learnable() bool { return t.observed >= leastObserved && !t.cons
 // say clearly more than its last season, as it does in a trend.
 func followsSeason(values []float64, season, observed int) bool {
 	const clearly = 0.5
-	return season > 1 && observed >= 2*season && !(changeOver(values, 1, season) < clearly*changeOver(values, season, season))
+	return season > 1 && observed >= 2*season && !(window.MeanChange(values[season-1:], 1) < clearly*window.MeanChange(values, season))
 }
 
 // simpleMethod returns the method for a series that has values and no network.

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/plume-forecast/plume/data"
+	"github.com/plume-forecast/plume/forecast/internal/window"
 )
 
 const (
@@ -84,7 +85,7 @@ func rollingSeason(past data.Panel) int {
 	}
 	if week := rollingWeek(past.Frequency); week > season && len(values) >= 2*week+season {
 		recent := values[len(values)%week:]
-		if changeOver(recent, week, week) < clearly*changeOver(recent, season, week) {
+		if window.MeanChange(recent, week) < clearly*window.MeanChange(recent[week-season:], season) {
 			return week
 		}
 	}
@@ -97,17 +98,6 @@ func rollingWeek(f data.Frequency) int {
 		return 7 * f.Season()
 	}
 	return 0
-}
-
-// changeOver returns the mean absolute change over a lag, from the first step on.
-func changeOver(values []float64, lag, first int) float64 {
-	var sum, count float64
-	for i := first; i < len(values); i++ {
-		if change := math.Abs(values[i] - values[i-lag]); !math.IsNaN(change) {
-			sum, count = sum+change, count+1
-		}
-	}
-	return sum / count
 }
 
 // A fitter returns the predictor for the steps that follow a history.

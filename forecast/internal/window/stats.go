@@ -22,8 +22,8 @@ func (m *moments) add(value float64) bool {
 
 func (m *moments) sd() float64 { return math.Sqrt(m.sums / float64(max(m.count, 1))) }
 
-// meanChange returns the mean absolute difference between values a lag apart, or NaN if there is none.
-func meanChange(values []float64, lag int) float64 {
+// MeanChange returns the mean absolute difference between values a lag apart, or NaN if there is none.
+func MeanChange(values []float64, lag int) float64 {
 	sum, count := 0.0, 0.0
 	for i := lag; i < len(values); i++ {
 		if change := math.Abs(values[i] - values[i-lag]); !math.IsNaN(change) {

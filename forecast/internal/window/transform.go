@@ -58,8 +58,8 @@ func (t transform) restore(x float64) (value, slope float64) {
 
 // typicalChange returns the mean absolute change over one step or one season, whichever is less.
 func typicalChange(values []float64, season int) float64 {
-	step := meanChange(values, 1)
-	if seasonal := meanChange(values, season); seasonal < step && len(values) >= 2*season {
+	step := MeanChange(values, 1)
+	if seasonal := MeanChange(values, season); seasonal < step && len(values) >= 2*season {
 		step = max(seasonal, 1e-3*step)
 	}
 	if step > 0 {
@@ -106,7 +106,7 @@ func logShift(values []float64, season int) (shift float64, ok bool) {
 	}
 	// The logarithm is for a seasonal pattern that grows. Where a season shows none, and values
 	// only drift further apart over it, the logarithm would just compound the trend.
-	if season > 1 && meanChange(values, season) > 1.2*meanChange(values, season/2) {
+	if season > 1 && MeanChange(values, season) > 1.2*MeanChange(values, season/2) {
 		return 0, false
 	}
 	slope := product / level.sums
