@@ -15,6 +15,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/plume-forecast/plume/cmd/internal/chart"
 	"github.com/plume-forecast/plume/cmd/internal/files"
 	"github.com/plume-forecast/plume/cmd/internal/report"
 	"github.com/plume-forecast/plume/forecast/baseline"
@@ -29,15 +30,15 @@ func main() {
 }
 
 func run(ctx context.Context) error {
-	figure := report.Figure{Columns: 2}
+	figure := chart.Figure{Columns: 2}
 	for _, n := range []int{4, 5, 10, 100} {
-		chart, err := panel(n)
+		c, err := panel(n)
 		if err != nil {
 			return err
 		}
-		figure.Charts = append(figure.Charts, chart)
+		figure.Charts = append(figure.Charts, c)
 	}
-	if err := files.Write(ctx, "docs/images/polynomial.png", func(w io.Writer) error { return figure.Write(w, report.PNG) }); err != nil {
+	if err := files.Write(ctx, "docs/images/polynomial.png", func(w io.Writer) error { return figure.Write(w, chart.PNG) }); err != nil {
 		return err
 	}
 	return files.Write(ctx, "configs/sine.csv", func(w io.Writer) error {
@@ -69,11 +70,11 @@ func points(n int) (x, y []float64) {
 	return x, y
 }
 
-func panel(n int) (report.Chart, error) {
+func panel(n int) (chart.Chart, error) {
 	x, y := points(n)
 	posterior, err := baseline.Polynomial{Degree: new(9), Alpha: 1e-4, Beta: 1 / (noise * noise)}.Fit(x, y)
 	if err != nil {
-		return report.Chart{}, err
+		return chart.Chart{}, err
 	}
 	grid, truth := sine(201)
 	fit, random := report.Regression{X: x, Y: y, Posterior: posterior, Grid: grid}, rand.New(rand.NewPCG(2, 0))
@@ -85,9 +86,9 @@ func panel(n int) (report.Chart, error) {
 		_, variance := posterior.At(v)
 		meanSD += math.Sqrt(variance) / float64(len(grid))
 	}
-	chart := fit.Chart()
-	chart.Subtitle = fmt.Sprintf("mean sd %.2f", meanSD)
-	chart.Y = report.Axis{Include: []float64{-3, 3}, Clip: true}
-	chart.Lines = append(chart.Lines, report.Line{Label: "sin 2πx", X: grid, Y: truth, Color: report.Ink, Style: report.Dashed})
-	return chart, nil
+	c := fit.Chart()
+	c.Subtitle = fmt.Sprintf("mean sd %.2f", meanSD)
+	c.Y = chart.Axis{Include: []float64{-3, 3}, Clip: true}
+	c.Lines = append(c.Lines, chart.Line{Label: "sin 2πx", X: grid, Y: truth, Color: chart.Ink, Style: chart.Dashed})
+	return c, nil
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/plume-forecast/plume/cmd/internal/chart"
 	"github.com/plume-forecast/plume/cmd/internal/report"
 	"github.com/plume-forecast/plume/data"
 	"github.com/plume-forecast/plume/forecast/anomaly"
@@ -104,7 +105,7 @@ func (j *Job) plotDetections(ctx context.Context, location string, detections []
 			return counts[b.ID] - counts[a.ID]
 		})[:seriesPlotted]
 	}
-	var figure report.Figure
+	var figure chart.Figure
 	for _, d := range detections {
 		figure.Charts = append(figure.Charts, report.DetectionChart(d))
 	}

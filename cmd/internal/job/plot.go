@@ -4,8 +4,8 @@ import (
 	"context"
 	"io"
 
+	"github.com/plume-forecast/plume/cmd/internal/chart"
 	"github.com/plume-forecast/plume/cmd/internal/files"
-	"github.com/plume-forecast/plume/cmd/internal/report"
 	"github.com/plume-forecast/plume/data"
 	"github.com/plume-forecast/plume/forecast"
 )
@@ -18,16 +18,16 @@ func checkPlot(location string, series []string) error {
 	if location == "" {
 		return nil
 	}
-	if len(series) > report.MaxCharts {
-		return data.Invalidf("--plot draws up to %d series, and --series names %d", report.MaxCharts, len(series))
+	if len(series) > chart.MaxCharts {
+		return data.Invalidf("--plot draws up to %d series, and --series names %d", chart.MaxCharts, len(series))
 	}
-	_, err := report.ImageFormatOf(files.Name(location))
+	_, err := chart.ImageFormatOf(files.Name(location))
 	return err
 }
 
 // WritePlot draws a figure in the format that the location's name asks for.
-func (j *Job) WritePlot(ctx context.Context, location string, figure report.Figure) error {
-	format, err := report.ImageFormatOf(files.Name(location))
+func (j *Job) WritePlot(ctx context.Context, location string, figure chart.Figure) error {
+	format, err := chart.ImageFormatOf(files.Name(location))
 	if err != nil {
 		return err
 	}
@@ -43,13 +43,13 @@ func (j *Job) plotForecasts(ctx context.Context, location string, panel data.Pan
 		j.Console.Notef("note: the plot shows the first %d of %d series; choose others with --series", seriesPlotted, len(forecasts))
 		forecasts = forecasts[:seriesPlotted]
 	}
-	var figure report.Figure
+	var figure chart.Figure
 	for _, f := range forecasts {
 		own, err := panel.Select(f.ID)
 		if err != nil {
 			return err
 		}
-		figure.Charts = append(figure.Charts, report.NewFan(own.Series[0], f).Chart())
+		figure.Charts = append(figure.Charts, chart.NewFan(own.Series[0], f).Chart())
 	}
 	return j.WritePlot(ctx, location, figure)
 }

@@ -11,6 +11,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/plume-forecast/plume/cmd/internal/chart"
 	"github.com/plume-forecast/plume/cmd/internal/report"
 	"github.com/plume-forecast/plume/data"
 	"github.com/plume-forecast/plume/forecast/baseline"
@@ -87,7 +88,7 @@ func (j *Job) writeRegression(ctx context.Context, out RegressOutput, fit report
 	if out.Plot != "" {
 		fit.Grid = gridOver(slices.Concat(fit.X, out.At))
 		fit.Curves = curvesAt(fit.Grid)
-		if err := j.WritePlot(ctx, out.Plot, report.Figure{Charts: []report.Chart{fit.Chart()}}); err != nil {
+		if err := j.WritePlot(ctx, out.Plot, chart.Figure{Charts: []chart.Chart{fit.Chart()}}); err != nil {
 			return err
 		}
 	}

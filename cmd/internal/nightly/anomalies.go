@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/plume-forecast/plume/cmd/internal/chart"
 	"github.com/plume-forecast/plume/cmd/internal/nightly/ledger"
 	"github.com/plume-forecast/plume/cmd/internal/report"
 	"github.com/plume-forecast/plume/data"
@@ -109,7 +110,7 @@ func (s suspect) examine(ctx context.Context, d anomaly.Detector, panel data.Pan
 }
 
 // anomalyFans draws the first few anomalies among the steps around them.
-func anomalyFans(anomalies []report.Anomaly, panel data.Panel) (fans []report.Fan) {
+func anomalyFans(anomalies []report.Anomaly, panel data.Panel) (fans []chart.Fan) {
 	const stepsDrawn = 60
 	for _, a := range anomalies[:min(len(anomalies), worstDrawn)] {
 		own, err := panel.Select(a.ID)
@@ -118,12 +119,12 @@ func anomalyFans(anomalies []report.Anomaly, panel data.Panel) (fans []report.Fa
 		}
 		s := own.Series[0]
 		step, _ := s.Timeline.Index(a.Time)
-		at := func(value float64) report.Trace {
-			return report.Trace{Times: []data.Time{a.Time}, Values: []float64{value}}
+		at := func(value float64) chart.Trace {
+			return chart.Trace{Times: []data.Time{a.Time}, Values: []float64{value}}
 		}
-		fans = append(fans, report.Fan{
-			Title: a.ID, Subtitle: a.Time.String(), Truth: report.TraceOf(s, step-stepsDrawn, step+stepsDrawn),
-			Predictions: []report.Prediction{{Mean: at(a.Expected)}}, MeanLabel: "expected", Marked: at(a.Actual), MarkedLabel: "anomaly",
+		fans = append(fans, chart.Fan{
+			Title: a.ID, Subtitle: a.Time.String(), Truth: chart.TraceOf(s, step-stepsDrawn, step+stepsDrawn),
+			Predictions: []chart.Prediction{{Mean: at(a.Expected)}}, MeanLabel: "expected", Marked: at(a.Actual), MarkedLabel: "anomaly",
 		})
 	}
 	return fans

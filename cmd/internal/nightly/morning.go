@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/plume-forecast/plume/cmd/internal/chart"
 	"github.com/plume-forecast/plume/cmd/internal/nightly/ledger"
 	"github.com/plume-forecast/plume/cmd/internal/report"
 	"github.com/plume-forecast/plume/data"
@@ -44,7 +45,7 @@ func morningOf(s standing, panel data.Panel, forecasts []forecast.Forecast) repo
 	}
 	for _, f := range drawn {
 		i := slices.IndexFunc(panel.Series, func(s data.Series) bool { return s.ID == f.ID })
-		m.Fans = append(m.Fans, report.NewFan(panel.Series[i], f))
+		m.Fans = append(m.Fans, chart.NewFan(panel.Series[i], f))
 	}
 	return m
 }

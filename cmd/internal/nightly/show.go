@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"text/tabwriter"
 
+	"github.com/plume-forecast/plume/cmd/internal/chart"
 	"github.com/plume-forecast/plume/cmd/internal/job"
 	"github.com/plume-forecast/plume/cmd/internal/report"
 	"github.com/plume-forecast/plume/data"
@@ -149,11 +150,11 @@ func (r *Runs) draw(ctx context.Context, plot string, run Run, stories []story) 
 	if plot == "" {
 		return nil
 	}
-	figure := report.Figure{Title: fmt.Sprintf("Run %d, as of %s", run.Run, run.AsOf)}
+	figure := chart.Figure{Title: fmt.Sprintf("Run %d, as of %s", run.Run, run.AsOf)}
 	for _, s := range stories {
-		fan := report.NewFan(s.then, s.Forecast)
+		fan := chart.NewFan(s.then, s.Forecast)
 		fan.Subtitle = fmt.Sprintf("%s, from the model of run %d", s.Method, run.Model)
-		fan.Truth = report.TraceOf(data.Series{Timeline: s.Timeline, Values: s.actuals}, 0, observed(s.actuals))
+		fan.Truth = chart.TraceOf(data.Series{Timeline: s.Timeline, Values: s.actuals}, 0, observed(s.actuals))
 		fan.MarkedLabel = "outside the band"
 		band := s.Intervals[len(s.Intervals)-1]
 		for step, actual := range s.actuals {

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/plume-forecast/plume/cmd/internal/chart"
 	"github.com/plume-forecast/plume/eval"
 )
 
@@ -18,7 +19,9 @@ type backtestCharts struct {
 
 func newBacktestCharts(r *eval.Result) backtestCharts { return backtestCharts{r, drawnModels(r)} }
 
-func (b backtestCharts) color(e *eval.Evaluation) color.NRGBA { return Color(slices.Index(b.drawn, e)) }
+func (b backtestCharts) color(e *eval.Evaluation) color.NRGBA {
+	return chart.Color(slices.Index(b.drawn, e))
+}
 
 func (b backtestCharts) sections() []Section {
 	fans := Section{Title: "Forecasts against what happened", Intro: "The shaded bands should hold the black line as often as they promise. Dotted lines mark the latest cutoffs; the figures are over all of them."}
@@ -31,7 +34,7 @@ func (b backtestCharts) sections() []Section {
 		fans.Intro += fmt.Sprintf(" The charts show the best %d of %d models.", len(b.drawn), len(b.Models))
 	}
 	honesty := Section{
-		Title: "Do the bands keep their promise?", Charts: []Chart{b.calibration()},
+		Title: "Do the bands keep their promise?", Charts: []chart.Chart{b.calibration()},
 		Intro: "On the diagonal, a band holds as many values as it promises; below it, the band is too narrow. " +
 			"The PIT histograms show where actual values fell in each forecast's distribution: flat is right, a U is overconfident, a slope is biased.",
 	}
@@ -48,7 +51,7 @@ func (b backtestCharts) sections() []Section {
 		}
 	}
 	steps.Charts = b.byStep()
-	for _, charts := range [][]Chart{parts.Charts, curves.Charts} {
+	for _, charts := range [][]chart.Chart{parts.Charts, curves.Charts} {
 		if len(charts) == 1 {
 			charts[0].Wide = true
 		}
@@ -57,9 +60,9 @@ func (b backtestCharts) sections() []Section {
 }
 
 // BacktestFigure returns each model's forecasts against the truth, as the report shows them.
-func BacktestFigure(r *eval.Result) Figure {
+func BacktestFigure(r *eval.Result) chart.Figure {
 	b := newBacktestCharts(r)
-	var figure Figure
+	var figure chart.Figure
 	for _, e := range b.drawn {
 		b := backtestCharts{r, []*eval.Evaluation{e}} // one colour, to suit the one legend
 		fans := b.fans(e)
@@ -72,7 +75,7 @@ func BacktestFigure(r *eval.Result) Figure {
 }
 
 // fans shows the model's best, typical and worst series, or all of them if they are no more.
-func (b backtestCharts) fans(e *eval.Evaluation) []Chart {
+func (b backtestCharts) fans(e *eval.Evaluation) []chart.Chart {
 	ranked := scoredSeries(e)
 	if scaled := slices.DeleteFunc(slices.Clone(ranked), func(i int) bool { return math.IsNaN(e.BySeries[i].MASE) }); len(scaled) >= 3 {
 		ranked = scaled
@@ -82,7 +85,7 @@ func (b backtestCharts) fans(e *eval.Evaluation) []Chart {
 	if n := len(ranked); n >= 3 {
 		ranked, roles = []int{ranked[0], ranked[n/2], ranked[n-1]}, []string{"Best: ", "Typical: ", "Worst: "}
 	}
-	charts := make([]Chart, len(ranked))
+	charts := make([]chart.Chart, len(ranked))
 	for i, series := range ranked {
 		wide, s := len(ranked) < 3, e.BySeries[series]
 		fan := b.fan(e.Trials[series], wide)
@@ -95,7 +98,7 @@ func (b backtestCharts) fans(e *eval.Evaluation) []Chart {
 }
 
 // fan shows as many of a series' last folds as stay legible.
-func (b backtestCharts) fan(trials []eval.Trial, wide bool) Fan {
+func (b backtestCharts) fan(trials []eval.Trial, wide bool) chart.Fan {
 	if b.Reconstruct {
 		return reconstructionFan(trials[0])
 	}
@@ -107,9 +110,9 @@ func (b backtestCharts) fan(trials []eval.Trial, wide bool) Fan {
 	s := b.Panel.Series[trials[0].Series]
 	start, _ := s.Timeline.Index(trials[0].Timeline.At(0))
 	end, _ := s.Timeline.Index(trials[len(trials)-1].Timeline.At(b.Horizon))
-	fan := Fan{History: TraceOf(s, start-max(b.Horizon, room/3), start), Truth: TraceOf(s, start, end)}
+	fan := chart.Fan{History: chart.TraceOf(s, start-max(b.Horizon, room/3), start), Truth: chart.TraceOf(s, start, end)}
 	for _, trial := range trials {
-		fan.Predictions = append(fan.Predictions, PredictionOf(trial.Forecast))
+		fan.Predictions = append(fan.Predictions, chart.PredictionOf(trial.Forecast))
 		if len(trials) <= 12 {
 			fan.Cutoffs = append(fan.Cutoffs, trial.Timeline.At(-1))
 		}
@@ -117,7 +120,7 @@ func (b backtestCharts) fan(trials []eval.Trial, wide bool) Fan {
 	return fan
 }
 
-func reconstructionFan(t eval.Trial) Fan {
+func reconstructionFan(t eval.Trial) chart.Fan {
 	lastOfEach := func(flat []float64) []float64 {
 		var last []float64
 		for window := range slices.Chunk(flat, t.Window) {
@@ -126,22 +129,22 @@ func reconstructionFan(t eval.Trial) Fan {
 		return last
 	}
 	timeline := t.Timeline.Shift(t.Window - 1)
-	p := Prediction{Mean: traceOn(timeline, lastOfEach(t.Mean)), Intervals: slices.Clone(t.Intervals)}
+	p := chart.Prediction{Mean: chart.TraceOn(timeline, lastOfEach(t.Mean)), Intervals: slices.Clone(t.Intervals)}
 	for i, band := range p.Intervals {
 		p.Intervals[i].Lo, p.Intervals[i].Hi = lastOfEach(band.Lo), lastOfEach(band.Hi)
 	}
-	return Fan{Predictions: []Prediction{p}, Truth: traceOn(timeline, lastOfEach(t.Actual)), MeanLabel: "reconstruction"}
+	return chart.Fan{Predictions: []chart.Prediction{p}, Truth: chart.TraceOn(timeline, lastOfEach(t.Actual)), MeanLabel: "reconstruction"}
 }
 
-func (b backtestCharts) calibration() Chart {
+func (b backtestCharts) calibration() chart.Chart {
 	whole := []float64{0, 1}
-	c := Chart{
+	c := chart.Chart{
 		Title: "Promised against actual coverage",
-		X:     Axis{Label: "promised", Unit: Shares, Include: whole}, Y: Axis{Label: "held", Unit: Shares, Include: whole},
-		Lines: []Line{{X: whole, Y: whole, Color: Muted, Style: Dashed}},
+		X:     chart.Axis{Label: "promised", Unit: chart.Shares, Include: whole}, Y: chart.Axis{Label: "held", Unit: chart.Shares, Include: whole},
+		Lines: []chart.Line{{X: whole, Y: whole, Color: chart.Muted, Style: chart.Dashed}},
 	}
 	for _, e := range b.drawn {
-		curve, bands := Line{Label: e.Label, Color: b.color(e)}, Line{Color: b.color(e), Style: Dots}
+		curve, bands := chart.Line{Label: e.Label, Color: b.color(e)}, chart.Line{Color: b.color(e), Style: chart.Dots}
 		for tenths := range 10 {
 			curve.X, curve.Y = append(curve.X, float64(tenths)/10), append(curve.Y, e.PIT.Central(tenths))
 		}
@@ -154,14 +157,14 @@ func (b backtestCharts) calibration() Chart {
 	return c
 }
 
-func (b backtestCharts) histogram(e *eval.Evaluation) Chart {
+func (b backtestCharts) histogram(e *eval.Evaluation) chart.Chart {
 	// Few values would make twenty bars ragged.
 	merged := 1
 	if e.Overall.Points < 2000 {
 		merged = 2
 	}
 	width := float64(merged) / float64(len(e.PIT))
-	bars := Band{Color: Tint(b.color(e), 0.7), BarWidth: 0.88 * width}
+	bars := chart.Band{Color: chart.Tint(b.color(e), 0.7), BarWidth: 0.88 * width}
 	for i := 0; i < len(e.PIT); i += merged {
 		var share float64
 		for _, bin := range e.PIT[i : i+merged] {
@@ -169,15 +172,15 @@ func (b backtestCharts) histogram(e *eval.Evaluation) Chart {
 		}
 		bars.X, bars.Lo, bars.Hi = append(bars.X, float64(i)/float64(len(e.PIT))+width/2), append(bars.Lo, 0), append(bars.Hi, share)
 	}
-	return Chart{
+	return chart.Chart{
 		Title: e.Label, Subtitle: "PIT histogram",
-		X: Axis{Label: "percentile of the forecast", Unit: Shares, Include: []float64{0, 1}}, Y: Axis{Unit: Shares, Include: []float64{0, 2 * width}},
-		Bands: []Band{bars}, Lines: []Line{{X: []float64{0, 1}, Y: []float64{width, width}, Color: Ink, Style: Dashed}},
+		X: chart.Axis{Label: "percentile of the forecast", Unit: chart.Shares, Include: []float64{0, 1}}, Y: chart.Axis{Unit: chart.Shares, Include: []float64{0, 2 * width}},
+		Bands: []chart.Band{bars}, Lines: []chart.Line{{X: []float64{0, 1}, Y: []float64{width, width}, Color: chart.Ink, Style: chart.Dashed}},
 	}
 }
 
-func (b backtestCharts) stepAxis() Axis {
-	axis := Axis{Label: periodName(b.Result, 1, "step") + "s ahead", Unit: Steps, Include: []float64{1, float64(len(b.drawn[0].ByStep))}}
+func (b backtestCharts) stepAxis() chart.Axis {
+	axis := chart.Axis{Label: periodName(b.Result, 1, "step") + "s ahead", Unit: chart.Steps, Include: []float64{1, float64(len(b.drawn[0].ByStep))}}
 	if b.Reconstruct {
 		axis.Label = "position in the window"
 	}
@@ -210,38 +213,38 @@ func (b backtestCharts) stretch() int {
 	return stretch
 }
 
-func (b backtestCharts) byStep() []Chart {
-	chart := func(title, subtitle string, y Axis, score func(eval.Scores) float64) Chart {
+func (b backtestCharts) byStep() []chart.Chart {
+	newChart := func(title, subtitle string, y chart.Axis, score func(eval.Scores) float64) chart.Chart {
 		if b.stretch() > 1 {
 			subtitle += fmt.Sprintf(", in means of %d steps", b.stretch())
 		}
-		c := Chart{Title: title, Subtitle: subtitle, X: b.stepAxis(), Y: y}
+		c := chart.Chart{Title: title, Subtitle: subtitle, X: b.stepAxis(), Y: y}
 		for _, e := range b.drawn {
-			line := Line{Label: e.Label, Color: b.color(e)}
+			line := chart.Line{Label: e.Label, Color: b.color(e)}
 			line.X, line.Y = alongSteps(e, b.stretch(), score)
 			c.Lines = append(c.Lines, line)
 		}
 		return c
 	}
 	zero, promised := []float64{0}, topLevel(b.Result)/100
-	coverage := chart("Coverage", "of the "+bandName(topLevel(b.Result)), Axis{Unit: Shares, Include: []float64{promised - 0.1, 1}}, eval.Scores.Coverage)
-	coverage.Lines = append(coverage.Lines, Line{X: coverage.X.Include, Y: []float64{promised, promised}, Color: Ink, Style: Dashed})
-	return []Chart{
-		chart("Error", "WAPE", Axis{Unit: Shares, Include: zero}, func(s eval.Scores) float64 { return s.WAPE / 100 }),
-		chart("Scaled error", scaledName(b.Result), Axis{Include: zero}, b.ScaledError),
+	coverage := newChart("Coverage", "of the "+chart.BandName(topLevel(b.Result)), chart.Axis{Unit: chart.Shares, Include: []float64{promised - 0.1, 1}}, eval.Scores.Coverage)
+	coverage.Lines = append(coverage.Lines, chart.Line{X: coverage.X.Include, Y: []float64{promised, promised}, Color: chart.Ink, Style: chart.Dashed})
+	return []chart.Chart{
+		newChart("Error", "WAPE", chart.Axis{Unit: chart.Shares, Include: zero}, func(s eval.Scores) float64 { return s.WAPE / 100 }),
+		newChart("Scaled error", scaledName(b.Result), chart.Axis{Include: zero}, b.ScaledError),
 		coverage,
 	}
 }
 
-func (b backtestCharts) varianceParts(e *eval.Evaluation) Chart {
+func (b backtestCharts) varianceParts(e *eval.Evaluation) chart.Chart {
 	shares := e.Overall.Parts
-	c := Chart{
+	c := chart.Chart{
 		Title:    e.Label,
 		Subtitle: fmt.Sprintf("dropout %s, members %s, noise %s", Percent(shares[0]), Percent(shares[1]), Percent(shares[2])),
-		X:        b.stepAxis(), Y: Axis{Unit: Shares, Include: []float64{0, 1}, Clip: true},
+		X:        b.stepAxis(), Y: chart.Axis{Unit: chart.Shares, Include: []float64{0, 1}, Clip: true},
 	}
 	floor := make([]float64, len(e.ByStep))
-	for k, part := range []Band{{Label: "dropout", Color: Ink}, {Label: "members", Color: Tint(Alarm, 0.65)}, {Label: "noise", Color: Tint(Muted, 0.28)}} {
+	for k, part := range []chart.Band{{Label: "dropout", Color: chart.Ink}, {Label: "members", Color: chart.Tint(chart.Alarm, 0.65)}, {Label: "noise", Color: chart.Tint(chart.Muted, 0.28)}} {
 		part.X, part.Hi = alongSteps(e, 1, func(s eval.Scores) float64 { return s.Parts[k] })
 		for i := range floor {
 			part.Hi[i] += floor[i]
@@ -254,10 +257,10 @@ func (b backtestCharts) varianceParts(e *eval.Evaluation) Chart {
 	return c
 }
 
-func trainingCurves(e *eval.Evaluation) Chart {
-	c := Chart{Title: e.Label, Subtitle: "loss", X: Axis{Label: "share of training", Unit: Shares, Include: []float64{0, 1}}}
+func trainingCurves(e *eval.Evaluation) chart.Chart {
+	c := chart.Chart{Title: e.Label, Subtitle: "loss", X: chart.Axis{Label: "share of training", Unit: chart.Shares, Include: []float64{0, 1}}}
 	for member, curve := range e.Curves {
-		line := Line{Label: fmt.Sprint("member ", member+1), Y: curve, Color: Color(member), Style: Thin}
+		line := chart.Line{Label: fmt.Sprint("member ", member+1), Y: curve, Color: chart.Color(member), Style: chart.Thin}
 		if len(e.Curves) == len(e.Model.Dropout) {
 			line.Label = fmt.Sprintf("dropout %.4g%%", 100*e.Model.Dropout[member])
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/plume-forecast/plume/cmd/internal/chart"
 	"github.com/plume-forecast/plume/eval"
 )
 
@@ -125,7 +126,7 @@ func seriesSection(r *eval.Result, best *eval.Evaluation) Section {
 		{Name: "Mean size", Numeric: true, Help: "Mean absolute actual value"},
 		{Name: "Error", Numeric: true, Help: "WAPE"},
 		{Name: "Bias", Numeric: true},
-		{Name: "Band held", Numeric: true, Help: "Coverage of the " + bandName(topLevel(r))},
+		{Name: "Band held", Numeric: true, Help: "Coverage of the " + chart.BandName(topLevel(r))},
 	}}
 	models := drawnModels(r)
 	for _, e := range models {

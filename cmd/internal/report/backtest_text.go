@@ -9,6 +9,7 @@ import (
 
 	"github.com/mattn/go-runewidth"
 
+	"github.com/plume-forecast/plume/cmd/internal/chart"
 	"github.com/plume-forecast/plume/eval"
 )
 
@@ -18,7 +19,7 @@ func Comparison(r *eval.Result) Table {
 		{Name: "Dropout list"},
 		{Name: "RMSE", Numeric: true, Help: "Root mean squared error, over all values"},
 		{Name: "Variance", Numeric: true, Help: "Mean predictive variance, in the target's units squared"},
-		{Name: "Coverage", Numeric: true, Help: "Share of actual values inside the " + bandName(topLevel(r))},
+		{Name: "Coverage", Numeric: true, Help: "Share of actual values inside the " + chart.BandName(topLevel(r))},
 	}}
 	for _, e := range r.Models {
 		s := e.Overall

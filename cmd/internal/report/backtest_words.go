@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/plume-forecast/plume/cmd/internal/chart"
 	"github.com/plume-forecast/plume/eval"
 	"github.com/plume-forecast/plume/forecast"
 )
@@ -114,7 +115,7 @@ func biasSentence(s eval.Scores) string {
 func bandSentence(s eval.Scores) string {
 	top := len(s.Bands) - 1
 	judgement := [...]string{"so it is too narrow to plan on", "in line with its promise", "more than it promises"}[1+coverageMiss(s, top)]
-	return fmt.Sprintf("Its %s held %s of the actual values, %s.", bandName(s.Bands[top].Level), Percent(s.Coverage()), judgement)
+	return fmt.Sprintf("Its %s held %s of the actual values, %s.", chart.BandName(s.Bands[top].Level), Percent(s.Coverage()), judgement)
 }
 
 func runnerUpSentence(lead eval.Gain, second *eval.Evaluation) string {

@@ -1,27 +1,28 @@
 package report
 
 import (
+	"github.com/plume-forecast/plume/cmd/internal/chart"
 	"github.com/plume-forecast/plume/forecast/anomaly"
 )
 
 // DetectionChart shows a series over its expected band, with the anomalies circled and a
 // rule where the warm-up ends.
-func DetectionChart(d anomaly.Detection) Chart {
+func DetectionChart(d anomaly.Detection) chart.Chart {
 	rows := d.Anomalies()
-	c, x := Chart{Title: d.ID, Subtitle: Anomalies(len(rows))}, make([]float64, len(d.Values))
+	c, x := chart.Chart{Title: d.ID, Subtitle: Anomalies(len(rows))}, make([]float64, len(d.Values))
 	for row := range x {
-		x[row], c.X.Unit = Position(d.TimeAt(row))
+		x[row], c.X.Unit = chart.Position(d.TimeAt(row))
 	}
-	marks := Line{Label: "anomaly", Color: Alarm, Style: Rings}
+	marks := chart.Line{Label: "anomaly", Color: chart.Alarm, Style: chart.Rings}
 	for _, row := range rows {
 		marks.X, marks.Y = append(marks.X, x[row]), append(marks.Y, d.Values[row])
 	}
 	if d.Warmup < len(x) {
-		c.Bands = []Band{{Label: bandName(d.Level), X: x, Lo: d.Lo, Hi: d.Hi, Color: Tint(Color(0), 0.25)}}
-		c.Lines = []Line{{Label: "expected", X: x, Y: d.Expected, Color: Color(0), Style: Thin}}
+		c.Bands = []chart.Band{{Label: chart.BandName(d.Level), X: x, Lo: d.Lo, Hi: d.Hi, Color: chart.Tint(chart.Color(0), 0.25)}}
+		c.Lines = []chart.Line{{Label: "expected", X: x, Y: d.Expected, Color: chart.Color(0), Style: chart.Thin}}
 		c.Cutoffs = x[d.Warmup : d.Warmup+1]
 	}
-	c.Lines = append(c.Lines, Line{Label: "actual", X: x, Y: d.Values, Color: Ink, Style: Thin}, marks)
+	c.Lines = append(c.Lines, chart.Line{Label: "actual", X: x, Y: d.Values, Color: chart.Ink, Style: chart.Thin}, marks)
 	return c
 }
 

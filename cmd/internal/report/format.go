@@ -3,10 +3,11 @@ package report
 import (
 	"math"
 	"strconv"
-	"strings"
 
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
+
+	"github.com/plume-forecast/plume/cmd/internal/chart"
 )
 
 // absent stands for a figure that could not be worked out.
@@ -53,18 +54,14 @@ func SignedPercent(share float64) string {
 	return "+" + Percent(share)
 }
 
-// fixed writes v with the given decimals, and never as minus zero.
+func levelName(level float64) string { return strconv.FormatFloat(level, 'f', -1, 64) }
+
+func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
+
+// fixed writes v with the given decimals.
 func fixed(v float64, decimals int) string {
 	if !finite(v) {
 		return absent
 	}
-	text := strconv.FormatFloat(v, 'f', decimals, 64)
-	if strings.Trim(text, "-0.") == "" {
-		return strings.TrimPrefix(text, "-")
-	}
-	return text
+	return chart.Fixed(v, decimals)
 }
-
-func levelName(level float64) string { return strconv.FormatFloat(level, 'f', -1, 64) }
-
-func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }

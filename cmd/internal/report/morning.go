@@ -5,6 +5,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/plume-forecast/plume/cmd/internal/chart"
 	"github.com/plume-forecast/plume/data"
 )
 
@@ -23,9 +24,9 @@ type Morning struct {
 	RecentNights int
 	Nights       []LiveNight
 	Worst        []LiveSeries
-	Fans         []Fan
+	Fans         []chart.Fan
 	Anomalies    []Anomaly
-	AnomalyFans  []Fan // of the first few
+	AnomalyFans  []chart.Fan // of the first few
 
 	Changes, Notes    []string
 	SetAside          []data.SetAside
@@ -92,7 +93,7 @@ func (m Morning) verdict() (string, Tone) {
 	if m.Recent.Scores == 0 {
 		return text + ". No forecast has met its actuals yet.", tone
 	}
-	return fmt.Sprintf("%s. The %s held %s of actuals over %s.", text, bandName(m.Levels[m.widest()]), Percent(m.Recent.Coverage[m.widest()]), m.span()), tone
+	return fmt.Sprintf("%s. The %s held %s of actuals over %s.", text, chart.BandName(m.Levels[m.widest()]), Percent(m.Recent.Coverage[m.widest()]), m.span()), tone
 }
 
 func (m Morning) span() string {
@@ -103,7 +104,7 @@ func (m Morning) span() string {
 }
 
 func (m Morning) cards() []Card {
-	band := bandName(m.Levels[m.widest()])
+	band := chart.BandName(m.Levels[m.widest()])
 	cards := []Card{
 		{Label: "Model age", Value: Count(m.ModelAge), Note: fmt.Sprintf("steps since run %d trained it", m.Model)},
 		{Label: "Widening", Value: "×" + fixed(m.Widening, 2), Note: "of the model's own " + band},
@@ -133,32 +134,32 @@ func (m Morning) setAsideSection() Section {
 const smoothing = 7
 
 func (m Morning) liveSection() Section {
-	x, unit := make([]float64, len(m.Nights)), Steps
+	x, unit := make([]float64, len(m.Nights)), chart.Steps
 	for i, night := range m.Nights {
-		x[i], unit = Position(night.AsOf)
+		x[i], unit = chart.Position(night.AsOf)
 	}
-	style := Solid
+	style := chart.Solid
 	if len(x) == 1 {
-		style = Dots
+		style = chart.Dots
 	}
 	over := fmt.Sprintf("over the %d nights up to each", smoothing)
-	coverage := Chart{Title: "Coverage", Subtitle: over, X: Axis{Unit: unit}, Y: Axis{Unit: Shares, Include: []float64{1}}, Wide: true}
+	coverage := chart.Chart{Title: "Coverage", Subtitle: over, X: chart.Axis{Unit: unit}, Y: chart.Axis{Unit: chart.Shares, Include: []float64{1}}, Wide: true}
 	for i, level := range m.Levels {
 		coverage.Lines = append(coverage.Lines,
-			Line{X: []float64{x[0], x[len(x)-1]}, Y: []float64{level / 100, level / 100}, Color: Tint(Color(i), 0.4), Style: Thin},
-			Line{Label: bandName(level), X: x, Y: m.curve(smoothing, func(l Live) float64 { return l.Coverage[i] }), Color: Color(i), Style: style})
+			chart.Line{X: []float64{x[0], x[len(x)-1]}, Y: []float64{level / 100, level / 100}, Color: chart.Tint(chart.Color(i), 0.4), Style: chart.Thin},
+			chart.Line{Label: chart.BandName(level), X: x, Y: m.curve(smoothing, func(l Live) float64 { return l.Coverage[i] }), Color: chart.Color(i), Style: style})
 	}
-	coverage.Lines = append(coverage.Lines, Line{
-		Label: bandName(m.Levels[m.widest()]) + " without adjustment", X: x, Color: Muted, Style: Dashed,
+	coverage.Lines = append(coverage.Lines, chart.Line{
+		Label: chart.BandName(m.Levels[m.widest()]) + " without adjustment", X: x, Color: chart.Muted, Style: chart.Dashed,
 		Y: m.curve(smoothing, func(l Live) float64 { return l.FixedCoverage[m.widest()] }),
 	})
 	mase := func(l Live) float64 { return l.MASE }
-	miss := Chart{Title: "Error", Subtitle: "MASE", X: Axis{Unit: unit}, Y: Axis{Include: []float64{0}}, Wide: true, Lines: []Line{
-		{Label: "each night", X: x, Y: m.curve(1, mase), Color: Muted, Style: Dots},
-		{Label: over, X: x, Y: m.curve(smoothing, mase), Color: Ink},
+	miss := chart.Chart{Title: "Error", Subtitle: "MASE", X: chart.Axis{Unit: unit}, Y: chart.Axis{Include: []float64{0}}, Wide: true, Lines: []chart.Line{
+		{Label: "each night", X: x, Y: m.curve(1, mase), Color: chart.Muted, Style: chart.Dots},
+		{Label: over, X: x, Y: m.curve(smoothing, mase), Color: chart.Ink},
 	}}
 	return Section{
-		Title: "Live coverage and error", Charts: []Chart{coverage, miss},
+		Title: "Live coverage and error", Charts: []chart.Chart{coverage, miss},
 		Intro: "Every published forecast, at every step of its horizon, against the actuals as they are known now.",
 	}
 }
@@ -189,7 +190,7 @@ func (m Morning) seriesSection() Section {
 	t := Table{Searchable: len(m.Worst) > rowsShown, Columns: []Column{
 		{Name: "Series"},
 		{Name: "MASE", Numeric: true, Help: "Mean absolute error, in units of the series' usual change over a season"},
-		{Name: "Coverage", Numeric: true, Help: "Of the " + bandName(m.Levels[m.widest()])},
+		{Name: "Coverage", Numeric: true, Help: "Of the " + chart.BandName(m.Levels[m.widest()])},
 	}}
 	for _, series := range m.Worst {
 		coverage := Value(series.Coverage[m.widest()], Percent)

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 
+	"github.com/plume-forecast/plume/cmd/internal/chart"
 	"github.com/plume-forecast/plume/data"
 )
 
@@ -27,7 +28,7 @@ func (m Morning) anomalyCard() Card {
 }
 
 func (m Morning) anomalySection() Section {
-	band := bandName(m.Levels[m.widest()])
+	band := chart.BandName(m.Levels[m.widest()])
 	t := Table{Searchable: len(m.Anomalies) > rowsShown, Columns: []Column{
 		{Name: "Series"}, {Name: "Time"}, {Name: "Actual", Numeric: true}, {Name: "Expected", Numeric: true},
 		{Name: "Low", Numeric: true, Help: "Of the " + band}, {Name: "High", Numeric: true, Help: "Of the " + band},

@@ -9,11 +9,8 @@ import (
 	"html/template"
 	"image/color"
 	"io"
-	"strings"
 
-	"gonum.org/v1/plot/vg"
-	"gonum.org/v1/plot/vg/draw"
-	"gonum.org/v1/plot/vg/vgsvg"
+	"github.com/plume-forecast/plume/cmd/internal/chart"
 )
 
 var (
@@ -60,7 +57,7 @@ type Section struct {
 	Title    string
 	Intro    string
 	Tables   []Table
-	Charts   []Chart // in a grid; they share a legend if theirs are all the same
+	Charts   []chart.Chart // in a grid; they share a legend if theirs are all the same
 	Notes    []string
 	Facts    []Fact
 	Code     string    // shown as typed, such as a config
@@ -77,11 +74,11 @@ func (p Page) WriteHTML(w io.Writer) error {
 		"style":        func() template.CSS { return template.CSS(pageStyle) },
 		"script":       func() template.JS { return template.JS(pageScript) },
 		"scriptHash":   func() string { return base64.StdEncoding.EncodeToString(hash[:]) },
-		"svg":          inlineSVG,
+		"svg":          chart.Chart.InlineSVG,
 		"rows":         Table.htmlRows,
-		"legend":       legendOf,
+		"legend":       chart.LegendOf,
 		"sharedLegend": sharedLegend,
-		"swatch":       legendEntry.swatch,
+		"swatch":       swatch,
 		"hex":          hex,
 	}).Parse(pageTemplate)
 	if err != nil {
@@ -94,21 +91,11 @@ func (p Page) WriteHTML(w io.Writer) error {
 	return out.Flush()
 }
 
-// inlineSVG draws a chart's axes and data. The page sets the title and legend
-// as text, which wraps and is in the reader's own fonts.
-func inlineSVG(c Chart, class string, width, height float64) template.HTML {
-	canvas := vgsvg.New(vg.Length(width), vg.Length(height))
-	c.drawAxes(draw.New(canvas))
-	_, body, _ := strings.Cut(unclosedSVG(canvas), "<g ")
-	return template.HTML(fmt.Sprintf(`<svg class="%s" viewBox="0 0 %g %g" role="img" aria-label="%s"><g %s</svg>`,
-		class, width, height, template.HTMLEscapeString(c.Title), body))
-}
-
 // sharedLegend returns the legend of several charts if one of them has it all, else nil.
-func sharedLegend(charts []Chart) []legendEntry {
-	all := legendOf(charts...)
+func sharedLegend(charts []chart.Chart) []chart.LegendEntry {
+	all := chart.LegendOf(charts...)
 	for _, c := range charts {
-		if len(charts) > 1 && len(legendOf(c)) == len(all) {
+		if len(charts) > 1 && len(chart.LegendOf(c)) == len(all) {
 			return all
 		}
 	}
@@ -116,11 +103,11 @@ func sharedLegend(charts []Chart) []legendEntry {
 }
 
 // swatch names the style sheet's class for the entry's sample.
-func (e legendEntry) swatch() string {
+func swatch(e chart.LegendEntry) string {
 	if e.Area {
 		return "area"
 	}
-	return [...]string{Solid: "solid", Thin: "thin", Dashed: "dashed", Dots: "dot", Rings: "ring"}[e.Style]
+	return [...]string{chart.Solid: "solid", chart.Thin: "thin", chart.Dashed: "dashed", chart.Dots: "dot", chart.Rings: "ring"}[e.Style]
 }
 
 func hex(c color.NRGBA) string { return fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B) }

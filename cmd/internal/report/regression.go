@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/plume-forecast/plume/cmd/internal/chart"
 	"github.com/plume-forecast/plume/forecast/baseline"
 )
 
@@ -16,22 +17,22 @@ type Regression struct {
 }
 
 // Chart lays the regression out.
-func (r Regression) Chart() Chart {
-	mean := Line{Label: "mean", X: r.Grid, Color: Color(0)}
-	band := Band{Label: "± 1 sd", X: r.Grid, Color: Tint(Color(0), 0.2)}
+func (r Regression) Chart() chart.Chart {
+	mean := chart.Line{Label: "mean", X: r.Grid, Color: chart.Color(0)}
+	band := chart.Band{Label: "± 1 sd", X: r.Grid, Color: chart.Tint(chart.Color(0), 0.2)}
 	for _, x := range r.Grid {
 		m, variance := r.Posterior.At(x)
 		sd := math.Sqrt(variance)
 		mean.Y, band.Lo, band.Hi = append(mean.Y, m), append(band.Lo, m-sd), append(band.Hi, m+sd)
 	}
-	c := Chart{
+	c := chart.Chart{
 		Title:    plural(len(r.X), "point", "points"),
 		Subtitle: fmt.Sprintf("degree %d, noise sd %.3g", r.Posterior.Degree(), math.Sqrt(r.Posterior.NoiseVariance())),
-		Bands:    []Band{band},
+		Bands:    []chart.Band{band},
 	}
 	for _, curve := range r.Curves {
-		c.Lines = append(c.Lines, Line{Label: "drawn from the posterior", X: r.Grid, Y: curve, Color: Tint(Color(1), 0.8), Style: Thin})
+		c.Lines = append(c.Lines, chart.Line{Label: "drawn from the posterior", X: r.Grid, Y: curve, Color: chart.Tint(chart.Color(1), 0.8), Style: chart.Thin})
 	}
-	c.Lines = append(c.Lines, Line{Label: "points", X: r.X, Y: r.Y, Color: Ink, Style: Dots}, mean)
+	c.Lines = append(c.Lines, chart.Line{Label: "points", X: r.X, Y: r.Y, Color: chart.Ink, Style: chart.Dots}, mean)
 	return c
 }

@@ -1,8 +1,9 @@
-package report
+package chart
 
 import (
 	"math"
 	"strconv"
+	"strings"
 	"time"
 
 	"gonum.org/v1/plot"
@@ -61,7 +62,7 @@ func (t ticker) label(v, step, largest float64) string {
 	case largest >= 1e4 && step >= 100:
 		divisor, suffix = 1e3, "k"
 	}
-	return fixed(v/divisor, max(0, -int(math.Floor(math.Log10(step/divisor)+1e-9)))) + suffix
+	return Fixed(v/divisor, max(0, -int(math.Floor(math.Log10(step/divisor)+1e-9)))) + suffix
 }
 
 // calendarTicks falls on whole years, months, Mondays, days or clock times.
@@ -108,4 +109,13 @@ func firstAtLeast(least float64, choices ...float64) float64 {
 		}
 	}
 	return choices[len(choices)-1]
+}
+
+// Fixed writes v with the given decimals, and never as minus zero.
+func Fixed(v float64, decimals int) string {
+	text := strconv.FormatFloat(v, 'f', decimals, 64)
+	if strings.Trim(text, "-0.") == "" {
+		return strings.TrimPrefix(text, "-")
+	}
+	return text
 }

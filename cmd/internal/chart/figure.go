@@ -1,8 +1,9 @@
-package report
+package chart
 
 import (
 	"bytes"
 	"fmt"
+	"html/template"
 	"image/color"
 	"io"
 	"path/filepath"
@@ -84,7 +85,7 @@ func unclosedSVG(canvas *vgsvg.Canvas) string {
 type figureLayout struct {
 	size, cell vg.Point
 	columns    int
-	legend     [][]legendEntry // [row][entry]
+	legend     [][]LegendEntry // [row][entry]
 }
 
 func (f Figure) layout() figureLayout {
@@ -108,7 +109,7 @@ func (f Figure) layout() figureLayout {
 	}
 	width := l.cell.X * vg.Length(l.columns)
 	var used vg.Length
-	for _, entry := range legendOf(f.Charts...) {
+	for _, entry := range LegendOf(f.Charts...) {
 		if used += entry.width(); len(l.legend) == 0 || used > width {
 			l.legend, used = append(l.legend, nil), entry.width()
 		}
@@ -165,11 +166,11 @@ func (c Chart) drawTitled(cell draw.Canvas) {
 
 const swatchWidth = 18
 
-func (e legendEntry) width() vg.Length {
+func (e LegendEntry) width() vg.Length {
 	return swatchWidth + 5 + textWidth(textStyle(11, Ink), e.Label) + 16
 }
 
-func (e legendEntry) draw(canvas draw.Canvas, at vg.Point, room vg.Length) {
+func (e LegendEntry) draw(canvas draw.Canvas, at vg.Point, room vg.Length) {
 	middle := vg.Point{X: at.X + swatchWidth/2, Y: at.Y + 4}
 	switch {
 	case e.Area:
@@ -220,4 +221,14 @@ func textWidth(style text.Style, line string) vg.Length {
 		return 1.12*style.Width(narrow) + wide // the fonts that have them are broader
 	}
 	return style.Width(line)
+}
+
+// InlineSVG draws the chart's axes and data as an element of a page. The page sets the
+// title and the legend as text, which wraps and is in the reader's own fonts.
+func (c Chart) InlineSVG(class string, width, height float64) template.HTML {
+	canvas := vgsvg.New(vg.Length(width), vg.Length(height))
+	c.drawAxes(draw.New(canvas))
+	_, body, _ := strings.Cut(unclosedSVG(canvas), "<g ")
+	return template.HTML(fmt.Sprintf(`<svg class="%s" viewBox="0 0 %g %g" role="img" aria-label="%s"><g %s</svg>`,
+		class, width, height, template.HTMLEscapeString(c.Title), body))
 }

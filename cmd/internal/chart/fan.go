@@ -1,9 +1,10 @@
-package report
+package chart
 
 import (
 	"cmp"
 	"image/color"
 	"slices"
+	"strconv"
 
 	"github.com/plume-forecast/plume/data"
 	"github.com/plume-forecast/plume/forecast"
@@ -20,10 +21,11 @@ type Trace struct {
 func TraceOf(s data.Series, first, last int) Trace {
 	last = max(min(last, len(s.Values)), 0)
 	first = min(max(first, 0), last)
-	return traceOn(s.Timeline.Shift(first), s.Values[first:last])
+	return TraceOn(s.Timeline.Shift(first), s.Values[first:last])
 }
 
-func traceOn(timeline data.Timeline, values []float64) Trace {
+// TraceOn returns values at the steps of a timeline.
+func TraceOn(timeline data.Timeline, values []float64) Trace {
 	times := make([]data.Time, len(values))
 	for i := range times {
 		times[i] = timeline.At(i)
@@ -39,7 +41,7 @@ type Prediction struct {
 
 // PredictionOf returns what a fan shows of a forecast.
 func PredictionOf(f forecast.Forecast) Prediction {
-	return Prediction{Mean: traceOn(f.Timeline, f.Mean), Intervals: f.Intervals}
+	return Prediction{Mean: TraceOn(f.Timeline, f.Mean), Intervals: f.Intervals}
 }
 
 // A Fan shows predictions with their bands beside what happened. Any part may be empty.
@@ -92,7 +94,7 @@ func (f Fan) Chart() Chart {
 		x := place(p.Mean.Times)
 		for i, interval := range slices.Backward(p.Intervals) {
 			strength := 0.17 + 0.3*float64(len(p.Intervals)-1-i)/float64(len(p.Intervals))
-			c.Bands = append(c.Bands, Band{Label: bandName(interval.Level), X: x, Lo: interval.Lo, Hi: interval.Hi, Color: Tint(ink, strength)})
+			c.Bands = append(c.Bands, Band{Label: BandName(interval.Level), X: x, Lo: interval.Lo, Hi: interval.Hi, Color: Tint(ink, strength)})
 		}
 		add(cmp.Or(f.MeanLabel, "forecast"), p.Mean, ink, Solid)
 	}
@@ -111,4 +113,5 @@ func (f Fan) joinedHistory() Trace {
 	return h
 }
 
-func bandName(level float64) string { return levelName(level) + "% band" }
+// BandName returns what legends call an interval, such as "95% band".
+func BandName(level float64) string { return strconv.FormatFloat(level, 'f', -1, 64) + "% band" }

@@ -1,4 +1,4 @@
-package report
+package chart
 
 import (
 	"image/color"
@@ -241,3 +241,5 @@ func (ring) DrawGlyph(c *draw.Canvas, style draw.GlyphStyle, at vg.Point) {
 	path.Arc(at, style.Radius, 0, 2*math.Pi)
 	c.Stroke(path)
 }
+
+func finite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }

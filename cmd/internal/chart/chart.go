@@ -1,4 +1,4 @@
-package report
+package chart
 
 import (
 	"image/color"
@@ -97,30 +97,30 @@ func Tint(c color.NRGBA, strength float64) color.NRGBA {
 	return color.NRGBA{mix(c.R), mix(c.G), mix(c.B), 0xff}
 }
 
-// A legendEntry names one line or band.
-type legendEntry struct {
+// A LegendEntry names one line or band.
+type LegendEntry struct {
 	Label string
 	Color color.NRGBA
 	Style Style
 	Area  bool
 }
 
-// legendOf lists each label of the charts once, lines first.
-func legendOf(charts ...Chart) []legendEntry {
-	var entries []legendEntry
-	add := func(e legendEntry) {
-		if e.Label != "" && !slices.ContainsFunc(entries, func(old legendEntry) bool { return old.Label == e.Label }) {
+// LegendOf lists each label of the charts once, lines first.
+func LegendOf(charts ...Chart) []LegendEntry {
+	var entries []LegendEntry
+	add := func(e LegendEntry) {
+		if e.Label != "" && !slices.ContainsFunc(entries, func(old LegendEntry) bool { return old.Label == e.Label }) {
 			entries = append(entries, e)
 		}
 	}
 	for _, c := range charts {
 		for _, line := range c.Lines {
-			add(legendEntry{Label: line.Label, Color: line.Color, Style: line.Style})
+			add(LegendEntry{Label: line.Label, Color: line.Color, Style: line.Style})
 		}
 	}
 	for _, c := range charts {
 		for _, band := range slices.Backward(c.Bands) {
-			add(legendEntry{Label: band.Label, Color: band.Color, Area: true})
+			add(LegendEntry{Label: band.Label, Color: band.Color, Area: true})
 		}
 	}
 	return entries
