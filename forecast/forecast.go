@@ -155,3 +155,46 @@ func (f Forecast) finite() bool {
 	}
 	return true
 }
+
+// New returns a Gaussian forecast of the steps that follow a series, with bands of 80% and
+// 95%. It is how a model of your own answers. A nil sd makes it a point forecast.
+// It panics if sd is given and is not as long as mean.
+func New(past data.Series, mean, sd []float64) Forecast {
+	if sd != nil && len(sd) != len(mean) {
+		panic("forecast: mean and sd differ in length")
+	}
+	f := newForecast(past, len(mean), nil)
+	copy(f.Mean, mean)
+	for step, deviation := range sd {
+		f.VarNoise[step] = deviation * deviation
+	}
+	f.paths.seed = hashID(past.ID)
+	return f.WithLevels(Model{}.BandLevels())
+}
+
+// WithLevels returns the same forecast with bands of other levels, which are rising percentages.
+func (f Forecast) WithLevels(levels []float64) Forecast {
+	f.Intervals = newForecast(data.Series{}, len(f.Mean), levels).Intervals
+	for _, interval := range f.Intervals {
+		for step := range f.Mean {
+			p := upperShare(interval.Level)
+			interval.Lo[step], interval.Hi[step] = f.Quantile(step, 1-p), f.Quantile(step, p)
+		}
+	}
+	return f
+}
+
+// Quantile returns the least value at a step whose CDF is at least p, for 0 < p < 1.
+func (f Forecast) Quantile(step int, p float64) float64 {
+	if f.Counts {
+		return max(f.counts(step, new(count.Distribution)).Quantile(p), f.floor())
+	}
+	return max(f.Mean[step]+f.SD(step)*f.paths.warp(step, distuv.UnitNormal.Quantile(p)), f.floor())
+}
+
+// PIT returns the probabilities that the value at a step is below y, and at most y. They differ
+// where y itself has a chance: a count, or the minimum. If the forecast is right, a uniform draw
+// between them is uniform on [0, 1].
+func (f Forecast) PIT(step int, y float64) (below, atMost float64) {
+	return f.CDF(step, math.Nextafter(y, math.Inf(-1))), f.CDF(step, y)
+}
