@@ -12,8 +12,6 @@ import (
 	"testing"
 	"time"
 
-	"gocloud.dev/blob"
-
 	"github.com/plume-forecast/plume/cmd/internal/files"
 )
 
@@ -46,14 +44,10 @@ func eventually(t testing.TB, what string, holds func() bool) {
 // objects lists the keys under an s3:// prefix.
 func objects(t testing.TB, location string) (keys []string) {
 	t.Helper()
-	bucket, prefix, err := files.OpenBucket(t.Context(), location)
+	bucket, err := files.OpenBucket(t.Context(), location)
 	must(t, err)
-	defer bucket.Close()
-	all, failure := bucket.List(&blob.ListOptions{Prefix: prefix + "/"}).All(t.Context())
-	for object := range all {
-		keys = append(keys, object.Key)
-	}
-	must(t, failure())
+	keys, err = bucket.List(t.Context(), "")
+	must(t, err)
 	return keys
 }
 

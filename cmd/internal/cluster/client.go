@@ -188,7 +188,6 @@ func (c *Client) start(ctx context.Context, id, workflow string, a address, argu
 	if err != nil {
 		return err
 	}
-	defer f.close()
 	err = fill(ctx, f)
 	// From here an interrupt waits, so that no workflow starts unknown to Close.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), Grace)
@@ -220,7 +219,6 @@ func collect(ctx context.Context, a address, s spec) ([]result, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer f.close()
 	results := make([]result, len(s.Fits))
 	return results, each(ctx, len(results), func(ctx context.Context, fit int) error {
 		predictor, err := readPredictor(ctx, f, s.predictorAt(fit))

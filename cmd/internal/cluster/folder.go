@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"net"
 	"net/http"
 	"net/url"
@@ -15,8 +16,6 @@ import (
 	"strings"
 	"time"
 
-	"gocloud.dev/blob"
-	"gocloud.dev/gcerrors"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/plume-forecast/plume/cmd/internal/files"
@@ -45,25 +44,23 @@ type address struct {
 // A folder is an open address. Each of its objects appears whole or not at all.
 type folder struct {
 	address
-	bucket *blob.Bucket
+	objects files.Objects
 }
 
 func (a address) open(ctx context.Context) (*folder, error) {
 	if !strings.HasPrefix(a.Name, folderPrefix) || filepath.Base(a.Name) != a.Name {
 		return nil, fmt.Errorf("%q is not the name of a job's folder", a.Name)
 	}
-	var bucket *blob.Bucket
-	var prefix string
-	var err error
-	if files.IsURL(a.Store) {
-		bucket, prefix, err = files.OpenBucket(ctx, a.Store)
-	} else if bucket, err = files.OpenFolder(a.Store); err != nil {
-		err = data.Invalidf("cluster.store must be a bucket, or a folder that every worker sees: %w", err)
+	if !files.IsURL(a.Store) {
+		if _, err := os.ReadDir(a.Store); err != nil {
+			return nil, data.Invalidf("cluster.store must be a bucket, or a folder that every worker sees: %w", err)
+		}
 	}
+	objects, err := files.OpenObjects(ctx, files.Join(a.Store, a.Name))
 	if err != nil {
 		return nil, err
 	}
-	return &folder{a, blob.PrefixedBucket(bucket, path.Join(prefix, a.Name)+"/")}, nil
+	return &folder{a, objects}, nil
 }
 
 // shareable returns a location as it reads from any working directory. It refuses one
@@ -82,11 +79,9 @@ func shareable(location string) (string, error) {
 	return location, nil
 }
 
-func (f *folder) close() { f.bucket.Close() }
-
 func (f *folder) read(ctx context.Context, key string) (content []byte, err error) {
 	err = f.persist(ctx, key, func(ctx context.Context) error {
-		content, err = f.bucket.ReadAll(ctx, key)
+		content, err = f.objects.Read(ctx, key)
 		return err
 	})
 	return content, err
@@ -97,7 +92,7 @@ func (f *folder) write(ctx context.Context, key string, content []byte) error {
 }
 
 func (f *folder) writeOnce(ctx context.Context, key string, content []byte) error {
-	return f.bucket.WriteAll(ctx, key, content, files.Opaque())
+	return f.objects.Write(ctx, key, content)
 }
 
 func readJSON[T any](ctx context.Context, f *folder, key string) (value T, err error) {
@@ -126,7 +121,7 @@ func (f *folder) persist(ctx context.Context, key string, operation func(context
 		switch {
 		case err == nil || ctx.Err() != nil:
 			return ctx.Err()
-		case gcerrors.Code(err) == gcerrors.NotFound:
+		case errors.Is(err, fs.ErrNotExist):
 			return fmt.Errorf("%s: %w; client and workers must see the same cluster.store", f.describe(key), errAbsent)
 		case !isOutage(err) || time.Now().After(deadline):
 			return fmt.Errorf("%s: %w", f.describe(key), err)
@@ -158,11 +153,11 @@ func (f *folder) remove(ctx context.Context) error {
 		return os.RemoveAll(filepath.Join(f.Store, f.Name))
 	}
 	return f.persist(ctx, "", func(ctx context.Context) error {
-		keys, err := files.Keys(ctx, f.bucket, nil)
+		keys, err := f.objects.List(ctx, "")
 		if err != nil {
 			return err
 		}
-		return each(ctx, len(keys), func(ctx context.Context, i int) error { return files.Delete(ctx, f.bucket, keys[i]) })
+		return each(ctx, len(keys), func(ctx context.Context, i int) error { return f.objects.Delete(ctx, keys[i]) })
 	})
 }
 

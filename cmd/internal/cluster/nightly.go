@@ -74,7 +74,6 @@ func (c *Client) Nightly(ctx context.Context, j *job.Job, options nightly.Option
 	if err != nil {
 		return summary, err
 	}
-	defer f.close()
 	shown := 0
 	showNotes := func() {
 		notes, _ := f.read(ctx, notesKey) // there may be none

@@ -68,7 +68,6 @@ func (r nightlyRunner) run(ctx context.Context, n night) error {
 	if err != nil {
 		return verdict(ctx, err, -1)
 	}
-	defer f.close()
 	err = r.runIn(ctx, f, n, notes)
 	// The holder may be an earlier attempt, which has yet to hear that it was given up.
 	if errors.Is(err, store.ErrBusy) && activity.GetInfo(ctx).Attempt > 1 {

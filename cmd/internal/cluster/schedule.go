@@ -29,7 +29,6 @@ func (c *Client) Schedule(ctx context.Context, j *job.Job) error {
 	if err != nil {
 		return err
 	}
-	defer f.close()
 	run := night{settings: c.settings, Scheduled: true}
 	run.Folder = f.address
 	when := client.ScheduleSpec{
@@ -82,7 +81,6 @@ func (c *Client) Unschedule(ctx context.Context, j *job.Job) error {
 	if err != nil {
 		return err
 	}
-	defer f.close()
 	err = c.temporal.ScheduleClient().GetHandle(ctx, f.Name).Delete(ctx)
 	if _, absent := errors.AsType[*serviceerror.NotFound](err); absent {
 		return data.Invalidf("the store %s has no schedule", files.Name(nightly.StoreOf(j)))

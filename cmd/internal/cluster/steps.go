@@ -127,7 +127,6 @@ func (r *runner) turnTo(ctx context.Context, a address) error {
 		return err
 	}
 	if r.spec, err = readSpec(ctx, f); err != nil {
-		f.close()
 		return err
 	}
 	r.folder = f
@@ -135,9 +134,6 @@ func (r *runner) turnTo(ctx context.Context, a address) error {
 }
 
 func (d *desk) clear() {
-	if d.folder != nil {
-		d.folder.close()
-	}
 	*d = desk{}
 }
 
@@ -304,7 +300,6 @@ func removeFolder(ctx context.Context, a address) error {
 	defer heartbeat(ctx, new(gauge).read)()
 	f, err := a.open(ctx)
 	if err == nil {
-		defer f.close()
 		err = f.remove(ctx)
 	}
 	return verdict(ctx, err, -1)

@@ -21,7 +21,6 @@ func sendJob(t *testing.T, change func(*parcel)) *folder {
 	change(p)
 	f, err := address{t.TempDir(), "plume-job-test"}.open(t.Context())
 	must(t, err)
-	t.Cleanup(f.close)
 	must(t, p.send(t.Context(), f))
 	return f
 }
@@ -48,7 +47,7 @@ func TestPredictingNeedsOneShardAndCanBeRepeated(t *testing.T) {
 	s := step{settings: settings{Folder: f.address}, Part: 1}
 	must(t, take(r.planFit, s))
 	for _, other := range []int{0, 2} {
-		must(t, f.bucket.Delete(t.Context(), r.spec.Fits[0].Ask.key(other)))
+		must(t, f.objects.Delete(t.Context(), r.spec.Fits[0].Ask.key(other)))
 	}
 	var written []string
 	for _, worker := range []*runner{r, new(runner)} {
@@ -100,7 +99,6 @@ func TestCleaningRemovesOnlyAJobsFolder(t *testing.T) {
 func TestAnOrderOfFormat1StillReads(t *testing.T) {
 	f, err := address{"testdata", "plume-nightly-format1"}.open(t.Context())
 	must(t, err)
-	defer f.close()
 	o, err := readJSON[order](t.Context(), f, orderKey)
 	must(t, err)
 	j := o.job()

@@ -1,27 +1,57 @@
 package files
 
 import (
+	"bufio"
+	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
+	"net/http"
 	"regexp"
 	"strings"
 	"sync"
+	"time"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/feature/s3/transfermanager"
+	"github.com/aws/aws-sdk-go-v2/feature/s3/transfermanager/types"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
-	"github.com/aws/smithy-go/logging"
-	"gocloud.dev/blob"
-	_ "gocloud.dev/blob/s3blob" // s3:// URLs
-	"gocloud.dev/gcerrors"
 
 	"github.com/plume-forecast/plume/data"
 )
 
+const (
+	// abortWait is how long the parts of a failed upload are given to be discarded.
+	abortWait = 5 * time.Second
+	// mostConflicts is how often a write is sent while the server is busy with another of its key.
+	mostConflicts = 8
+)
+
+// ErrChanged says that a conditional write found another version than it expected.
+var ErrChanged = errors.New("another writer came first")
+
 var userInfo = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([^/@]*|[^/:]*:[^@]*)@`) })
 
-// OpenBucket opens the bucket of a URL such as s3://bucket/key?region=eu-west-1,
-// and returns the key within it. The key is taken as written, as AWS's tools take it.
-func OpenBucket(ctx context.Context, url string) (bucket *blob.Bucket, key string, err error) {
+// A Bucket holds the objects under a prefix in S3.
+type Bucket struct {
+	client       *s3.Client
+	settings     bucketSettings
+	name, prefix string
+}
+
+// OpenBucket opens a URL such as s3://bucket/prefix?region=eu-west-1.
+func OpenBucket(ctx context.Context, url string) (*Bucket, error) {
+	b, prefix, err := splitURL(ctx, url)
+	if prefix = strings.TrimSuffix(prefix, "/"); prefix != "" {
+		b.prefix = prefix + "/"
+	}
+	return b, err
+}
+
+// splitURL opens a URL's whole bucket, and returns the key as it is written, as AWS's tools take it.
+func splitURL(ctx context.Context, url string) (b *Bucket, key string, err error) {
 	rest, ok := strings.CutPrefix(url, "s3://")
 	if !ok {
 		return nil, "", data.Invalidf("%s: only s3:// URLs are supported; use a file on disk, or - for standard input", Name(url))
@@ -30,88 +60,169 @@ func OpenBucket(ctx context.Context, url string) (bucket *blob.Bucket, key strin
 	if userInfo().MatchString(rest) {
 		return nil, "", data.Invalidf("%s: keys do not go in the URL; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY", Name(url))
 	}
-	name, key, _ := strings.Cut(rest, "/")
-	bucket, err = blob.OpenBucket(ctx, "s3://"+name+"?"+query)
+	b = new(Bucket)
+	if b.name, key, _ = strings.Cut(rest, "/"); b.name == "" {
+		return nil, "", data.Invalidf("%s names no bucket; write it like s3://bucket/sales.csv", Name(url))
+	}
+	if b.settings, err = parseBucketSettings(query); err == nil {
+		b.client, err = b.settings.connect(ctx)
+	}
 	if err != nil {
-		problem := strings.ReplaceAll(err.Error(), "?"+query, "")
-		return nil, "", data.Invalidf("%s: %s", Name(url), problem)
+		return nil, "", data.Invalidf("%s: %w", Name(url), err)
 	}
-	// The SDK would print a line for each download that has no checksum, and the URL has no setting for it.
-	if client := new(s3.Client); bucket.As(&client) {
-		*client = *s3.New(client.Options(), func(o *s3.Options) { o.Logger = logging.Nop{} })
+	return b, key, nil
+}
+
+// A Version is an object as it was read. The zero value is one that was absent.
+type Version struct {
+	Content string
+	Tag     string
+}
+
+func (b *Bucket) get(ctx context.Context, key string) (*s3.GetObjectOutput, error) {
+	object, err := b.client.GetObject(ctx, &s3.GetObjectInput{Bucket: &b.name, Key: new(b.prefix + key)})
+	if statusOf(err) == http.StatusNotFound {
+		return nil, fs.ErrNotExist
 	}
-	return bucket, key, nil
+	return object, err
 }
 
-func locateObject(ctx context.Context, url string) (*blob.Bucket, string, error) {
-	bucket, key, err := OpenBucket(ctx, url)
-	if err == nil && (key == "" || strings.HasSuffix(key, "/")) {
-		bucket.Close()
-		return nil, "", data.Invalidf("%s names no object; write it like s3://bucket/sales.csv", Name(url))
-	}
-	return bucket, key, err
+// Read implements [Objects].
+func (b *Bucket) Read(ctx context.Context, key string) ([]byte, error) {
+	content, _, err := b.read(ctx, key)
+	return content, err
 }
 
-type objectReader struct {
-	*blob.Reader
-	bucket *blob.Bucket
-}
-
-func (r objectReader) Close() error {
-	defer r.bucket.Close()
-	return r.Reader.Close()
-}
-
-func openObject(ctx context.Context, url string) (io.ReadCloser, error) {
-	bucket, key, err := locateObject(ctx, url)
+func (b *Bucket) read(ctx context.Context, key string) (content []byte, tag string, err error) {
+	object, err := b.get(ctx, key)
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
-	reader, err := bucket.NewReader(ctx, key, nil)
-	if err == nil {
-		return objectReader{reader, bucket}, nil
-	}
-	bucket.Close()
-	if gcerrors.Code(err) == gcerrors.NotFound {
-		return nil, data.Invalidf("cannot read %s: no such object", Name(url))
-	}
-	return nil, fmt.Errorf("cannot read %s: %w", Name(url), err)
+	defer object.Body.Close()
+	whole := bytes.NewBuffer(make([]byte, 0, max(aws.ToInt64(object.ContentLength), 0)+bytes.MinRead))
+	_, err = whole.ReadFrom(object.Body)
+	return whole.Bytes(), aws.ToString(object.ETag), err
 }
 
-func writeObject(ctx context.Context, url string, write func(io.Writer) error) error {
-	bucket, key, err := locateObject(ctx, url)
-	if err != nil {
-		return err
-	}
-	defer bucket.Close()
-	ctx, abort := context.WithCancel(ctx)
-	defer abort()
-	writer, err := bucket.NewWriter(ctx, key, nil)
-	if err != nil {
-		return err
-	}
-	if err := Stream(ctx, writer, write); err != nil {
-		abort() // Close then discards the upload instead of completing it
-		writer.Close()
-		return err
-	}
-	return writer.Close()
-}
-
-// checkObject finds a missing bucket, an unreachable server or absent keys. A
-// refusal proves nothing: a policy may allow writes and forbid listing.
-func checkObject(ctx context.Context, url string) error {
-	bucket, _, err := locateObject(ctx, url)
-	if err != nil {
-		return err
-	}
-	defer bucket.Close()
-	exists, err := bucket.IsAccessible(ctx)
+// Version reads an object and its tag in one request, so that they agree.
+func (b *Bucket) Version(ctx context.Context, key string) (Version, error) {
+	content, tag, err := b.read(ctx, key)
 	switch {
-	case err != nil && !strings.Contains(err.Error(), "AccessDenied"):
-		return fmt.Errorf("cannot write %s: %w", Name(url), err)
-	case err == nil && !exists:
-		return data.Invalidf("cannot write %s: no such bucket", Name(url))
+	case errors.Is(err, fs.ErrNotExist):
+		return Version{}, nil
+	case err == nil && tag == "":
+		return Version{}, errors.New("the server gives its objects no ETag")
 	}
-	return nil
+	return Version{string(content), tag}, err
+}
+
+// Write implements [Objects].
+func (b *Bucket) Write(ctx context.Context, key string, content []byte) error {
+	return b.upload(ctx, key, nil, Bytes(content))
+}
+
+// WriteIf replaces the object that has a tag, or with "" creates one. If it finds another, it fails with [ErrChanged].
+func (b *Bucket) WriteIf(ctx context.Context, key, tag string, content []byte) error {
+	return b.upload(ctx, key, &tag, Bytes(content))
+}
+
+// upload writes an object, on condition of a tag unless that is nil. S3 refuses with 412 if the condition
+// fails, and with 404 if the object is gone. Its 409 only says that another write is under way, which may fail.
+func (b *Bucket) upload(ctx context.Context, key string, tag *string, write func(io.Writer) error) error {
+	for attempt := 1; ; attempt++ {
+		err := b.uploadOnce(ctx, key, tag, write)
+		switch status := statusOf(err); {
+		case status == http.StatusPreconditionFailed, status == http.StatusNotFound && aws.ToString(tag) != "":
+			return ErrChanged
+		case status == http.StatusNotFound && strings.Contains(err.Error(), "NoSuchBucket"):
+			return data.Invalidf("no such bucket")
+		case status != http.StatusConflict || attempt == mostConflicts:
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(10 * time.Millisecond << attempt):
+		}
+	}
+}
+
+func (b *Bucket) uploadOnce(ctx context.Context, key string, tag *string, write func(io.Writer) error) error {
+	input := &transfermanager.UploadObjectInput{
+		Bucket: &b.name, Key: new(b.prefix + key), ServerSideEncryption: types.ServerSideEncryption(b.settings.encryption),
+	}
+	if b.settings.kmsKey != "" {
+		input.SSEKMSKeyID = &b.settings.kmsKey
+	}
+	if input.IfMatch = tag; tag != nil && *tag == "" {
+		input.IfMatch, input.IfNoneMatch = nil, new("*")
+	}
+	reader, writer := io.Pipe()
+	defer context.AfterFunc(ctx, func() { writer.CloseWithError(ctx.Err()) })()
+	sent := make(chan error, 1)
+	done := beginUpload()
+	go func() {
+		defer done()
+		err := b.send(ctx, input, reader)
+		reader.CloseWithError(err)
+		sent <- err
+	}()
+	err := Stream(ctx, writer, write)
+	writer.CloseWithError(err)
+	if failure := <-sent; err == nil {
+		return failure
+	} else if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return err
+}
+
+// send uploads a body, in parts if it is long. Should it fail, it has the server discard them.
+func (b *Bucket) send(ctx context.Context, input *transfermanager.UploadObjectInput, body io.Reader) error {
+	const sniffed = 512
+	buffered := bufio.NewReaderSize(body, sniffed)
+	start, err := buffered.Peek(sniffed)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return err
+	}
+	input.Body, input.ContentType = buffered, new(http.DetectContentType(start))
+	_, err = transfermanager.New(b.client, func(o *transfermanager.Options) {
+		o.FailTimeout, o.RequestChecksumCalculation = abortWait, b.client.Options().RequestChecksumCalculation
+	}).UploadObject(ctx, input)
+	return err
+}
+
+// List implements [Objects].
+func (b *Bucket) List(ctx context.Context, prefix string) (keys []string, err error) {
+	pages := s3.NewListObjectsV2Paginator(b.client, &s3.ListObjectsV2Input{Bucket: &b.name, Prefix: new(b.prefix + prefix)})
+	for pages.HasMorePages() {
+		page, err := pages.NextPage(ctx)
+		if statusOf(err) == http.StatusNotFound {
+			return nil, data.Invalidf("no such bucket")
+		} else if err != nil {
+			return nil, fmt.Errorf("listing, which needs the permission s3:ListBucket: %w", err)
+		}
+		for _, object := range page.Contents {
+			keys = append(keys, strings.TrimPrefix(aws.ToString(object.Key), b.prefix))
+		}
+	}
+	return keys, nil
+}
+
+// Delete implements [Objects].
+func (b *Bucket) Delete(ctx context.Context, key string) error {
+	_, err := b.client.DeleteObject(ctx, &s3.DeleteObjectInput{Bucket: &b.name, Key: new(b.prefix + key)})
+	if statusOf(err) == http.StatusNotFound {
+		return nil
+	}
+	return err
+}
+
+// statusOf returns the HTTP status behind an error, or 0.
+func statusOf(err error) int {
+	var response interface{ HTTPStatusCode() int }
+	if errors.As(err, &response) {
+		return response.HTTPStatusCode()
+	}
+	return 0
 }

@@ -65,11 +65,21 @@ func Open(ctx context.Context, location string) (io.ReadCloser, error) {
 // location keeps what it had. A symbolic link is followed, and a device or a
 // pipe is written in place.
 func Write(ctx context.Context, location string, write func(io.Writer) error) error {
+	return WriteGuarded(ctx, location, nil, write)
+}
+
+// A Guard fails once its caller has lost the right to write.
+type Guard func(context.Context) error
+
+// WriteGuarded is [Write] for one of several writers that take turns, and who may stall and
+// lose its turn. However late it wakes, it does not replace what the next has written, if
+// that one began with a [Sweep]. A nil guard always agrees. write may be called again.
+func WriteGuarded(ctx context.Context, location string, guard Guard, write func(io.Writer) error) error {
 	var err error
 	if IsURL(location) {
-		err = writeObject(ctx, location, write)
+		err = writeObject(ctx, location, guard, write)
 	} else {
-		err = writeLocal(ctx, location, write)
+		err = writeLocal(ctx, location, guard, write)
 	}
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", Name(location), Cause(err))

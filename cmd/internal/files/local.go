@@ -11,19 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
 )
-
-// pending holds the names of the temporary files that are being written.
-var pending sync.Map
-
-// Abandon removes the temporary files of writes still under way. It is for a
-// process that is about to exit without waiting for them.
-func Abandon() {
-	for name := range pending.Range {
-		os.Remove(name.(string))
-	}
-}
 
 // Stream buffers what write produces into w, and stops when ctx ends.
 func Stream(ctx context.Context, w io.Writer, write func(io.Writer) error) error {
@@ -46,14 +34,14 @@ func (c contextWriter) Write(p []byte) (int, error) {
 	return c.w.Write(p)
 }
 
-func writeLocal(ctx context.Context, path string, write func(io.Writer) error) error {
+func writeLocal(ctx context.Context, path string, guard Guard, write func(io.Writer) error) error {
 	switch {
 	case path == "/dev/stdout":
 		return Stream(ctx, os.Stdout, write)
 	case path == "/dev/stderr":
 		return Stream(ctx, os.Stderr, write)
 	case !isStream(path):
-		return replace(ctx, followLinks(path), write)
+		return replace(ctx, followLinks(path), guard, write)
 	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
 	if err != nil {
@@ -91,7 +79,7 @@ func followLinks(path string) string {
 }
 
 // replace writes beside path, then renames. The new file keeps the old one's permissions.
-func replace(ctx context.Context, path string, write func(io.Writer) error) error {
+func replace(ctx context.Context, path string, guard Guard, write func(io.Writer) error) error {
 	file, discard, err := createBeside(path)
 	if err != nil {
 		return err
@@ -106,16 +94,21 @@ func replace(ctx context.Context, path string, write func(io.Writer) error) erro
 	if err := errors.Join(file.Sync(), file.Close(), ctx.Err()); err != nil {
 		return err
 	}
+	if guard != nil {
+		if err := guard(ctx); err != nil {
+			return err
+		}
+	}
 	return os.Rename(file.Name(), path)
 }
 
 func createBeside(path string) (file *os.File, discard func(), err error) {
 	dir, base := filepath.Split(path)
 	name := dir + tempPrefix(base) + rand.Text()[:12] + ".tmp"
-	pending.Store(name, nil)
+	temporaries.Store(name, nil)
 	file, err = os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
-		pending.Delete(name)
+		temporaries.Delete(name)
 		if errors.Is(err, fs.ErrNotExist) {
 			err = fmt.Errorf("the folder %s does not exist", filepath.Clean(dir))
 		}
@@ -124,7 +117,7 @@ func createBeside(path string) (file *os.File, discard func(), err error) {
 	return file, func() {
 		file.Close()
 		os.Remove(name)
-		pending.Delete(name)
+		temporaries.Delete(name)
 	}, nil
 }
 

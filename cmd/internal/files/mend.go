@@ -17,8 +17,13 @@ func tempPrefix(name string) string {
 	return fmt.Sprintf(".plume-%x-", sum[:4])
 }
 
-// Sweep removes the temporary files that killed processes left when they wrote a
-// location. The caller knows that no living one is writing it.
+// IsTemporary reports whether a file's name is that of a write under way, or of one that was killed.
+func IsTemporary(name string) bool {
+	return strings.HasPrefix(name, ".plume-") && strings.HasSuffix(name, ".tmp")
+}
+
+// Sweep removes the temporary files that killed or stalled processes left when they
+// wrote a location. The caller has the sole right to write it.
 func Sweep(location string) {
 	if location == "" || IsURL(location) {
 		return
@@ -27,7 +32,7 @@ func Sweep(location string) {
 	entries, _ := os.ReadDir(dir + ".") // a folder that cannot be listed may still be written
 	prefix := tempPrefix(name)
 	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), prefix) && strings.HasSuffix(entry.Name(), ".tmp") {
+		if strings.HasPrefix(entry.Name(), prefix) && IsTemporary(entry.Name()) {
 			os.Remove(dir + entry.Name())
 		}
 	}

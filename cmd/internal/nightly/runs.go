@@ -34,7 +34,8 @@ func Open(ctx context.Context, j *job.Job) (*Runs, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Runs{settings: s, job: j, store: store.New(backend, files.Name(s.store)), write: files.Write}, nil
+	opened := store.New(backend, files.Name(s.store))
+	return &Runs{settings: s, job: j, store: opened, write: opened.Publish}, nil
 }
 
 // Close lets go of the store.

@@ -1,18 +1,19 @@
 package store
 
 import (
+	"context"
 	"errors"
+	"io"
 	"net/http"
 	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
-	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
 
+	"github.com/plume-forecast/plume/cmd/internal/files"
 	"github.com/plume-forecast/plume/cmd/internal/testenv"
 	"github.com/plume-forecast/plume/data"
 )
@@ -34,18 +35,6 @@ func expectError(t *testing.T, what string, got, want error) {
 	if !errors.Is(got, want) {
 		t.Fatalf("%s: got %v, want %v", what, got, want)
 	}
-}
-
-// through sends the test's later connections to its S3 server by way of a handler.
-func through(t *testing.T, handle func(w http.ResponseWriter, r *http.Request, server http.Handler)) {
-	target, err := url.Parse(os.Getenv("AWS_ENDPOINT_URL"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	server := httputil.NewSingleHostReverseProxy(target)
-	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { handle(w, r, server) }))
-	t.Cleanup(proxy.Close)
-	t.Setenv("AWS_ENDPOINT_URL", proxy.URL)
 }
 
 func TestOneOfManyRunsGetsABucket(t *testing.T) {
@@ -95,7 +84,7 @@ func TestAStalledRunLosesABucketAndCannotCommit(t *testing.T) {
 func TestALostAnswerIsNotALostRace(t *testing.T) {
 	location := testenv.Bucket(t)
 	var lost atomic.Bool
-	through(t, func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+	testenv.Intercept(t, func(w http.ResponseWriter, r *http.Request, server http.Handler) {
 		if r.Method == http.MethodPut && strings.HasSuffix(r.URL.Path, pointerKey) && !lost.Swap(true) {
 			server.ServeHTTP(httptest.NewRecorder(), r)
 			w.WriteHeader(http.StatusServiceUnavailable)
@@ -115,7 +104,7 @@ func TestALostAnswerIsNotALostRace(t *testing.T) {
 
 func TestAServerThatIgnoresConditionsIsRefused(t *testing.T) {
 	location := testenv.Bucket(t)
-	through(t, func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+	testenv.Intercept(t, func(w http.ResponseWriter, r *http.Request, server http.Handler) {
 		answer := httptest.NewRecorder()
 		if r.Method != http.MethodPut {
 			server.ServeHTTP(w, r)
@@ -124,4 +113,50 @@ func TestAServerThatIgnoresConditionsIsRefused(t *testing.T) {
 		}
 	})
 	expectError(t, "locking", bucketAt(t, location, leaseTerm).Lock(t.Context()), data.ErrInvalid)
+}
+
+func TestAConflictIsNotALostRace(t *testing.T) {
+	location := testenv.Bucket(t)
+	var puts atomic.Int32
+	testenv.Intercept(t, func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+		if r.Method == http.MethodPut && puts.Add(1)%3 != 0 {
+			http.Error(w, "<Error><Code>ConditionalRequestConflict</Code></Error>", http.StatusConflict)
+			return
+		}
+		server.ServeHTTP(w, r)
+	})
+	b := bucketAt(t, location, time.Hour)
+	expectError(t, "locking", b.Lock(t.Context()), nil)
+	expectError(t, "committing", b.MovePointer(t.Context(), pointerKey, []byte("1")), nil)
+	if content, err := b.Read(t.Context(), pointerKey); string(content) != "1" {
+		t.Errorf("the pointer holds %q (%v)", content, err)
+	}
+}
+
+func TestAStalledRunCannotPublishOverTheNext(t *testing.T) {
+	for _, published := range []string{testenv.Bucket(t) + "/forecast.csv", filepath.Join(t.TempDir(), "forecast.csv")} {
+		for _, afterGuard := range []bool{false, true} {
+			location, ctx := testenv.Bucket(t), t.Context()
+			stalled, next := bucketAt(t, location, time.Hour), bucketAt(t, location, 100*time.Millisecond)
+			expectError(t, "locking", stalled.Lock(ctx), nil)
+			stall := sync.OnceFunc(func() {
+				expectError(t, "taking over", next.Lock(ctx), nil)
+				files.Sweep(published)
+				expectError(t, "publishing", New(next, "").Publish(ctx, published, files.Bytes([]byte("newer "+location))), nil)
+			})
+			err := files.WriteGuarded(ctx, published, func(ctx context.Context) error {
+				if !afterGuard {
+					stall()
+				}
+				defer stall()
+				return stalled.Guard()(ctx)
+			}, files.Bytes([]byte("older")))
+			file := must(files.Open(ctx, published))
+			if got := string(must(io.ReadAll(file))); err == nil || got != "newer "+location {
+				t.Errorf("%s holds %q, and the stalled run got %v", published, got, err)
+			}
+			file.Close()
+			next.Close()
+		}
+	}
 }

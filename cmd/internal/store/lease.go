@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/plume-forecast/plume/cmd/internal/files"
 	"github.com/plume-forecast/plume/data"
 )
 
@@ -23,24 +24,24 @@ const (
 // A lease is a lock in a bucket: an object that its holder keeps changing. Whoever finds it
 // taken watches it, and takes it over if it does not change. So no two clocks need agree.
 type lease struct {
-	blobs
-	term time.Duration
+	bucket *files.Bucket
+	term   time.Duration
 
 	mu      sync.Mutex
 	holder  string // "" unless held
 	beat    int
-	held    version
+	held    files.Version
 	renewed time.Time
 	stop    func()
 }
 
 // take gets the lease, or fails with ErrBusy. It reports whether the last holder never released it.
 func (l *lease) take(ctx context.Context) (seized bool, err error) {
-	found, err := l.version(ctx, leaseKey)
+	found, err := l.bucket.Version(ctx, leaseKey)
 	if err != nil {
 		return false, err
 	}
-	if seized = found.tag != "" && found.content != free; seized {
+	if seized = found.Tag != "" && found.Content != free; seized {
 		if err := l.outwait(ctx, found); err != nil {
 			return false, err
 		}
@@ -60,12 +61,12 @@ func (l *lease) take(ctx context.Context) (seized bool, err error) {
 }
 
 // outwait fails with ErrBusy as soon as the holder shows a sign of life.
-func (l *lease) outwait(ctx context.Context, found version) error {
+func (l *lease) outwait(ctx context.Context, found files.Version) error {
 	for start := time.Now(); time.Since(start) < l.term; {
 		if err := l.pause(ctx); err != nil {
 			return err
 		}
-		if now, err := l.version(ctx, leaseKey); err != nil {
+		if now, err := l.bucket.Version(ctx, leaseKey); err != nil {
 			return err
 		} else if now != found {
 			return ErrBusy
@@ -78,10 +79,10 @@ func (l *lease) outwait(ctx context.Context, found version) error {
 func (l *lease) checkServer(ctx context.Context) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	for _, wrong := range []version{{}, {tag: `"00000000000000000000000000000000"`}} {
-		if err := l.writeIf(ctx, leaseKey, wrong, l.held.content); err == nil {
+	for _, wrong := range []string{"", `"00000000000000000000000000000000"`} {
+		if err := l.bucket.WriteIf(ctx, leaseKey, wrong, []byte(l.held.Content)); err == nil {
 			return data.Invalidf("the server ignores conditional writes, so two runs could both publish; use a folder, or another server")
-		} else if !errors.Is(err, errChanged) {
+		} else if !errors.Is(err, files.ErrChanged) {
 			return err
 		}
 	}
@@ -125,17 +126,17 @@ func (l *lease) replace(ctx context.Context, content string) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, leaseTerm/3)
 	defer cancel()
-	now, err := l.swap(ctx, leaseKey, l.held, content)
-	if errors.Is(err, errChanged) {
+	now, err := swap(ctx, l.bucket, leaseKey, l.held, content)
+	if errors.Is(err, files.ErrChanged) {
 		// An earlier renewal, whose answer was lost, may have taken effect.
-		if now, err = l.version(ctx, leaseKey); err == nil && strings.HasPrefix(now.content, l.holder) {
-			now, err = l.swap(ctx, leaseKey, now, content)
+		if now, err = l.bucket.Version(ctx, leaseKey); err == nil && strings.HasPrefix(now.Content, l.holder) {
+			now, err = swap(ctx, l.bucket, leaseKey, now, content)
 		} else if err == nil {
-			err = errChanged
+			err = files.ErrChanged
 		}
 	}
 	switch {
-	case errors.Is(err, errChanged):
+	case errors.Is(err, files.ErrChanged):
 		l.holder = ""
 		return ErrBusy
 	case err == nil:

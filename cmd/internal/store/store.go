@@ -15,6 +15,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"strings"
 	"sync"
@@ -38,19 +39,15 @@ var ErrBusy = errors.New("another run holds the store")
 
 // A Backend is the place where a store lives. Its methods are safe for concurrent use.
 type Backend interface {
+	files.Objects
 	// Lock admits one writer until Close or the death of its process, and fails with
 	// ErrBusy at once for any other. Readers do not call it.
 	Lock(ctx context.Context) error
-	// Read fails with fs.ErrNotExist for a key that is not there.
-	Read(ctx context.Context, key string) ([]byte, error)
-	// Write makes a key appear whole or not at all.
-	Write(ctx context.Context, key string, content []byte) error
+	// Guard returns what fails with ErrBusy once the lock is lost, or nil if it never can be.
+	Guard() files.Guard
 	// MovePointer is Write for the one key that changes. Whatever was written before it
 	// survives a power cut if it does. It fails with ErrBusy if the lock was lost.
 	MovePointer(ctx context.Context, key string, content []byte) error
-	// List returns the keys that start with prefix.
-	List(ctx context.Context, prefix string) ([]string, error)
-	Delete(ctx context.Context, key string) error
 	Close() error
 }
 
@@ -59,7 +56,7 @@ func OpenBackend(ctx context.Context, location string) (Backend, error) {
 	if files.IsURL(location) {
 		return openBucket(ctx, location)
 	}
-	return &folder{path: location}, nil
+	return &folder{Folder: files.Folder(location)}, nil
 }
 
 // A Ref names an object.
@@ -90,6 +87,11 @@ func New(backend Backend, name string) *Store { return &Store{backend, name} }
 
 // Lock makes this process the store's one writer until Close, or fails with [ErrBusy].
 func (s *Store) Lock(ctx context.Context) error { return s.wrap("lock", s.backend.Lock(ctx)) }
+
+// Publish writes a file outside the store, unless the lock is lost first.
+func (s *Store) Publish(ctx context.Context, location string, write func(io.Writer) error) error {
+	return files.WriteGuarded(ctx, location, s.backend.Guard(), write)
+}
 
 // Close releases the lock, if it is held.
 func (s *Store) Close() error { return s.backend.Close() }
@@ -168,7 +170,10 @@ func (s *Store) Prune(ctx context.Context, index Index) error {
 
 // ours reports whether a key is an object, or the temporary file of an object or the pointer.
 func ours(key string) bool {
-	if rest, ok := strings.CutSuffix(key, ".tmp"); ok {
+	if files.IsTemporary(strings.TrimPrefix(key, objectPrefix)) {
+		return true
+	}
+	if rest, ok := strings.CutSuffix(key, ".tmp"); ok { // as earlier releases named them
 		key = rest[:max(strings.LastIndexByte(rest, '.'), 0)]
 	}
 	sum, err := hex.DecodeString(strings.TrimPrefix(key, objectPrefix))

@@ -64,15 +64,15 @@ func TestPruneKeepsWhatIsNeededAndWhatIsNotOurs(t *testing.T) {
 	for _, content := range []string{"state", "run", "model", "old"} {
 		refs = append(refs, must(s.Put(t.Context(), []byte(content))))
 	}
-	for _, name := range []string{refs[0].key() + ".17a0.tmp", "current.json.17a0.tmp", "current.json.bak", "objects/notes.txt", "objects/cafe"} {
+	for _, name := range []string{refs[0].key() + ".17a0.tmp", "current.json.17a0.tmp", "objects/.plume-17a0-X.tmp", "current.json.bak", "objects/notes.txt", "objects/cafe"} {
 		writeFile(t, filepath.Join(dir, name), "")
 	}
 	index := Index{State: Entry{Object: refs[0]}, Runs: []Entry{{Run: 1, Object: refs[1], Needs: refs[2:3]}}}
 	if err := errors.Join(s.Commit(t.Context(), index), s.Prune(t.Context(), index)); err != nil {
 		t.Fatal(err)
 	}
-	got := slices.Concat(must(s.backend.List(t.Context(), "")), must(s.backend.List(t.Context(), objectPrefix)))
-	want := []string{"current.json", "current.json.bak", "lock", "objects/", "objects/notes.txt", "objects/cafe", refs[0].key(), refs[1].key(), refs[2].key()}
+	got := must(s.backend.List(t.Context(), ""))
+	want := []string{"current.json", "current.json.bak", "lock", "objects/notes.txt", "objects/cafe", refs[0].key(), refs[1].key(), refs[2].key()}
 	if !slices.Equal(slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want))) {
 		t.Errorf("got %v\nwant %v", got, want)
 	}

@@ -2,6 +2,10 @@ package testenv
 
 import (
 	"crypto/rand"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"os"
 	"testing"
 )
@@ -15,4 +19,16 @@ func Bucket(t testing.TB) string {
 		t.Skip(`no S3 server: run eval "$(.ci/servers start)"`)
 	}
 	return bucket + "/" + rand.Text()
+}
+
+// Intercept sends the test's later connections to the server of [Bucket] by way of a handler.
+func Intercept(t *testing.T, handle func(w http.ResponseWriter, r *http.Request, server http.Handler)) {
+	target, err := url.Parse(os.Getenv("AWS_ENDPOINT_URL"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	server := httputil.NewSingleHostReverseProxy(target)
+	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { handle(w, r, server) }))
+	t.Cleanup(proxy.Close)
+	t.Setenv("AWS_ENDPOINT_URL", proxy.URL)
 }
