@@ -20,6 +20,7 @@ import (
 	"time"
 
 	"github.com/plume-forecast/plume/cmd/internal/config"
+	"github.com/plume-forecast/plume/cmd/internal/files"
 	"github.com/plume-forecast/plume/cmd/internal/job"
 	"github.com/plume-forecast/plume/cmd/internal/store"
 )
@@ -68,6 +69,7 @@ func (m *memory) Delete(_ context.Context, key string) error {
 
 func (m *memory) Lock(context.Context) error { return nil }
 func (m *memory) Close() error               { return nil }
+func (m *memory) Guard() files.Guard         { return nil }
 
 func (m *memory) size() (bytes int) {
 	for _, content := range m.objects {
