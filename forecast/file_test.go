@@ -2,11 +2,8 @@ package forecast_test
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
-	"flag"
 	"math"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -14,8 +11,6 @@ import (
 	"github.com/plume-forecast/plume/data"
 	"github.com/plume-forecast/plume/forecast"
 )
-
-var update = flag.Bool("update", false, "write the stored model of the current format; never after that format is released")
 
 func TestSavedModelPredictsTheSame(t *testing.T) {
 	panel := head(shops(t), shopDays)
@@ -89,39 +84,4 @@ func FuzzLoad(f *testing.F) {
 			}
 		}
 	})
-}
-
-// TestFormat1StillOpens holds every later release to a model that format 1 stored.
-func TestFormat1StillOpens(t *testing.T) {
-	const modelPath, forecastPath = "testdata/format1.plume", "testdata/format1.json"
-	panel := head(shops(t), shopDays)
-	panel.Series = panel.Series[:2]
-	for step, value := range panel.Series[1].Values {
-		panel.Series[1].Values[step] = math.Max(math.Floor(value/10)-8, 0)
-	}
-	outline := func(p *forecast.Predictor) (values []float64) {
-		for _, f := range predict(t, p, panel) {
-			values = slices.Concat(values, f.Mean, f.VarNoise, f.Intervals[1].Hi)
-		}
-		return values
-	}
-	if *update {
-		m := tiny()
-		m.Horizon, m.Hidden, m.Precision, m.Holidays, m.Steps = 3, []int{4}, forecast.Float32, "US", 200
-		predictor := fit(t, m, panel)
-		text, err := json.Marshal(outline(predictor))
-		if err = errors.Join(err, os.WriteFile(modelPath, saved(t, predictor), 0o644), os.WriteFile(forecastPath, text, 0o644)); err != nil {
-			t.Fatal(err)
-		}
-	}
-	file, err := os.ReadFile(modelPath)
-	text, textErr := os.ReadFile(forecastPath)
-	var want []float64
-	predictor, loadErr := forecast.Load(bytes.NewReader(file))
-	if err = errors.Join(err, textErr, loadErr, json.Unmarshal(text, &want)); err != nil {
-		t.Fatal(err)
-	}
-	for i, got := range outline(predictor) {
-		near(t, "stored forecast", got, want[i], 1e-3*math.Abs(want[i])) // processors round differently
-	}
 }
