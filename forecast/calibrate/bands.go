@@ -1,0 +1,97 @@
+package calibrate
+
+import "math"
+
+// A Support says which values a series can take.
+type Support struct {
+	Whole bool
+	Floor float64 // -Inf for none
+}
+
+// LeastLog returns the log of the least factor on a band. Whole-number bounds hold more
+// than their level by their nature, so that is no reason to narrow them.
+func (s Support) LeastLog() float64 { return math.Log(s.leastFactor()) }
+
+func (s Support) leastFactor() float64 {
+	if s.Whole {
+		return 1
+	}
+	return 0.25
+}
+
+// margin is how far beyond its bounds a band reaches. A whole number stands for the values
+// that round to it, so even the band from 0 to 0 has a width to multiply.
+func (s Support) margin() float64 {
+	if s.Whole {
+		return 0.5
+	}
+	return 0
+}
+
+// Bands are one step of a forecast: the mean, then the low and the high bound of each
+// band, by rising level. Methods name a band by its index.
+type Bands []float64
+
+// Mean returns the forecast's mean.
+func (b Bands) Mean() float64 { return b[0] }
+
+// Bounds returns the ends of a band.
+func (b Bands) Bounds(band int) (lo, hi float64) { return b[1+2*band], b[2+2*band] }
+
+// Misses reports whether y is outside a band.
+func (b Bands) Misses(band int, y float64) bool { return y < b[1+2*band] || y > b[2+2*band] }
+
+// centre returns the point from which the bands are stretched.
+func (b Bands) centre() float64 { return min(max(b[0], b[1]), b[2]) }
+
+func (b Bands) reach(band int, s Support) (below, above float64) {
+	lo, hi := b.Bounds(band)
+	centre := b.centre()
+	return centre - lo + s.margin(), hi - centre + s.margin()
+}
+
+// Width returns the width that a factor multiplies.
+func (b Bands) Width(band int, s Support) float64 {
+	below, above := b.reach(band, s)
+	return below + above
+}
+
+// Stretch sets to as b with each band's two sides multiplied by its factor. The bands stay
+// nested and within the support.
+func (b Bands) Stretch(to Bands, factors []float64, s Support) {
+	centre := b.centre()
+	to[0] = b[0]
+	innerLo, innerHi := centre, centre
+	for band, factor := range factors {
+		lo, hi := b.Bounds(band)
+		if factor = max(factor, s.leastFactor()); factor != 1 {
+			below, above := b.reach(band, s)
+			// The conversions forbid fused multiplication, so every processor rounds alike.
+			if lo > s.Floor { // else the floor has hidden how far the band reached
+				lo = max(centre-float64(factor*below), s.Floor)
+			}
+			if hi = centre + float64(factor*above); s.Whole {
+				lo, hi = math.Ceil(lo)+0, math.Floor(hi) // adding 0 turns -0 into 0
+			}
+		}
+		innerLo, innerHi = min(lo, innerLo), max(hi, innerHi)
+		to[1+2*band], to[2+2*band] = innerLo, innerHi
+	}
+}
+
+// Score returns the nonconformity score of y: the log of the least factor under which a band holds
+// it. It reports false where no factor makes a difference: the band has no width, or y is below the floor.
+func (b Bands) Score(band int, y float64, s Support) (float64, bool) {
+	lo, _ := b.Bounds(band)
+	below, above := b.reach(band, s)
+	switch gap := y - b.centre(); {
+	case y < s.Floor || below+above == 0:
+		return 0, false
+	case gap > 0:
+		return math.Log(gap / above), above > 0
+	case gap == 0 || lo <= s.Floor:
+		return math.Inf(-1), true
+	default:
+		return math.Log(-gap / below), below > 0
+	}
+}
