@@ -17,23 +17,49 @@ import (
 type Backtest struct {
 	// Models must agree on their horizon, levels and task.
 	Models []Candidate
-	// Folds is the number of cutoffs, a horizon apart. 0 means 3, or fewer where series are short.
+	// Horizon is the number of steps scored after each cutoff. 0 means the models' own.
+	Horizon int
+	// Folds is the number of cutoffs, a horizon apart. 0 means 8, or fewer where series are short.
 	Folds int
 	// Split, in place of Folds, makes one fold that trains on so many steps of each
 	// series. Without a horizon, all the rest is scored. To reconstruct, 0 means four fifths.
 	Split int
+	// Cutoffs, in place of Folds, makes a fold at each of these times.
+	Cutoffs []data.Time
 	// Series, if set, holds the ids to score. The models still train on the whole panel.
 	Series []string
+	// By breaks the scores down in more ways than by size and by how often a series sells.
+	By []Grouping
 
 	Threads int // 0 means all cores; results do not depend on it
 	// Progress, if set, is called as the fits advance, one call at a time.
 	Progress func(forecast.Progress)
 }
 
-// A Candidate is one model of a comparison.
+// A Candidate is one model of a comparison: its Model, unless it has a Fitter or Issued.
 type Candidate struct {
 	Name  string // "" means its dropout list or its kind
 	Model forecast.Model
+
+	// Fitter is any other recipe, such as your own. Its forecaster answers with
+	// [forecast.New] for each series, at least as far as the horizon. Calls come one at a time.
+	Fitter forecast.Fitter
+	// Issued holds forecasts that were made in the past, such as an incumbent's. The
+	// steps that they lack are left out for every model.
+	Issued []Issued
+}
+
+// external reports whether the candidate is anything but one of plume's recipes.
+func (c Candidate) external() bool { return c.Fitter != nil || c.Issued != nil }
+
+// Fitted returns the recipe that learns nothing, and forecasts with f at every cutoff.
+// The cutoffs should not come before the end of f's own training data.
+func Fitted(f forecast.Forecaster) forecast.Fitter { return fitted{f} }
+
+type fitted struct{ forecaster forecast.Forecaster }
+
+func (f fitted) Fit(context.Context, data.Panel) (forecast.Forecaster, error) {
+	return f.forecaster, nil
 }
 
 // Run fits and scores every model on every fold.
@@ -66,7 +92,7 @@ func (b Backtest) Run(ctx context.Context, panel data.Panel) (*Result, error) {
 			return nil, err
 		}
 	}
-	return plan.Score(outcomes)
+	return plan.Score(ctx, outcomes)
 }
 
 // shareThreads runs the fits on a thread each while there are enough to go

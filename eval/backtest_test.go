@@ -3,6 +3,7 @@ package eval_test
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -15,11 +16,11 @@ import (
 func TestFoldIsTheForecastAtItsCutoff(t *testing.T) {
 	for name, panel := range map[string]data.Panel{"ending together": daily(70, 70, 70, 60), "ending apart": daily(70, 90)} {
 		candidates := everyKind(7)
-		for m, e := range run(t, eval.Backtest{Models: candidates, Folds: 2}, panel).Models {
-			for _, trial := range slices.Concat(e.Trials...) {
-				forecasts := must(candidates[m].Model.Forecast(t.Context(), panel.Until(trial.Timeline.At(-1))))
-				if got, want := numbers(trial.Forecast), numbers(forecasts[trial.Series]); got != want {
-					t.Errorf("%s, %s, fold %d:\n got %s\nwant %s", name, e.Label, trial.Fold, got, want)
+		for m, e := range run(t, eval.Backtest{Models: candidates, Folds: 2}, panel).Models[:len(candidates)] {
+			for _, f := range slices.Concat(e.Forecasts...) {
+				forecasts := must(candidates[m].Model.Forecast(t.Context(), panel.Until(f.Timeline.At(-1))))
+				if got, want := numbers(f.Forecast), numbers(forecasts[f.Series]); got != want {
+					t.Errorf("%s, %s, fold %d:\n got %s\nwant %s", name, e.Label, f.Fold, got, want)
 				}
 			}
 		}
@@ -51,8 +52,8 @@ func TestNothingAfterACutoffReachesItsForecast(t *testing.T) {
 	} {
 		backtest := eval.Backtest{Models: c.models, Folds: 2}
 		honest := run(t, backtest, c.panel)
-		for _, trials := range honest.Models[0].Trials {
-			cutoff, fold, series := trials[0].Timeline.At(-1), trials[0].Fold, trials[0].Series
+		for _, folds := range honest.Models[0].Forecasts {
+			cutoff, fold, series := folds[0].Timeline.At(-1), folds[0].Fold, folds[0].Series
 			changed := run(t, backtest, tampered(c.panel, func(s data.Series) int {
 				if _, dated := cutoff.Calendar(); !dated {
 					return len(s.Values) - (2-fold)*honest.Horizon
@@ -60,8 +61,8 @@ func TestNothingAfterACutoffReachesItsForecast(t *testing.T) {
 				step, _ := s.Timeline.Index(cutoff)
 				return step + 1
 			}))
-			for m, e := range honest.Models {
-				before, after := e.Trials[series], changed.Models[m].Trials[series]
+			for m, e := range honest.Models[:len(c.models)] {
+				before, after := e.Forecasts[series], changed.Models[m].Forecasts[series]
 				if numbers(before[0].Forecast) != numbers(after[0].Forecast) {
 					t.Errorf("%s, %s: values after %s changed the forecast of s%d", name, e.Label, cutoff, series)
 				}
@@ -87,7 +88,7 @@ func TestReconstructionTrainsOnTheFirstPartOnly(t *testing.T) {
 		t.Error("the test part changed the training")
 	}
 	changed = run(t, backtest, tampered(panel, func(data.Series) int { return 67 })).Models[0]
-	if before, after := honest.Trials[0][0], changed.Trials[0][0]; !slices.Equal(before.Mean[:3], after.Mean[:3]) {
+	if before, after := honest.Forecasts[0][0], changed.Forecasts[0][0]; !slices.Equal(before.Mean[:3], after.Mean[:3]) {
 		t.Errorf("later test values moved the first window from %v to %v", before.Mean[:3], after.Mean[:3])
 	}
 }
@@ -98,7 +99,7 @@ func TestCutoffs(t *testing.T) {
 		panel    data.Panel
 		want     string // for each fold: cutoffs, trainings, and series scored/without history/without truth
 	}{
-		"together":       {eval.Backtest{}, daily(60, 60), "2024-01-30 x1 2/0/0, 2024-02-09 x1 2/0/0, 2024-02-19 x1 2/0/0"},
+		"together":       {eval.Backtest{}, daily(60, 60), "2024-01-20 x1 2/0/0, 2024-01-30 x1 2/0/0, 2024-02-09 x1 2/0/0, 2024-02-19 x1 2/0/0"},
 		"one stopped":    {eval.Backtest{Folds: 2}, daily(60, 60, 45), "2024-02-09 x1 3/0/0, 2024-02-19 x1 2/0/1"},
 		"one runs on":    {eval.Backtest{Folds: 1}, daily(60, 60, 90), "2024-02-19 x1 3/0/0"},
 		"a ragged edge":  {eval.Backtest{Folds: 1}, daily(58, 59, 60), "2024-02-19 x1 3/0/0"},
@@ -106,6 +107,7 @@ func TestCutoffs(t *testing.T) {
 		"many ends":      {eval.Backtest{Folds: 1}, daily(20, 25, 30, 35, 40, 45, 50, 55, 60, 65), "2024-01-10..2024-02-24 x8 10/0/0"},
 		"numbered":       {eval.Backtest{Folds: 1}, numbered(1, weekly(1, 30), weekly(2, 30), weekly(3, 50)), "19..39 x1 3/0/0"},
 		"short":          {eval.Backtest{}, daily(35), "2024-01-15 x1 1/0/0, 2024-01-25 x1 1/0/0"},
+		"given":          {eval.Backtest{Cutoffs: []data.Time{data.Date(2024, 2, 25), data.Date(2024, 2, 3), data.Date(2025, 1, 1)}}, daily(60), "2024-02-03 x1 1/0/0, 2024-02-25 x1 1/0/0"},
 		"split":          {eval.Backtest{Split: 20}, daily(60, 15), "2024-01-20 x1 1/0/1"},
 		"narrowed to s1": {eval.Backtest{Folds: 1, Series: []string{"s1"}}, daily(60, 60), "2024-02-19 x1 1/0/0"},
 	} {
@@ -131,17 +133,17 @@ func TestSeriesWithoutFutureCovariatesIsLeftOutOfEveryModel(t *testing.T) {
 		panel.Series[i].Future = [][]float64{weekly(9, len(s.Values))}
 	}
 	for _, e := range run(t, eval.Backtest{Models: tiny(7, forecast.LSTM, forecast.Naive), Folds: 2}, panel).Models {
-		if e.Lacking != 1 || e.Overall.Points != 5*7 {
-			t.Errorf("%s: %d left out and %d values scored, want 1 and 35", e.Label, e.Lacking, e.Overall.Points)
+		if e.Uncovered != 1 || e.Overall.Points != 5*7 {
+			t.Errorf("%s: %d left out and %d values scored, want 1 and 35", e.Label, e.Uncovered, e.Overall.Points)
 		}
 	}
 }
 
 func TestStepsAndThreadsGiveTheSameResult(t *testing.T) {
-	panel, backtest := daily(70, 70, 70), eval.Backtest{Models: tiny(7, forecast.LSTM, forecast.Polynomial)}
+	panel, backtest := daily(70, 70, 70), eval.Backtest{Models: tiny(7, forecast.LSTM, forecast.Polynomial), Folds: 3}
 	describe := func(r *eval.Result) (text string) {
 		for _, e := range r.Models {
-			text += fmt.Sprintln(e.Label, e.Overall, e.BySeries, e.ByStep, e.PIT, e.Gain)
+			text += fmt.Sprintln(e.Label, e.Overall, e.BySeries, e.ByStep, e.BySegment, e.PIT, e.Gain)
 		}
 		return text
 	}
@@ -150,7 +152,7 @@ func TestStepsAndThreadsGiveTheSameResult(t *testing.T) {
 	for i := range slices.Backward(plan.Fits) {
 		outcomes[i] = must(plan.Predict(t.Context(), i, must(plan.Model(i).Fit(t.Context(), plan.Training(i)))))
 	}
-	want := describe(must(plan.Score(outcomes)))
+	want := describe(must(plan.Score(t.Context(), outcomes)))
 	for _, backtest.Threads = range []int{1, 2, 7} {
 		var last forecast.Progress
 		backtest.Progress = func(p forecast.Progress) { last = p }
@@ -163,13 +165,48 @@ func TestStepsAndThreadsGiveTheSameResult(t *testing.T) {
 	}
 }
 
+func TestFittedPredictorIsScoredWithoutTraining(t *testing.T) {
+	panel := daily(70, 70)
+	predictor := must(tiny(7, forecast.LSTM)[0].Model.Fit(t.Context(), panel.Until(data.Date(2024, 2, 10))))
+	var cutoffs []data.Time
+	for day := 10; day < 30; day += 2 {
+		cutoffs = append(cutoffs, data.Date(2024, 2, day))
+	}
+	e := run(t, eval.Backtest{Cutoffs: cutoffs, Models: []eval.Candidate{{Fitter: eval.Fitted(predictor)}}}, panel).Models[0]
+	for i, cutoff := range cutoffs {
+		if want := must(predictor.Predict(t.Context(), panel.Until(cutoff)))[1]; numbers(e.Forecasts[1][i].Forecast) != numbers(want) {
+			t.Errorf("the forecast from %s is not the predictor's", cutoff)
+		}
+	}
+	if e.Gain.Folds != 3 || !math.IsNaN(e.Gain.P) {
+		t.Errorf("ten cutoffs within three horizons should count as three, too few for a p-value: %+v", e.Gain)
+	}
+}
+
+func TestOwnModelIsChecked(t *testing.T) {
+	for want, mean := range map[string][]float64{"shorter than the horizon": {1}, "not a number": {1, nan}} {
+		b := eval.Backtest{Horizon: 2, Models: []eval.Candidate{own("mine", func(s data.Series) forecast.Forecast { return forecast.New(s, mean, nil) })}}
+		if _, err := b.Run(t.Context(), daily(30)); err == nil || !strings.Contains(err.Error(), want) || !strings.HasPrefix(err.Error(), "mine, fold 1") {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestPointForecastsHaveNoBandsToScore(t *testing.T) {
+	b := eval.Backtest{Horizon: 2, Models: []eval.Candidate{own("mine", func(s data.Series) forecast.Forecast { return forecast.New(s, []float64{50, 50, 50}, nil) })}}
+	s := run(t, b, daily(30)).Models[0].Overall
+	if s.Points != 16 || !(s.MASE > 0) || !math.IsNaN(s.Coverage()) || !math.IsNaN(s.Variance) || !math.IsNaN(s.MSIS) {
+		t.Errorf("got %+v", s)
+	}
+}
+
 func TestLabels(t *testing.T) {
 	candidates := tiny(2, forecast.LSTM, forecast.GRU, forecast.LSTM, forecast.LSTM, forecast.Polynomial, forecast.Polynomial, forecast.Naive, forecast.Naive)
 	candidates[2].Model.Dropout = []float64{0.01, 0.07, 0.125}
 	candidates[3].Name = "mine"
 	candidates[5].Model.Degree = new(2)
 	var got []string
-	for _, e := range run(t, eval.Backtest{Models: candidates, Folds: 1}, daily(40)).Models {
+	for _, e := range run(t, eval.Backtest{Models: candidates, Folds: 1}, daily(40)).Models[:len(candidates)] {
 		got = append(got, e.Label)
 	}
 	if want := []string{"10% (lstm)", "10% (gru)", "1,7,12.5%", "mine", "polynomial", "polynomial (degree 2)", "naive", "naive #2"}; !slices.Equal(got, want) {

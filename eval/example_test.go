@@ -23,13 +23,13 @@ func ExampleBacktest_Run() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	for _, e := range result.Ranking() {
+	for _, e := range result.Models[:2] {
 		fmt.Printf("%s: off by %.1f%%\n", e.Label, e.Overall.WAPE)
 	}
 	fmt.Println(result.DataFrame().Names()[:4])
 	// Output:
-	// polynomial: off by 0.3%
-	// naive: off by 3.0%
+	// naive: off by 3.4%
+	// polynomial: off by 0.4%
 	// [model rmse variance coverage]
 }
 

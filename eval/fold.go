@@ -6,14 +6,13 @@ import (
 	"time"
 
 	"github.com/plume-forecast/plume/data"
-	"github.com/plume-forecast/plume/forecast"
 )
 
 const (
-	defaultFolds = 3
-	// maxGroups is the most trainings of one model in one fold.
-	maxGroups = 8
-	// unscored is the group of a series with nothing on one side of its cutoff.
+	defaultFolds = 8
+	// maxTrainings is the most trainings of one model in one fold.
+	maxTrainings = 8
+	// unscored marks a series with nothing on one side of its cutoff.
 	unscored = -1
 )
 
@@ -24,31 +23,47 @@ type Fold struct {
 	NoHistory        int       // series with no value up to their cutoff
 	NoTruth          int       // series with no value in the steps after it
 
-	steps   []int // [series] up to its cutoff
-	groupOf []int // [series]
-	groups  []group
+	period     int   // folds whose steps overlap share one, and count as one piece of evidence
+	steps      []int // [series] up to its cutoff
+	trainingOf []int // [series]
+	trainings  []training
 }
 
 // Shared reports whether every series has the same cutoff, as `--as-of` gives it.
 func (f Fold) Shared() bool { return f.Earliest.Compare(f.Latest) == 0 }
 
 // Trainings returns how often each model is trained in the fold.
-func (f Fold) Trainings() int { return len(f.groups) }
+func (f Fold) Trainings() int { return len(f.trainings) }
 
-// A group is the series that one training serves.
-type group struct {
+// A training is one fit of each model, which serves some of a fold's series.
+type training struct {
 	dated  bool // train on everything up to cutoff; otherwise on each series up to its own
 	cutoff data.Time
 	series int
 	merged bool // some of its series have later cutoffs
 }
 
-func (p *Plan) setFolds(b Backtest) error {
-	if b.Split > 0 || p.reconstructs() {
-		return p.setSplit(b.Split)
+func (p *Plan) setFolds(b Backtest) (err error) {
+	switch {
+	case b.Split > 0 || p.reconstructs():
+		err = p.setSplit(b.Split)
+	case len(b.Cutoffs) > 0:
+		if p.Folds = p.foldsAt(b.Cutoffs); len(p.Folds) == 0 {
+			err = data.Invalidf("no series has values both before and just after any of the cutoffs")
+		}
+	default:
+		err = p.setSpacedFolds(b.Folds)
 	}
+	if err != nil {
+		return err
+	}
+	return p.matchIssued()
+}
+
+// setSpacedFolds counts cutoffs back from the end, a horizon apart.
+func (p *Plan) setSpacedFolds(asked int) error {
 	end, shared := p.commonEnd()
-	count := b.Folds
+	count := asked
 	if count == 0 {
 		count = p.affordableFolds()
 	}
@@ -61,15 +76,38 @@ func (p *Plan) setFolds(b Backtest) error {
 		}
 		switch {
 		case fold.Scored > 0:
+			fold.period = len(p.Folds)
 			p.Folds = append(p.Folds, fold)
-		case b.Folds > 1:
+		case asked > 1:
 			return data.Invalidf("no series has values both before and just after a cutoff %d steps from its end; lower evaluate.folds or the horizon", back*p.horizon)
 		}
 	}
 	if len(p.Folds) == 0 {
 		return data.Invalidf("no series is long enough to test a horizon of %d: it needs values before its last %[1]d steps; lower the horizon", p.horizon)
 	}
+	if p.dated() {
+		p.preferIssuedCutoffs(end, count)
+	}
 	return nil
+}
+
+// foldsAt returns the folds at those of the cutoffs that leave something to score.
+func (p *Plan) foldsAt(cutoffs []data.Time) (folds []Fold) {
+	var period int
+	var periodEnd data.Time
+	for _, cutoff := range slices.SortedFunc(slices.Values(cutoffs), data.Time.Compare) {
+		fold := p.foldAt(cutoff)
+		if fold.Scored == 0 {
+			continue
+		}
+		if len(folds) == 0 || cutoff.Compare(periodEnd) >= 0 {
+			first := slices.Index(fold.trainingOf, 0)
+			period, periodEnd = period+1, p.panel.Series[first].Timeline.At(fold.steps[first]-1+p.horizon)
+		}
+		fold.period = period - 1
+		folds = append(folds, fold)
+	}
+	return folds
 }
 
 func (p *Plan) setSplit(split int) error {
@@ -86,18 +124,22 @@ func (p *Plan) setSplit(split int) error {
 	return nil
 }
 
-// affordableFolds returns the default number of folds: as many as leave the
-// median series a horizon, and more than a season, to train on.
+// affordableFolds returns the default number of folds: as many as leave the median
+// series a horizon, a quarter of its length, and more than a season, to train on.
 func (p *Plan) affordableFolds() int {
+	// The season that the values show is not asked for: it would let them move a cutoff.
+	season, length := max(p.panel.Season, p.panel.Frequency.Season()), medianLength(p.panel)
+	spare := length - max(p.horizon, length/4, season+1)
+	return min(max(spare/p.horizon, 1), defaultFolds)
+}
+
+func medianLength(panel data.Panel) int {
 	lengths := []int{0}
-	for _, s := range p.panel.Series {
+	for _, s := range panel.Series {
 		lengths = append(lengths, len(s.Values))
 	}
 	slices.Sort(lengths)
-	// The season that the values show is not asked for: it would let them move a cutoff.
-	season := max(p.panel.Season, p.panel.Frequency.Season())
-	spare := lengths[len(lengths)/2] - max(p.horizon, season+1)
-	return min(max(spare/p.horizon, 1), defaultFolds)
+	return lengths[len(lengths)/2]
 }
 
 func (p *Plan) dated() bool {
@@ -146,7 +188,7 @@ func (p *Plan) foldAt(cutoff data.Time) Fold {
 		i, _ := s.Timeline.Index(cutoff)
 		return i + 1
 	})
-	fold.Earliest, fold.Latest, fold.groups = cutoff, cutoff, []group{{dated: true, cutoff: cutoff, series: fold.Scored}}
+	fold.Earliest, fold.Latest, fold.trainings = cutoff, cutoff, []training{{dated: true, cutoff: cutoff, series: fold.Scored}}
 	return fold
 }
 
@@ -157,8 +199,8 @@ func (p *Plan) newFold(steps func(data.Series) int) Fold {
 	fold := p.cut(steps)
 	cutoffOf := func(i int) data.Time { return p.panel.Series[i].Timeline.At(fold.steps[i] - 1) }
 	var cutoffs []data.Time
-	for i, group := range fold.groupOf {
-		if group != unscored {
+	for i, served := range fold.trainingOf {
+		if served != unscored {
 			cutoffs = append(cutoffs, cutoffOf(i))
 		}
 	}
@@ -168,38 +210,38 @@ func (p *Plan) newFold(steps func(data.Series) int) Fold {
 	slices.SortFunc(cutoffs, data.Time.Compare)
 	fold.Earliest, fold.Latest = cutoffs[0], cutoffs[len(cutoffs)-1]
 	if !p.dated() {
-		fold.groups = []group{{series: fold.Scored}}
+		fold.trainings = []training{{series: fold.Scored}}
 		return fold
 	}
-	trainings := trainingDates(cutoffs)
-	for _, date := range trainings {
-		fold.groups = append(fold.groups, group{dated: true, cutoff: date})
+	dates := trainingDates(cutoffs)
+	for _, date := range dates {
+		fold.trainings = append(fold.trainings, training{dated: true, cutoff: date})
 	}
-	for i, group := range fold.groupOf {
-		if group == unscored {
+	for i, served := range fold.trainingOf {
+		if served == unscored {
 			continue
 		}
-		g, exact := slices.BinarySearchFunc(trainings, cutoffOf(i), data.Time.Compare)
+		g, exact := slices.BinarySearchFunc(dates, cutoffOf(i), data.Time.Compare)
 		if !exact {
 			g--
-			fold.groups[g].merged = true
+			fold.trainings[g].merged = true
 		}
-		fold.groupOf[i] = g
-		fold.groups[g].series++
+		fold.trainingOf[i] = g
+		fold.trainings[g].series++
 	}
 	return fold
 }
 
 // cut divides each series after its first steps(s) steps.
 func (p *Plan) cut(steps func(data.Series) int) Fold {
-	fold := Fold{steps: make([]int, len(p.panel.Series)), groupOf: make([]int, len(p.panel.Series))}
+	fold := Fold{steps: make([]int, len(p.panel.Series)), trainingOf: make([]int, len(p.panel.Series))}
 	for i, s := range p.panel.Series {
 		n := min(max(steps(s), 0), len(s.Values))
 		after := s.Values[n:]
 		if !p.reconstructs() {
 			after = after[:min(p.horizon, len(after))]
 		}
-		fold.steps[i], fold.groupOf[i] = n, unscored
+		fold.steps[i], fold.trainingOf[i] = n, unscored
 		switch {
 		case len(p.chosen) > 0 && !p.chosen[s.ID]:
 		case !slices.ContainsFunc(s.Values[:n], known):
@@ -207,19 +249,19 @@ func (p *Plan) cut(steps func(data.Series) int) Fold {
 		case !slices.ContainsFunc(after, known):
 			fold.NoTruth++
 		default:
-			fold.groupOf[i] = 0
+			fold.trainingOf[i] = 0
 			fold.Scored++
 		}
 	}
 	return fold
 }
 
-// trainingDates picks up to maxGroups of the sorted cutoffs: the earliest, and
+// trainingDates picks up to maxTrainings of the sorted cutoffs: the earliest, and
 // then each time the one that most shortens the waits from a training to the
 // cutoffs that it serves.
 func trainingDates(cutoffs []data.Time) []data.Time {
-	starts := []int{0, len(cutoffs)} // of the groups, and the end
-	for len(starts) <= maxGroups {
+	starts := []int{0, len(cutoffs)} // of the cutoffs that each training serves, and the end
+	for len(starts) <= maxTrainings {
 		best, bestSaving := 0, 0.0
 		for g, start := range starts[:len(starts)-1] {
 			for i, end := start+1, starts[g+1]; i < end; i++ {
@@ -239,22 +281,6 @@ func trainingDates(cutoffs []data.Time) []data.Time {
 		dates[g] = cutoffs[starts[g]]
 	}
 	return dates
-}
-
-// truthOf returns the series' values at the steps of a forecast, from step first on.
-// A forecast starts before first if the series had no value at its cutoff.
-func truthOf(s data.Series, f forecast.Forecast, first int) []float64 {
-	start, _ := s.Timeline.Index(f.Timeline.At(0))
-	if end := start + len(f.Mean); start >= first && end <= len(s.Values) {
-		return s.Values[start:end:end]
-	}
-	truth := make([]float64, len(f.Mean))
-	for step := range truth {
-		if truth[step] = math.NaN(); start+step >= first && start+step < len(s.Values) {
-			truth[step] = s.Values[start+step]
-		}
-	}
-	return truth
 }
 
 func known(v float64) bool { return !math.IsNaN(v) }

@@ -15,6 +15,10 @@ func plainLabel(c Candidate) string {
 	switch m := c.Model; {
 	case c.Name != "":
 		return c.Name
+	case c.Fitter != nil:
+		return "own model"
+	case c.Issued != nil:
+		return "incumbent"
 	case m.Kind.Network() && len(m.Dropout) > 0:
 		rates := make([]string, len(m.Dropout))
 		for i, rate := range m.Dropout {
@@ -31,11 +35,12 @@ func plainLabel(c Candidate) string {
 func labels(candidates []Candidate, fitted []forecast.Model) []string {
 	plain := make([]string, len(candidates))
 	for i, c := range candidates {
-		plain[i] = plainLabel(Candidate{Name: c.Name, Model: fitted[i]})
+		c.Model = fitted[i]
+		plain[i] = plainLabel(c)
 	}
 	unique := slices.Clone(plain)
 	for i, c := range candidates {
-		if c.Name != "" {
+		if c.Name != "" || c.external() {
 			continue
 		}
 		var differences []string

@@ -1,6 +1,7 @@
 package eval_test
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -75,3 +76,19 @@ func run(t testing.TB, b eval.Backtest, panel data.Panel) *eval.Result {
 func numbers(f forecast.Forecast) string {
 	return fmt.Sprint(f.ID, f.Timeline.At(0), f.Method, f.Mean, f.VarDropout, f.VarMembers, f.VarNoise, f.Intervals)
 }
+
+type forecasterFunc func(data.Series) forecast.Forecast
+
+func (f forecasterFunc) Predict(_ context.Context, past data.Panel) (forecasts []forecast.Forecast, _ error) {
+	for _, s := range past.Series {
+		forecasts = append(forecasts, f(s))
+	}
+	return forecasts, nil
+}
+
+// own returns a candidate that is not one of plume's models.
+func own(name string, f forecasterFunc) eval.Candidate {
+	return eval.Candidate{Name: name, Fitter: eval.Fitted(f)}
+}
+
+func near(a, b float64) bool { return math.Abs(a-b) <= 1e-9*max(math.Abs(b), 1) }

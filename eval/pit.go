@@ -1,13 +1,5 @@
 package eval
 
-import (
-	"math"
-
-	"gonum.org/v1/gonum/stat/distuv"
-
-	"github.com/plume-forecast/plume/forecast"
-)
-
 // A PIT is the histogram of the probability integral transform: the share of
 // outcomes in each twentieth of their predictive distributions. It is flat for
 // honest forecasts, a U where bands are too narrow and a hump where too wide.
@@ -31,51 +23,17 @@ func (h *PIT) add(from, to float64) {
 		return
 	}
 	for i := range h {
-		h[i] += max(min(to, float64(i+1)/bins)-max(from, float64(i)/bins), 0) / (to - from)
+		h[i] += overlap(from, to, float64(i)/bins, float64(i+1)/bins)
 	}
 }
 
-// transform returns the probabilities of a value below y, and of one at most y.
-// reach holds each interval's normal quantile.
-func transform(f *forecast.Forecast, i int, y float64, reach []float64) (from, to float64) {
-	switch {
-	case f.Counts:
-		return f.CDF(i, math.Ceil(y)-1), f.CDF(i, y)
-	case f.SD(i) == 0 && y == f.Mean[i]:
-		return 0, 1
+// overlap returns the share of an outcome's probabilities, [from, to], that lies in [lo, hi].
+func overlap(from, to, lo, hi float64) float64 {
+	if to-from >= 1e-9 {
+		return max(min(to, hi)-max(from, lo), 0) / (to - from)
 	}
-	to = distuv.UnitNormal.CDF(normalScore(f, i, y, reach))
-	switch {
-	case y < f.Minimum:
-		return 0, 0
-	case y == f.Minimum:
-		return 0, to
+	if lo <= to && to <= hi {
+		return 1
 	}
-	return to, to
-}
-
-// normalScore says how many standard deviations y is from the mean, on a ruler
-// stretched to pass through the bounds, so that it reflects their calibration.
-func normalScore(f *forecast.Forecast, i int, y float64, reach []float64) float64 {
-	miss := y - f.Mean[i]
-	if miss == 0 {
-		return 0
-	}
-	var z, distance float64 // of the last bound passed
-	unit := f.SD(i)
-	for k, band := range f.Intervals {
-		bound := band.Hi[i]
-		if miss < 0 {
-			bound = band.Lo[i]
-		}
-		next := math.Abs(bound - f.Mean[i])
-		if bound <= f.Minimum || next <= distance {
-			break
-		}
-		if unit = (next - distance) / (reach[k] - z); next >= math.Abs(miss) {
-			break
-		}
-		z, distance = reach[k], next
-	}
-	return math.Copysign(z+(math.Abs(miss)-distance)/unit, miss)
+	return 0
 }

@@ -2,12 +2,13 @@ package eval
 
 import (
 	"cmp"
+	"context"
 	"fmt"
+	"math"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/plume-forecast/plume/data"
 	"github.com/plume-forecast/plume/forecast"
@@ -22,182 +23,264 @@ type Result struct {
 	Levels      []float64 // rising
 	Reconstruct bool
 
-	Models []*Evaluation // in the order given
-	// Baseline is seasonal naive, whether or not it is among Models; nil to reconstruct.
+	Models []*Evaluation // in the order given, then the baseline if they lack it
+	// Baseline is the best of the [SimpleRules] in this backtest; nil to reconstruct.
 	Baseline *Evaluation
-	// Intermittent says that most true values are zero. A forecast of nothing then has the
-	// least absolute error, so models are ranked and compared by RMSSE in place of MASE.
-	Intermittent bool
+	// Measure ranks and compares the models. It is MASE, but RMSSE where most true values
+	// are zero, since a forecast of nothing then has the least absolute error, and MAE
+	// where no series has a scale.
+	Measure Measure
 
-	scales [][]scale // [fold][series]
+	Breakdowns []Breakdown // by each of Backtest.By, then [BySize] and [BySales]
+	Histories  []History   // [series of the panel]
+
+	scales [][]Scale // [fold][series]
 }
 
 // An Evaluation is how one model fared.
 type Evaluation struct {
-	Label string         // unique in its result
-	Model forecast.Model // with the defaults that its last fit chose
+	Label string // unique in its result
+	// Model has the defaults that its last fit chose. Its Kind is empty if it is not one of plume's.
+	Model forecast.Model
+	Rule  Rule // if it is one of the simple rules
 
-	Overall  Scores
-	BySeries []Scores // [series of the panel]; Points is 0 for one never scored
-	ByStep   []Scores // [step of the horizon, or position in the window]
-	PIT      PIT
-	Gain     Gain // over the baseline
+	Overall   Scores
+	BySeries  []Scores   // [series of the panel]; Points is 0 for one never scored
+	ByStep    []Scores   // [step of the horizon, or position in the window]
+	BySegment [][]Scores // [breakdown][segment]
+	PIT       PIT        // all zero without a distribution
+	Gain      Gain       // over the baseline
 
-	// Of the series scored, those without a seasonal difference to scale by lack
-	// MASE, RMSSE and MSIS; those whose true values are all zero lack WAPE and bias.
+	// Of the series scored, those that never changed before the cutoff lack MASE,
+	// RMSSE and MSIS; those whose true values are all zero lack WAPE and bias.
 	Scored, NoScale, NoSize int
-	Lacking                 int // forecasts left out for want of future covariates
+	Uncovered               int // forecasts left out for want of future covariates
+	Issued                  bool
+	Lacking                 int // values left out of every model's scores because it issued no forecast of them
 
-	Trials [][]Trial   // [series of the panel][fold in which it was scored]
-	Curves [][]float64 // training loss of the last fit, [member][point]
-	Notes  []string    // of the last fit
+	Forecasts [][]FoldForecast // [series of the panel][fold in which it was scored]
+	Curves    [][]float64      // training loss of the last fit, [member][point]
+	Notes     []string         // of the last fit
 }
 
-// Score turns the outcomes of all the fits, in the plan's order, into a result.
-func (p *Plan) Score(outcomes []Outcome) (*Result, error) {
-	if len(outcomes) != len(p.Fits) {
-		return nil, fmt.Errorf("eval: %d outcomes for %d fits", len(outcomes), len(p.Fits))
+func (p *Plan) newEvaluation() *Evaluation {
+	return &Evaluation{Forecasts: make([][]FoldForecast, len(p.panel.Series))}
+}
+
+// gather adds an outcome. They must come in the order of their folds.
+func (e *Evaluation) gather(o Outcome) {
+	o.Model.Threads, o.Model.Progress = 0, nil
+	e.Model, e.Curves, e.Notes = o.Model, o.Curves, o.Notes
+	e.Uncovered += o.Uncovered
+	for _, f := range o.Forecasts {
+		e.Forecasts[f.Series] = append(e.Forecasts[f.Series], f)
 	}
+}
+
+// Score turns the outcomes of all the fits, in the plan's order, into a result. First
+// it runs the candidates that have no fits in the plan, and the simple rules.
+func (p *Plan) Score(ctx context.Context, outcomes []Outcome) (*Result, error) {
 	r := &Result{Panel: p.panel, Folds: p.Folds, Horizon: p.horizon, Reconstruct: p.reconstructs()}
-	all := p.gather(outcomes)
-	r.Models = all[:p.listed]
-	switch scorable := r.survey(); {
-	case !scorable && r.Reconstruct:
-		return nil, data.Invalidf("the test part is shorter than one window once it is smoothed; lower evaluate.split, model.window or data.smooth")
-	case !scorable:
-		return nil, data.Invalidf("there is nothing to score: no forecast falls on a known value")
+	var err error
+	if r.Models, err = p.evaluations(ctx, outcomes); err != nil {
+		return nil, err
 	}
 	for _, fold := range p.Folds {
 		r.Season = p.heads(fold).SeasonLength()
-		scales := make([]scale, len(p.panel.Series))
+		scales := make([]Scale, len(p.panel.Series))
 		for i, s := range p.panel.Series {
-			scales[i] = scaleOf(s.Values[:fold.steps[i]], r.Season)
+			scales[i] = ScaleOf(s.Values[:fold.steps[i]], r.Season)
 		}
 		r.scales = append(r.scales, scales)
 	}
-	if p.baseline >= 0 {
-		r.Baseline = all[p.baseline]
+	if err := r.setMeasure(); err != nil {
+		return nil, err
 	}
-	var group errgroup.Group
+	candidates := p.models
+	if !r.Reconstruct {
+		added, err := p.setBaseline(ctx, r)
+		if err != nil {
+			return nil, err
+		}
+		candidates = slices.Concat(candidates, added)
+	}
+	r.Levels = p.common.BandLevels()
+	r.setLabels(candidates)
+	r.setBreakdowns(p.by)
+	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(p.threads)
-	for _, e := range all {
+	for _, e := range r.Models {
+		e.keepLevels(r.Levels)
+	}
+	for _, e := range r.Models {
 		group.Go(func() error {
 			r.score(e)
 			e.Gain = r.Compare(e, r.Baseline)
-			return nil
+			return ctx.Err()
 		})
 	}
 	return r, group.Wait()
 }
 
-// gather sorts the outcomes by model and series.
-func (p *Plan) gather(outcomes []Outcome) []*Evaluation {
-	all, fitted := make([]*Evaluation, len(p.models)), make([]forecast.Model, len(p.models))
-	for i := range all {
-		all[i] = &Evaluation{Trials: make([][]Trial, len(p.panel.Series))}
+// evaluations gathers each candidate's forecasts.
+func (p *Plan) evaluations(ctx context.Context, outcomes []Outcome) (all []*Evaluation, err error) {
+	if len(outcomes) != len(p.Fits) {
+		return nil, fmt.Errorf("eval: %d outcomes for %d fits", len(outcomes), len(p.Fits))
+	}
+	all = make([]*Evaluation, len(p.models))
+	for i, c := range p.models {
+		if c.Fitter == nil {
+			all[i] = p.newEvaluation()
+		} else if all[i], err = p.run(ctx, plainLabel(c), c.Fitter); err != nil {
+			return nil, err
+		}
 	}
 	for i, outcome := range outcomes {
-		e := all[p.Fits[i].Model]
-		outcome.Model.Threads, outcome.Model.Progress = 0, nil
-		e.Model, e.Curves, e.Notes = outcome.Model, outcome.Curves, outcome.Notes
-		e.Lacking += outcome.Lacking
-		fitted[p.Fits[i].Model] = outcome.Model
-		for _, trial := range outcome.Trials {
-			e.Trials[trial.Series] = append(e.Trials[trial.Series], trial)
+		all[p.Fits[i].Model].gather(outcome)
+	}
+	for _, in := range p.incumbents {
+		if all[in.model], err = p.replay(in); err != nil {
+			return nil, err
 		}
 	}
-	for i, label := range labels(p.models, fitted) {
-		all[i].Label = label
-	}
-	return all
+	return all, nil
 }
 
-// survey sets the levels and Intermittent, and reports whether anything can be scored.
-func (r *Result) survey() bool {
-	var points, zeros int
-	for _, trials := range r.Models[0].Trials {
-		for _, trial := range trials {
-			for k := len(r.Levels); k < len(trial.Intervals); k++ {
-				r.Levels = append(r.Levels, trial.Intervals[k].Level)
+func (r *Result) setMeasure() error {
+	var points, zeros, scaled int
+	for _, forecasts := range r.Models[0].Forecasts {
+		for _, f := range forecasts {
+			n := floats.Count(known, f.Actual)
+			points, zeros = points+n, zeros+floats.Count(func(y float64) bool { return y == 0 }, f.Actual)
+			if r.scales[f.Fold][f.Series].Absolute > 0 {
+				scaled += n
 			}
-			points += floats.Count(known, trial.Actual)
-			zeros += floats.Count(func(y float64) bool { return y == 0 }, trial.Actual)
 		}
 	}
-	r.Intermittent = 2*zeros > points
-	return points > 0
+	switch {
+	case points == 0 && r.Reconstruct:
+		return data.Invalidf("the test part is shorter than one window once it is smoothed; lower evaluate.split, model.window or data.smooth")
+	case points == 0:
+		return data.Invalidf("there is nothing to score: no forecast falls on a known value")
+	case scaled == 0:
+		r.Measure = MAE
+	case 2*zeros > points:
+		r.Measure = RMSSE
+	default:
+		r.Measure = MASE
+	}
+	return nil
+}
+
+func (r *Result) setLabels(candidates []Candidate) {
+	fitted := make([]forecast.Model, len(r.Models))
+	for i, e := range r.Models {
+		fitted[i] = e.Model
+	}
+	for i, label := range labels(candidates, fitted) {
+		r.Models[i].Label = label
+	}
+}
+
+// keepLevels gives each forecast exactly the result's intervals, with NaN for those that
+// an issued or a point forecast lacks.
+func (e *Evaluation) keepLevels(levels []float64) {
+	var none []float64
+	points := e.onlyPoints()
+	for _, forecasts := range e.Forecasts {
+		for i := range forecasts {
+			f := &forecasts[i]
+			if points {
+				f.Forecast = forecast.Forecast{ID: f.ID, Timeline: f.Timeline, Mean: f.Mean}
+			}
+			switch {
+			case slices.EqualFunc(f.Intervals, levels, func(band forecast.Interval, level float64) bool { return band.Level == level }):
+			case f.HasDistribution():
+				f.Forecast = f.WithLevels(levels)
+			default:
+				if len(none) < len(f.Actual) {
+					none = unknown(len(f.Actual))
+				}
+				f.Intervals = pickBands(f.Intervals, levels, none)
+			}
+		}
+	}
+}
+
+// onlyPoints reports whether a model that is not plume's gave no spread anywhere.
+func (e *Evaluation) onlyPoints() bool {
+	spreads := func(f FoldForecast) bool {
+		return floats.Sum(f.VarDropout)+floats.Sum(f.VarMembers)+floats.Sum(f.VarNoise) > 0 ||
+			slices.ContainsFunc(f.Intervals, func(band forecast.Interval) bool { return !slices.Equal(band.Lo, band.Hi) })
+	}
+	return e.Model.Kind == "" && !slices.ContainsFunc(e.Forecasts, func(own []FoldForecast) bool { return slices.ContainsFunc(own, spreads) })
+}
+
+func pickBands(own []forecast.Interval, levels, none []float64) []forecast.Interval {
+	bands := make([]forecast.Interval, len(levels))
+	for k, level := range levels {
+		bands[k] = forecast.Interval{Level: level, Lo: none, Hi: none}
+		if i := slices.IndexFunc(own, func(band forecast.Interval) bool { return band.Level == level }); i >= 0 {
+			bands[k] = own[i]
+		}
+	}
+	return bands
 }
 
 func (r *Result) score(e *Evaluation) {
 	levels := len(r.Levels)
-	reach := make([]float64, levels)
-	for k, level := range r.Levels {
-		reach[k] = distuv.UnitNormal.Quantile(0.5 + level/200)
-	}
-	overall, point := newTally(levels), newTally(levels)
+	overall, point, bySeries := newTally(levels), newTally(levels), make([]tally, len(e.Forecasts))
 	var steps []tally
-	e.BySeries = make([]Scores, len(e.Trials))
-	for series, trials := range e.Trials {
-		own := newTally(levels)
-		for t := range trials {
-			trial := &trials[t]
-			period := cmp.Or(trial.Window, len(trial.Mean))
+	e.BySeries = make([]Scores, len(e.Forecasts))
+	for series, forecasts := range e.Forecasts {
+		own, weights := newTally(levels), r.weightsOf(forecasts)
+		for f := range forecasts {
+			f := &forecasts[f]
+			period, before := cmp.Or(f.Window, len(f.Actual)), own[sumSigned]
 			for len(steps) < period {
 				steps = append(steps, newTally(levels))
 			}
-			for i, y := range trial.Actual {
+			for i, y := range f.Actual {
 				if known(y) {
-					point.set(&trial.Forecast, i, y, r.scales[trial.Fold][series])
-					own.add(&point)
-					steps[i%period].add(&point)
-					e.PIT.add(transform(&trial.Forecast, i, y, reach))
+					point.set(f, i, r.scales[f.Fold][series], weights, &e.PIT)
+					own.add(point)
+					steps[i%period].add(point)
 				}
 			}
+			own[sumTotalMiss] += math.Abs(own[sumSigned] - before)
 		}
-		e.BySeries[series] = own.scores(r.Levels)
-		overall.add(&own)
+		bySeries[series], e.BySeries[series] = own, own.scores(r.Levels)
+		overall.add(own)
+		if s := e.BySeries[series]; s.Points > 0 {
+			e.Scored, e.NoScale, e.NoSize = e.Scored+1, e.NoScale+int(oneIf(!known(s.MASE))), e.NoSize+int(oneIf(!known(s.WAPE)))
+		}
 	}
-	for i := range steps {
-		e.ByStep = append(e.ByStep, steps[i].scores(r.Levels))
+	for _, step := range steps {
+		step[sumTotalMiss] = math.NaN() // a total has no step
+		e.ByStep = append(e.ByStep, step.scores(r.Levels))
 	}
-	floats.Scale(1/overall.points, e.PIT[:])
-	e.Overall = overall.scores(r.Levels)
-	e.averageScaled()
+	floats.Scale(1/overall[sumPoints], e.PIT[:])
+	e.Overall, e.BySegment = overall.scores(r.Levels), r.segmentScores(bySeries)
 }
 
-// averageScaled gives every series the same weight in the overall scaled
-// metrics, and counts those that a metric cannot score.
-func (e *Evaluation) averageScaled() {
-	var mase, rmsse, msis float64
-	for _, s := range e.BySeries {
-		if s.Points == 0 {
-			continue
+func (r *Result) segmentScores(bySeries []tally) [][]Scores {
+	scores := make([][]Scores, len(r.Breakdowns))
+	for b, breakdown := range r.Breakdowns {
+		for _, segment := range breakdown.Segments {
+			sum := newTally(len(r.Levels))
+			for _, series := range segment.Series {
+				sum.add(bySeries[series])
+			}
+			scores[b] = append(scores[b], sum.scores(r.Levels))
 		}
-		e.Scored++
-		if !known(s.WAPE) {
-			e.NoSize++
-		}
-		if !known(s.MASE) {
-			e.NoScale++
-			continue
-		}
-		mase, rmsse, msis = mase+s.MASE, rmsse+s.RMSSE, msis+s.MSIS
 	}
-	n := float64(e.Scored - e.NoScale)
-	e.Overall.MASE, e.Overall.RMSSE, e.Overall.MSIS = ratio(mase, n), ratio(rmsse, n), ratio(msis, n)
+	return scores
 }
 
-// ScaledError returns the metric by which the result ranks: MASE, or RMSSE if it is intermittent.
-func (r *Result) ScaledError(s Scores) float64 {
-	if r.Intermittent {
-		return s.RMSSE
-	}
-	return s.MASE
-}
-
-// Ranking returns the models from the best to the worst by [Result.ScaledError], else by MAE.
+// Ranking returns the models from the best to the worst by the result's measure.
+// The baseline comes before a model that only equals it.
 func (r *Result) Ranking() []*Evaluation {
 	return slices.SortedStableFunc(slices.Values(r.Models), func(a, b *Evaluation) int {
-		return cmp.Or(cmp.Compare(r.ScaledError(a.Overall), r.ScaledError(b.Overall)), cmp.Compare(a.Overall.MAE, b.Overall.MAE))
+		return cmp.Or(cmp.Compare(r.Measure.Of(a.Overall), r.Measure.Of(b.Overall)), cmp.Compare(oneIf(b == r.Baseline), oneIf(a == r.Baseline)))
 	})
 }

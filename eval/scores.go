@@ -1,10 +1,6 @@
 package eval
 
-import (
-	"math"
-
-	"github.com/plume-forecast/plume/forecast"
-)
+import "math"
 
 // Scores are the metrics of a set of forecast values, with e = mean − actual.
 type Scores struct {
@@ -17,12 +13,13 @@ type Scores struct {
 	Bias     float64 // 100·Σe / Σ|actual|; positive when forecasts run high
 	CRPS     float64 // mean continuous ranked probability score
 	Size     float64 // mean |actual|
+	// TotalWAPE is WAPE after each forecast's errors are summed over its horizon, as an order's are.
+	TotalWAPE float64
 
-	// The scaled metrics divide by the mean absolute (RMSSE: squared) seasonal
-	// difference of the series' training part, as the M4 and M5 competitions do.
-	// For a whole panel they are the mean over the series that have a scale.
-	MASE, RMSSE float64
-	MSIS        float64 // at the highest level
+	// The scaled metrics divide by the series' [Scale] at the cutoff, as the M4 and M5
+	// competitions do. Over several series they are the mean of those that have a scale.
+	MASE, RMSSE, ScaledCRPS float64
+	MSIS                    float64 // at the highest level
 
 	Bands []BandScore // by rising level
 	// Parts is the mean share of the predictive variance that comes from dropout,
@@ -34,7 +31,10 @@ type Scores struct {
 type BandScore struct {
 	Level    float64 // in percent
 	Coverage float64 // the share of values inside, bounds included
-	Width    float64 // mean of hi − lo
+	// Fair is Coverage with a value on a bound counted only in part, as the [PIT] does.
+	// The bands of counts, and those on a floor, hold more than their level; by this they should not.
+	Fair  float64
+	Width float64 // mean of hi − lo
 }
 
 // Coverage returns the coverage at the highest level.
@@ -48,110 +48,85 @@ func IntervalScore(y, lo, hi, level float64) float64 {
 	return hi - lo + 200/(100-level)*(max(lo-y, 0)+max(y-hi, 0))
 }
 
-// A scale is the size of a series' seasonal differences. It is zero if they are
-// all zero, or if there are none.
-type scale struct{ absolute, squared float64 }
+// A Scale is the usual size of a series' changes: their mean absolute value, for
+// MASE, and their mean square, for RMSSE. It is zero if the series never changes.
+type Scale struct{ Absolute, Squared float64 }
 
-func scaleOf(values []float64, season int) scale {
-	var s scale
-	var n float64
+// ScaleOf measures the changes over a season. Where there are none, as with under a
+// season of history, it measures those from each value to the next.
+func ScaleOf(values []float64, season int) Scale {
+	var absolute, squared average
+	add := func(change float64) {
+		absolute.add(math.Abs(change))
+		squared.add(change * change)
+	}
 	for i := season; i < len(values); i++ {
-		if d := values[i] - values[i-season]; known(d) {
-			s.absolute += math.Abs(d)
-			s.squared += d * d
-			n++
+		add(values[i] - values[i-season])
+	}
+	if squared.sum == 0 {
+		absolute, squared = average{}, average{}
+		last := math.NaN()
+		for _, value := range values {
+			if add(value - last); known(value) {
+				last = value
+			}
 		}
 	}
-	if s.squared == 0 {
-		return scale{}
+	if squared.sum == 0 {
+		return Scale{}
 	}
-	return scale{s.absolute / n, s.squared / n}
+	return Scale{absolute.mean(), squared.mean()}
 }
 
-// A tally holds the sums behind some [Scores].
-type tally struct {
-	points, signed, absolute, squared, size, variance, crps     float64
-	scaledPoints, scaledAbsolute, scaledSquared, scaledInterval float64
-	spreadPoints                                                float64 // those with any variance
-	parts                                                       [3]float64
-	covered, width                                              []float64 // [level]
-}
+// A Measure is a metric by which models can be ranked and compared. Lower is better.
+type Measure string
 
-func newTally(levels int) tally {
-	sums := make([]float64, 2*levels)
-	return tally{covered: sums[:levels], width: sums[levels:]}
-}
+// The measures.
+const (
+	MASE       Measure = "MASE"
+	RMSSE      Measure = "RMSSE"
+	MAE        Measure = "MAE"
+	ScaledCRPS Measure = "scaled CRPS"
+)
 
-// set makes t the tally of one value.
-func (t *tally) set(f *forecast.Forecast, i int, y float64, s scale) {
-	e, parts := f.Mean[i]-y, [3]float64{f.VarDropout[i], f.VarMembers[i], f.VarNoise[i]}
-	*t = tally{
-		points: 1, signed: e, absolute: math.Abs(e), squared: e * e, size: math.Abs(y),
-		variance: parts[0] + parts[1] + parts[2], crps: f.CRPS(i, y), covered: t.covered, width: t.width,
-	}
-	if t.variance > 0 {
-		t.spreadPoints = 1
-		for k, part := range parts {
-			t.parts[k] = part / t.variance
-		}
-	}
-	for k, band := range f.Intervals {
-		t.covered[k], t.width[k] = 0, band.Hi[i]-band.Lo[i]
-		if band.Lo[i] <= y && y <= band.Hi[i] {
-			t.covered[k] = 1
-		}
-	}
-	if s.absolute > 0 {
-		top := f.Intervals[len(f.Intervals)-1]
-		t.scaledPoints, t.scaledAbsolute, t.scaledSquared = 1, t.absolute/s.absolute, t.squared/s.squared
-		t.scaledInterval = IntervalScore(y, top.Lo[i], top.Hi[i], top.Level) / s.absolute
+// Of returns the measure's value among some scores.
+func (m Measure) Of(s Scores) float64 {
+	switch m {
+	case MASE:
+		return s.MASE
+	case RMSSE:
+		return s.RMSSE
+	case ScaledCRPS:
+		return s.ScaledCRPS
+	default:
+		return s.MAE
 	}
 }
 
-func (t *tally) add(u *tally) {
-	t.points += u.points
-	t.signed += u.signed
-	t.absolute += u.absolute
-	t.squared += u.squared
-	t.size += u.size
-	t.variance += u.variance
-	t.crps += u.crps
-	t.scaledPoints += u.scaledPoints
-	t.scaledAbsolute += u.scaledAbsolute
-	t.scaledSquared += u.scaledSquared
-	t.scaledInterval += u.scaledInterval
-	t.spreadPoints += u.spreadPoints
-	for k := range t.parts {
-		t.parts[k] += u.parts[k]
-	}
-	for k := range t.covered {
-		t.covered[k] += u.covered[k]
-		t.width[k] += u.width[k]
+// loss returns what one value adds to the measure. The mean over a series is its score.
+func (m Measure) loss(f *FoldForecast, step int, s Scale, w seriesWeights) float64 {
+	miss := f.Mean[step] - f.Actual[step]
+	switch {
+	case m == MAE:
+		return math.Abs(miss)
+	case s.Absolute == 0:
+		return math.NaN()
+	case m == MASE:
+		return math.Abs(miss) / s.Absolute
+	case m == ScaledCRPS:
+		return f.crps(step) / s.Absolute
+	case w.rmsse == 0:
+		return 0
+	default:
+		return (miss*miss/s.Squared/w.rmsse + w.rmsse) / 2 // the root's tangent at the mean
 	}
 }
 
-func (t *tally) scores(levels []float64) Scores {
-	s := Scores{
-		Points:   int(t.points),
-		RMSE:     math.Sqrt(ratio(t.squared, t.points)),
-		Variance: ratio(t.variance, t.points),
-		MAE:      ratio(t.absolute, t.points),
-		WAPE:     100 * ratio(t.absolute, t.size),
-		Bias:     100 * ratio(t.signed, t.size),
-		CRPS:     ratio(t.crps, t.points),
-		Size:     ratio(t.size, t.points),
-		MASE:     ratio(t.scaledAbsolute, t.scaledPoints),
-		RMSSE:    math.Sqrt(ratio(t.scaledSquared, t.scaledPoints)),
-		MSIS:     ratio(t.scaledInterval, t.scaledPoints),
-		Bands:    make([]BandScore, len(levels)),
+func (f *FoldForecast) crps(step int) float64 {
+	if !f.HasDistribution() {
+		return math.NaN()
 	}
-	for k, level := range levels {
-		s.Bands[k] = BandScore{Level: level, Coverage: ratio(t.covered[k], t.points), Width: ratio(t.width[k], t.points)}
-	}
-	for k, part := range t.parts {
-		s.Parts[k] = ratio(part, t.spreadPoints)
-	}
-	return s
+	return f.CRPS(step, f.Actual[step])
 }
 
 // ratio is NaN, and not infinite, where there is nothing to divide by.

@@ -1,8 +1,11 @@
 package eval_test
 
 import (
+	"errors"
+	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/stat/distuv"
@@ -12,20 +15,6 @@ import (
 	"github.com/plume-forecast/plume/forecast"
 )
 
-// scored runs a backtest of baselines, and lets edit rewrite each forecast before it is scored.
-func scored(t *testing.T, b eval.Backtest, panel data.Panel, edit func(model int, trial *eval.Trial)) *eval.Result {
-	t.Helper()
-	plan := must(b.Plan(panel))
-	outcomes := make([]eval.Outcome, len(plan.Fits))
-	for i, fit := range plan.Fits {
-		outcomes[i] = must(plan.Predict(t.Context(), i, must(plan.Model(i).Fit(t.Context(), plan.Training(i)))))
-		for j := range outcomes[i].Trials {
-			edit(fit.Model, &outcomes[i].Trials[j])
-		}
-	}
-	return must(plan.Score(outcomes))
-}
-
 func TestMetricsByHand(t *testing.T) {
 	panel := numbered(1,
 		[]float64{6, 8, 10, 11, 16},  // scale 2, errors −1 and −6
@@ -33,14 +22,16 @@ func TestMetricsByHand(t *testing.T) {
 		[]float64{0, 0, 0, 0, 0},     // no scale and no size
 		[]float64{1, 2, 3, nan, nan}, // nothing to score
 	)
-	e := scored(t, eval.Backtest{Models: tiny(2, forecast.Naive), Split: 3}, panel, func(_ int, trial *eval.Trial) {
-		for i, mean := range trial.Mean {
-			trial.VarDropout[i], trial.VarMembers[i], trial.VarNoise[i] = 1, 1, 2
-			for k, reach := range []float64{0.5, 4} {
-				trial.Intervals[k].Lo[i], trial.Intervals[k].Hi[i] = mean-reach, mean+reach
-			}
+	last := own("last", func(s data.Series) forecast.Forecast {
+		mean := s.Values[2]
+		f := forecast.Forecast{Mean: []float64{mean, mean}, VarDropout: []float64{1, 1}, VarMembers: []float64{1, 1}, VarNoise: []float64{2, 2}, Minimum: math.Inf(-1)}
+		for level, reach := range map[float64]float64{80: 0.5, 95: 4} {
+			f.Intervals = append(f.Intervals, forecast.Interval{Level: level, Lo: []float64{mean - reach, mean - reach}, Hi: []float64{mean + reach, mean + reach}})
 		}
-	}).Models[0]
+		slices.SortFunc(f.Intervals, func(a, b forecast.Interval) int { return int(a.Level - b.Level) })
+		return f
+	})
+	e := run(t, eval.Backtest{Models: []eval.Candidate{last}, Split: 3}, panel).Models[0]
 	crps := func(miss float64) (integral float64) {
 		const dx = 1e-4
 		for x := -20 + dx/2; x < 20; x += dx {
@@ -63,6 +54,7 @@ func TestMetricsByHand(t *testing.T) {
 		"RMSSE":          {s.RMSSE, (math.Sqrt(18.5/4) + math.Sqrt(1/8.5)) / 2},
 		"MSIS":           {s.MSIS, ((8+8+40*2)/2.0/2 + 8/2.5) / 2},
 		"CRPS":           {s.CRPS, (2*crps(0) + 2*crps(1) + crps(6)) / 5},
+		"scaled CRPS":    {s.ScaledCRPS, ((crps(1)+crps(6))/2/2 + crps(1)/2.5) / 2},
 		"coverage 80":    {s.Bands[0].Coverage, 0.4},
 		"coverage 95":    {s.Coverage(), 0.8},
 		"width 95":       {s.Bands[1].Width, 8},
@@ -108,12 +100,8 @@ func TestTrueModelHasAFlatPIT(t *testing.T) {
 	if math.Abs(e.Overall.Coverage()-0.95) > 0.01 {
 		t.Errorf("the 95%% band held %.3f", e.Overall.Coverage())
 	}
-
-	// Calibration mends the bounds and leaves the variance: the PIT must follow the bounds.
-	e = scored(t, backtest, panel, func(_ int, trial *eval.Trial) { trial.VarNoise[0] /= 9 }).Models[0]
-	checkFlat(t, e.PIT)
-	if held := e.Overall.Bands[0].Coverage; math.Abs(e.PIT.Central(8)-held) > 1e-9 {
-		t.Errorf("the PIT puts %v inside the 80%% band, which held %v", e.PIT.Central(8), held)
+	if held := e.Overall.Bands[0]; !near(e.PIT.Central(8), held.Coverage) || !near(held.Fair, held.Coverage) {
+		t.Errorf("the PIT puts %v inside the 80%% band, which held %+v", e.PIT.Central(8), held)
 	}
 }
 
@@ -125,50 +113,71 @@ func TestCountsHaveAFlatPITAndRankByRMSSE(t *testing.T) {
 			series[i] = append(series[i], poisson.Rand())
 		}
 	}
-	r := scored(t, eval.Backtest{Models: tiny(10, forecast.Naive, forecast.Naive)}, numbered(1, series...), func(model int, trial *eval.Trial) {
-		for i := range trial.Mean {
-			trial.Mean[i], trial.VarNoise[i], trial.Counts = rate*float64(min(model, 1)), rate*1.0001, model > 0
-		}
-	})
+	ten := func(v float64) []float64 { return slices.Repeat([]float64{v}, 10) }
+	r := run(t, eval.Backtest{Horizon: 10, Folds: 5, Models: []eval.Candidate{
+		own("zero", func(s data.Series) forecast.Forecast { return forecast.New(s, ten(0), nil) }),
+		own("right", func(s data.Series) forecast.Forecast {
+			f := forecast.New(s, ten(rate), ten(math.Sqrt(rate*1.0001)))
+			f.Counts = true
+			return f.WithLevels([]float64{80, 95})
+		}),
+	}}, numbered(1, series...))
 	zero, right := r.Models[0], r.Models[1]
 	checkFlat(t, right.PIT)
+	if band := right.Overall.Bands[0]; band.Coverage < 0.9 || math.Abs(band.Fair-0.8) > 0.01 || !near(band.Fair, right.PIT.Central(8)) {
+		t.Errorf("whole-number bounds should hold more than 80%%, and fairly 80%%: %+v", band)
+	}
 	if zero.Overall.MASE > right.Overall.MASE || r.Ranking()[0] != right {
 		t.Errorf("forecasting zero should win on MASE (%.3f, %.3f) and still rank last", zero.Overall.MASE, right.Overall.MASE)
 	}
-	gain := r.Compare(right, zero)
-	if want := 1 - right.Overall.RMSSE/zero.Overall.RMSSE; math.Abs(gain.Share-want) > 1e-9 || !gain.Significant() {
+	if gain, want := r.Compare(right, zero), 1-right.Overall.RMSSE/zero.Overall.RMSSE; !near(gain.Share, want) || !gain.Significant() {
 		t.Errorf("the gain is %+v, want a significant %.4f", gain, want)
 	}
-}
-
-// significantShare returns how often two models of random walks are told apart.
-// Each misses the last value by an amount of its own, drawn once for each fold.
-func significantShare(t *testing.T, series int, handicap float64) float64 {
-	const runs = 200
-	var found float64
-	for seed := range uint64(runs) {
-		r := scored(t, eval.Backtest{Models: tiny(12, forecast.Naive, forecast.Naive), Threads: 1}, walks(seed, series, 80), func(model int, trial *eval.Trial) {
-			shift := 2 * rand.New(rand.NewPCG(seed, uint64(10*model+trial.Fold))).NormFloat64()
-			for i := range trial.Mean {
-				trial.Mean[i] += shift + handicap*float64(model)
-			}
-		})
-		if r.Compare(r.Models[0], r.Models[1]).Significant() {
-			found++
-		}
+	var mean float64
+	for _, step := range right.ByStep {
+		mean += step.RMSSE / 10
 	}
-	t.Logf("%d series, handicap %g: %.1f%% significant", series, handicap, 100*found/runs)
-	return found / runs
+	if !near(mean, right.Overall.RMSSE) {
+		t.Errorf("RMSSE averages %v over the steps, and is %v overall", mean, right.Overall.RMSSE)
+	}
 }
 
-func TestGainTellsSkillFromLuck(t *testing.T) {
-	for _, series := range []int{1, 20} {
-		// The luck is shared by all series, which fools a test across series alone.
-		if share := significantShare(t, series, 0); share > 0.1 {
-			t.Errorf("%d series: equal models differed in %.0f%% of runs, want about 5%%", series, 100*share)
-		}
-		if share := significantShare(t, series, 15); share < 0.7 {
-			t.Errorf("%d series: a far worse model was noticed in only %.0f%% of runs", series, 100*share)
-		}
+func TestErrorsThatCancelLeaveTheTotalRight(t *testing.T) {
+	flat := own("flat", func(s data.Series) forecast.Forecast { return forecast.New(s, []float64{4, 4}, nil) })
+	s := run(t, eval.Backtest{Horizon: 2, Folds: 2, Models: []eval.Candidate{flat}}, numbered(1, []float64{1, 2, 1, 7, 4, 8})).Models[0].Overall
+	if !near(s.WAPE, 50) || !near(s.TotalWAPE, 20) {
+		t.Errorf("WAPE is %v and that of totals %v, want 50 and 20", s.WAPE, s.TotalWAPE)
+	}
+}
+
+func TestMeasureUnderASeasonOfHistory(t *testing.T) {
+	r := run(t, eval.Backtest{Models: tiny(1, forecast.Naive), Folds: 1}, numbered(12, []float64{1, 3, nan, 7, 13}))
+	if got := r.Models[0].Overall.MASE; r.Measure != eval.MASE || got != 2 {
+		t.Errorf("the %s is %v, want a MASE of 6 over the mean change of 3", r.Measure, got)
+	}
+	r = run(t, eval.Backtest{Models: tiny(1, forecast.Naive), Folds: 1}, numbered(12, []float64{5, 5, 5, 8}))
+	if r.Measure != eval.MAE {
+		t.Errorf("a history that never changes is ranked by %s", r.Measure)
+	}
+}
+
+func TestSegmentsAreJudgedBeforeTheCutoff(t *testing.T) {
+	panel := numbered(1, []float64{9, 11, 9, 11, 1}, []float64{0, 4, 0, 4, 2}, []float64{0, 0, 0, 0, 90})
+	panel.Static = []data.Covariate{{Name: "region", Categories: []string{"north", "south"}}}
+	for i, region := range []float64{1, nan, 1} {
+		panel.Series[i].Static = []float64{region}
+	}
+	r := run(t, eval.Backtest{Models: tiny(1, forecast.Naive), Folds: 1, By: []eval.Grouping{must(eval.ByColumn(panel, "Region"))}}, panel)
+	frame := r.SegmentFrame().Select([]string{"by", "segment", "mae"}).Records()[1:9]
+	want := "[[Region south 50.000000] [Region  2.000000] [history-size large 10.000000] [history-size medium 2.000000] [history-size small 90.000000] " +
+		"[history-sales mostly 10.000000] [history-sales sometimes 2.000000] [history-sales not yet 90.000000]]"
+	if got := fmt.Sprint(frame); got != want {
+		t.Errorf("got %s\nwant %s", got, want)
+	}
+	if got := r.SeriesFrame().Col("unique_id").Records()[:3]; !slices.Equal(got, []string{"s0", "s1", "s2"}) {
+		t.Errorf("the series' frame has the ids %q", got)
+	}
+	if _, err := eval.ByColumn(panel, "colour"); !errors.Is(err, data.ErrInvalid) {
+		t.Errorf("an unknown column gave %v", err)
 	}
 }

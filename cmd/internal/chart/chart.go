@@ -51,6 +51,15 @@ type Line struct {
 	X, Y  []float64
 	Color color.NRGBA
 	Style Style
+	// Pattern breaks a solid line into dashes of its own, so that lines which
+	// run together show through each other. 0 is unbroken.
+	Pattern int
+}
+
+// Dashes returns the lengths, in points, of the strokes and gaps of a [Line.Pattern].
+func Dashes(pattern int) []float64 {
+	patterns := [...][]float64{nil, {7, 4}, {2, 3}, {9, 3, 2, 3}, {4, 6}, {12, 7}, {2, 7}, {6, 3, 2, 3, 2, 3}}
+	return patterns[pattern%len(patterns)]
 }
 
 // A Style is a way to draw a [Line].
@@ -78,7 +87,7 @@ var (
 	Ink   = color.NRGBA{0x1f, 0x29, 0x37, 0xff} // what happened
 	Muted = color.NRGBA{0x6b, 0x72, 0x80, 0xff} // history, guides and labels
 	Alarm = color.NRGBA{0xd1, 0x24, 0x2f, 0xff} // what needs a look
-	faint = color.NRGBA{0xe5, 0xe7, 0xeb, 0xff}
+	Faint = color.NRGBA{0xe5, 0xe7, 0xeb, 0xff} // the grid
 )
 
 // Color returns the colour of the i-th model. The first few stay apart for
@@ -99,10 +108,11 @@ func Tint(c color.NRGBA, strength float64) color.NRGBA {
 
 // A LegendEntry names one line or band.
 type LegendEntry struct {
-	Label string
-	Color color.NRGBA
-	Style Style
-	Area  bool
+	Label   string
+	Color   color.NRGBA
+	Style   Style
+	Pattern int
+	Area    bool
 }
 
 // LegendOf lists each label of the charts once, lines first.
@@ -115,7 +125,7 @@ func LegendOf(charts ...Chart) []LegendEntry {
 	}
 	for _, c := range charts {
 		for _, line := range c.Lines {
-			add(LegendEntry{Label: line.Label, Color: line.Color, Style: line.Style})
+			add(LegendEntry{Label: line.Label, Color: line.Color, Style: line.Style, Pattern: line.Pattern})
 		}
 	}
 	for _, c := range charts {

@@ -33,7 +33,7 @@ func (c Chart) drawAxes(canvas draw.Canvas) {
 	c.Y.apply(&p.Y, c.extent(false), 0.04, max(float64(size.Y)/40, 6.5))
 	p.Y.Width, p.Y.Tick.Width, p.Y.Tick.Length = 0, 0, 2
 	p.Y.Label.Padding = 4
-	p.Add(&plotter.Grid{Horizontal: draw.LineStyle{Color: faint, Width: 0.7}}, marks{c})
+	p.Add(&plotter.Grid{Horizontal: draw.LineStyle{Color: Faint, Width: 0.7}}, marks{c})
 	p.Draw(draw.Crop(canvas, 1, -6, 3, -4))
 }
 
@@ -162,7 +162,7 @@ func (p pen) line(l Line) {
 	}
 	for first, end := range runs(l.Y, l.Y) {
 		if l.Style < Dots && end-first > 1 {
-			p.StrokeLines(l.Style.stroke(l.Color), p.ClipLinesY(p.points(l.X, l.Y, first, end))...)
+			p.StrokeLines(l.Style.stroke(l.Color, l.Pattern), p.ClipLinesY(p.points(l.X, l.Y, first, end))...)
 			continue
 		}
 		for i := first; i < end; i++ {
@@ -209,14 +209,18 @@ func runs(a, b []float64) func(yield func(first, end int) bool) {
 	}
 }
 
-func (s Style) stroke(ink color.Color) draw.LineStyle {
+func (s Style) stroke(ink color.Color, pattern int) draw.LineStyle {
 	switch s {
 	case Thin:
 		return draw.LineStyle{Color: ink, Width: 1}
 	case Dashed:
 		return draw.LineStyle{Color: ink, Width: 1.1, Dashes: []vg.Length{4, 3}}
 	default:
-		return draw.LineStyle{Color: ink, Width: 1.7}
+		style := draw.LineStyle{Color: ink, Width: 1.7}
+		for _, length := range Dashes(pattern) {
+			style.Dashes = append(style.Dashes, vg.Length(length))
+		}
+		return style
 	}
 }
 

@@ -178,7 +178,7 @@ func (e LegendEntry) draw(canvas draw.Canvas, at vg.Point, room vg.Length) {
 	case e.Style >= Dots:
 		canvas.DrawGlyph(e.Style.glyph(e.Color), middle)
 	default:
-		canvas.StrokeLine2(e.Style.stroke(e.Color), at.X, middle.Y, at.X+swatchWidth, middle.Y)
+		canvas.StrokeLine2(e.Style.stroke(e.Color, e.Pattern), at.X, middle.Y, at.X+swatchWidth, middle.Y)
 	}
 	at.X += swatchWidth + 5
 	writeText(canvas, textStyle(11, Ink), at, e.Label, room)

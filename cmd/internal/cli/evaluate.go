@@ -16,9 +16,10 @@ func EvaluateCommand(backtester job.Backtester) *cobra.Command {
 
 Each model forecasts from cutoffs in the past, seeing nothing later, and is scored
 against what followed. The models are those of evaluate.compare in the config, or
-else the configured one, a polynomial and seasonal naive.
+else the configured one, a polynomial and seasonal naive. Gains are measured against
+the best simple rule: naive, seasonal naive, a moving average or smoothing.
 
-The folder gets report.html, table.md, metrics.csv, steps.csv and backtest.csv.`,
+The folder gets report.html, table.md, and the scores and forecasts as CSV files.`,
 		Example: `  plume evaluate sales.csv --horizon 28 -o report
   plume evaluate -c configs/compare.yaml --folds 6 --series north`,
 		Args: cobra.MaximumNArgs(1),
@@ -31,7 +32,7 @@ The folder gets report.html, table.md, metrics.csv, steps.csv and backtest.csv.`
 		},
 	}
 	addModelFlags(cmd)
-	AddSetting(cmd, "folds", "evaluate.folds", "test `N` cutoffs, a horizon apart (default 3)")
+	AddSetting(cmd, "folds", "evaluate.folds", "test `N` cutoffs, a horizon apart (default 8, or fewer where series are short)")
 	addDataFlags(cmd)
 	cmd.Flags().StringVarP(&out.Folder, "output", "o", "", "write the report into `DIR` (default: print the tables only)")
 	addPlotFlag(cmd, &out.Plot, "each model's forecasts against the truth")

@@ -50,7 +50,7 @@ func (c *Client) Backtest(ctx context.Context, j *job.Job, b eval.Backtest, pane
 	for fit, r := range results {
 		outcomes[fit] = plan.Outcome(fit, r.predictor, r.answers)
 	}
-	return plan.Score(outcomes)
+	return plan.Score(ctx, outcomes)
 }
 
 // requestsOf returns a request for each fit. Fits that differ only in their model share their panels.

@@ -5,6 +5,8 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -78,17 +80,33 @@ func parseNumber(text string) (float64, bool) {
 // RelativeTo returns the config with its paths as a file in dir would write them.
 func (c Config) RelativeTo(dir string) Config {
 	base, _ := filepath.Abs(dir) // if this fails so does Rel, and the paths stay
-	for _, key := range Keys() {
-		path, ok := key.field(&c).Addr().Interface().(*Path)
-		if !ok || path.anchored() {
-			continue
-		}
+	c.Evaluate.Compare = slices.Clone(c.Evaluate.Compare)
+	for _, path := range pathsIn(reflect.ValueOf(&c).Elem()) {
 		absolute, _ := filepath.Abs(string(*path))
-		if relative, err := filepath.Rel(base, absolute); err == nil {
+		if relative, err := filepath.Rel(base, absolute); err == nil && !path.anchored() {
 			*path = Path(filepath.ToSlash(relative))
 		}
 	}
 	return c
+}
+
+// pathsIn finds every Path in a section, by its type, however deep it lies.
+func pathsIn(v reflect.Value) (paths []*Path) {
+	switch {
+	case v.Type() == reflect.TypeFor[Path]():
+		return []*Path{v.Addr().Interface().(*Path)}
+	case v.Kind() == reflect.Pointer && !v.IsNil():
+		return pathsIn(v.Elem())
+	case v.Kind() == reflect.Slice:
+		for i := range v.Len() {
+			paths = append(paths, pathsIn(v.Index(i))...)
+		}
+	case v.Kind() == reflect.Struct:
+		for _, key := range KeysOf(v.Type()) {
+			paths = append(paths, pathsIn(v.FieldByIndex(key.index))...)
+		}
+	}
+	return paths
 }
 
 // anchored reports whether the path means the same from every folder.

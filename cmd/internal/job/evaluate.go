@@ -6,6 +6,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 
 	"github.com/plume-forecast/plume/cmd/internal/config"
 	"github.com/plume-forecast/plume/cmd/internal/console"
@@ -13,7 +14,6 @@ import (
 	"github.com/plume-forecast/plume/cmd/internal/report"
 	"github.com/plume-forecast/plume/data"
 	"github.com/plume-forecast/plume/eval"
-	"github.com/plume-forecast/plume/forecast"
 )
 
 // A Backtester runs a backtest on a panel.
@@ -41,6 +41,8 @@ func reportFiles(source report.Source) []reportFile {
 		{"backtest.csv", report.WriteBacktest},
 		{"metrics.csv", report.WriteMetrics},
 		{"steps.csv", report.WriteSteps},
+		{"segments.csv", report.WriteSegments},
+		{"series.csv", report.WriteSeries},
 		{"table.md", func(w io.Writer, r *eval.Result) error {
 			_, err := io.WriteString(w, report.Comparison(r).Markdown())
 			return err
@@ -63,6 +65,14 @@ func (j *Job) Evaluate(ctx context.Context, backtester Backtester, out EvaluateO
 	if _, err := j.Narrow(panel); err != nil {
 		return err
 	}
+	incumbents, err := j.incumbents(ctx, reading)
+	if err != nil {
+		return err
+	}
+	backtest.Models = append(backtest.Models, incumbents...)
+	if backtest.By, err = j.groupings(ctx, panel, reading); err != nil {
+		return err
+	}
 	if _, err := backtest.Plan(panel); err != nil { // before a folder is made for nothing
 		return j.Config.Locate(err)
 	}
@@ -83,28 +93,6 @@ func (j *Job) Evaluate(ctx context.Context, backtester Backtester, out EvaluateO
 	})
 }
 
-// Backtest returns the comparison that the config describes.
-func (j *Job) Backtest() (eval.Backtest, error) {
-	c := j.Config
-	b := eval.Backtest{Folds: c.Evaluate.Folds, Split: c.Evaluate.Split, Series: j.Series, Threads: c.Train.Threads}
-	entries := c.Evaluate.Compare
-	if len(entries) == 0 {
-		entries = []config.Comparison{{}}
-		for _, kind := range []forecast.Kind{forecast.Polynomial, forecast.SeasonalNaive} {
-			if c.Model.Kind != kind && c.Model.Task != forecast.TaskReconstruct {
-				entries = append(entries, config.Comparison{Model: config.Model{Kind: kind}})
-			}
-		}
-	}
-	for _, entry := range entries {
-		b.Models = append(b.Models, eval.Candidate{Name: entry.Name, Model: c.With(entry).Recipe()})
-	}
-	if m := b.Models[0].Model; m.Horizon == 0 && b.Split == 0 && m.Task != forecast.TaskReconstruct {
-		return b, errNoHorizon()
-	}
-	return b, nil
-}
-
 // prepareReport makes the folder, and refuses outputs that could not be written.
 func (j *Job) prepareReport(ctx context.Context, out EvaluateOutput) error {
 	if err := checkPlot(out.Plot, nil); err != nil {
@@ -122,6 +110,11 @@ func (j *Job) prepareReport(ctx context.Context, out EvaluateOutput) error {
 		}
 		for _, file := range reportFiles(report.Source{}) {
 			locations = append(locations, files.Join(out.Folder, file.name))
+		}
+	}
+	for _, entry := range j.Config.Evaluate.Compare {
+		if err := Protect("the past forecasts", string(entry.Path), locations...); err != nil {
+			return err
 		}
 	}
 	return j.CheckOutputs(ctx, locations...)
@@ -156,6 +149,10 @@ func (j *Job) source(reading data.Reading) report.Source {
 	}
 	c := j.Config
 	c.Data.Path, c.Data.FuturePath = base(c.Data.Path), base(c.Data.FuturePath)
+	c.Evaluate.Compare = slices.Clone(c.Evaluate.Compare)
+	for i, entry := range c.Evaluate.Compare {
+		c.Evaluate.Compare[i].Path = base(entry.Path)
+	}
 	c.Train.Threads, c.Nightly, c.Cluster = 0, config.Nightly{}, config.Cluster{}
 	reading.Name = string(base(config.Path(reading.Name)))
 	source := report.Source{Data: reading.Name, Reading: reading.Summary(), Config: c.YAML(), Version: Version()}

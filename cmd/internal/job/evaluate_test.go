@@ -96,7 +96,7 @@ func TestDropoutListsOnMelbourne(t *testing.T) {
 	}
 
 	var before eval.Scores
-	for i, e := range orFail(plan.Score(outcomes)).Models {
+	for i, e := range orFail(plan.Score(t.Context(), outcomes)).Models {
 		s := e.Overall
 		t.Logf("%s: RMSE %.4f, Variance %.4f, Coverage %.4f", e.Label, s.RMSE, s.Variance, s.Coverage())
 		if !(s.RMSE > before.RMSE && s.Variance > before.Variance && s.Coverage() >= 0.9) || i == 0 && s.RMSE > 0.3 {

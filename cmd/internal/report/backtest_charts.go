@@ -4,28 +4,22 @@ import (
 	"cmp"
 	"fmt"
 	"image/color"
+	"maps"
 	"math"
 	"slices"
 
 	"github.com/plume-forecast/plume/cmd/internal/chart"
 	"github.com/plume-forecast/plume/eval"
+	"github.com/plume-forecast/plume/forecast"
 )
 
-// backtestCharts draws a result, with each model in one colour throughout.
-type backtestCharts struct {
-	*eval.Result
-	drawn []*eval.Evaluation
-}
-
-func newBacktestCharts(r *eval.Result) backtestCharts { return backtestCharts{r, drawnModels(r)} }
-
-func (b backtestCharts) color(e *eval.Evaluation) color.NRGBA {
+func (b backtest) color(e *eval.Evaluation) color.NRGBA {
 	return chart.Color(slices.Index(b.drawn, e))
 }
 
-func (b backtestCharts) sections() []Section {
-	fans := Section{Title: "Forecasts against what happened", Intro: "The shaded bands should hold the black line as often as they promise. Dotted lines mark the latest cutoffs; the figures are over all of them."}
-	steps := Section{Title: "Looking further ahead", Intro: "Error should grow gently with the steps ahead, and coverage should stay level."}
+func (b backtest) chartSections() []Section {
+	fans := Section{Title: "Forecasts against what happened", Link: "Forecasts", Intro: "The shaded bands should hold the black line as often as they promise. Dotted lines mark the latest cutoffs; the figures are over all of them."}
+	steps := Section{Title: "Looking further ahead", Link: "By step", Intro: "Error should grow gently with the steps ahead, and coverage should stay level."}
 	if b.Reconstruct {
 		fans.Title, fans.Intro = "Reconstructions against what happened", "The last position of each window of the test part."
 		steps.Title, steps.Intro = "Along the window", "Error and coverage at each position of the window."
@@ -34,20 +28,19 @@ func (b backtestCharts) sections() []Section {
 		fans.Intro += fmt.Sprintf(" The charts show the best %d of %d models.", len(b.drawn), len(b.Models))
 	}
 	honesty := Section{
-		Title: "Do the bands keep their promise?", Charts: []chart.Chart{b.calibration()},
+		Title: "Do the bands keep their promise?", Link: "Bands", Charts: append([]chart.Chart{b.calibration()}, b.histograms()...),
 		Intro: "On the diagonal, a band holds as many values as it promises; below it, the band is too narrow. " +
 			"The PIT histograms show where actual values fell in each forecast's distribution: flat is right, a U is overconfident, a slope is biased.",
 	}
-	parts := Section{Title: "Where the uncertainty comes from", Intro: "The variance has three parts: dropout within a member, disagreement between members, and the noise that the model expects to remain."}
+	parts := Section{Title: "Where the uncertainty comes from", Link: "Uncertainty", Intro: "The variance has three parts: dropout within a member, disagreement between members, and the noise that the model expects to remain."}
 	curves := Section{Title: "Training", Intro: "The loss of each member in the last fold, on the windows that it trained on."}
 	for _, e := range b.drawn {
-		fans.Sections = append(fans.Sections, Section{Title: e.Label, Charts: b.fans(e)})
-		honesty.Charts = append(honesty.Charts, b.histogram(e))
-		if e.Model.Kind.Network() {
+		fans.Sections = append(fans.Sections, Section{Title: b.title(e), Charts: b.fans(e)})
+		if isNetwork(e) {
 			parts.Charts = append(parts.Charts, b.varianceParts(e))
 		}
 		if len(e.Curves) > 0 {
-			curves.Charts = append(curves.Charts, trainingCurves(e))
+			curves.Charts = append(curves.Charts, b.trainingCurves(e))
 		}
 	}
 	steps.Charts = b.byStep()
@@ -61,10 +54,10 @@ func (b backtestCharts) sections() []Section {
 
 // BacktestFigure returns each model's forecasts against the truth, as the report shows them.
 func BacktestFigure(r *eval.Result) chart.Figure {
-	b := newBacktestCharts(r)
+	b := newBacktest(r)
 	var figure chart.Figure
 	for _, e := range b.drawn {
-		b := backtestCharts{r, []*eval.Evaluation{e}} // one colour, to suit the one legend
+		b.drawn = []*eval.Evaluation{e} // one colour, to suit the one legend
 		fans := b.fans(e)
 		for i := range fans {
 			fans[i].Title = e.Label + " · " + fans[i].Title
@@ -75,12 +68,12 @@ func BacktestFigure(r *eval.Result) chart.Figure {
 }
 
 // fans shows the model's best, typical and worst series, or all of them if they are no more.
-func (b backtestCharts) fans(e *eval.Evaluation) []chart.Chart {
+func (b backtest) fans(e *eval.Evaluation) []chart.Chart {
 	ranked := scoredSeries(e)
 	if scaled := slices.DeleteFunc(slices.Clone(ranked), func(i int) bool { return math.IsNaN(e.BySeries[i].MASE) }); len(scaled) >= 3 {
 		ranked = scaled
 	}
-	slices.SortStableFunc(ranked, func(i, j int) int { return cmp.Compare(b.ScaledError(e.BySeries[i]), b.ScaledError(e.BySeries[j])) })
+	slices.SortStableFunc(ranked, func(i, j int) int { return cmp.Compare(b.Measure.Of(e.BySeries[i]), b.Measure.Of(e.BySeries[j])) })
 	roles := make([]string, len(ranked))
 	if n := len(ranked); n >= 3 {
 		ranked, roles = []int{ranked[0], ranked[n/2], ranked[n-1]}, []string{"Best: ", "Typical: ", "Worst: "}
@@ -88,9 +81,12 @@ func (b backtestCharts) fans(e *eval.Evaluation) []chart.Chart {
 	charts := make([]chart.Chart, len(ranked))
 	for i, series := range ranked {
 		wide, s := len(ranked) < 3, e.BySeries[series]
-		fan := b.fan(e.Trials[series], wide)
+		fan := b.fan(e.Forecasts[series], wide)
 		fan.Title, fan.Color = roles[i]+b.Panel.Series[series].ID, b.color(e)
-		fan.Subtitle = fmt.Sprintf("%s %s · off by %s · band held %s%%", scaledName(b.Result), fixed(b.ScaledError(s), 2), miss(s), fixed(100*s.Coverage(), 0))
+		fan.Subtitle = fmt.Sprintf("%s %s · off by %s", b.Measure, fixed(b.Measure.Of(s), 2), miss(s))
+		if finite(s.Coverage()) {
+			fan.Subtitle += " · band held " + wholePercent(s.Coverage())
+		}
 		charts[i] = fan.Chart()
 		charts[i].Wide = wide
 	}
@@ -98,29 +94,31 @@ func (b backtestCharts) fans(e *eval.Evaluation) []chart.Chart {
 }
 
 // fan shows as many of a series' last folds as stay legible.
-func (b backtestCharts) fan(trials []eval.Trial, wide bool) chart.Fan {
+func (b backtest) fan(folds []eval.FoldForecast, wide bool) chart.Fan {
 	if b.Reconstruct {
-		return reconstructionFan(trials[0])
+		return reconstructionFan(folds[0])
 	}
 	room := 50 // steps
 	if wide {
 		room = 200
 	}
-	trials = trials[max(len(trials)-max(room/b.Horizon, 1), 0):]
-	s := b.Panel.Series[trials[0].Series]
-	start, _ := s.Timeline.Index(trials[0].Timeline.At(0))
-	end, _ := s.Timeline.Index(trials[len(trials)-1].Timeline.At(b.Horizon))
+	folds = folds[max(len(folds)-max(room/b.Horizon, 1), 0):]
+	s := b.Panel.Series[folds[0].Series]
+	start, _ := s.Timeline.Index(folds[0].Timeline.At(0))
+	end, _ := s.Timeline.Index(folds[len(folds)-1].Timeline.At(b.Horizon))
 	fan := chart.Fan{History: chart.TraceOf(s, start-max(b.Horizon, room/3), start), Truth: chart.TraceOf(s, start, end)}
-	for _, trial := range trials {
-		fan.Predictions = append(fan.Predictions, chart.PredictionOf(trial.Forecast))
-		if len(trials) <= 12 {
-			fan.Cutoffs = append(fan.Cutoffs, trial.Timeline.At(-1))
+	for _, fold := range folds {
+		prediction := chart.PredictionOf(fold.Forecast)
+		prediction.Intervals = slices.DeleteFunc(slices.Clone(fold.Intervals), func(band forecast.Interval) bool { return !slices.ContainsFunc(band.Lo, finite) })
+		fan.Predictions = append(fan.Predictions, prediction)
+		if len(folds) <= 12 {
+			fan.Cutoffs = append(fan.Cutoffs, fold.Timeline.At(-1))
 		}
 	}
 	return fan
 }
 
-func reconstructionFan(t eval.Trial) chart.Fan {
+func reconstructionFan(t eval.FoldForecast) chart.Fan {
 	lastOfEach := func(flat []float64) []float64 {
 		var last []float64
 		for window := range slices.Chunk(flat, t.Window) {
@@ -136,7 +134,7 @@ func reconstructionFan(t eval.Trial) chart.Fan {
 	return chart.Fan{Predictions: []chart.Prediction{p}, Truth: chart.TraceOn(timeline, lastOfEach(t.Actual)), MeanLabel: "reconstruction"}
 }
 
-func (b backtestCharts) calibration() chart.Chart {
+func (b backtest) calibration() chart.Chart {
 	whole := []float64{0, 1}
 	c := chart.Chart{
 		Title: "Promised against actual coverage",
@@ -144,20 +142,51 @@ func (b backtestCharts) calibration() chart.Chart {
 		Lines: []chart.Line{{X: whole, Y: whole, Color: chart.Muted, Style: chart.Dashed}},
 	}
 	for _, e := range b.drawn {
-		curve, bands := chart.Line{Label: e.Label, Color: b.color(e)}, chart.Line{Color: b.color(e), Style: chart.Dots}
-		for tenths := range 10 {
-			curve.X, curve.Y = append(curve.X, float64(tenths)/10), append(curve.Y, e.PIT.Central(tenths))
+		held := map[float64]float64{}
+		for tenths := 0; tenths < 10 && hasDistribution(e); tenths++ {
+			held[float64(tenths)/10] = e.PIT.Central(tenths)
 		}
+		curve, bands := b.line(e), chart.Line{Color: b.color(e), Style: chart.Dots}
 		for _, band := range e.Overall.Bands {
-			bands.X, bands.Y = append(bands.X, band.Level/100), append(bands.Y, band.Coverage)
+			if finite(band.Fair) {
+				bands.X, bands.Y, held[band.Level/100] = append(bands.X, band.Level/100), append(bands.Y, band.Fair), band.Fair
+			}
 		}
-		c.Lines = append(c.Lines, curve, bands)
+		curve.X = slices.Sorted(maps.Keys(held))
+		for _, promised := range curve.X {
+			curve.Y = append(curve.Y, held[promised])
+		}
+		if len(held) > 0 {
+			c.Lines = append(c.Lines, curve, bands)
+		}
 	}
-	c.Subtitle = "dots are the bands as published"
+	if c.Subtitle = "dots are the coverage in the table"; b.boundsHoldValues() {
+		c.Subtitle = "dots are the fair coverage in the table"
+	}
 	return c
 }
 
-func (b backtestCharts) histogram(e *eval.Evaluation) chart.Chart {
+// line returns an empty line in a model's colour and pattern.
+func (b backtest) line(e *eval.Evaluation) chart.Line {
+	return chart.Line{Label: b.title(e), Color: b.color(e), Pattern: slices.Index(b.drawn, e)}
+}
+
+// histograms returns the PIT histogram of each model that has one, all on one scale.
+func (b backtest) histograms() (charts []chart.Chart) {
+	var tallest float64
+	for _, e := range b.drawn {
+		if hasDistribution(e) {
+			c := b.histogram(e)
+			charts, tallest = append(charts, c), max(tallest, slices.Max(c.Bands[0].Hi))
+		}
+	}
+	for i := range charts {
+		charts[i].Y.Include = append(charts[i].Y.Include, tallest)
+	}
+	return charts
+}
+
+func (b backtest) histogram(e *eval.Evaluation) chart.Chart {
 	// Few values would make twenty bars ragged.
 	merged := 1
 	if e.Overall.Points < 2000 {
@@ -173,14 +202,14 @@ func (b backtestCharts) histogram(e *eval.Evaluation) chart.Chart {
 		bars.X, bars.Lo, bars.Hi = append(bars.X, float64(i)/float64(len(e.PIT))+width/2), append(bars.Lo, 0), append(bars.Hi, share)
 	}
 	return chart.Chart{
-		Title: e.Label, Subtitle: "PIT histogram",
+		Title: b.title(e), Subtitle: "PIT histogram",
 		X: chart.Axis{Label: "percentile of the forecast", Unit: chart.Shares, Include: []float64{0, 1}}, Y: chart.Axis{Unit: chart.Shares, Include: []float64{0, 2 * width}},
 		Bands: []chart.Band{bars}, Lines: []chart.Line{{X: []float64{0, 1}, Y: []float64{width, width}, Color: chart.Ink, Style: chart.Dashed}},
 	}
 }
 
-func (b backtestCharts) stepAxis() chart.Axis {
-	axis := chart.Axis{Label: periodName(b.Result, 1, "step") + "s ahead", Unit: chart.Steps, Include: []float64{1, float64(len(b.drawn[0].ByStep))}}
+func (b backtest) stepAxis() chart.Axis {
+	axis := chart.Axis{Label: b.stepName() + "s ahead", Unit: chart.Steps, Include: []float64{1, float64(len(b.drawn[0].ByStep))}}
 	if b.Reconstruct {
 		axis.Label = "position in the window"
 	}
@@ -203,7 +232,7 @@ func alongSteps(e *eval.Evaluation, stretch int, score func(eval.Scores) float64
 
 // stretch returns how many steps to average, so that a curve shows its trend
 // and not the luck of a few values. It keeps at least four points.
-func (b backtestCharts) stretch() int {
+func (b backtest) stretch() int {
 	const enoughValues = 80
 	e := b.drawn[0]
 	stretch := max(min(enoughValues*len(e.ByStep)/e.Overall.Points, len(e.ByStep)/4), 1)
@@ -213,33 +242,34 @@ func (b backtestCharts) stretch() int {
 	return stretch
 }
 
-func (b backtestCharts) byStep() []chart.Chart {
+func (b backtest) byStep() []chart.Chart {
 	newChart := func(title, subtitle string, y chart.Axis, score func(eval.Scores) float64) chart.Chart {
 		if b.stretch() > 1 {
 			subtitle += fmt.Sprintf(", in means of %d steps", b.stretch())
 		}
 		c := chart.Chart{Title: title, Subtitle: subtitle, X: b.stepAxis(), Y: y}
 		for _, e := range b.drawn {
-			line := chart.Line{Label: e.Label, Color: b.color(e)}
-			line.X, line.Y = alongSteps(e, b.stretch(), score)
-			c.Lines = append(c.Lines, line)
+			line := b.line(e)
+			if line.X, line.Y = alongSteps(e, b.stretch(), score); slices.ContainsFunc(line.Y, finite) {
+				c.Lines = append(c.Lines, line)
+			}
 		}
 		return c
 	}
-	zero, promised := []float64{0}, topLevel(b.Result)/100
-	coverage := newChart("Coverage", "of the "+chart.BandName(topLevel(b.Result)), chart.Axis{Unit: chart.Shares, Include: []float64{promised - 0.1, 1}}, eval.Scores.Coverage)
+	zero, promised := []float64{0}, b.topLevel()/100
+	coverage := newChart("Coverage", "of the "+chart.BandName(b.topLevel()), chart.Axis{Unit: chart.Shares, Include: []float64{promised - 0.1, 1}}, eval.Scores.Coverage)
 	coverage.Lines = append(coverage.Lines, chart.Line{X: coverage.X.Include, Y: []float64{promised, promised}, Color: chart.Ink, Style: chart.Dashed})
 	return []chart.Chart{
-		newChart("Error", "WAPE", chart.Axis{Unit: chart.Shares, Include: zero}, func(s eval.Scores) float64 { return s.WAPE / 100 }),
-		newChart("Scaled error", scaledName(b.Result), chart.Axis{Include: zero}, b.ScaledError),
+		newChart("Error", string(b.Measure), chart.Axis{Include: zero}, b.Measure.Of),
+		newChart("Off by", "WAPE", chart.Axis{Unit: chart.Shares, Include: zero}, func(s eval.Scores) float64 { return s.WAPE / 100 }),
 		coverage,
 	}
 }
 
-func (b backtestCharts) varianceParts(e *eval.Evaluation) chart.Chart {
+func (b backtest) varianceParts(e *eval.Evaluation) chart.Chart {
 	shares := e.Overall.Parts
 	c := chart.Chart{
-		Title:    e.Label,
+		Title:    b.title(e),
 		Subtitle: fmt.Sprintf("dropout %s, members %s, noise %s", Percent(shares[0]), Percent(shares[1]), Percent(shares[2])),
 		X:        b.stepAxis(), Y: chart.Axis{Unit: chart.Shares, Include: []float64{0, 1}, Clip: true},
 	}
@@ -257,8 +287,8 @@ func (b backtestCharts) varianceParts(e *eval.Evaluation) chart.Chart {
 	return c
 }
 
-func trainingCurves(e *eval.Evaluation) chart.Chart {
-	c := chart.Chart{Title: e.Label, Subtitle: "loss", X: chart.Axis{Label: "share of training", Unit: chart.Shares, Include: []float64{0, 1}}}
+func (b backtest) trainingCurves(e *eval.Evaluation) chart.Chart {
+	c := chart.Chart{Title: b.title(e), Subtitle: "loss", X: chart.Axis{Label: "share of training", Unit: chart.Shares, Include: []float64{0, 1}}}
 	for member, curve := range e.Curves {
 		line := chart.Line{Label: fmt.Sprint("member ", member+1), Y: curve, Color: chart.Color(member), Style: chart.Thin}
 		if len(e.Curves) == len(e.Model.Dropout) {

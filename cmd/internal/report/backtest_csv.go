@@ -28,6 +28,9 @@ func WriteMetrics(w io.Writer, r *eval.Result) error {
 		}
 		row(e, "", "gain", 100*e.Gain.Share)
 		row(e, "", "gain-p", e.Gain.P)
+		row(e, "", "wins", 100*e.Gain.Wins)
+		row(e, "", "baseline", oneIf(e == r.Baseline))
+		row(e, "", "values-lacking", float64(e.Lacking))
 		row(e, "", "series", float64(e.Scored))
 		row(e, "", "series-without-scale", float64(e.NoScale))
 		row(e, "", "series-all-zero", float64(e.NoSize))
@@ -45,7 +48,7 @@ func WriteMetrics(w io.Writer, r *eval.Result) error {
 // WriteSteps writes steps.csv: each metric of each model at each step of the horizon.
 func WriteSteps(w io.Writer, r *eval.Result) error {
 	table := data.NewTableWriter(w, data.ReportCSV, []data.Column{{Name: "model"}, {Name: "step", Kind: data.IntColumn}, {Name: "metric"}, {Name: "value", Kind: data.NumberColumn}})
-	metrics := r.Metrics()
+	metrics := slices.DeleteFunc(r.Metrics(), func(m eval.Metric) bool { return m.Name == "total-wape" })
 	for _, e := range r.Models {
 		for i, scores := range e.ByStep {
 			for _, metric := range metrics {
@@ -58,6 +61,62 @@ func WriteSteps(w io.Writer, r *eval.Result) error {
 		}
 	}
 	return table.Close()
+}
+
+// WriteSegments writes segments.csv: each metric of each model in each segment.
+func WriteSegments(w io.Writer, r *eval.Result) error {
+	table := data.NewTableWriter(w, data.ReportCSV, []data.Column{{Name: "model"}, {Name: "by"}, {Name: "segment"}, {Name: "metric"}, {Name: "value", Kind: data.NumberColumn}})
+	metrics := r.Metrics()
+	for _, e := range r.Models {
+		for b, breakdown := range r.Breakdowns {
+			for i, segment := range breakdown.Segments {
+				row := func(metric string, value float64) {
+					for _, key := range []string{e.Label, breakdown.By, segment.Name, metric} {
+						table.Text(key)
+					}
+					table.Number(value)
+					_ = table.EndRow() // Close repeats it
+				}
+				row("series", float64(len(segment.Series)))
+				for _, metric := range metrics {
+					row(metric.Name, metric.Value(e.BySegment[b][i]))
+				}
+			}
+		}
+	}
+	return table.Close()
+}
+
+// WriteSeries writes series.csv: the segments of each series, and the history that decided them.
+func WriteSeries(w io.Writer, r *eval.Result) error {
+	columns := []data.Column{{Name: "unique_id"}, {Name: "history-mean", Kind: data.NumberColumn}, {Name: "history-nonzero", Kind: data.NumberColumn}}
+	segments := make([][]string, len(r.Panel.Series))
+	for _, breakdown := range r.Breakdowns {
+		columns = append(columns, data.Column{Name: breakdown.By})
+		for _, segment := range breakdown.Segments {
+			for _, series := range segment.Series {
+				segments[series] = append(segments[series], segment.Name)
+			}
+		}
+	}
+	table := data.NewTableWriter(w, data.ReportCSV, columns)
+	for _, series := range scoredSeries(r.Models[0]) {
+		table.Text(r.Panel.Series[series].ID)
+		table.Number(r.Histories[series].Size)
+		table.Number(r.Histories[series].Sales)
+		for _, name := range segments[series] {
+			table.Text(name)
+		}
+		_ = table.EndRow() // Close repeats it
+	}
+	return table.Close()
+}
+
+func oneIf(is bool) float64 {
+	if is {
+		return 1
+	}
+	return 0
 }
 
 // WriteBacktest writes backtest.csv: every value forecast, beside the truth.
@@ -75,42 +134,42 @@ func WriteBacktest(w io.Writer, r *eval.Result) error {
 	table := data.NewTableWriter(w, data.CSV, columns)
 	for series := range r.Panel.Series {
 		for fold := range r.Folds {
-			writeTrials(table, r, series, fold)
+			writeFold(table, r, series, fold)
 		}
 	}
 	return table.Close()
 }
 
-// writeTrials writes the rows of one series in one fold. The cutoff of a
+// writeFold writes the rows of one series in one fold. The cutoff of a
 // reconstruction is the end of its window.
-func writeTrials(table *data.TableWriter, r *eval.Result, series, fold int) {
-	trials := make([]*eval.Trial, len(r.Models))
-	var widest *eval.Trial
+func writeFold(table *data.TableWriter, r *eval.Result, series, fold int) {
+	forecasts := make([]*eval.FoldForecast, len(r.Models))
+	var widest *eval.FoldForecast
 	for m, e := range r.Models {
-		if t, found := slices.BinarySearchFunc(e.Trials[series], fold, func(t eval.Trial, fold int) int { return t.Fold - fold }); found {
-			if trials[m] = &e.Trials[series][t]; widest == nil || trials[m].Window > widest.Window {
-				widest = trials[m]
+		if t, found := slices.BinarySearchFunc(e.Forecasts[series], fold, func(t eval.FoldForecast, fold int) int { return t.Fold - fold }); found {
+			if forecasts[m] = &e.Forecasts[series][t]; widest == nil || forecasts[m].Window > widest.Window {
+				widest = forecasts[m]
 			}
 		}
 	}
-	if widest == nil || len(widest.Mean) == 0 {
+	if widest == nil || len(widest.Actual) == 0 {
 		return
 	}
 	if !r.Reconstruct {
-		for step := range widest.Mean {
-			writeRow(table, trials, widest, -1, step)
+		for step := range widest.Actual {
+			writeRow(table, forecasts, widest, -1, step)
 		}
 		return
 	}
-	for cutoff := range widest.Step(len(widest.Mean)-1) + 1 {
+	for cutoff := range widest.Step(len(widest.Actual)-1) + 1 {
 		for step := max(cutoff-widest.Window+1, 0); step <= cutoff; step++ {
-			writeRow(table, trials, widest, cutoff, step)
+			writeRow(table, forecasts, widest, cutoff, step)
 		}
 	}
 }
 
-// element returns where a trial holds a step as seen from a cutoff, or −1.
-func element(t *eval.Trial, cutoff, step int) int {
+// element returns where a forecast holds a step as seen from a cutoff, or −1.
+func element(t *eval.FoldForecast, cutoff, step int) int {
 	if t == nil {
 		return -1
 	}
@@ -118,22 +177,22 @@ func element(t *eval.Trial, cutoff, step int) int {
 		return step
 	}
 	start := cutoff - t.Window + 1
-	if i := start*t.Window + step - start; start >= 0 && step >= start && i < len(t.Mean) {
+	if i := start*t.Window + step - start; start >= 0 && step >= start && i < len(t.Actual) {
 		return i
 	}
 	return -1
 }
 
-func writeRow(table *data.TableWriter, trials []*eval.Trial, layout *eval.Trial, cutoff, step int) {
-	holder := slices.IndexFunc(trials, func(t *eval.Trial) bool { return element(t, cutoff, step) >= 0 })
+func writeRow(table *data.TableWriter, forecasts []*eval.FoldForecast, layout *eval.FoldForecast, cutoff, step int) {
+	holder := slices.IndexFunc(forecasts, func(t *eval.FoldForecast) bool { return element(t, cutoff, step) >= 0 })
 	if holder < 0 {
 		return
 	}
 	table.Text(layout.ID)
 	table.Time(layout.Timeline.At(step))
 	table.Time(layout.Timeline.At(cutoff))
-	table.Number(trials[holder].Actual[element(trials[holder], cutoff, step)])
-	for _, t := range trials {
+	table.Number(forecasts[holder].Actual[element(forecasts[holder], cutoff, step)])
+	for _, t := range forecasts {
 		i := element(t, cutoff, step)
 		if i < 0 {
 			for range 1 + 2*len(layout.Intervals) {

@@ -11,11 +11,8 @@ import (
 	"github.com/plume-forecast/plume/eval"
 )
 
-// Limits that keep the page small enough to send. The CSV files have everything.
-const (
-	maxSeriesRows  = 20_000
-	maxModelsDrawn = 8
-)
+// maxSeriesRows keeps the page small enough to open. The CSV files have everything.
+const maxSeriesRows = 20_000
 
 // A Source says where a backtest came from, so that a reader can repeat it.
 type Source struct {
@@ -27,62 +24,61 @@ type Source struct {
 
 // BacktestPage returns the report of a backtest.
 func BacktestPage(r *eval.Result, source Source) Page {
-	v, models := verdictOf(r), withBaseline(r)
-	charts := newBacktestCharts(r)
+	b := newBacktest(r)
+	v := b.verdict()
 	page := Page{
 		Kicker:   "Backtest",
 		Title:    source.Data,
-		Subtitle: scope(r),
+		Subtitle: b.scope(),
 		Verdict:  v.headline,
 		Summary:  strings.Join(v.details, " "),
 		Tone:     v.tone,
-		Cards:    cards(r, v.best),
+		Cards:    b.cards(),
 		Footer:   strings.TrimSpace("Made with plume " + source.Version),
+		Sections: []Section{b.comparisonSection()},
 	}
-	tables := []Table{Comparison(r), tableOf("Error", models, errorMeasures(r)), tableOf("Bands", models, bandMeasures(r))}
-	for i := 0; i < len(tables) && len(r.Models) > 1; i++ {
-		tables[i].Rows[slices.Index(r.Models, v.best)][0].Tone = Best
+	if tables := b.segmentTables(); len(tables) > 0 {
+		page.Sections = append(page.Sections, Section{
+			Title: "Segments", Tables: tables,
+			Intro: fmt.Sprintf("How %s did on each part of the data. Size and sales are judged from each series' history before its first cutoff.", b.name(b.subject)),
+		})
 	}
-	page.Sections = append([]Section{{
-		Title: "Comparison",
-		Intro: fmt.Sprintf("RMSE and Variance pool all values, so the largest series decide them. Coverage should be near %s. The ranking follows %s, in which every series counts alike; lower is better.",
-			fixed(topLevel(r)/100, 2), scaledName(r)),
-		Tables: tables,
-		Notes:  caveats(r),
-	}}, charts.sections()...)
-	page.Sections = append(page.Sections, seriesSection(r, v.best), sourceSection(r, source))
+	page.Sections = slices.Concat(page.Sections, b.chartSections(), []Section{b.seriesSection(), b.sourceSection(source)})
 	return page
 }
 
-func scope(r *eval.Result) string {
-	first := r.Models[0]
-	parts := []string{plural(len(r.Models), "model", "models"), Count(first.Scored) + " series"}
-	if !r.Reconstruct {
-		parts = append(parts, ahead(r), plural(len(r.Folds), "cutoff", "cutoffs"))
+func (b backtest) scope() string {
+	parts := []string{plural(len(b.Models), "model", "models"), Count(b.subject.Scored) + " series"}
+	if !b.Reconstruct {
+		parts = append(parts, b.ahead(), plural(len(b.Folds), "cutoff", "cutoffs"))
 	}
-	return strings.Join(append(parts, plural(first.Overall.Points, "value", "values")+" scored"), " · ")
+	return strings.Join(append(parts, plural(b.subject.Overall.Points, "value", "values")+" scored"), " · ")
 }
 
-func cards(r *eval.Result, best *eval.Evaluation) []Card {
-	s, top := best.Overall, len(r.Levels)-1
-	errorNote := "of the actual total"
-	if typical := medianWAPE(best); best.Scored > 1 && !math.IsNaN(typical) {
-		errorNote += "; " + Percent(typical/100) + " for the typical series"
-	}
-	held := coverageCell(s, top)
-	cards := []Card{
-		{Label: "Error", Value: Percent(s.WAPE / 100), Note: errorNote},
-		{Label: "Bias", Value: SignedPercent(s.Bias / 100), Note: "over or under the actual total"},
-		{Label: "Band held", Value: held.Text, Tone: held.Tone, Note: "of values; it promises " + levelName(r.Levels[top]) + "%"},
-	}
-	if g := best.Gain; !math.IsNaN(g.Share) {
-		note := "of the error of " + baselineRule(r)
-		if best.Scored > 1 {
-			note += "; better on " + fixed(100*g.Wins, 0) + "% of series"
+func (b backtest) cards() []Card {
+	e, s := b.subject, b.subject.Overall
+	cards := []Card{{Label: "Error", Value: b.errorCell(s).Text, Note: string(b.Measure)}}
+	if g := e.Gain; !math.IsNaN(g.Share) {
+		cards[0].Note += "; " + b.errorCell(b.Baseline.Overall).Text + " for the best simple rule"
+		note := fmt.Sprintf("of the %s of %s", b.Measure, b.name(b.Baseline))
+		if e.Scored > 1 {
+			note += "; better on " + wholePercent(g.Wins) + " of series"
 		}
 		cards = append(cards, Card{Label: "Error saved", Value: Percent(g.Share), Tone: gainTone(g), Note: note})
 	}
-	return cards
+	missNote := "of the actual total (WAPE)"
+	if typical := medianWAPE(e); e.Scored > 1 && !math.IsNaN(typical) {
+		missNote += "; " + Percent(typical/100) + " for the typical series"
+	}
+	bias, held := biasCell(s), b.coverageCell(s)
+	heldNote := "of values; it promises " + levelName(b.topLevel()) + "%"
+	if top := s.Bands[len(s.Bands)-1]; onBounds(top) {
+		heldNote += "; " + Percent(top.Fair) + " with those on a bound counted in part"
+	}
+	return append(cards,
+		Card{Label: "Off by", Value: wapeCell(s).Text, Note: missNote},
+		Card{Label: "Bias", Value: bias.Text, Tone: bias.Tone, Note: "over or under the actual total"},
+		Card{Label: "Band held", Value: held.Text, Tone: held.Tone, Note: heldNote})
 }
 
 func medianWAPE(e *eval.Evaluation) float64 {
@@ -99,76 +95,71 @@ func medianWAPE(e *eval.Evaluation) float64 {
 	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
 }
 
-// scoredSeries returns the positions in the panel of the series that a model was scored on.
-func scoredSeries(e *eval.Evaluation) []int {
-	var scored []int
-	for i, s := range e.BySeries {
-		if s.Points > 0 {
-			scored = append(scored, i)
-		}
+func (b backtest) comparisonSection() Section {
+	intro := fmt.Sprintf("Every model is scored on the same values. The verdict follows %s, in the second table; lower is better.", b.Measure)
+	if b.isPlume(b.subject) {
+		intro += " plume is the row " + b.subject.Label + ", named after its dropout rates."
 	}
-	return scored
+	return Section{Title: "Comparison", Intro: intro, Notes: b.caveats(), Tables: []Table{
+		Comparison(b.Result).markBest("RMSE"),
+		b.modelTable("Error", b.errorColumns()).markBest(string(b.Measure)),
+		b.modelTable("Bands", b.bandColumns()).markBest("MSIS"),
+	}}
 }
 
-func seriesSection(r *eval.Result, best *eval.Evaluation) Section {
+func (b backtest) seriesSection() Section {
 	section := Section{
 		Title: "Series",
-		Intro: fmt.Sprintf("How %s did on each series, largest first, then the %s of each model. Click a heading to sort.", modelName(best), scaledName(r)),
+		Intro: fmt.Sprintf("How %s did on each series, largest first, then the %s of each model. Click a row for its chart, or a heading to sort.", b.name(b.subject), b.Measure),
 	}
-	scored := scoredSeries(best)
-	slices.SortStableFunc(scored, func(a, b int) int { return cmp.Compare(best.BySeries[b].Size, best.BySeries[a].Size) })
+	scored := scoredSeries(b.subject)
+	slices.SortStableFunc(scored, func(i, j int) int { return cmp.Compare(b.Histories[j].Size, b.Histories[i].Size) })
 	if len(scored) > maxSeriesRows {
-		section.Notes = []string{fmt.Sprintf("These are the %s largest of %s series; metrics.csv has them all.", Count(maxSeriesRows), Count(len(scored)))}
+		section.Notes = []string{fmt.Sprintf("These are the %s largest of %s series; metrics.csv has them all, and --series charts any.", Count(maxSeriesRows), Count(len(scored)))}
 		scored = scored[:maxSeriesRows]
 	}
 	t := Table{Searchable: len(scored) > 1, Columns: []Column{
 		{Name: "Series"},
-		{Name: "Mean size", Numeric: true, Help: "Mean absolute actual value"},
-		{Name: "Error", Numeric: true, Help: "WAPE"},
-		{Name: "Bias", Numeric: true},
-		{Name: "Band held", Numeric: true, Help: "Coverage of the " + chart.BandName(topLevel(r))},
+		{Name: "Mean size", Numeric: true, Help: "mean absolute value before the first cutoff"},
+		{Name: "WAPE", Numeric: true, Help: wapeHelp},
+		{Name: "Bias", Numeric: true, Help: biasHelp},
+		{Name: "Band held", Numeric: true, Help: "coverage of the " + chart.BandName(b.topLevel())},
 	}}
-	models := drawnModels(r)
-	for _, e := range models {
-		t.Columns = append(t.Columns, Column{Name: e.Label, Numeric: true, Help: scaledName(r)})
+	t.Charts = b.rowCharts(scored, len(t.Columns)-1)
+	for _, e := range b.drawn {
+		t.Columns = append(t.Columns, Column{Name: b.title(e), Numeric: true})
 	}
 	for _, i := range scored {
-		s := best.BySeries[i]
-		row := []Cell{
-			Text(r.Panel.Series[i].ID), Value(s.Size, Number), Value(s.WAPE/100, Percent), Value(s.Bias/100, SignedPercent),
-			coverageCell(s, len(r.Levels)-1),
-		}
-		for _, e := range models {
-			row = append(row, Value(r.ScaledError(e.BySeries[i]), threeDecimals))
+		s := b.subject.BySeries[i]
+		row := []Cell{Text(b.Panel.Series[i].ID), Value(b.Histories[i].Size, Number), wapeCell(s), Value(s.Bias/100, SignedPercent), b.coverageCell(s)}
+		for _, e := range b.drawn {
+			row = append(row, b.errorCell(e.BySeries[i]))
 		}
 		t.Rows = append(t.Rows, row)
+	}
+	if slices.ContainsFunc(scored, func(i int) bool { return b.subject.BySeries[i].WAPE > 100 && b.Histories[i].Sales < 0.5 }) {
+		section.Notes = append(section.Notes, slowSellers)
 	}
 	section.Tables = []Table{t}
 	return section
 }
 
-// drawnModels returns the best few models, in the order given.
-func drawnModels(r *eval.Result) []*eval.Evaluation {
-	ranking := r.Ranking()
-	return slices.DeleteFunc(slices.Clone(r.Models), func(e *eval.Evaluation) bool { return slices.Index(ranking, e) >= maxModelsDrawn })
-}
-
-func sourceSection(r *eval.Result, source Source) Section {
+func (b backtest) sourceSection(source Source) Section {
 	section := Section{
-		Title: "How this was made",
-		Intro: strings.Join(method(r), " "),
-		Facts: []Fact{{"Data", cmp.Or(source.Reading, source.Data)}, {"Fingerprint", r.Panel.Fingerprint()}},
+		Title: "How this was made", Link: "Method",
+		Intro: strings.Join(b.method(), " "),
+		Facts: []Fact{{"Data", cmp.Or(source.Reading, source.Data)}, {"Fingerprint", b.Panel.Fingerprint()}},
 		Code:  source.Config,
 	}
-	for _, e := range r.Models {
-		if m := e.Model; m.Kind.Network() && len(e.Curves) > 0 {
+	for _, e := range b.Models {
+		if m := e.Model; isNetwork(e) && len(e.Curves) > 0 {
 			length := plural(m.Steps, "training step", "training steps")
 			if m.Epochs > 0 {
 				length = plural(m.Epochs, "epoch", "epochs")
 			}
 			recipe := fmt.Sprintf("%s of %s; %s units, window of %d, %s.", plural(len(m.Dropout), "member", "members"), strings.ToUpper(string(m.Kind)),
 				strings.Trim(fmt.Sprint(m.Hidden), "[]"), m.Window, length)
-			section.Facts = append(section.Facts, Fact{e.Label, strings.Join(append([]string{recipe}, e.Notes...), " ")})
+			section.Facts = append(section.Facts, Fact{b.title(e), strings.Join(append([]string{recipe}, e.Notes...), " ")})
 		}
 	}
 	return section

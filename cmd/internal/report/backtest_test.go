@@ -1,6 +1,8 @@
 package report_test
 
 import (
+	"cmp"
+	"context"
 	"encoding/csv"
 	"fmt"
 	"io"
@@ -11,6 +13,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/plume-forecast/plume/cmd/internal/report"
 	"github.com/plume-forecast/plume/data"
@@ -48,7 +52,7 @@ func panelOf(ids ...string) data.Panel {
 
 func compare(t testing.TB, panel data.Panel, horizon int, kinds ...forecast.Kind) *eval.Result {
 	t.Helper()
-	var b eval.Backtest
+	b := eval.Backtest{Folds: min(5, 40/horizon)}
 	for _, kind := range kinds {
 		b.Models = append(b.Models, eval.Candidate{Model: forecast.Model{Kind: kind, Horizon: horizon, Hidden: []int{8}, Steps: 10, Batch: 16, Passes: new(4)}})
 	}
@@ -81,29 +85,120 @@ func rowsOf(t *testing.T, write func(io.Writer, *eval.Result) error, r *eval.Res
 func TestSummaryOpensWithTheComparison(t *testing.T) {
 	row := ` \|( \d+\.\d{4} \|){3}\n`
 	want := regexp.MustCompile(`^\| Dropout list \| RMSE \| Variance \| Coverage \|\n\|---\|---\|---\|---\|\n` +
-		`\| [\d,]+%` + row + `\| polynomial` + row + `\| seasonal-naive` + row + `\n[^|]+$`)
+		`\| [\d,]+%` + row + `\| polynomial` + row + `\| seasonal-naive` + row + `(\| [a-z-]+` + row + `)?\n[^|]+$`)
 	if got := report.Summary(backtest(t, "a", "b")); !want.MatchString(got) {
 		t.Errorf("got\n%s", got)
 	}
 }
 
+// oracle is a model that knows the truth, and misses it by a factor and some noise of sd 1.
+type oracle struct {
+	panel      data.Panel
+	factor, sd float64
+}
+
+func (o oracle) Predict(_ context.Context, past data.Panel) (forecasts []forecast.Forecast, _ error) {
+	for i, s := range past.Series {
+		random, mean := rand.New(rand.NewPCG(uint64(i), uint64(len(s.Values)))), make([]float64, 7)
+		for step := range mean {
+			mean[step] = o.factor*o.panel.Series[i].Values[len(s.Values)+step] + random.NormFloat64()
+		}
+		forecasts = append(forecasts, forecast.New(s, mean, slices.Repeat([]float64{o.sd}, 7)))
+	}
+	return forecasts, nil
+}
+
+// randomPanel returns 20 series of independent draws.
+func randomPanel(draw func(*rand.Rand) float64) data.Panel {
+	panel, random := panelOf(strings.Split("abcdefghijklmnopqrst", "")...), rand.New(rand.NewPCG(2, 2))
+	for _, s := range panel.Series {
+		for step := range s.Values {
+			s.Values[step] = draw(random)
+		}
+	}
+	return panel
+}
+
 func TestVerdicts(t *testing.T) {
-	rising, weekly, flat := panelOf("a", "b"), panelOf("a"), panelOf("a")
+	weekly, flat := panelOf("a"), panelOf("a")
 	for i := range weekly.Series[0].Values {
 		weekly.Series[0].Values[i], flat.Series[0].Values[i] = float64(100+50*(i%7)+i%2), 0
 	}
+	noisy := randomPanel(func(r *rand.Rand) float64 { return 100 + 30*r.NormFloat64() })
+	slow := randomPanel(func(r *rand.Rand) float64 { return float64(r.IntN(5) / 4) })
+	knowing := func(folds int, factor, sd float64) *eval.Result {
+		b := eval.Backtest{Horizon: 7, Folds: folds, Models: []eval.Candidate{{Name: "mine", Fitter: eval.Fitted(oracle{noisy, factor, sd})}}}
+		return must(b.Run(t.Context(), noisy))
+	}
+	networks := func(other forecast.Model) *eval.Result {
+		first := forecast.Model{Horizon: 7, Hidden: []int{8}, Steps: 2, Batch: 16, Passes: new(2), Dropout: []float64{0.1}}
+		second := first
+		second.Kind, second.Dropout = other.Kind, other.Dropout
+		return must(eval.Backtest{Folds: 1, Models: []eval.Candidate{{Model: first}, {Model: second}}}.Run(t.Context(), noisy))
+	}
 	for want, r := range map[string]*eval.Result{
-		`^The polynomial model did best: it was off by \d\.\d%, a real improvement on simply repeating the last week\.$`: compare(t, rising, 7, forecast.Naive, forecast.Polynomial),
-		`^No model beat simply repeating the last week, which was off by 0\.4%`:                                          compare(t, weekly, 7, forecast.Polynomial, forecast.SeasonalNaive),
-		`^The naive model was off by .*%, which is no better than simply`:                                                compare(t, weekly, 7, forecast.Naive),
-		`^The naive model was off by 0 on average\.$`:                                                                    compare(t, flat, 1, forecast.Naive),
+		`^“mine” has 9\d\.\d% less error than [a-z ]+, a real improvement\.\n`:                 knowing(5, 1, 1),
+		`, and won on 100% of series\.\n.* 3 cutoffs are too few`:                              knowing(3, 1, 1),
+		`a real improvement\. But it ran 10\.0% too low, and its 95% band is too narrow\.\n`:   knowing(5, 0.9, 1),
+		`a real improvement\. But its 95% band is too wide\.\n`:                                knowing(5, 1, 3),
+		`^“mine” did worse than .*% more error\. Also, it ran 100\.0% too high`:                knowing(5, 2, 1),
+		`^No model beat [a-z ]+, the best of the simple rules\.`:                               compare(t, weekly, 7, forecast.Polynomial, forecast.SeasonalNaive),
+		`^Repeating the last value is the best .*\n.*Error means MAE`:                          compare(t, flat, 1, forecast.Naive),
+		`^plume .*\n.*Error means RMSSE.* more than 100% is usual`:                             compare(t, slow, 14, forecast.LSTM),
+		`^The network “10% \(\w+\)” .*\n.* than the runner-up, the network`:                    networks(forecast.Model{Kind: forecast.GRU, Dropout: []float64{0.1}}),
+		`^The dropout list \d0% .*\n.* than the runner-up, the dropout list \d0%, and won on `: networks(forecast.Model{Dropout: []float64{0.5}}),
 	} {
 		page := report.BacktestPage(r, report.Source{})
-		if !regexp.MustCompile(want).MatchString(page.Verdict) {
-			t.Errorf("got %q, want %s", page.Verdict, want)
+		if got := page.Verdict + "\n" + page.Summary; !regexp.MustCompile(want).MatchString(got) {
+			t.Errorf("got %q, want %s", got, want)
 		}
-		if shown := regexp.MustCompile(`data-v=NaN|(?s)<script>.*`).ReplaceAllString(html(t, page), ""); strings.Contains(shown, "NaN") || strings.Contains(shown, "%!") {
+		if shown := regexp.MustCompile(`data-v=NaN|data-chart="[^"]*"|(?s)<script>.*`).ReplaceAllString(html(t, page), ""); strings.Contains(shown, "NaN") || strings.Contains(shown, "%!") {
 			t.Errorf("%q: the page shows a NaN or a bad verb", page.Verdict)
+		}
+	}
+}
+
+func section(page report.Page, link string) report.Section {
+	return page.Sections[slices.IndexFunc(page.Sections, func(s report.Section) bool { return cmp.Or(s.Link, s.Title) == link })]
+}
+
+func column(t report.Table, name string) (values []float64) {
+	c := slices.IndexFunc(t.Columns, func(c report.Column) bool { return c.Name == name })
+	for _, row := range t.Rows {
+		values = append(values, row[c].Value)
+	}
+	return values
+}
+
+func TestChartsAndCardsAgreeWithTables(t *testing.T) {
+	r := compare(t, randomPanel(func(r *rand.Rand) float64 { return float64(r.IntN(5) / 4) }), 7, forecast.LSTM, forecast.Polynomial, forecast.Naive)
+	page := report.BacktestPage(r, report.Source{})
+	tables := section(page, "Comparison").Tables
+	for i, by := range []string{"RMSE", "RMSSE", "MSIS"} {
+		values := column(tables[i], by)
+		for row, value := range values {
+			if marked := tables[i].Rows[row][0].Tone == report.Best; marked != (value == slices.Min(values)) {
+				t.Errorf("%s of %v in row %d: marked best is %v", by, values, row, marked)
+			}
+		}
+	}
+	rmsse := column(tables[1], "RMSSE")
+	if got, want := page.Cards[0].Value+" "+page.Cards[1].Value, fmt.Sprintf("%.3f %s", rmsse[0], report.Percent(1-rmsse[0]/rmsse[slices.Index(r.Models, r.Baseline)])); got != want {
+		t.Errorf("the error and the error saved are %s, want %s", got, want)
+	}
+	for m, line := range section(page, "By step").Charts[0].Lines {
+		if mean := stat.Mean(line.Y, nil); math.Abs(mean-rmsse[m]) > 1e-9 || line.Pattern != m {
+			t.Errorf("%s: the chart averages %v in pattern %d, and the table has %v", line.Label, mean, line.Pattern, rmsse[m])
+		}
+	}
+	bands := section(page, "Bands").Charts
+	for m, fair := range column(tables[2], "Fair 80%") {
+		curve, dots := bands[0].Lines[1+2*m], bands[0].Lines[2+2*m]
+		if dots.Y[0] != fair || math.Abs(r.Models[m].PIT.Central(8)-fair) > 0.005 || curve.Y[slices.Index(curve.X, 0.8)] != fair {
+			t.Errorf("%s: the dot is at %v, the PIT has %v and the table %v", curve.Label, dots.Y[0], r.Models[m].PIT.Central(8), fair)
+		}
+		if own := bands[1+m]; !slices.Equal(own.Y.Include, bands[1].Y.Include) || slices.Max(own.Bands[0].Hi) > slices.Max(own.Y.Include) {
+			t.Errorf("%s: the histogram has a scale of its own", own.Title)
 		}
 	}
 }
@@ -160,16 +255,16 @@ func manySeries(t testing.TB) *eval.Result {
 	for i := range ids {
 		ids[i] = fmt.Sprintf("distribution centre %d/article %06d", i%40, i)
 	}
-	r := compare(t, panelOf(ids...), 14, forecast.Naive, forecast.SeasonalNaive)
-	r.Models = slices.Repeat(r.Models, 4) // as many columns and charts as a page ever has
+	r := must(eval.Backtest{Folds: 1, Models: []eval.Candidate{{Model: forecast.Model{Kind: forecast.Naive, Horizon: 42}}}}.Run(t.Context(), panelOf(ids...)))
+	r.Models = slices.Repeat(r.Models, 8)[:8] // as many columns and charts as a page ever has
 	return r
 }
 
 func TestPageOfTenThousandSeriesIsSmall(t *testing.T) {
 	page := html(t, report.BacktestPage(manySeries(t), report.Source{}))
 	t.Logf("%.1f MB", float64(len(page))/1e6)
-	if len(page) >= 10e6 || strings.Count(page, "<td>distribution centre") != 10_000 {
-		t.Errorf("the page has %d bytes and %d series", len(page), strings.Count(page, "<td>distribution centre"))
+	if len(page) >= 10e6 || strings.Count(page, " data-chart=") != 10_000 {
+		t.Errorf("the page has %d bytes and %d series", len(page), strings.Count(page, " data-chart="))
 	}
 }
 

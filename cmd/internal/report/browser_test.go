@@ -1,11 +1,17 @@
 package report_test
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"fmt"
+	"image/color"
+	"image/png"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,12 +19,18 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/plume-forecast/plume/cmd/internal/report"
+	"github.com/plume-forecast/plume/data"
+	"github.com/plume-forecast/plume/eval"
 )
 
 // A tab is a page open in headless Chromium.
@@ -102,10 +114,23 @@ func TestReportInABrowser(t *testing.T) {
 	for i := range 40 {
 		ids = append(ids, fmt.Sprint("item ", i))
 	}
-	b := open(t, html(t, report.BacktestPage(backtest(t, ids...), report.Source{Data: script, Config: script})))
+	r := backtest(t, ids...)
+	b := open(t, html(t, report.BacktestPage(r, report.Source{Data: script, Config: script})))
 
 	t.Run("sorting", func(t *testing.T) { checkSorting(t, b) })
 	t.Run("searching", func(t *testing.T) { checkSearching(t, b, len(ids)) })
+	t.Run("opening", func(t *testing.T) { checkOpening(t, b, r) })
+	t.Run("segments", func(t *testing.T) { checkSegments(t, b, r) })
+	t.Run("links", func(t *testing.T) {
+		if got := ask[[]string](t, b, `[...document.querySelectorAll("nav a")].map(a => document.querySelector(a.hash + " h2").textContent)`); !slices.Equal(got, b.texts(t, "h2")) {
+			t.Errorf("the links lead to %q", got)
+		}
+		if !ask[bool](t, b, `document.body.innerText.includes("MSIS") && document.body.innerText.includes("a penalty for each miss")`) {
+			t.Error("a definition is not on show")
+		}
+	})
+	t.Run("dark", func(t *testing.T) { checkDark(t, b) })
+	t.Run("print", func(t *testing.T) { checkPrint(t, b) })
 	t.Run("phone", func(t *testing.T) { checkPhone(t, b) })
 	t.Run("Japanese", func(t *testing.T) {
 		if got := b.texts(t, "figcaption b"); !slices.Contains(got, "Best: "+japanese) {
@@ -139,7 +164,7 @@ func TestReportInABrowser(t *testing.T) {
 }
 
 func checkSorting(t *testing.T, b *tab) {
-	const heading = ".searchable th:nth-child(2) button"
+	const heading = ".searchable th:nth-child(2) span"
 	sizes := func() (values []float64) {
 		for _, text := range b.texts(t, ".searchable td:nth-child(2)") {
 			values = append(values, must(strconv.ParseFloat(strings.ReplaceAll(text, ",", ""), 64)))
@@ -174,8 +199,116 @@ func checkPhone(t *testing.T, b *tab) {
 	if got := ask[int](t, b, `document.documentElement.scrollWidth`); got > width {
 		t.Errorf("the page is %d pixels wide on a screen of %d", got, width)
 	}
+	b.do(t, chromedp.Click(chromedp.CSS(".searchable td button")))
+	if right := ask[float64](t, b, `document.querySelector("dialog .plot svg").getBoundingClientRect().right`); right > width || right < width*0.8 {
+		t.Errorf("a series' chart ends at %v on a screen of %d", right, width)
+	}
 	smallest := ask[float64](t, b, `Math.min(...[...document.querySelectorAll("svg text")].map(e => e.getBoundingClientRect().height).filter(h => h > 0))`)
 	if smallest < 10 {
 		t.Errorf("some text of a chart is %.1f pixels high", smallest)
+	}
+}
+
+// checkOpening opens the series that the search left, and reads the chart back.
+func checkOpening(t *testing.T, b *tab, r *eval.Result) {
+	b.do(t, chromedp.Click(chromedp.CSS(".searchable td:nth-child(3)")))
+	if got := b.texts(t, "dialog[open] h3"); !slices.Equal(got, []string{script}) {
+		t.Fatalf("the open charts are %q, want %q", got, script)
+	}
+	// Heights become values by the chart's own first and last grid lines.
+	drawn := ask[[][]float64](t, b, `(() => {
+		const svg = document.querySelector("dialog .plot svg");
+		const ticks = [...svg.querySelectorAll("text")].filter(e => /^[\d.]+$/.test(e.textContent)).map(e => [e.getAttribute("y") - 4, +e.textContent]);
+		const [[y0, v0], [y1, v1]] = [ticks[0], ticks.at(-1)];
+		return [".actual", ".forecast"].map(name => svg.querySelector(name).getAttribute("d").split("L").map(p => v0 + (parseFloat(p.split(" ")[1]) - y0) * (v1 - v0) / (y1 - y0)));
+	})()`)
+	values := r.Panel.Series[1].Values
+	for i, want := range [][]float64{values, r.Models[0].Forecasts[1][0].Mean} {
+		if !floats.EqualFunc(drawn[i], want, func(a, b float64) bool { return math.Abs(a-b) < 0.01*(slices.Max(values)-slices.Min(values)) }) {
+			t.Errorf("drawn: %.1f\nwant:  %.1f", drawn[i], want)
+		}
+	}
+	b.do(t, chromedp.Click(chromedp.CSS("dialog button")))
+	if got := b.texts(t, "dialog[open]"); len(got) > 0 {
+		t.Error("Close left the chart open")
+	}
+}
+
+// checkSegments works out the table of sizes again, from the data and backtest.csv.
+func checkSegments(t *testing.T, b *tab, r *eval.Result) {
+	rows := rowsOf(t, report.WriteBacktest, r)
+	before := r.Panel.Until(must(r.Panel.ParseTime(rows[1][2]))).Series
+	slices.SortFunc(before, func(x, y data.Series) int { return cmp.Compare(stat.Mean(y.Values, nil), stat.Mean(x.Values, nil)) })
+	third := map[string]int{}
+	for rank, s := range before {
+		third[s.ID] = int((float64(rank) + 0.5) * 3 / float64(len(before)))
+	}
+	var signed, absolute, total [3]float64
+	for _, row := range rows[1:] {
+		y, mean := must(strconv.ParseFloat(row[3], 64)), must(strconv.ParseFloat(row[4], 64))
+		k := third[row[0]]
+		signed[k], absolute[k], total[k] = signed[k]+mean-y, absolute[k]+math.Abs(mean-y), total[k]+y
+	}
+	var want []string
+	for k := range total {
+		want = append(want, report.Percent(absolute[k]/total[k]), report.SignedPercent(signed[k]/total[k]))
+	}
+	if got := b.texts(t, "#segments td:is(:nth-child(4), :nth-child(5))"); !slices.Equal(got, want) {
+		t.Errorf("the segments' WAPE and bias are %q, want %q", got, want)
+	}
+}
+
+// brightness returns how light an element is as painted, from 0 to 1: at its median, and at its most unlike that.
+func brightness(t *testing.T, b *tab, selector string) (paper, ink float64) {
+	picture := must(png.Decode(bytes.NewReader(must(chromedp.Run(b.ctx, chromedp.Screenshot(chromedp.CSS(selector)))))))
+	var lights []float64
+	for y := range picture.Bounds().Dy() {
+		for x := range picture.Bounds().Dx() {
+			lights = append(lights, float64(color.GrayModel.Convert(picture.At(x, y)).(color.Gray).Y)/255)
+		}
+	}
+	slices.Sort(lights)
+	if paper, ink = lights[len(lights)/2], lights[0]; paper < 0.5 {
+		ink = lights[len(lights)-1]
+	}
+	return paper, ink
+}
+
+func checkDark(t *testing.T, b *tab) {
+	for _, scheme := range []string{"light", "dark"} { // it stays dark, which must not reach the printer
+		must(chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}}))
+		for _, selector := range []string{".verdict", "#segments table", "#forecasts svg"} {
+			if paper, ink := brightness(t, b, selector); (paper < 0.25) != (scheme == "dark") || math.Abs(paper-ink) < 0.5 {
+				t.Errorf("%s, %s: ink of %.2f on paper of %.2f", scheme, selector, ink, paper)
+			}
+		}
+	}
+}
+
+func checkPrint(t *testing.T, b *tab) {
+	pdftotext, err := exec.LookPath("pdftotext")
+	if err != nil {
+		t.Skip("poppler-utils is not installed")
+	}
+	ask[bool](t, b, `(() => {
+		const search = document.querySelector(".searchable input");
+		search.value = "";
+		search.dispatchEvent(new Event("input"));
+		document.querySelector(".more button").click();
+		return true;
+	})()`)
+	pdf := must(chromedp.Call(b.ctx, page.PrintToPDF, page.PrintToPDFParams{PaperHeight: 7}))
+	convert := exec.CommandContext(t.Context(), pdftotext, "-layout", "-", "-")
+	convert.Stdin = bytes.NewReader(pdf.Data)
+	var pages int
+	for sheet := range strings.SplitSeq(string(must(convert.Output())), "\f") {
+		if regexp.MustCompile(`(?m)^ *item \d+ +[\d,.]+ .*%`).MatchString(sheet) {
+			if pages++; !strings.Contains(sheet, "Bias") {
+				t.Errorf("a page of the table of series has no headings:\n%s", sheet)
+			}
+		}
+	}
+	if pages < 2 {
+		t.Errorf("the table of series is on %d pages, so nothing could repeat", pages)
 	}
 }

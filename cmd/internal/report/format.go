@@ -65,3 +65,12 @@ func fixed(v float64, decimals int) string {
 	}
 	return chart.Fixed(v, decimals)
 }
+
+func wholePercent(share float64) string { return fixed(100*share, 0) + "%" }
+
+func plural(n int, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return Count(n) + " " + many
+}

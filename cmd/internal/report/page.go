@@ -9,6 +9,7 @@ import (
 	"html/template"
 	"image/color"
 	"io"
+	"strings"
 
 	"github.com/plume-forecast/plume/cmd/internal/chart"
 )
@@ -19,7 +20,9 @@ var (
 	//go:embed assets/page.css
 	pageStyle string
 	//go:embed assets/page.js
-	pageScript string
+	tableScript string
+	//go:embed assets/row_chart.js
+	rowChartScript string
 )
 
 // A Page is a report in one HTML file. Empty parts are left out.
@@ -55,6 +58,7 @@ type Card struct {
 // A Section is a part of a page. Its parts appear in the order of its fields.
 type Section struct {
 	Title    string
+	Link     string // its name among the page's links; default: the title
 	Intro    string
 	Tables   []Table
 	Charts   []chart.Chart // in a grid; they share a legend if theirs are all the same
@@ -69,6 +73,7 @@ type Fact struct{ Name, Value string }
 
 // WriteHTML writes the page.
 func (p Page) WriteHTML(w io.Writer) error {
+	pageScript := tableScript + rowChartScript
 	hash := sha256.Sum256([]byte(pageScript))
 	page, err := template.New("page").Funcs(template.FuncMap{
 		"style":        func() template.CSS { return template.CSS(pageStyle) },
@@ -80,6 +85,9 @@ func (p Page) WriteHTML(w io.Writer) error {
 		"sharedLegend": sharedLegend,
 		"swatch":       swatch,
 		"hex":          hex,
+		"dashes":       func(pattern int) string { return strings.Trim(fmt.Sprint(chart.Dashes(pattern)), "[]") },
+		"anchor":       anchor,
+		"definitions":  Table.definitions,
 	}).Parse(pageTemplate)
 	if err != nil {
 		return err
@@ -111,3 +119,8 @@ func swatch(e chart.LegendEntry) string {
 }
 
 func hex(c color.NRGBA) string { return fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B) }
+
+// anchor returns the id of a section with a title, such as "how-this-was-made".
+func anchor(title string) string {
+	return strings.Join(strings.FieldsFunc(strings.ToLower(title), func(r rune) bool { return r < 'a' || r > 'z' }), "-")
+}

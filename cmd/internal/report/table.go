@@ -15,13 +15,28 @@ type Table struct {
 	Caption    string
 	Columns    []Column
 	Rows       [][]Cell
-	Searchable bool // on a page, offer a search box and show a few rows at a time
+	Searchable bool       // on a page, offer a search box and show a few rows at a time
+	Best       string     // what the cell with the tone [Best] is best at
+	Charts     *RowCharts // if set, a click on a row opens its chart
+}
+
+// definitions returns what a page prints under the table.
+func (t Table) definitions() (facts []Fact) {
+	if t.Best != "" {
+		facts = append(facts, Fact{"best", t.Best})
+	}
+	for _, c := range t.Columns {
+		if c.Help != "" {
+			facts = append(facts, Fact{c.Name, c.Help})
+		}
+	}
+	return facts
 }
 
 // A Column is a heading.
 type Column struct {
 	Name    string
-	Help    string // shown on hovering
+	Help    string // its definition, which a page prints under the table
 	Numeric bool   // aligned right, and sorted by its cells' values
 }
 
@@ -74,15 +89,18 @@ func markdownText(text string) string {
 func (t Table) htmlRows() template.HTML {
 	var b strings.Builder
 	for i, row := range t.Rows {
+		b.WriteString("<tr")
 		if t.Searchable && i >= rowsShown {
-			b.WriteString("<tr hidden>")
-		} else {
-			b.WriteString("<tr>")
+			b.WriteString(" hidden")
 		}
+		if t.Charts != nil {
+			b.WriteString(` data-chart="` + template.HTMLEscapeString(t.Charts.rows[i]) + `"`)
+		}
+		b.WriteByte('>')
 		for j, cell := range row {
 			b.WriteString("<td")
 			if t.Columns[j].Numeric {
-				b.WriteString(" data-v=" + strconv.FormatFloat(cell.Value, 'g', 10, 64))
+				b.WriteString(" data-v=" + strconv.FormatFloat(cell.Value, 'g', 7, 64))
 			}
 			if cell.Tone != "" {
 				b.WriteString(` class="` + template.HTMLEscapeString(string(cell.Tone)) + `"`)

@@ -6,6 +6,7 @@ for (const box of document.querySelectorAll(".table")) {
   const headings = [...box.querySelectorAll("th")];
   const search = box.querySelector("input");
   const more = box.querySelector(".more button");
+  const dialog = box.querySelector("dialog");
   const rows = [...body.rows];
   const firstPage = rows.filter((row) => !row.hidden).length;
   const collator = new Intl.Collator(undefined, { numeric: true });
@@ -19,6 +20,10 @@ for (const box of document.querySelectorAll(".table")) {
     body.replaceChildren();
     for (const row of shown) {
       row.hidden = false;
+      if (dialog && !row.querySelector("button")) {
+        const opener = Object.assign(document.createElement("button"), { type: "button", textContent: row.cells[0].textContent });
+        row.cells[0].replaceChildren(opener);
+      }
       body.append(row);
     }
     if (more) {
@@ -44,7 +49,15 @@ for (const box of document.querySelectorAll(".table")) {
     show();
   };
 
-  headings.forEach((heading, column) => heading.addEventListener("click", () => sort(heading, column)));
+  headings.forEach((heading, column) => {
+    heading.addEventListener("click", () => sort(heading, column));
+    heading.addEventListener("keydown", (event) => {
+      if (event.key !== "Enter" && event.key !== " ") return;
+      event.preventDefault();
+      sort(heading, column);
+    });
+  });
+  if (dialog) openCharts(body, headings, dialog);
   search?.addEventListener("input", () => { limit = firstPage; show(); });
   more?.addEventListener("click", () => { limit *= 5; show(); });
   show();

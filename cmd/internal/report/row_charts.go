@@ -1,0 +1,195 @@
+package report
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/plume-forecast/plume/cmd/internal/chart"
+	"github.com/plume-forecast/plume/data"
+	"github.com/plume-forecast/plume/eval"
+)
+
+// RowCharts holds a chart for each row of a table, packed for assets/row_chart.js to draw.
+// As SVG, ten thousand would take some hundreds of megabytes.
+//
+// A row's chart is "frame lo hi values". The values are base64, a byte each: 0 to 254 from
+// lo to hi, and 255 for none. They are the actuals over the frame's history and its steps
+// ahead; then, over the steps ahead, both bounds of each band, and each line.
+type RowCharts struct {
+	Legend []chart.LegendEntry
+	layout rowLayout
+	rows   []string
+}
+
+type rowLayout struct {
+	Frames  []rowFrame `json:"frames"`
+	Bands   []string   `json:"bands"` // their colours, from the widest
+	Lines   []rowLine  `json:"lines"`
+	Figures int        `json:"figures"` // how many of a row's cells go under its title
+	Ink     string     `json:"ink"`
+	Muted   string     `json:"muted"`
+	Grid    string     `json:"grid"`
+}
+
+type rowLine struct {
+	Color  string    `json:"color"`
+	Dashes []float64 `json:"dashes"`
+}
+
+// A rowFrame is the time axis of a chart, which most rows share.
+type rowFrame struct {
+	History int    `json:"history"` // points
+	Ahead   int    `json:"ahead"`
+	Stride  int    `json:"stride"`  // steps averaged in a point
+	Cutoffs []int  `json:"cutoffs"` // the last point before each forecast
+	First   string `json:"first"`
+	Cutoff  string `json:"cutoff"`
+	Last    string `json:"last"`
+}
+
+// Layout returns, in JSON, what the rows' charts share.
+func (c *RowCharts) Layout() (string, error) {
+	text, err := json.Marshal(c.layout)
+	return string(text), err
+}
+
+// The bytes of the rows' charts, before base64.
+const (
+	leastRowBytes = 350 // which keeps a page of 10,000 series under 10 MB
+	mostRowBytes  = 6000
+)
+
+// A rowPacker charts the subject's forecasts and bands, and its rivals' forecasts.
+type rowPacker struct {
+	backtest
+	lines  []*eval.Evaluation
+	bands  []int // indices of levels
+	budget int   // bytes for a row
+}
+
+func (b backtest) rowCharts(series []int, figures int) *RowCharts {
+	p := rowPacker{backtest: b, lines: append([]*eval.Evaluation{b.subject}, b.rivals()...)}
+	p.budget = min(max(10_000*leastRowBytes/len(series), leastRowBytes), mostRowBytes)
+	if finite(b.subject.Overall.Coverage()) {
+		p.bands = slices.Compact([]int{len(b.Levels) - 1, 0})
+	}
+	c := &RowCharts{
+		Legend: []chart.LegendEntry{{Label: "actual", Color: chart.Ink, Style: chart.Thin}},
+		layout: rowLayout{Figures: figures, Bands: []string{}, Ink: hex(chart.Ink), Muted: hex(chart.Muted), Grid: hex(chart.Faint)},
+	}
+	for pattern, e := range p.lines {
+		c.Legend = append(c.Legend, chart.LegendEntry{Label: b.title(e), Color: b.color(e), Pattern: pattern})
+		c.layout.Lines = append(c.layout.Lines, rowLine{hex(b.color(e)), chart.Dashes(pattern)})
+	}
+	for i, k := range p.bands {
+		tint := chart.Tint(b.color(b.subject), 0.17+0.15*float64(i))
+		c.Legend = append(c.Legend, chart.LegendEntry{Label: chart.BandName(b.Levels[k]), Color: tint, Area: true})
+		c.layout.Bands = append(c.layout.Bands, hex(tint))
+	}
+	places := map[string]int{}
+	for _, i := range series {
+		frame, values := p.chartOf(i)
+		key := fmt.Sprint(frame)
+		if _, seen := places[key]; !seen {
+			places[key], c.layout.Frames = len(places), append(c.layout.Frames, frame)
+		}
+		c.rows = append(c.rows, fmt.Sprint(places[key], " ", packed(values)))
+	}
+	return c
+}
+
+// chartOf shows as many of a series' last folds as are legible and fit the budget. Where
+// even one does not fit, it averages steps.
+func (p rowPacker) chartOf(series int) (rowFrame, []float64) {
+	const legibleSteps, leastHistory = 200, 48
+	s, folds := p.Panel.Series[series], p.subject.Forecasts[series]
+	curves := 1 + 2*len(p.bands) + len(p.lines)
+	last := folds[len(folds)-1]
+	end := startOf(s, last) + last.Step(len(last.Actual)-1) + 1
+	var start, history int
+	for ; ; folds = folds[1:] {
+		start = startOf(s, folds[0])
+		history = min(max(2*p.Horizon, leastHistory), start)
+		if len(folds) == 1 || end-start <= legibleSteps && history+curves*(end-start) <= p.budget {
+			break
+		}
+	}
+	stride := (history+curves*(end-start)-1)/p.budget + 1
+	history -= history % stride
+	frame := rowFrame{
+		History: history / stride, Ahead: (end - start + stride - 1) / stride, Stride: stride, Cutoffs: []int{},
+		First: s.Timeline.At(start - history).String(), Cutoff: s.Timeline.At(start - 1).String(), Last: s.Timeline.At(end - 1).String(),
+	}
+	for _, f := range folds {
+		if point := (history+startOf(s, f)-start)/stride - 1; point >= 0 {
+			frame.Cutoffs = append(frame.Cutoffs, point)
+		}
+	}
+	curve := func(e *eval.Evaluation, of func(eval.FoldForecast) []float64) []float64 {
+		steps := slices.Repeat([]float64{math.NaN()}, end-start)
+		for _, f := range e.Forecasts[series] {
+			for i, first := 0, startOf(s, f)-start; i < len(f.Actual) && f.Fold >= folds[0].Fold; i++ {
+				if step := first + f.Step(i); step >= 0 && step < len(steps) && (f.Window == 0 || i%f.Window == f.Window-1) {
+					steps[step] = of(f)[i]
+				}
+			}
+		}
+		return steps
+	}
+	actuals := slices.Repeat([]float64{math.NaN()}, history+end-start)
+	if copy(actuals, s.Values[start-history:]); p.Reconstruct { // it rebuilds the smoothed values
+		copy(actuals[history:], curve(p.subject, func(f eval.FoldForecast) []float64 { return f.Actual }))
+	}
+	values := appendMeans(nil, actuals, stride)
+	for _, k := range p.bands {
+		values = appendMeans(values, curve(p.subject, func(f eval.FoldForecast) []float64 { return f.Intervals[k].Lo }), stride)
+		values = appendMeans(values, curve(p.subject, func(f eval.FoldForecast) []float64 { return f.Intervals[k].Hi }), stride)
+	}
+	for _, e := range p.lines {
+		values = appendMeans(values, curve(e, func(f eval.FoldForecast) []float64 { return f.Mean }), stride)
+	}
+	return frame, values
+}
+
+// startOf returns the step of a series at which a forecast starts.
+func startOf(s data.Series, f eval.FoldForecast) int {
+	start, _ := s.Timeline.Index(f.Timeline.At(0))
+	return start
+}
+
+// appendMeans adds the mean of the known values in each stretch of steps.
+func appendMeans(means, steps []float64, stride int) []float64 {
+	for stretch := range slices.Chunk(steps, stride) {
+		var sum, n float64
+		for _, v := range stretch {
+			if finite(v) {
+				sum, n = sum+v, n+1
+			}
+		}
+		means = append(means, sum/n)
+	}
+	return means
+}
+
+func packed(values []float64) string {
+	lo, hi := math.Inf(1), math.Inf(-1)
+	for _, v := range values {
+		if finite(v) {
+			lo, hi = min(lo, v), max(hi, v)
+		}
+	}
+	if size := max(-lo, hi); hi-lo <= 1e-9*size {
+		hi = lo + max(size/10, 1)
+	}
+	bytes := make([]byte, len(values))
+	for i, v := range values {
+		if bytes[i] = 255; finite(v) {
+			bytes[i] = byte(math.Round(254 * (v - lo) / (hi - lo)))
+		}
+	}
+	digits := 4 + int(math.Log10(max(max(-lo, hi)/(hi-lo), 1))) // enough to place a byte
+	return fmt.Sprintf("%.*g %.*g %s", digits, lo, digits, hi, base64.RawStdEncoding.EncodeToString(bytes))
+}
