@@ -32,6 +32,7 @@ type Page struct {
 	Subtitle string
 	Verdict  string // the one sentence to remember
 	Summary  string // a few more, under it
+	Points   []Fact // and then these, a line each
 	Tone     Tone   // of the verdict
 	Cards    []Card
 	Sections []Section
