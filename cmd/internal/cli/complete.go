@@ -4,9 +4,28 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/plume-forecast/plume/cmd/internal/config"
 )
+
+// addCompletions completes the flags of a command and those under it. Cobra keeps every
+// completion for good, so a command that is built for one request must not register any.
+func addCompletions(cmd *cobra.Command) {
+	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
+		switch key := flag.Annotations[keyAnnotation]; {
+		case key != nil:
+			complete(cmd, flag.Name, cobra.FixedCompletions(choicesOf(key[0]), cobra.ShellCompDirectiveNoFileComp))
+		case flag.Name == "config":
+			complete(cmd, flag.Name, cobra.FixedCompletions([]string{"yaml", "yml"}, cobra.ShellCompDirectiveFilterFileExt))
+		case flag.Name == "set":
+			complete(cmd, flag.Name, completeSet)
+		}
+	})
+	for _, child := range cmd.Commands() {
+		addCompletions(child)
+	}
+}
 
 func complete(cmd *cobra.Command, flag string, completions cobra.CompletionFunc) {
 	if err := cmd.RegisterFlagCompletionFunc(flag, completions); err != nil {

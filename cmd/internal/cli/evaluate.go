@@ -34,12 +34,12 @@ The folder gets report.html, table.md, and the scores and forecasts as CSV files
 	addModelFlags(cmd)
 	AddSetting(cmd, "folds", "evaluate.folds", "test `N` cutoffs, a horizon apart (default 8, or fewer where series are short)")
 	addDataFlags(cmd)
-	cmd.Flags().StringVarP(&out.Folder, "output", "o", "", "write the report into `DIR` (default: print the tables only)")
+	addPathFlag(cmd, &out.Folder, "output", "o", "write the report into `DIR` (default: print the tables only)")
 	addPlotFlag(cmd, &out.Plot, "each model's forecasts against the truth")
 	addSeriesFlag(cmd)
 	return cmd
 }
 
 func addPlotFlag(cmd *cobra.Command, location *string, what string) {
-	cmd.Flags().StringVar(location, "plot", "", "also draw "+what+" in `FILE`: .png or .svg")
+	addPathFlag(cmd, location, "plot", "", "also draw "+what+" in `FILE`: .png or .svg")
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"path/filepath"
 	"strings"
 
@@ -32,17 +33,12 @@ func addListSetting(cmd *cobra.Command, name, key, usage string) {
 
 func bind(cmd *cobra.Command, name, key string) {
 	cmd.Flags().Lookup(name).Annotations = map[string][]string{keyAnnotation: {key}}
-	complete(cmd, name, func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-		return choicesOf(key), cobra.ShellCompDirectiveNoFileComp
-	})
 }
 
 // AddConfigFlags adds -c and --set.
 func AddConfigFlags(cmd *cobra.Command) {
-	cmd.Flags().StringP("config", "c", "", "read settings from a YAML `FILE`; flags beat it")
+	addPathFlag(cmd, new(string), "config", "c", "read settings from a YAML `FILE`; flags beat it")
 	cmd.Flags().StringArray("set", nil, "set any key of the config, as `KEY=VALUE`; repeatable")
-	complete(cmd, "config", cobra.FixedCompletions([]string{"yaml", "yml"}, cobra.ShellCompDirectiveFilterFileExt))
-	complete(cmd, "set", completeSet)
 }
 
 // addDataFlags adds the config flags, and those that say how to read the data.
@@ -78,9 +74,9 @@ func addSeriesFlag(cmd *cobra.Command) {
 // DATA argument if args has one.
 func NewJob(cmd *cobra.Command, args []string) (*job.Job, error) {
 	flags := cmd.Flags()
-	j := &job.Job{Stdin: cmd.InOrStdin(), Stdout: cmd.OutOrStdout()}
+	j := &job.Job{Stdin: cmd.InOrStdin(), Stdout: cmd.OutOrStdout(), Host: job.HostOf(cmd.Context())}
 	// A flag that the command lacks reads as its zero value.
-	j.ConfigPath, _ = flags.GetString("config")
+	j.ConfigPath = cmp.Or(listOf(flags, "config")...)
 	j.AsOf, _ = flags.GetString("as-of")
 	j.Series = listOf(flags, "series")
 	if quiet, _ := flags.GetBool("quiet"); !quiet {
@@ -98,6 +94,11 @@ func NewJob(cmd *cobra.Command, args []string) (*job.Job, error) {
 	if err := applyFlags(&j.Config, flags); err != nil {
 		return nil, err
 	}
+	if admit := j.Host.Admit; admit != nil {
+		if err := admit(j.Config); err != nil {
+			return nil, err
+		}
+	}
 	if len(args) > 0 {
 		switch strings.ToLower(filepath.Ext(args[0])) {
 		case ".yaml", ".yml":
@@ -113,7 +114,7 @@ func NewJob(cmd *cobra.Command, args []string) (*job.Job, error) {
 // refuseEmpty catches a script's unset variable: --as-of "$DAY" must not quietly show all.
 func refuseEmpty(flags *pflag.FlagSet) (err error) {
 	flags.Visit(func(flag *pflag.Flag) {
-		if flag.Value.Type() == "string" && flag.Value.String() == "" {
+		if kind := flag.Value.Type(); (kind == "string" || kind == config.PathType) && flag.Value.String() == "" {
 			err = data.Invalidf("--%s is empty; give it a value, or leave it out", flag.Name)
 		}
 	})

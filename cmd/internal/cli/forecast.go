@@ -40,7 +40,7 @@ and season are detected; 'plume check' shows how.`,
 
 func addOutputFlags(cmd *cobra.Command, out *job.Output) {
 	flags := cmd.Flags()
-	flags.StringVarP(&out.Location, "output", "o", "", "write to `FILE`: .csv, .gz, .xlsx or .parquet (default: print CSV)")
+	addPathFlag(cmd, &out.Location, "output", "o", "write to `FILE`: .csv, .gz, .xlsx or .parquet (default: print CSV)")
 	flags.BoolVar(&out.Table.Details, "details", false, "add sd, its three variance parts and the method")
 	flags.Func("total", "print instead one row a series: the sum of the next `N` steps", count(&out.Table.Total))
 	flags.Func("samples", "print instead `N` whole sample paths", count(&out.Table.Samples))

@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"os/signal"
 	"syscall"
@@ -49,6 +50,9 @@ func (e *ExitError) Unwrap() error { return e.Err }
 // say on standard input, is left behind.
 const Grace = 500 * time.Millisecond
 
+// drainsAnnotation marks a command that, once interrupted, takes its own time to finish.
+const drainsAnnotation = "drains"
+
 // Main runs root on the process's arguments and returns its exit status. An
 // interrupt cancels the command's context; Main then waits for at most grace.
 func Main(root *cobra.Command, grace time.Duration) int {
@@ -58,6 +62,9 @@ func Main(root *cobra.Command, grace time.Duration) int {
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	finished := make(chan error, 1)
+	if cmd, _, err := root.Find(os.Args[1:]); err == nil && cmd.Annotations[drainsAnnotation] != "" {
+		grace = math.MaxInt64
+	}
 	go func() { finished <- execute(ctx, root) }()
 
 	select {

@@ -38,6 +38,7 @@ func NewRoot(root *cobra.Command, commands ...*cobra.Command) *cobra.Command {
 	for _, cmd := range commands {
 		cmd.Flags().SortFlags = false
 	}
+	addCompletions(root)
 	addBuiltins(root)
 	return root
 }

@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/agnivade/levenshtein"
 )
@@ -44,7 +45,9 @@ func KeysOf(section reflect.Type) []Key {
 }
 
 // Keys lists the keys of all sections, under full names such as model.kind.
-func Keys() []Key {
+func Keys() []Key { return slices.Clone(allKeys()) }
+
+var allKeys = sync.OnceValue(func() []Key {
 	var keys []Key
 	for _, section := range Sections() {
 		for _, key := range KeysOf(section.Type) {
@@ -53,7 +56,7 @@ func Keys() []Key {
 		}
 	}
 	return keys
-}
+})
 
 // nearestKey returns the full name of the known key most like name, which was
 // found under parent beside siblings. A key of another section has to be closer.

@@ -20,6 +20,20 @@ type Columns []string
 // that file; once loaded they are relative to the working directory.
 type Path string
 
+// PathType is the type of a flag whose value is a Path.
+const PathType = "path"
+
+func (p Path) String() string { return string(p) }
+
+// Set and Type make a *Path the value of a flag.
+func (p *Path) Set(text string) error {
+	*p = Path(text)
+	return nil
+}
+
+// Type returns [PathType].
+func (p *Path) Type() string { return PathType }
+
 // under resolves a path that was written in a config file in dir.
 func (p Path) under(dir string) Path {
 	path := string(p)
@@ -88,6 +102,16 @@ func (c Config) RelativeTo(dir string) Config {
 		}
 	}
 	return c
+}
+
+// KeyWithPath returns the first key that names a file, a folder or a URL, or "" if none does.
+func (c Config) KeyWithPath() string {
+	for _, key := range Keys() {
+		if slices.ContainsFunc(pathsIn(key.field(&c)), func(p *Path) bool { return *p != "" }) {
+			return key.Name
+		}
+	}
+	return ""
 }
 
 // pathsIn finds every Path in a section, by its type, however deep it lies.

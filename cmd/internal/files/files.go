@@ -48,6 +48,9 @@ func Join(folder, name string) string {
 
 // Open opens a location for reading. One that does not exist is a data.ErrInvalid.
 func Open(ctx context.Context, location string) (io.ReadCloser, error) {
+	if err := checkSeal(ctx); err != nil {
+		return nil, err
+	}
 	if IsURL(location) {
 		return openObject(ctx, location)
 	}
@@ -75,7 +78,10 @@ type Guard func(context.Context) error
 // lose its turn. However late it wakes, it does not replace what the next has written, if
 // that one began with a [Sweep]. A nil guard always agrees. write may be called again.
 func WriteGuarded(ctx context.Context, location string, guard Guard, write func(io.Writer) error) error {
-	var err error
+	err := checkSeal(ctx)
+	if err != nil {
+		return err
+	}
 	if IsURL(location) {
 		err = writeObject(ctx, location, guard, write)
 	} else {
@@ -89,6 +95,9 @@ func WriteGuarded(ctx context.Context, location string, guard Guard, write func(
 
 // CheckWritable says early, and without changing location, why Write would fail.
 func CheckWritable(ctx context.Context, location string) error {
+	if err := checkSeal(ctx); err != nil {
+		return err
+	}
 	if IsURL(location) {
 		return checkObject(ctx, location)
 	}

@@ -55,7 +55,7 @@ func (j *Job) Detect(ctx context.Context, d Detect) error {
 	if err := j.plotDetections(ctx, d.Plot, detections); err != nil {
 		return err
 	}
-	return j.Write(ctx, d.Location, func(w io.Writer) error { return d.Table.Write(w, FormatOf(d.Location), detections) })
+	return j.Write(ctx, d.Location, func(w io.Writer) error { return d.Table.Write(w, j.formatOf(d.Location), detections) })
 }
 
 // prepareDetector returns the detector, and the series that the job shows with every row kept.

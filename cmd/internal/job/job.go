@@ -21,6 +21,7 @@ type Job struct {
 	Stdin   io.Reader
 	Stdout  io.Writer
 	Console *console.Console // nil shows nothing
+	Host    Host
 }
 
 // Options returns how to read the job's data.

@@ -40,7 +40,7 @@ func (j *Job) checkPanel(out Output, model forecast.Model, panel data.Panel) err
 	if out.Table.Total == 0 {
 		rows *= model.Horizon * max(1, out.Table.Samples)
 	}
-	return cmp.Or(model.CheckFuture(narrow), CheckTable(out.Location, rows))
+	return cmp.Or(j.Host.admitForecast(len(narrow.Series), model, out.Table), model.CheckFuture(narrow), CheckTable(out.Location, rows))
 }
 
 func (j *Job) writeForecasts(ctx context.Context, out Output, model forecast.Model, panel data.Panel, forecasts []forecast.Forecast) error {
@@ -50,7 +50,7 @@ func (j *Job) writeForecasts(ctx context.Context, out Output, model forecast.Mod
 	}
 	out.Table.IDColumns = panel.IDColumns
 	return j.Write(ctx, out.Location, func(w io.Writer) error {
-		return out.Table.Write(w, FormatOf(out.Location), forecasts)
+		return out.Table.Write(w, j.formatOf(out.Location), forecasts)
 	})
 }
 

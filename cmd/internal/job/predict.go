@@ -72,6 +72,9 @@ func (j *Job) loadPredictor(ctx context.Context, location string) (*forecast.Pre
 }
 
 func (j *Job) readPredictor(ctx context.Context, location string) (*forecast.Predictor, error) {
+	if j.Host.Model != nil {
+		return j.Host.Model, nil
+	}
 	if location == "-" && j.Config.Data.Path == "-" {
 		return nil, data.Invalidf("the model and the data cannot both come from standard input")
 	}

@@ -1,0 +1,47 @@
+package job
+
+import (
+	"context"
+
+	"github.com/plume-forecast/plume/cmd/internal/config"
+	"github.com/plume-forecast/plume/data"
+	"github.com/plume-forecast/plume/forecast"
+)
+
+// A Host runs a job on someone else's behalf, as the server does. The zero value is the command line.
+type Host struct {
+	Format data.Format         // of a table on standard output
+	Model  *forecast.Predictor // if set, it stands in for the saved model that the job names
+	// Admit, if set, may refuse the settings, and AdmitForecast a forecast that holds so many numbers.
+	Admit         func(config.Config) error
+	AdmitForecast func(numbers int) error
+}
+
+type hostKey struct{}
+
+// WithHost returns the context of a command that a host runs.
+func WithHost(ctx context.Context, host Host) context.Context {
+	return context.WithValue(ctx, hostKey{}, host)
+}
+
+// HostOf returns the host that [WithHost] set, if any.
+func HostOf(ctx context.Context) Host {
+	host, _ := ctx.Value(hostKey{}).(Host)
+	return host
+}
+
+// formatOf is [FormatOf], but leaves standard output to the host.
+func (j *Job) formatOf(location string) data.Format {
+	if isStdout(location) {
+		return j.Host.Format
+	}
+	return FormatOf(location)
+}
+
+func (h Host) admitForecast(series int, model forecast.Model, table forecast.Table) error {
+	const perStep, perSample = 4, 4 // a mean and three variances; a row's cells
+	if h.AdmitForecast == nil {
+		return nil
+	}
+	return h.AdmitForecast(series * model.Horizon * (perStep + 2*len(model.BandLevels()) + perSample*table.Samples))
+}
