@@ -22,10 +22,10 @@ func shardCount(cfg Config, batch int) int {
 // order in which their gradients are added, do not depend on the number of threads.
 type batcher struct {
 	*Training
-	net      *Network
+	net      *weightSet
 	packed   packedWeights
 	shards   int
-	workers  []*loss
+	workers  []shardWorker
 	gradient []float32
 	wave     []shardResult // of the shards that run before any is added up
 }
@@ -35,16 +35,28 @@ type shardResult struct {
 	gradient []float32
 }
 
-func newBatcher(net *Network, t *Training) (*batcher, error) {
-	b := &batcher{
-		Training: t, net: net, packed: newPackedWeights(net),
-		shards: shardCount(net.cfg, t.Batch), gradient: kernel.Floats(net.layout.size),
-	}
-	rows := ceilDiv(t.Batch, b.shards)
+// A shardWorker is one thread's instance of a network in training.
+type shardWorker interface {
+	// differentiate returns the shard's part of the loss, and replaces its gradient.
+	differentiate(s shard) float64
+}
+
+// A shard is the rows of one step from one up to another.
+type shard struct {
+	step, from, to int
+	seed           uint64
+	gradient       []float32
+	done           <-chan struct{}
+}
+
+type workerMaker func(packed packedWeights, rows int) (shardWorker, error)
+
+func newBatcher(net *weightSet, t *Training, shards int, newWorker workerMaker) (*batcher, error) {
+	b := &batcher{Training: t, net: net, packed: net.newPacked(), shards: shards, gradient: kernel.Floats(net.layout.size)}
 	b.wave = make([]shardResult, min(b.shards, maxShards))
 	for range min(threadCount(t.Threads), len(b.wave)) {
-		w := newLoss(newWorker(net, rows, net.cfg.Dropout), t.Batch)
-		if err := w.build(net.layout, b.packed, rows, w); err != nil {
+		w, err := newWorker(b.packed, ceilDiv(t.Batch, b.shards))
+		if err != nil {
 			return nil, err
 		}
 		b.workers = append(b.workers, w)
@@ -89,26 +101,17 @@ func (b *batcher) runWave(wave []shardResult, done <-chan struct{}, step, first 
 }
 
 // runShard leaves the first shard's gradient in b.gradient, which saves a sum.
-func (b *batcher) runShard(w *loss, result *shardResult, done <-chan struct{}, step, shard int) {
-	w.done, w.gradient, w.rows = done, b.gradient, w.rows[:0]
-	if shard > 0 {
+func (b *batcher) runShard(w shardWorker, result *shardResult, done <-chan struct{}, step, index int) {
+	s := shard{step, index * b.Batch / b.shards, (index + 1) * b.Batch / b.shards, mix(mix(b.Seed, 0), step), b.gradient, done}
+	if index > 0 {
 		if result.gradient == nil {
 			result.gradient = kernel.Floats(len(b.gradient))
 		}
-		w.gradient = result.gradient
+		s.gradient = result.gradient
 	}
-	if w.cancelled() {
-		return
+	select {
+	case <-done:
+	default:
+		result.loss = w.differentiate(s)
 	}
-	seed := mix(mix(b.Seed, 0), step)
-	from, to := shard*b.Batch/b.shards, (shard+1)*b.Batch/b.shards
-	for row := from; row < to; row++ {
-		b.Fill(step, row, w.example(row-from))
-		w.addRow(row-from, mix(seed, row))
-	}
-	kernel.FlushingDenormals(func() {
-		w.runExamples(to - from)
-		w.runRows()
-	})
-	result.loss = w.total
 }

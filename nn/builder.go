@@ -1,17 +1,25 @@
 package nn
 
 import (
+	"cmp"
+
 	"gorgonia.org/gorgonia"
 
 	"github.com/plume-forecast/plume/nn/internal/kernel"
 )
 
+// A stacker adds the layers that all networks have to one thread's graph.
+type stacker struct {
+	*graph
+	engine *engine
+	packed packedWeights
+}
+
 // A builder lays out a worker's graph.
 type builder struct {
 	*worker
-	*graph
+	stacker
 	layout  *layout
-	packed  packedWeights
 	maxRows int
 }
 
@@ -34,7 +42,7 @@ func (w *worker) build(l *layout, packed packedWeights, maxRows int, loss *loss)
 	defer building.Unlock()
 	w.training = loss != nil
 	w.sharesEncoder = !w.training && !w.cfg.autoencoder() && !w.dropout.Input && !w.dropout.Recurrent
-	b := builder{w, newGraph(), l, packed, maxRows}
+	b := builder{w, stacker{newGraph(w.ISA), &w.engine, packed}, l, maxRows}
 
 	head, encoded := b.network()
 	outputs := gorgonia.Nodes{head.node}
@@ -51,11 +59,11 @@ func (w *worker) build(l *layout, packed packedWeights, maxRows int, loss *loss)
 	w.perRow = b.compile(head.node)
 	w.head = b.values[head.node]
 	if loss == nil {
-		return nil
+		return b.unknown
 	}
 	gradients, err := b.gradients(b.addLayer(loss, 1, 1, outputs...))
 	w.perRow = append(w.perRow, b.compile(gradients...)...)
-	return err
+	return cmp.Or(err, b.unknown)
 }
 
 // network returns the head's output, and that of each layer of the encoder.
@@ -74,19 +82,18 @@ func (b builder) network() (head signal, encoded gorgonia.Nodes) {
 		for i, p := range b.layout.decoder {
 			x = b.recurrent(x, p, true, b.handover(encoded[i], p.input.units))
 		}
-		x = b.dense(b.drop(x, b.dropout.Output), b.layout.hidden)
-		x = b.then(x, &gelu{&b.engine, x.buffer()}, x.node)
+		x = b.gelu(b.dense(b.drop(x, b.dropout.Output), b.layout.hidden))
 	}
 	return b.dense(b.drop(x, b.dropout.Output), b.layout.output), encoded
 }
 
 // then adds a layer whose output has the size of out.
-func (b builder) then(out signal, l layer, in ...*gorgonia.Node) signal {
+func (b stacker) then(out signal, l layer, in ...*gorgonia.Node) signal {
 	out.node = b.addLayer(l, out.steps*out.rows, out.width, in...)
 	return out
 }
 
-func (b builder) input(name string, in *input, shape Shape, rows int) signal {
+func (b stacker) input(name string, in *input, shape Shape, rows int) signal {
 	s := signal{b.leaf(name, &in.value, shape.Steps*rows, shape.Width), shape.Steps, rows, shape.Width}
 	in.buffer = s.buffer()
 	return s
@@ -106,17 +113,19 @@ func (b builder) drop(x signal, on bool) signal {
 	if !on {
 		return x
 	}
-	return b.then(x, &dropout{&b.engine, b.mask(on, x.width), x.buffer()}, x.node)
+	return b.then(x, &dropout{&b.worker.engine, b.mask(on, x.width), x.buffer()}, x.node)
 }
 
-func (b builder) dense(x signal, p *parameter) signal {
+func (b stacker) dense(x signal, p *parameter) signal {
 	y := x.withWidth(p.units)
-	d := &dense{engine: &b.engine, y: y.buffer()}
-	if b.training && p.propagates {
+	d := &dense{engine: b.engine, y: y.buffer()}
+	if b.engine.training && p.propagates {
 		d.dx = x.buffer()
 	}
 	return b.then(y, d, x.node, b.parameter(b.packed[p]))
 }
+
+func (b stacker) gelu(x signal) signal { return b.then(x, &gelu{b.engine, x.buffer()}, x.node) }
 
 func (b builder) recurrent(x signal, p cellParameters, keepSequence bool, first ...*gorgonia.Node) signal {
 	if p.input.perGate {
@@ -124,7 +133,7 @@ func (b builder) recurrent(x signal, p cellParameters, keepSequence bool, first 
 		x = b.then(copies, &repeat{copies.buffer(), x.buffer()}, x.node)
 	}
 	x = b.drop(x, b.dropout.Input)
-	r := newRecurrent(&b.engine, b.cfg.Cell, p, x.steps, x.rows, keepSequence)
+	r := newRecurrent(&b.worker.engine, b.cfg.Cell, p, x.steps, x.rows, keepSequence)
 	r.mask = b.mask(b.dropout.Recurrent, p.input.units)
 	in := gorgonia.Nodes{x.node, b.parameter(b.packed[p.input]), b.parameter(b.packed[p.recurrent])}
 	return b.then(x.withWidth(p.input.units), r, append(in, first...)...)
@@ -132,7 +141,7 @@ func (b builder) recurrent(x signal, p cellParameters, keepSequence bool, first 
 
 func (b builder) handover(encoded *gorgonia.Node, units int) *gorgonia.Node {
 	h := &handover{
-		engine: &b.engine, mask: b.mask(b.dropout.Output, units),
+		engine: &b.worker.engine, mask: b.mask(b.dropout.Output, units),
 		buffer: state{kernel.NewMatrix(b.maxRows, units), kernel.NewMatrix(b.maxRows, units)},
 	}
 	if b.sharesEncoder {

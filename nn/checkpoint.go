@@ -24,21 +24,18 @@ type checkpointHeader struct {
 }
 
 // recipe is a hash of the settings that a checkpoint must be resumed with.
-func (t *Trainer) recipe() uint64 {
-	c, d, s := t.net.cfg, t.net.cfg.Dropout, t.training
-	h := fnv.New64a()
-	fmt.Fprintln(h, int(c.Cell), c.Hidden, c.Encoder.Steps, c.Encoder.Width, c.Decoder.Steps, c.Decoder.Width,
-		c.Outputs, c.Linear, int(c.Loss), d.Rate, d.Input, d.Recurrent, d.Output, d.Gaussian,
-		s.Steps, s.Batch, s.Seed, s.WeightDecay, s.Clip, s.Average)
+func (t *descent) recipe() uint64 {
+	h, s := fnv.New64a(), t.training
+	fmt.Fprintln(h, t.architecture, s.Steps, s.Batch, s.Seed, s.WeightDecay, s.Clip, s.Average)
 	return h.Sum64()
 }
 
-func (t *Trainer) vectors() [][]float32 {
+func (t *descent) vectors() [][]float32 {
 	return [][]float32{t.net.weights, t.first, t.second, t.average, t.safe}
 }
 
 // MarshalBinary returns a checkpoint, from which training resumes bit for bit.
-func (t *Trainer) MarshalBinary() ([]byte, error) {
+func (t *descent) MarshalBinary() ([]byte, error) {
 	header := checkpointHeader{[8]byte([]byte(checkpointMagic)), checkpointVersion, t.recipe(), t.progress}
 	data, err := binary.Append(nil, binary.LittleEndian, header)
 	if err != nil {
@@ -55,8 +52,8 @@ func (t *Trainer) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary resumes from a checkpoint. The trainer must come from
 // [NewTrainer] with the same Config and Training, apart from Threads and
 // Precision. After an error it is unchanged.
-func (t *Trainer) UnmarshalBinary(data []byte) error {
-	if t.net == nil {
+func (t *descent) UnmarshalBinary(data []byte) error {
+	if t.batcher == nil {
 		return errors.New("a checkpoint can be resumed only by a trainer from NewTrainer")
 	}
 	var header checkpointHeader
@@ -64,7 +61,7 @@ func (t *Trainer) UnmarshalBinary(data []byte) error {
 	if err != nil || !bytes.HasPrefix(data, []byte(checkpointMagic)) {
 		return errors.New("not a checkpoint of training")
 	}
-	end, size := len(data)-crc32.Size, t.net.cfg.Parameters()
+	end, size := len(data)-crc32.Size, len(t.net.layout.plain(t.first))
 	switch {
 	case header.Version != checkpointVersion:
 		return fmt.Errorf("the checkpoint has format %d, but this version reads format %d", header.Version, checkpointVersion)

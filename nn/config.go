@@ -1,6 +1,7 @@
 package nn
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -100,15 +101,12 @@ func (c Config) parameters() int64 {
 
 // Validate reports why no network can be built from c, if so.
 func (c Config) Validate() error {
+	if err := cmp.Or(c.Cell.validate(), c.Precision.validate(), c.Dropout.validate()); err != nil {
+		return err
+	}
 	switch {
-	case c.Cell != LSTM && c.Cell != GRU:
-		return fmt.Errorf("unknown cell %d", c.Cell)
 	case c.Loss != CRPS && c.Loss != MSE:
 		return fmt.Errorf("unknown loss %d", c.Loss)
-	case c.Precision != Float32 && c.Precision != BFloat16:
-		return fmt.Errorf("unknown precision %d", c.Precision)
-	case !(c.Dropout.Rate >= 0 && c.Dropout.Rate < 1):
-		return fmt.Errorf("dropout rate %g must be at least 0 and below 1", c.Dropout.Rate)
 	case len(c.Hidden) == 0:
 		return errors.New("a network needs at least one layer")
 	case len(c.Hidden) > maxLayers:
@@ -118,6 +116,27 @@ func (c Config) Validate() error {
 		return err
 	}
 	return c.validateSize()
+}
+
+func (c Cell) validate() error {
+	if c != LSTM && c != GRU {
+		return fmt.Errorf("unknown cell %d", c)
+	}
+	return nil
+}
+
+func (p Precision) validate() error {
+	if p != Float32 && p != BFloat16 {
+		return fmt.Errorf("unknown precision %d", p)
+	}
+	return nil
+}
+
+func (d Dropout) validate() error {
+	if !(d.Rate >= 0 && d.Rate < 1) {
+		return fmt.Errorf("dropout rate %g must be at least 0 and below 1", d.Rate)
+	}
+	return nil
 }
 
 func (c Config) validateDimensions() error {

@@ -65,9 +65,17 @@ func onEachISA(t *testing.T, test func(*testing.T)) {
 // of a small network, and in a spread of them for a larger one.
 func checkGradient(t *testing.T, cfg Config, training Training) {
 	t.Helper()
-	const h, checksPerTensor = 0.01, 24
-	trainer := must(NewTrainer(scrambled(cfg), training))
-	b, net := trainer.batcher, trainer.net
+	checks := 24
+	if cfg.Parameters() <= 500 {
+		checks = 500
+	}
+	checkBatcher(t, must(NewTrainer(scrambled(cfg), training)).batcher, checks)
+}
+
+func checkBatcher(t *testing.T, b *batcher, checksPerTensor int) {
+	t.Helper()
+	const h = 0.01
+	net := b.net
 	b.differentiate(nil, 1) // must leave nothing behind
 	b.differentiate(nil, 0)
 	gradient := cloneFloats(b.gradient)
@@ -83,10 +91,7 @@ func checkGradient(t *testing.T, cfg Config, training Training) {
 		for _, slope := range slopes {
 			largest = max(largest, math.Abs(float64(slope)))
 		}
-		stride := 1
-		if cfg.Parameters() > 500 {
-			stride = len(weights)/checksPerTensor | 1
-		}
+		stride := len(weights)/checksPerTensor | 1
 		for i := len(weights) - 1; i >= 0; i -= stride {
 			w, old := weights[i], *weights[i]
 			*w = old + h

@@ -9,6 +9,8 @@ import (
 	"github.com/chewxy/hm"
 	"gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
+
+	"github.com/plume-forecast/plume/nn/internal/kernel"
 )
 
 // A layer is a differentiable function that owns its buffers, so each thread
@@ -25,14 +27,16 @@ var building sync.Mutex
 // A graph joins layers as Gorgonia ops, from which Gorgonia derives the backward
 // pass. Hold building while using one.
 type graph struct {
+	isa     kernel.ISA
 	nodes   *gorgonia.ExprGraph
 	values  map[*gorgonia.Node]*value // of leaves, and of nodes already in a program
 	weights gorgonia.Nodes
 	ops     uint32
+	unknown error // set once a program meets an op that it cannot run
 }
 
-func newGraph() *graph {
-	return &graph{nodes: gorgonia.NewGraph(), values: map[*gorgonia.Node]*value{}}
+func newGraph(isa kernel.ISA) *graph {
+	return &graph{isa: isa, nodes: gorgonia.NewGraph(), values: map[*gorgonia.Node]*value{}}
 }
 
 // leaf adds an input, under a name of its own.

@@ -12,6 +12,7 @@ import (
 // linear map's, if any. It finds their gradients along with the loss itself.
 type loss struct {
 	*worker
+	fill           func(step, row int, ex *Example)
 	scale          float32 // 1/(batch × N)
 	total          float64 // of the last forward pass
 	dHead, dLinear sequence
@@ -22,10 +23,10 @@ type loss struct {
 	scratch           [4][]float32
 }
 
-func newLoss(w *worker, batch int) *loss {
+func newLoss(w *worker, t *Training) *loss {
 	n, rows := w.cfg.Values(), len(w.examples)
 	l := &loss{
-		worker: w, scale: float32(1 / (float64(batch) * float64(n))),
+		worker: w, fill: t.Fill, scale: float32(1 / (float64(t.Batch) * float64(n))),
 		dHead: newSequence(w.cfg.outputSteps(), rows, w.cfg.headWidth()), dLinear: newSequence(1, rows, n),
 	}
 	for _, x := range []*[]float32{&l.mean, &l.logSpread, &l.dMean, &l.dLogSpread} {
@@ -37,6 +38,19 @@ func newLoss(w *worker, batch int) *loss {
 	return l
 }
 
+func (l *loss) differentiate(s shard) float64 {
+	l.done, l.gradient, l.rows = s.done, s.gradient, l.rows[:0]
+	for row := s.from; row < s.to; row++ {
+		l.fill(s.step, row, l.example(row-s.from))
+		l.addRow(row-s.from, mix(s.seed, row))
+	}
+	kernel.FlushingDenormals(func() {
+		l.runExamples(s.to - s.from)
+		l.runRows()
+	})
+	return l.total
+}
+
 func (l *loss) forward([]*value) value {
 	l.total = 0
 	dHead := l.dHead.withRows(len(l.rows))
@@ -44,7 +58,7 @@ func (l *loss) forward([]*value) value {
 		ex := &l.examples[i]
 		l.read(row, l.mean, l.logSpread)
 		l.total += float64(l.scale) * l.score(ex)
-		l.scatter(ex, dHead.track(row), l.dLinear.Row(row))
+		l.scatter(ex, dHead.across(row), l.dLinear.Row(row))
 	}
 	return value{}
 }

@@ -22,14 +22,13 @@ type packed struct {
 // packedWeights are all the parameters of a network.
 type packedWeights map[*parameter]*packed
 
-func newPackedWeights(n *Network) packedWeights {
+func (n *weightSet) newPacked() packedWeights {
 	all := packedWeights{}
-	bf16 := n.cfg.Precision == BFloat16 && n.isa.HasBF16()
 	for _, p := range n.layout.all {
-		all[p] = &packed{parameter: p, Multiplier: kernel.Multiplier{ISA: n.isa, BF16: bf16 && !p.exact}}
+		all[p] = &packed{parameter: p, Multiplier: kernel.Multiplier{ISA: n.isa, BF16: n.bf16 && !p.exact}}
 	}
 	for _, cell := range slices.Concat(n.layout.encoder, n.layout.decoder) {
-		if n.cfg.Cell == LSTM {
+		if cell.input.gates == LSTM.gates() {
 			all[cell.recurrent].above, all[cell.input].joined = cell.input, true
 		}
 	}

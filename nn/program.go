@@ -1,6 +1,9 @@
 package nn
 
 import (
+	"fmt"
+	"strings"
+
 	"gorgonia.org/gorgonia"
 )
 
@@ -45,22 +48,36 @@ func (g *graph) opOf(n *gorgonia.Node) *op {
 		return o.op
 	case *op:
 		return o
-	default: // Gorgonia's own addition, of the gradients of a value that two layers read
-		return g.newOp("sum", 2, n.Shape(), sumOfParts)
+	case gorgonia.BinaryOp:
+		// Gorgonia itself adds the gradients of a value that two layers read. It names its ops
+		// but does not export them.
+		if name, _, _ := strings.Cut(o.String(), " "); name == "+" {
+			return g.newOp("sum", 2, n.Shape(), g.sum)
+		}
 	}
+	g.unknown = fmt.Errorf("nn cannot run Gorgonia's op %v; write it as a layer", n.Op())
+	return g.newOp("unknown", 0, n.Shape(), nil)
 }
 
-// sumOfParts adds two gradients of a recurrent layer's output: the layer above
-// read only its sequence, and the decoder only its state.
-func sumOfParts(in []gorgonia.Value) value {
-	a, b := in[0].(*value), in[1].(*value)
-	if a.state.present() {
-		a, b = b, a
+// sum adds two gradients of one value. It overwrites the first, which nothing else reads.
+func (g *graph) sum(in []gorgonia.Value) value {
+	a, b := *in[0].(*value), in[1].(*value)
+	switch {
+	case a.sequence.Data == nil:
+		a.sequence = b.sequence
+	case b.sequence.Data != nil:
+		for t := range a.sequence.steps {
+			g.isa.Add(a.sequence.at(t), a.sequence.at(t), b.sequence.at(t))
+		}
 	}
-	if a.state.present() || b.sequence.Data != nil {
-		panic("nn: two layers read the same part of a value")
+	switch {
+	case !a.state.present():
+		a.state = b.state
+	case b.state.present():
+		g.isa.Add(a.state.output, a.state.output, b.state.output)
+		g.isa.Add(a.state.carried, a.state.carried, b.state.carried)
 	}
-	return value{sequence: a.sequence, state: b.state}
+	return a
 }
 
 // run stops early, with its results unfinished, if the engine is cancelled.

@@ -13,7 +13,7 @@ type recurrent struct {
 	*engine
 	cell  Cell
 	steps int
-	chunk int           // steps
+	chunk int           // steps; 1 where rows begin at different steps
 	mask  kernel.Matrix // on the h that the gates read, if any
 
 	// Training keeps every step. Otherwise these are rings, as short as can be.
@@ -87,9 +87,9 @@ func (r *recurrent) carried(step int) kernel.Matrix {
 	return r.memories.at(step)
 }
 
-func (r *recurrent) step(t int) kernel.Step {
+func (r *recurrent) step(x sequence, t int) kernel.Step {
 	return kernel.Step{
-		Output: r.outputs.at(t + 1), Memory: r.memories.at(t + 1),
+		Output: x.only(t, r.outputs.at(t+1)), Memory: r.memories.at(t + 1),
 		Gates: r.gates.at(t), Before: r.carried(t), Recurrent: r.sums,
 	}
 }
@@ -115,11 +115,14 @@ func (r *recurrent) forward(in []*value) value {
 	r.Copy(r.outputs.at(0), r.orZero(first.output))
 	r.Copy(r.carried(0), r.orZero(first.carried))
 	for t := 0; t < r.steps && !r.cancelled(); t++ {
+		if x.begun != nil && !r.begin(x, t) {
+			continue
+		}
 		var fed kernel.Matrix
 		if t > 0 || first.present() {
 			fed = r.masked(r.fed, r.outputs.at(t), r.mask)
 		}
-		if s := r.step(t); r.cell == GRU {
+		if s := r.step(x, t); r.cell == GRU {
 			r.advanceGRU(&s, x.at(t), fed, input, recurrent)
 		} else {
 			r.advanceLSTM(&s, x.at(t), fed, input, recurrent)
@@ -127,9 +130,19 @@ func (r *recurrent) forward(in []*value) value {
 	}
 	out := value{state: state{r.outputs.at(r.steps), r.carried(r.steps)}}
 	if r.outputs.steps > r.steps {
-		out.sequence = sequence{r.outputs.span(1, r.steps), r.steps}
+		out.sequence = sequence{r.outputs.span(1, r.steps), r.steps, x.begun}
 	}
 	return out
+}
+
+// begin clears the state of the rows that begin at a step, and reports whether any row has begun.
+func (r *recurrent) begin(x sequence, t int) bool {
+	if t > 0 && x.begun[t] > x.begun[t-1] {
+		from, rows := x.begun[t-1], x.begun[t]-x.begun[t-1]
+		r.Copy(r.outputs.at(t).Slice(from, rows), r.zero)
+		r.Copy(r.carried(t).Slice(from, rows), r.zero)
+	}
+	return x.begun[t] > 0
 }
 
 // advanceLSTM takes a step on x and the h that is fed back, if there is one.
@@ -149,7 +162,7 @@ func (r *recurrent) advanceGRU(s *kernel.Step, x, fed kernel.Matrix, input, recu
 	if fed.Data == nil {
 		s.Recurrent = r.zero
 	} else {
-		r.apply(recurrent, s.Recurrent, fed)
+		r.apply(recurrent, s.Recurrent, fed.Slice(0, x.Rows))
 	}
 	r.GRU(s)
 }
@@ -169,25 +182,26 @@ func (r *recurrent) backward(in []*value, dOut *value, dIn []value) {
 	if firstState(in).present() {
 		firstFed, dIn[3].state = 0, dState
 	}
-	for end := r.steps; end > 0 && !r.cancelled(); {
+	for end := r.steps; end > 0 && x.at(end-1).Rows > 0 && !r.cancelled(); {
 		from := min(max(end-r.chunk, firstFed), end-1)
 		steps, first, feedsBack := end-from, end == r.steps, from >= firstFed
-		dGates, dSums := sequence{r.dGates, steps}.withRows(rows), sequence{r.dSums, steps}.withRows(rows)
+		rows := x.at(from).Rows
+		dGates, dSums := sequence{Matrix: r.dGates, steps: steps}.withRows(rows), sequence{Matrix: r.dSums, steps: steps}.withRows(rows)
 		for t := end - 1; t >= from; t-- {
 			d := kernel.StepGradient{
-				Later: dState.output, Above: r.zero, Carried: dState.carried,
+				Later: dState.output, Above: r.zero, Carried: dState.carried.Slice(0, rows),
 				Gates: dGates.at(t - from), Recurrent: dSums.at(t - from),
 			}
 			if dOut.sequence.Data != nil {
 				d.Above = dOut.sequence.at(t)
 			}
-			r.retreat(t, &d, recurrent, feedsBack)
+			r.retreat(r.step(x, t), &d, recurrent, feedsBack)
 		}
-		r.accumulate(input, x.span(from, steps), dGates.Matrix, first)
+		r.accumulate(input, x.only(from, x.span(from, steps)), dGates.Matrix, first)
 		if feedsBack && r.cell == GRU {
-			r.accumulate(recurrent, r.fedBack(from, steps), dSums.Matrix, first)
+			r.accumulate(recurrent, x.only(from, r.fedBack(from, steps)), dSums.Matrix, first)
 		} else if feedsBack {
-			r.accumulateAgain(recurrent, r.fedBack(from, steps), first)
+			r.accumulateAgain(recurrent, x.only(from, r.fedBack(from, steps)), first)
 		}
 		if input.propagates {
 			r.propagate(input, dIn[0].sequence.span(from, steps), dGates.Matrix)
@@ -196,9 +210,8 @@ func (r *recurrent) backward(in []*value, dOut *value, dIn []value) {
 	}
 }
 
-// retreat differentiates step t, and leaves in d the gradient of the state before it.
-func (r *recurrent) retreat(t int, d *kernel.StepGradient, w *packed, feedsBack bool) {
-	s := r.step(t)
+// retreat differentiates a step, and leaves in d the gradient of the state before it.
+func (r *recurrent) retreat(s kernel.Step, d *kernel.StepGradient, w *packed, feedsBack bool) {
 	if r.cell == GRU {
 		r.GRUBackward(&s, d)
 	} else {
@@ -215,7 +228,7 @@ func (r *recurrent) fedBack(from, steps int) kernel.Matrix {
 	if r.mask.Data == nil {
 		return r.outputs.span(from, steps)
 	}
-	fed := sequence{r.fed, steps}.withRows(r.outputs.rows)
+	fed := sequence{Matrix: r.fed, steps: steps}.withRows(r.outputs.rows)
 	for t := range steps {
 		r.Multiply(fed.at(t), r.outputs.at(from+t), r.mask)
 	}

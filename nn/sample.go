@@ -46,7 +46,7 @@ func (n *Network) Sample(ctx context.Context, s Sampling) error {
 	if s.Passes == 0 {
 		s.Passes, dropout = 1, Dropout{}
 	}
-	packed := newPackedWeights(n)
+	packed := n.newPacked()
 	packed.pack(n.weights, false)
 
 	threads, fit := threadCount(s.Threads), n.cfg.rowsWithin(maxShardFloats)

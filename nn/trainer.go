@@ -1,6 +1,7 @@
 package nn
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,21 +28,26 @@ type Training struct {
 	// the first weights are soon forgotten.
 	Average float64
 
+	// SquareDecay is Adam's β₂; 0 means 0.999.
+	SquareDecay float64
+
 	// Fill writes one row of one step's batch, counting both from 0. It must
-	// depend on nothing else, and is called concurrently.
+	// depend on nothing else, and is called concurrently. A [Voter] has its own.
 	Fill func(step, row int, ex *Example)
 }
 
 const maxBatch = 1 << 20
 
-func (t *Training) validate() error {
+func (t *Training) validate(filled bool) error {
 	switch {
 	case t.Steps < 0:
 		return fmt.Errorf("steps must be 0 or more, not %d", t.Steps)
 	case t.Batch < 1 || t.Batch > maxBatch:
 		return fmt.Errorf("the batch must be from 1 to %d, not %d", maxBatch, t.Batch)
-	case t.Fill == nil || t.LearningRate == nil:
+	case !filled || t.LearningRate == nil:
 		return errors.New("training needs both Fill and LearningRate")
+	case !(t.SquareDecay >= 0 && t.SquareDecay < 1):
+		return fmt.Errorf("the squares' decay %g must be at least 0 and below 1", t.SquareDecay)
 	case !(t.WeightDecay >= 0 && t.Clip >= 0):
 		return fmt.Errorf("weight decay %g and clip %g must both be 0 or more", t.WeightDecay, t.Clip)
 	case !(t.Average >= 0 && t.Average < 1):
@@ -55,9 +61,16 @@ func (t *Training) validate() error {
 // A batch whose loss or gradient blows up is skipped. After a few in a row, the
 // trainer goes back to earlier weights and goes on with a tenth of the learning rate.
 type Trainer struct {
-	training Training
-	net      *Network
-	batcher  *batcher
+	descent
+	cfg Config
+}
+
+// A descent is the optimiser of any network, with its own copy of the weights.
+type descent struct {
+	training     Training
+	net          weightSet
+	architecture string // all that a checkpoint must agree with, beside training
+	batcher      *batcher
 
 	progress      progress
 	first, second []float32 // Adam's moments
@@ -76,7 +89,7 @@ type progress struct {
 }
 
 const (
-	beta1, beta2, epsilon = 0.9, 0.999, 1e-8
+	beta1, epsilon = 0.9, 1e-8
 
 	maxSkipped  = 3
 	maxRetreats = 8
@@ -86,34 +99,43 @@ const (
 
 // NewTrainer prepares to train a copy of net.
 func NewTrainer(net *Network, training Training) (*Trainer, error) {
-	if err := training.validate(); err != nil {
+	if err := training.validate(training.Fill != nil); err != nil {
 		return nil, err
 	}
-	t := &Trainer{
-		training: training, net: net.Clone(), progress: progress{FirstLoss: math.NaN()},
-		first: kernel.Floats(net.layout.size), second: kernel.Floats(net.layout.size), safe: cloneFloats(net.weights),
-	}
-	t.average = t.net.weights
-	if training.Average > 0 {
-		t.average = cloneFloats(net.weights)
-	}
-	var err error
-	if t.batcher, err = newBatcher(t.net, &t.training); err != nil {
+	t, c, d := &Trainer{cfg: net.cfg}, net.cfg, net.cfg.Dropout
+	t.architecture = fmt.Sprint(int(c.Cell), c.Hidden, c.Encoder.Steps, c.Encoder.Width, c.Decoder.Steps, c.Decoder.Width,
+		c.Outputs, c.Linear, int(c.Loss), d.Rate, d.Input, d.Recurrent, d.Output, d.Gaussian)
+	err := t.start(net.weightSet, training, shardCount(c, training.Batch), func(packed packedWeights, rows int) (shardWorker, error) {
+		w := newLoss(newWorker(net, rows, d), &t.training)
+		return w, w.build(net.layout, packed, rows, w)
+	})
+	if err != nil {
 		return nil, err
 	}
 	return t, nil
 }
 
+func (t *descent) start(net weightSet, training Training, shards int, newWorker workerMaker) (err error) {
+	t.training, t.net, t.progress = training, net.with(net.weights), progress{FirstLoss: math.NaN()}
+	t.first, t.second, t.safe = kernel.Floats(net.layout.size), kernel.Floats(net.layout.size), cloneFloats(net.weights)
+	t.average = t.net.weights
+	if training.Average > 0 {
+		t.average = cloneFloats(net.weights)
+	}
+	t.batcher, err = newBatcher(&t.net, &t.training, shards, newWorker)
+	return err
+}
+
 // Step returns the number of steps done.
-func (t *Trainer) Step() int { return int(t.progress.Step) }
+func (t *descent) Step() int { return int(t.progress.Step) }
 
 // Network returns a copy of the network as trained so far.
-func (t *Trainer) Network() *Network { return t.net.withWeights(t.average) }
+func (t *Trainer) Network() *Network { return &Network{t.net.with(t.average), t.cfg} }
 
 // Run trains until so many steps are done, or all of them. After each it calls
 // onStep, unless nil, with the number done and the latest sound loss. It may be
 // called again, also after a cancelled context: an unfinished step leaves no trace.
-func (t *Trainer) Run(ctx context.Context, until int, onStep func(step int, loss float64)) error {
+func (t *descent) Run(ctx context.Context, until int, onStep func(step int, loss float64)) error {
 	for t.Step() < min(until, t.training.Steps) {
 		loss := t.batcher.differentiate(ctx.Done(), t.Step())
 		if err := ctx.Err(); err != nil {
@@ -131,7 +153,7 @@ func (t *Trainer) Run(ctx context.Context, until int, onStep func(step int, loss
 }
 
 // learn applies the gradient of the current step, if it is sound.
-func (t *Trainer) learn(loss float64) error {
+func (t *descent) learn(loss float64) error {
 	p := &t.progress
 	rate := t.training.LearningRate(t.Step())
 	if !(rate >= 0 && finite(rate)) {
@@ -153,12 +175,12 @@ func (t *Trainer) learn(loss float64) error {
 	return nil
 }
 
-func (t *Trainer) update(rate, norm float64) {
+func (t *descent) update(rate, norm float64) {
 	t.progress.Updates++
-	n := float64(t.progress.Updates)
+	n, beta2 := float64(t.progress.Updates), cmp.Or(t.training.SquareDecay, 0.999)
 	unbias := math.Sqrt(1 - math.Pow(beta2, n))
 	adam := kernel.Adam{
-		Scale: 1, Rate1: 1 - beta1, Rate2: 1 - beta2,
+		Scale: 1, Rate1: 1 - beta1, Rate2: float32(1 - beta2),
 		StepSize:    float32(rate * unbias / (1 - math.Pow(beta1, n))),
 		Epsilon:     float32(epsilon * unbias),
 		Keep:        float32(max(1-rate*t.training.WeightDecay, 0)),
@@ -173,7 +195,7 @@ func (t *Trainer) update(rate, norm float64) {
 }
 
 // skip passes over an unsound batch, and retreats if the weights seem to be at fault.
-func (t *Trainer) skip(loss, norm float64) error {
+func (t *descent) skip(loss, norm float64) error {
 	p := &t.progress
 	last := t.Step()+1 == t.training.Steps
 	p.Skipped++

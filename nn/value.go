@@ -13,26 +13,46 @@ import (
 type sequence struct {
 	kernel.Matrix
 	steps int
+	// begun, if not nil, counts the rows that have begun by each step. Rows are sorted so that
+	// these come first, all end together, and the memory of the others holds nothing.
+	begun []int
 }
 
 func newSequence(steps, rows, width int) sequence {
-	return sequence{kernel.NewMatrix(steps*rows, width), steps}
+	return sequence{Matrix: kernel.NewMatrix(steps*rows, width), steps: steps}
 }
 
 func (s sequence) rows() int { return s.Rows / s.steps }
 
 // withRows reuses the memory of s for a batch that is no larger.
-func (s sequence) withRows(rows int) sequence { return sequence{s.Slice(0, s.steps*rows), s.steps} }
+func (s sequence) withRows(rows int) sequence {
+	return sequence{Matrix: s.Slice(0, s.steps*rows), steps: s.steps}
+}
 
-func (s sequence) at(step int) kernel.Matrix { return s.span(step, 1) }
+// like reuses the memory of s for the rows of another sequence.
+func (s sequence) like(other sequence) sequence {
+	s = s.withRows(other.rows())
+	s.begun = other.begun
+	return s
+}
+
+func (s sequence) at(step int) kernel.Matrix { return s.only(step, s.span(step, 1)) }
+
+// only leaves out of a step's matrix the rows that have not begun.
+func (s sequence) only(step int, m kernel.Matrix) kernel.Matrix {
+	if s.begun != nil {
+		m.Rows = s.begun[step]
+	}
+	return m
+}
 
 func (s sequence) span(from, steps int) kernel.Matrix {
 	rows := s.rows()
 	return s.Slice(from*rows, steps*rows)
 }
 
-// track returns one row through all steps, [step][width].
-func (s sequence) track(row int) kernel.Matrix {
+// across returns one row through all steps, [step][width].
+func (s sequence) across(row int) kernel.Matrix {
 	return kernel.Matrix{Data: s.Data[row*s.Stride:], Rows: s.steps, Cols: s.Cols, Stride: s.rows() * s.Stride}
 }
 

@@ -31,7 +31,7 @@ type input struct {
 // leaves the next step's values in the padding, which has no weights.
 func (in *input) set(isa kernel.ISA, row int, values []float32) {
 	if len(values) > 0 {
-		isa.Copy(in.sequence.track(row), kernel.Matrix{Data: values[:cap(values)], Stride: in.sequence.Cols})
+		isa.Copy(in.sequence.across(row), kernel.Matrix{Data: values[:cap(values)], Stride: in.sequence.Cols})
 	}
 }
 
@@ -100,13 +100,18 @@ func (w *worker) runRows() {
 		}
 	}
 	for _, noise := range w.noises {
-		if w.dropout.Gaussian {
-			w.Gaussian(noise, len(w.rows), w.dropout.Rate)
-		} else {
-			w.Bernoulli(noise, len(w.rows), w.dropout.Rate)
-		}
+		w.drawMask(noise, len(w.rows), w.dropout)
 	}
 	w.perRow.run(&w.engine)
+}
+
+// drawMask fills the first rows of a mask, whose keys are set.
+func (e *engine) drawMask(noise *kernel.Noise, rows int, d Dropout) {
+	if d.Gaussian {
+		e.Gaussian(noise, rows, d.Rate)
+	} else {
+		e.Bernoulli(noise, rows, d.Rate)
+	}
 }
 
 // Bounds on log σ, and on log μ for counts, that keep their exponentials sane.
@@ -118,7 +123,7 @@ const (
 // read gathers the N means and log σ of a row.
 func (w *worker) read(row int, mean, logSpread []float32) {
 	example, outputs := w.rows[row], w.cfg.Outputs
-	ex, head := &w.examples[example], w.head.sequence.track(row)
+	ex, head := &w.examples[example], w.head.sequence.across(row)
 	offset, base := ex.Offset, ex.LogSpread
 	for t := range head.Rows {
 		written, at := head.Row(t), t*outputs

@@ -36,6 +36,22 @@ func callAVX2(r routine, a *arguments) {
 		gaussianAVX2(a)
 	case adamW:
 		adamWAVX2(a)
+	case addScaled:
+		addScaledAVX2(a)
+	case addProduct:
+		addProductAVX2(a)
+	case maximum:
+		maximumAVX2(a)
+	case squash:
+		squashAVX2(a)
+	case tokenise:
+		tokeniseAVX2(a)
+	case tally:
+		tallyAVX2(a)
+	case deviate:
+		deviateAVX2(a)
+	case tallyBackward:
+		tallyBackwardAVX2(a)
 	case transpose:
 		transposeAVX2(a)
 	case peak:
@@ -101,6 +117,30 @@ func gaussianAVX2(a *arguments)
 
 //go:noescape
 func adamWAVX2(a *arguments)
+
+//go:noescape
+func addScaledAVX2(a *arguments)
+
+//go:noescape
+func addProductAVX2(a *arguments)
+
+//go:noescape
+func maximumAVX2(a *arguments)
+
+//go:noescape
+func squashAVX2(a *arguments)
+
+//go:noescape
+func tokeniseAVX2(a *arguments)
+
+//go:noescape
+func tallyAVX2(a *arguments)
+
+//go:noescape
+func deviateAVX2(a *arguments)
+
+//go:noescape
+func tallyBackwardAVX2(a *arguments)
 
 //go:noescape
 func transposeAVX2(a *arguments)

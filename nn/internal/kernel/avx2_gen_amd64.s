@@ -1435,6 +1435,642 @@ block:
 	VZEROUPPER
 	RET
 
+// func addScaledAVX2(a *struct{})
+// Requires: AVX, FMA3
+TEXT ·addScaledAVX2(SB), NOSPLIT, $0-8
+	MOVQ         a+0(FP), AX
+	VBROADCASTSS 152(AX), Y0
+	MOVQ         (AX), DX
+	MOVQ         8(AX), SI
+	MOVQ         16(AX), DI
+	MOVQ         128(AX), BX
+
+row:
+	MOVQ 136(AX), CX
+
+block:
+	VMOVUPS     (DI), Y1
+	VMOVUPS     32(DI), Y2
+	VMOVUPS     (SI), Y3
+	VMOVUPS     32(SI), Y4
+	VFMADD231PS Y0, Y1, Y3
+	VFMADD231PS Y0, Y2, Y4
+	VMOVUPS     Y3, (DX)
+	VMOVUPS     Y4, 32(DX)
+	ADDQ        $+64, DX
+	ADDQ        $+64, SI
+	ADDQ        $+64, DI
+	DECQ        CX
+	JNZ         block
+	ADDQ        64(AX), DX
+	ADDQ        72(AX), SI
+	ADDQ        80(AX), DI
+	DECQ        BX
+	JNZ         row
+	VZEROUPPER
+	RET
+
+// func addProductAVX2(a *struct{})
+// Requires: AVX, FMA3
+TEXT ·addProductAVX2(SB), NOSPLIT, $0-8
+	MOVQ a+0(FP), AX
+	MOVQ (AX), DX
+	MOVQ 8(AX), SI
+	MOVQ 16(AX), DI
+	MOVQ 128(AX), BX
+
+row:
+	MOVQ 136(AX), CX
+
+block:
+	VMOVUPS     (SI), Y0
+	VMOVUPS     32(SI), Y1
+	VMOVUPS     (DI), Y2
+	VMOVUPS     32(DI), Y3
+	VMOVUPS     (DX), Y4
+	VMOVUPS     32(DX), Y5
+	VFMADD231PS Y2, Y0, Y4
+	VFMADD231PS Y3, Y1, Y5
+	VMOVUPS     Y4, (DX)
+	VMOVUPS     Y5, 32(DX)
+	ADDQ        $+64, DX
+	ADDQ        $+64, SI
+	ADDQ        $+64, DI
+	DECQ        CX
+	JNZ         block
+	ADDQ        64(AX), DX
+	ADDQ        72(AX), SI
+	ADDQ        80(AX), DI
+	DECQ        BX
+	JNZ         row
+	VZEROUPPER
+	RET
+
+// func maximumAVX2(a *struct{})
+// Requires: AVX
+TEXT ·maximumAVX2(SB), NOSPLIT, $0-8
+	MOVQ a+0(FP), AX
+	MOVQ (AX), DX
+	MOVQ 8(AX), SI
+	MOVQ 16(AX), DI
+	MOVQ 128(AX), BX
+
+row:
+	MOVQ 136(AX), CX
+
+block:
+	VMOVUPS (SI), Y0
+	VMOVUPS 32(SI), Y1
+	VMOVUPS (DI), Y2
+	VMOVUPS 32(DI), Y3
+	VMAXPS  Y2, Y0, Y4
+	VMAXPS  Y3, Y1, Y5
+	VMOVUPS Y4, (DX)
+	VMOVUPS Y5, 32(DX)
+	ADDQ    $+64, DX
+	ADDQ    $+64, SI
+	ADDQ    $+64, DI
+	DECQ    CX
+	JNZ     block
+	ADDQ    64(AX), DX
+	ADDQ    72(AX), SI
+	ADDQ    80(AX), DI
+	DECQ    BX
+	JNZ     row
+	VZEROUPPER
+	RET
+
+// func squashAVX2(a *struct{})
+// Requires: AVX, FMA3
+TEXT ·squashAVX2(SB), NOSPLIT, $0-8
+	MOVQ         a+0(FP), AX
+	VBROADCASTSS constants<>+4(SB), Y0
+	VBROADCASTSS constants<>+224(SB), Y1
+	VBROADCASTSS constants<>+228(SB), Y2
+	VBROADCASTSS constants<>+232(SB), Y3
+	VBROADCASTSS constants<>+236(SB), Y4
+	MOVQ         (AX), DX
+	MOVQ         8(AX), SI
+	MOVQ         128(AX), BX
+
+row:
+	MOVQ 136(AX), CX
+
+block:
+	VMOVUPS     (SI), Y5
+	VMOVUPS     32(SI), Y6
+	VMINPS      Y5, Y2, Y7
+	VMINPS      Y6, Y2, Y8
+	VMAXPS      Y7, Y1, Y9
+	VMAXPS      Y8, Y1, Y10
+	VANDPS      Y3, Y9, Y11
+	VANDPS      Y3, Y10, Y12
+	VMOVAPS     Y0, Y13
+	VFMADD231PS Y4, Y11, Y13
+	VMOVAPS     Y0, Y14
+	VFMADD231PS Y4, Y12, Y14
+	VFMADD213PS Y0, Y11, Y13
+	VFMADD213PS Y0, Y12, Y14
+	VSQRTPS     Y13, Y15
+	VSQRTPS     Y14, Y5
+	VDIVPS      Y15, Y9, Y6
+	VDIVPS      Y5, Y10, Y7
+	VMOVUPS     Y6, (DX)
+	VMOVUPS     Y7, 32(DX)
+	ADDQ        $+64, DX
+	ADDQ        $+64, SI
+	DECQ        CX
+	JNZ         block
+	ADDQ        64(AX), DX
+	ADDQ        72(AX), SI
+	DECQ        BX
+	JNZ         row
+	VZEROUPPER
+	RET
+
+// func tokeniseAVX2(a *struct{})
+// Requires: AVX, FMA3
+TEXT ·tokeniseAVX2(SB), NOSPLIT, $0-8
+	MOVQ         a+0(FP), AX
+	VBROADCASTSS constants<>+4(SB), Y0
+	VBROADCASTSS constants<>+232(SB), Y1
+	VBROADCASTSS constants<>+224(SB), Y2
+	VBROADCASTSS constants<>+228(SB), Y3
+	VBROADCASTSS constants<>+236(SB), Y4
+	MOVQ         (AX), DX
+	MOVQ         8(AX), SI
+	MOVQ         16(AX), DI
+	MOVQ         24(AX), R8
+	MOVQ         32(AX), R9
+	MOVQ         128(AX), BX
+
+row:
+	MOVQ 136(AX), CX
+
+block:
+	VMOVUPS      (DI), Y5
+	VMOVUPS      32(DI), Y6
+	VBROADCASTSS 152(AX), Y7
+	VBROADCASTSS constants<>+240(SB), Y8
+	VMULPS       Y8, Y7, Y9
+	VBROADCASTSS 152(AX), Y10
+	VBROADCASTSS constants<>+240(SB), Y11
+	VMULPS       Y11, Y10, Y12
+	VBROADCASTSS 152(AX), Y13
+	VMINPS       Y5, Y13, Y14
+	VBROADCASTSS 152(AX), Y15
+	VMINPS       Y6, Y15, Y7
+	VMAXPS       Y14, Y9, Y8
+	VMAXPS       Y7, Y12, Y10
+	VMOVUPS      Y8, (DX)
+	VMOVUPS      Y10, 32(DX)
+	VMINPS       Y5, Y3, Y11
+	VMINPS       Y6, Y3, Y13
+	VMAXPS       Y11, Y2, Y15
+	VMAXPS       Y13, Y2, Y9
+	VANDPS       Y1, Y15, Y14
+	VANDPS       Y1, Y9, Y12
+	VMOVAPS      Y0, Y7
+	VFMADD231PS  Y4, Y14, Y7
+	VMOVAPS      Y0, Y8
+	VFMADD231PS  Y4, Y12, Y8
+	VFMADD213PS  Y0, Y14, Y7
+	VFMADD213PS  Y0, Y12, Y8
+	VSQRTPS      Y7, Y10
+	VSQRTPS      Y8, Y11
+	VDIVPS       Y10, Y15, Y13
+	VDIVPS       Y11, Y9, Y14
+	VMOVUPS      Y13, (SI)
+	VMOVUPS      Y14, 32(SI)
+	VMOVUPS      (R8), Y12
+	VMOVUPS      32(R8), Y7
+	VSUBPS       Y12, Y5, Y8
+	VSUBPS       Y7, Y6, Y15
+	VANDPS       Y1, Y8, Y10
+	VANDPS       Y1, Y15, Y9
+	VMINPS       Y10, Y3, Y11
+	VMINPS       Y9, Y3, Y13
+	VMAXPS       Y11, Y2, Y14
+	VMAXPS       Y13, Y2, Y5
+	VANDPS       Y1, Y14, Y12
+	VANDPS       Y1, Y5, Y6
+	VMOVAPS      Y0, Y7
+	VFMADD231PS  Y4, Y12, Y7
+	VMOVAPS      Y0, Y8
+	VFMADD231PS  Y4, Y6, Y8
+	VFMADD213PS  Y0, Y12, Y7
+	VFMADD213PS  Y0, Y6, Y8
+	VSQRTPS      Y7, Y15
+	VSQRTPS      Y8, Y10
+	VDIVPS       Y15, Y14, Y9
+	VDIVPS       Y10, Y5, Y11
+	VBROADCASTSS constants<>+44(SB), Y13
+	VSUBPS       Y13, Y9, Y12
+	VBROADCASTSS constants<>+44(SB), Y6
+	VSUBPS       Y6, Y11, Y7
+	VMOVUPS      Y12, 64(SI)
+	VMOVUPS      Y7, 96(SI)
+	VMOVUPS      (R9), Y8
+	VMOVUPS      32(R9), Y14
+	VMINPS       Y8, Y3, Y15
+	VMINPS       Y14, Y3, Y5
+	VMAXPS       Y15, Y2, Y10
+	VMAXPS       Y5, Y2, Y9
+	VANDPS       Y1, Y10, Y13
+	VANDPS       Y1, Y9, Y11
+	VMOVAPS      Y0, Y6
+	VFMADD231PS  Y4, Y13, Y6
+	VMOVAPS      Y0, Y12
+	VFMADD231PS  Y4, Y11, Y12
+	VFMADD213PS  Y0, Y13, Y6
+	VFMADD213PS  Y0, Y11, Y12
+	VSQRTPS      Y6, Y7
+	VSQRTPS      Y12, Y8
+	VDIVPS       Y7, Y10, Y14
+	VDIVPS       Y8, Y9, Y15
+	VMOVUPS      Y14, 128(SI)
+	VMOVUPS      Y15, 160(SI)
+	ADDQ         $+64, DX
+	ADDQ         $+192, SI
+	ADDQ         $+64, DI
+	ADDQ         $+64, R8
+	ADDQ         $+64, R9
+	DECQ         CX
+	JNZ          block
+	ADDQ         64(AX), DX
+	ADDQ         72(AX), SI
+	ADDQ         80(AX), DI
+	ADDQ         88(AX), R8
+	ADDQ         96(AX), R9
+	DECQ         BX
+	JNZ          row
+	VZEROUPPER
+	RET
+
+// func tallyAVX2(a *struct{})
+// Requires: AVX, AVX2, FMA3
+TEXT ·tallyAVX2(SB), NOSPLIT, $0-8
+	MOVQ         a+0(FP), AX
+	VBROADCASTSS constants<>+0(SB), Y0
+	VBROADCASTSS constants<>+4(SB), Y1
+	VBROADCASTSS constants<>+8(SB), Y2
+	VBROADCASTSS constants<>+12(SB), Y3
+	VBROADCASTSS constants<>+16(SB), Y4
+	MOVQ         (AX), DX
+	MOVQ         8(AX), SI
+	MOVQ         16(AX), DI
+	MOVQ         24(AX), R8
+	MOVQ         32(AX), R9
+	MOVQ         40(AX), R10
+	MOVQ         128(AX), BX
+
+row:
+	MOVQ 136(AX), CX
+
+block:
+	VMOVUPS      (DX), Y5
+	VMOVUPS      32(DX), Y6
+	VMOVUPS      (SI), Y7
+	VMOVUPS      32(SI), Y8
+	VBROADCASTSS (R8), Y9
+	VBROADCASTSS (R8), Y10
+	VSUBPS       Y9, Y7, Y11
+	VSUBPS       Y10, Y8, Y12
+	VMINPS       Y11, Y3, Y13
+	VMINPS       Y12, Y3, Y14
+	VMAXPS       Y13, Y2, Y15
+	VMAXPS       Y14, Y2, Y7
+	VMOVAPS      Y0, Y9
+	VFMADD231PS  Y4, Y15, Y9
+	VMOVAPS      Y0, Y8
+	VFMADD231PS  Y4, Y7, Y8
+	VSUBPS       Y0, Y9, Y10
+	VSUBPS       Y0, Y8, Y11
+	VBROADCASTSS constants<>+24(SB), Y12
+	VFMADD231PS  Y12, Y10, Y15
+	VBROADCASTSS constants<>+24(SB), Y13
+	VFMADD231PS  Y13, Y11, Y7
+	VBROADCASTSS constants<>+20(SB), Y14
+	VFMADD231PS  Y14, Y10, Y15
+	VBROADCASTSS constants<>+20(SB), Y12
+	VFMADD231PS  Y12, Y11, Y7
+	VBROADCASTSS constants<>+28(SB), Y13
+	VBROADCASTSS constants<>+32(SB), Y10
+	VFMADD231PS  Y13, Y15, Y10
+	VBROADCASTSS constants<>+28(SB), Y14
+	VBROADCASTSS constants<>+32(SB), Y11
+	VFMADD231PS  Y14, Y7, Y11
+	VBROADCASTSS constants<>+36(SB), Y12
+	VFMADD231PS  Y15, Y10, Y12
+	VBROADCASTSS constants<>+36(SB), Y13
+	VFMADD231PS  Y7, Y11, Y13
+	VBROADCASTSS constants<>+40(SB), Y14
+	VFMADD231PS  Y15, Y12, Y14
+	VBROADCASTSS constants<>+40(SB), Y10
+	VFMADD231PS  Y7, Y13, Y10
+	VBROADCASTSS constants<>+44(SB), Y11
+	VFMADD231PS  Y15, Y14, Y11
+	VBROADCASTSS constants<>+44(SB), Y12
+	VFMADD231PS  Y7, Y10, Y12
+	VFMADD213PS  Y1, Y15, Y11
+	VFMADD213PS  Y1, Y7, Y12
+	VFMADD213PS  Y1, Y15, Y11
+	VFMADD213PS  Y1, Y7, Y12
+	VPSLLD       $0x17, Y9, Y13
+	VPSLLD       $0x17, Y8, Y14
+	VMULPS       Y13, Y11, Y10
+	VMULPS       Y14, Y12, Y15
+	VMOVUPS      Y10, (SI)
+	VMOVUPS      Y15, 32(SI)
+	VMOVUPS      (DI), Y7
+	VMOVUPS      32(DI), Y9
+	VADDPS       Y10, Y7, Y8
+	VADDPS       Y15, Y9, Y11
+	VMOVUPS      Y8, (DI)
+	VMOVUPS      Y11, 32(DI)
+	VMOVUPS      192(DI), Y13
+	VMOVUPS      224(DI), Y12
+	VFMADD231PS  Y5, Y10, Y13
+	VFMADD231PS  Y6, Y15, Y12
+	VMOVUPS      Y13, 192(DI)
+	VMOVUPS      Y12, 224(DI)
+	VMOVUPS      64(SI), Y14
+	VMOVUPS      96(SI), Y7
+	VBROADCASTSS (R9), Y9
+	VBROADCASTSS (R9), Y8
+	VSUBPS       Y9, Y14, Y11
+	VSUBPS       Y8, Y7, Y10
+	VMINPS       Y11, Y3, Y15
+	VMINPS       Y10, Y3, Y13
+	VMAXPS       Y15, Y2, Y12
+	VMAXPS       Y13, Y2, Y14
+	VMOVAPS      Y0, Y9
+	VFMADD231PS  Y4, Y12, Y9
+	VMOVAPS      Y0, Y7
+	VFMADD231PS  Y4, Y14, Y7
+	VSUBPS       Y0, Y9, Y8
+	VSUBPS       Y0, Y7, Y11
+	VBROADCASTSS constants<>+24(SB), Y10
+	VFMADD231PS  Y10, Y8, Y12
+	VBROADCASTSS constants<>+24(SB), Y15
+	VFMADD231PS  Y15, Y11, Y14
+	VBROADCASTSS constants<>+20(SB), Y13
+	VFMADD231PS  Y13, Y8, Y12
+	VBROADCASTSS constants<>+20(SB), Y10
+	VFMADD231PS  Y10, Y11, Y14
+	VBROADCASTSS constants<>+28(SB), Y15
+	VBROADCASTSS constants<>+32(SB), Y8
+	VFMADD231PS  Y15, Y12, Y8
+	VBROADCASTSS constants<>+28(SB), Y13
+	VBROADCASTSS constants<>+32(SB), Y11
+	VFMADD231PS  Y13, Y14, Y11
+	VBROADCASTSS constants<>+36(SB), Y10
+	VFMADD231PS  Y12, Y8, Y10
+	VBROADCASTSS constants<>+36(SB), Y15
+	VFMADD231PS  Y14, Y11, Y15
+	VBROADCASTSS constants<>+40(SB), Y13
+	VFMADD231PS  Y12, Y10, Y13
+	VBROADCASTSS constants<>+40(SB), Y8
+	VFMADD231PS  Y14, Y15, Y8
+	VBROADCASTSS constants<>+44(SB), Y11
+	VFMADD231PS  Y12, Y13, Y11
+	VBROADCASTSS constants<>+44(SB), Y10
+	VFMADD231PS  Y14, Y8, Y10
+	VFMADD213PS  Y1, Y12, Y11
+	VFMADD213PS  Y1, Y14, Y10
+	VFMADD213PS  Y1, Y12, Y11
+	VFMADD213PS  Y1, Y14, Y10
+	VPSLLD       $0x17, Y9, Y15
+	VPSLLD       $0x17, Y7, Y13
+	VMULPS       Y15, Y11, Y8
+	VMULPS       Y13, Y10, Y12
+	VMOVUPS      Y8, 64(SI)
+	VMOVUPS      Y12, 96(SI)
+	VMOVUPS      64(DI), Y14
+	VMOVUPS      96(DI), Y9
+	VADDPS       Y8, Y14, Y7
+	VADDPS       Y12, Y9, Y11
+	VMOVUPS      Y7, 64(DI)
+	VMOVUPS      Y11, 96(DI)
+	VMOVUPS      128(SI), Y15
+	VMOVUPS      160(SI), Y10
+	VBROADCASTSS (R10), Y13
+	VBROADCASTSS (R10), Y14
+	VSUBPS       Y13, Y15, Y8
+	VSUBPS       Y14, Y10, Y9
+	VMINPS       Y8, Y3, Y12
+	VMINPS       Y9, Y3, Y7
+	VMAXPS       Y12, Y2, Y11
+	VMAXPS       Y7, Y2, Y15
+	VMOVAPS      Y0, Y13
+	VFMADD231PS  Y4, Y11, Y13
+	VMOVAPS      Y0, Y10
+	VFMADD231PS  Y4, Y15, Y10
+	VSUBPS       Y0, Y13, Y14
+	VSUBPS       Y0, Y10, Y8
+	VBROADCASTSS constants<>+24(SB), Y9
+	VFMADD231PS  Y9, Y14, Y11
+	VBROADCASTSS constants<>+24(SB), Y12
+	VFMADD231PS  Y12, Y8, Y15
+	VBROADCASTSS constants<>+20(SB), Y7
+	VFMADD231PS  Y7, Y14, Y11
+	VBROADCASTSS constants<>+20(SB), Y9
+	VFMADD231PS  Y9, Y8, Y15
+	VBROADCASTSS constants<>+28(SB), Y12
+	VBROADCASTSS constants<>+32(SB), Y14
+	VFMADD231PS  Y12, Y11, Y14
+	VBROADCASTSS constants<>+28(SB), Y7
+	VBROADCASTSS constants<>+32(SB), Y8
+	VFMADD231PS  Y7, Y15, Y8
+	VBROADCASTSS constants<>+36(SB), Y9
+	VFMADD231PS  Y11, Y14, Y9
+	VBROADCASTSS constants<>+36(SB), Y12
+	VFMADD231PS  Y15, Y8, Y12
+	VBROADCASTSS constants<>+40(SB), Y7
+	VFMADD231PS  Y11, Y9, Y7
+	VBROADCASTSS constants<>+40(SB), Y14
+	VFMADD231PS  Y15, Y12, Y14
+	VBROADCASTSS constants<>+44(SB), Y8
+	VFMADD231PS  Y11, Y7, Y8
+	VBROADCASTSS constants<>+44(SB), Y9
+	VFMADD231PS  Y15, Y14, Y9
+	VFMADD213PS  Y1, Y11, Y8
+	VFMADD213PS  Y1, Y15, Y9
+	VFMADD213PS  Y1, Y11, Y8
+	VFMADD213PS  Y1, Y15, Y9
+	VPSLLD       $0x17, Y13, Y12
+	VPSLLD       $0x17, Y10, Y7
+	VMULPS       Y12, Y8, Y14
+	VMULPS       Y7, Y9, Y11
+	VMOVUPS      Y14, 128(SI)
+	VMOVUPS      Y11, 160(SI)
+	VMOVUPS      128(DI), Y15
+	VMOVUPS      160(DI), Y13
+	VADDPS       Y14, Y15, Y10
+	VADDPS       Y11, Y13, Y8
+	VMOVUPS      Y10, 128(DI)
+	VMOVUPS      Y8, 160(DI)
+	VMOVUPS      256(DI), Y12
+	VMOVUPS      288(DI), Y9
+	VFMADD231PS  Y5, Y14, Y12
+	VFMADD231PS  Y6, Y11, Y9
+	VMOVUPS      Y12, 256(DI)
+	VMOVUPS      Y9, 288(DI)
+	ADDQ         $+64, DX
+	ADDQ         $+192, SI
+	ADDQ         $+320, DI
+	DECQ         CX
+	JNZ          block
+	ADDQ         64(AX), DX
+	ADDQ         72(AX), SI
+	ADDQ         80(AX), DI
+	ADDQ         88(AX), R8
+	ADDQ         96(AX), R9
+	ADDQ         104(AX), R10
+	DECQ         BX
+	JNZ          row
+	VZEROUPPER
+	RET
+
+// func deviateAVX2(a *struct{})
+// Requires: AVX, FMA3
+TEXT ·deviateAVX2(SB), NOSPLIT, $0-8
+	MOVQ         a+0(FP), AX
+	VBROADCASTSS constants<>+56(SB), Y0
+	MOVQ         (AX), DX
+	MOVQ         8(AX), SI
+	MOVQ         16(AX), DI
+	MOVQ         24(AX), R8
+	MOVQ         128(AX), BX
+
+row:
+	MOVQ 136(AX), CX
+
+block:
+	VMOVUPS      (DX), Y1
+	VMOVUPS      32(DX), Y2
+	VBROADCASTSS (R8), Y3
+	VBROADCASTSS (R8), Y4
+	VSUBPS       Y3, Y1, Y5
+	VSUBPS       Y4, Y2, Y6
+	VMOVUPS      64(SI), Y7
+	VMOVUPS      96(SI), Y8
+	VANDPS       Y0, Y5, Y9
+	VANDPS       Y0, Y6, Y10
+	VXORPS       Y9, Y7, Y11
+	VXORPS       Y10, Y8, Y12
+	VMOVUPS      (DI), Y13
+	VMOVUPS      32(DI), Y14
+	VFMADD231PS  Y5, Y11, Y13
+	VFMADD231PS  Y6, Y12, Y14
+	VMOVUPS      Y13, (DI)
+	VMOVUPS      Y14, 32(DI)
+	VMOVUPS      64(DI), Y15
+	VMOVUPS      96(DI), Y1
+	VADDPS       Y11, Y15, Y3
+	VADDPS       Y12, Y1, Y2
+	VMOVUPS      Y3, 64(DI)
+	VMOVUPS      Y2, 96(DI)
+	ADDQ         $+64, DX
+	ADDQ         $+192, SI
+	ADDQ         $+128, DI
+	DECQ         CX
+	JNZ          block
+	ADDQ         64(AX), DX
+	ADDQ         72(AX), SI
+	ADDQ         80(AX), DI
+	ADDQ         88(AX), R8
+	DECQ         BX
+	JNZ          row
+	VZEROUPPER
+	RET
+
+// func tallyBackwardAVX2(a *struct{})
+// Requires: AVX
+TEXT ·tallyBackwardAVX2(SB), NOSPLIT, $0-8
+	MOVQ         a+0(FP), AX
+	VBROADCASTSS constants<>+232(SB), Y0
+	MOVQ         (AX), DX
+	MOVQ         8(AX), SI
+	MOVQ         16(AX), DI
+	MOVQ         24(AX), R8
+	MOVQ         32(AX), R9
+	MOVQ         40(AX), R10
+	MOVQ         48(AX), R11
+	MOVQ         56(AX), R12
+	MOVQ         128(AX), BX
+
+row:
+	MOVQ 136(AX), CX
+
+block:
+	VMOVUPS      (DX), Y1
+	VMOVUPS      32(DX), Y2
+	VBROADCASTSS (DI), Y3
+	VBROADCASTSS (DI), Y4
+	VSUBPS       Y3, Y1, Y5
+	VSUBPS       Y4, Y2, Y6
+	VANDPS       Y0, Y5, Y7
+	VANDPS       Y0, Y6, Y8
+	VMOVUPS      (SI), Y9
+	VMOVUPS      32(SI), Y10
+	VBROADCASTSS (R8), Y11
+	VBROADCASTSS (R8), Y12
+	VMULPS       Y11, Y9, Y13
+	VMULPS       Y12, Y10, Y14
+	VBROADCASTSS (DI), Y15
+	VBROADCASTSS (DI), Y3
+	VSUBPS       Y15, Y1, Y4
+	VSUBPS       Y3, Y2, Y5
+	VMULPS       Y4, Y13, Y6
+	VMULPS       Y5, Y14, Y9
+	VMOVUPS      Y6, (SI)
+	VMOVUPS      Y9, 32(SI)
+	VMOVUPS      64(SI), Y11
+	VMOVUPS      96(SI), Y10
+	VBROADCASTSS (R10), Y12
+	VBROADCASTSS (R10), Y15
+	VMULPS       Y12, Y11, Y3
+	VMULPS       Y15, Y10, Y13
+	VBROADCASTSS (R9), Y4
+	VBROADCASTSS (R9), Y14
+	VSUBPS       Y4, Y7, Y5
+	VSUBPS       Y14, Y8, Y6
+	VMULPS       Y5, Y3, Y9
+	VMULPS       Y6, Y13, Y11
+	VMOVUPS      Y9, 64(SI)
+	VMOVUPS      Y11, 96(SI)
+	VMOVUPS      128(SI), Y12
+	VMOVUPS      160(SI), Y10
+	VBROADCASTSS (R12), Y15
+	VBROADCASTSS (R12), Y7
+	VMULPS       Y15, Y12, Y4
+	VMULPS       Y7, Y10, Y8
+	VBROADCASTSS (R11), Y14
+	VBROADCASTSS (R11), Y3
+	VSUBPS       Y14, Y1, Y5
+	VSUBPS       Y3, Y2, Y13
+	VMULPS       Y5, Y4, Y6
+	VMULPS       Y13, Y8, Y9
+	VMOVUPS      Y6, 128(SI)
+	VMOVUPS      Y9, 160(SI)
+	ADDQ         $+64, DX
+	ADDQ         $+192, SI
+	DECQ         CX
+	JNZ          block
+	ADDQ         64(AX), DX
+	ADDQ         72(AX), SI
+	ADDQ         80(AX), DI
+	ADDQ         88(AX), R8
+	ADDQ         96(AX), R9
+	ADDQ         104(AX), R10
+	ADDQ         112(AX), R11
+	ADDQ         120(AX), R12
+	DECQ         BX
+	JNZ          row
+	VZEROUPPER
+	RET
+
 // func transposeAVX2(a *struct{})
 // Requires: AVX
 TEXT ·transposeAVX2(SB), NOSPLIT, $0-8
@@ -1788,22 +2424,22 @@ TEXT ·transposeAVX2(SB), NOSPLIT, $0-8
 // Requires: AVX, FMA3
 TEXT ·peakAVX2(SB), NOSPLIT, $0-8
 	MOVQ         a+0(FP), AX
-	VBROADCASTSS constants<>+224(SB), Y0
-	VBROADCASTSS constants<>+224(SB), Y1
-	VBROADCASTSS constants<>+224(SB), Y2
-	VBROADCASTSS constants<>+224(SB), Y3
-	VBROADCASTSS constants<>+224(SB), Y4
-	VBROADCASTSS constants<>+224(SB), Y5
-	VBROADCASTSS constants<>+224(SB), Y6
-	VBROADCASTSS constants<>+224(SB), Y7
-	VBROADCASTSS constants<>+224(SB), Y8
-	VBROADCASTSS constants<>+224(SB), Y9
-	VBROADCASTSS constants<>+224(SB), Y10
-	VBROADCASTSS constants<>+224(SB), Y11
-	VBROADCASTSS constants<>+224(SB), Y12
-	VBROADCASTSS constants<>+224(SB), Y13
-	VBROADCASTSS constants<>+224(SB), Y14
-	VBROADCASTSS constants<>+224(SB), Y15
+	VBROADCASTSS constants<>+244(SB), Y0
+	VBROADCASTSS constants<>+244(SB), Y1
+	VBROADCASTSS constants<>+244(SB), Y2
+	VBROADCASTSS constants<>+244(SB), Y3
+	VBROADCASTSS constants<>+244(SB), Y4
+	VBROADCASTSS constants<>+244(SB), Y5
+	VBROADCASTSS constants<>+244(SB), Y6
+	VBROADCASTSS constants<>+244(SB), Y7
+	VBROADCASTSS constants<>+244(SB), Y8
+	VBROADCASTSS constants<>+244(SB), Y9
+	VBROADCASTSS constants<>+244(SB), Y10
+	VBROADCASTSS constants<>+244(SB), Y11
+	VBROADCASTSS constants<>+244(SB), Y12
+	VBROADCASTSS constants<>+244(SB), Y13
+	VBROADCASTSS constants<>+244(SB), Y14
+	VBROADCASTSS constants<>+244(SB), Y15
 	MOVQ         136(AX), BX
 
 round:
@@ -2268,5 +2904,10 @@ DATA constants<>+208(SB)/4, $0xb2d7322b
 DATA constants<>+212(SB)/4, $0x3638ef1d
 DATA constants<>+216(SB)/4, $0xb9500d01
 DATA constants<>+220(SB)/4, $0xbe2aaaab
-DATA constants<>+224(SB)/4, $0x00000000
-GLOBL constants<>(SB), RODATA|NOPTR, $228
+DATA constants<>+224(SB)/4, $0xc61c4000
+DATA constants<>+228(SB)/4, $0x461c4000
+DATA constants<>+232(SB)/4, $0x7fffffff
+DATA constants<>+236(SB)/4, $0x3d23d70a
+DATA constants<>+240(SB)/4, $0xbf800000
+DATA constants<>+244(SB)/4, $0x00000000
+GLOBL constants<>(SB), RODATA|NOPTR, $248

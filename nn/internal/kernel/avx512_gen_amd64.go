@@ -36,6 +36,22 @@ func callAVX512(r routine, a *arguments) {
 		gaussianAVX512(a)
 	case adamW:
 		adamWAVX512(a)
+	case addScaled:
+		addScaledAVX512(a)
+	case addProduct:
+		addProductAVX512(a)
+	case maximum:
+		maximumAVX512(a)
+	case squash:
+		squashAVX512(a)
+	case tokenise:
+		tokeniseAVX512(a)
+	case tally:
+		tallyAVX512(a)
+	case deviate:
+		deviateAVX512(a)
+	case tallyBackward:
+		tallyBackwardAVX512(a)
 	case narrow:
 		narrowAVX512(a)
 	case pairRows:
@@ -193,6 +209,30 @@ func gaussianAVX512(a *arguments)
 
 //go:noescape
 func adamWAVX512(a *arguments)
+
+//go:noescape
+func addScaledAVX512(a *arguments)
+
+//go:noescape
+func addProductAVX512(a *arguments)
+
+//go:noescape
+func maximumAVX512(a *arguments)
+
+//go:noescape
+func squashAVX512(a *arguments)
+
+//go:noescape
+func tokeniseAVX512(a *arguments)
+
+//go:noescape
+func tallyAVX512(a *arguments)
+
+//go:noescape
+func deviateAVX512(a *arguments)
+
+//go:noescape
+func tallyBackwardAVX512(a *arguments)
 
 //go:noescape
 func narrowAVX512(a *arguments)

@@ -1934,6 +1934,901 @@ next:
 	VZEROUPPER
 	RET
 
+// func addScaledAVX512(a *struct{})
+// Requires: AVX, AVX512F
+TEXT ·addScaledAVX512(SB), NOSPLIT, $0-8
+	MOVQ         a+0(FP), AX
+	VBROADCASTSS 152(AX), Z0
+	MOVQ         (AX), DX
+	MOVQ         8(AX), SI
+	MOVQ         16(AX), DI
+	MOVQ         128(AX), BX
+
+row:
+	MOVQ 136(AX), CX
+
+blocks:
+	CMPQ        CX, $+2
+	JLT         rest
+	VMOVUPS     (DI), Z1
+	VMOVUPS     64(DI), Z2
+	VMOVUPS     (SI), Z3
+	VMOVUPS     64(SI), Z4
+	VFMADD231PS Z0, Z1, Z3
+	VFMADD231PS Z0, Z2, Z4
+	VMOVUPS     Z3, (DX)
+	VMOVUPS     Z4, 64(DX)
+	ADDQ        $+128, DX
+	ADDQ        $+128, SI
+	ADDQ        $+128, DI
+	ADDQ        $-2, CX
+	JMP         blocks
+
+rest:
+	CMPQ CX, $+1
+	JLT  next
+
+block:
+	VMOVUPS     (DI), Z5
+	VMOVUPS     (SI), Z6
+	VFMADD231PS Z0, Z5, Z6
+	VMOVUPS     Z6, (DX)
+	ADDQ        $+64, DX
+	ADDQ        $+64, SI
+	ADDQ        $+64, DI
+	DECQ        CX
+	JNZ         block
+
+next:
+	ADDQ 64(AX), DX
+	ADDQ 72(AX), SI
+	ADDQ 80(AX), DI
+	DECQ BX
+	JNZ  row
+	VZEROUPPER
+	RET
+
+// func addProductAVX512(a *struct{})
+// Requires: AVX, AVX512F
+TEXT ·addProductAVX512(SB), NOSPLIT, $0-8
+	MOVQ a+0(FP), AX
+	MOVQ (AX), DX
+	MOVQ 8(AX), SI
+	MOVQ 16(AX), DI
+	MOVQ 128(AX), BX
+
+row:
+	MOVQ 136(AX), CX
+
+blocks:
+	CMPQ        CX, $+2
+	JLT         rest
+	VMOVUPS     (SI), Z0
+	VMOVUPS     64(SI), Z1
+	VMOVUPS     (DI), Z2
+	VMOVUPS     64(DI), Z3
+	VMOVUPS     (DX), Z4
+	VMOVUPS     64(DX), Z5
+	VFMADD231PS Z2, Z0, Z4
+	VFMADD231PS Z3, Z1, Z5
+	VMOVUPS     Z4, (DX)
+	VMOVUPS     Z5, 64(DX)
+	ADDQ        $+128, DX
+	ADDQ        $+128, SI
+	ADDQ        $+128, DI
+	ADDQ        $-2, CX
+	JMP         blocks
+
+rest:
+	CMPQ CX, $+1
+	JLT  next
+
+block:
+	VMOVUPS     (SI), Z6
+	VMOVUPS     (DI), Z7
+	VMOVUPS     (DX), Z8
+	VFMADD231PS Z7, Z6, Z8
+	VMOVUPS     Z8, (DX)
+	ADDQ        $+64, DX
+	ADDQ        $+64, SI
+	ADDQ        $+64, DI
+	DECQ        CX
+	JNZ         block
+
+next:
+	ADDQ 64(AX), DX
+	ADDQ 72(AX), SI
+	ADDQ 80(AX), DI
+	DECQ BX
+	JNZ  row
+	VZEROUPPER
+	RET
+
+// func maximumAVX512(a *struct{})
+// Requires: AVX, AVX512F
+TEXT ·maximumAVX512(SB), NOSPLIT, $0-8
+	MOVQ a+0(FP), AX
+	MOVQ (AX), DX
+	MOVQ 8(AX), SI
+	MOVQ 16(AX), DI
+	MOVQ 128(AX), BX
+
+row:
+	MOVQ 136(AX), CX
+
+blocks:
+	CMPQ    CX, $+2
+	JLT     rest
+	VMOVUPS (SI), Z0
+	VMOVUPS 64(SI), Z1
+	VMOVUPS (DI), Z2
+	VMOVUPS 64(DI), Z3
+	VMAXPS  Z2, Z0, Z4
+	VMAXPS  Z3, Z1, Z5
+	VMOVUPS Z4, (DX)
+	VMOVUPS Z5, 64(DX)
+	ADDQ    $+128, DX
+	ADDQ    $+128, SI
+	ADDQ    $+128, DI
+	ADDQ    $-2, CX
+	JMP     blocks
+
+rest:
+	CMPQ CX, $+1
+	JLT  next
+
+block:
+	VMOVUPS (SI), Z6
+	VMOVUPS (DI), Z7
+	VMAXPS  Z7, Z6, Z8
+	VMOVUPS Z8, (DX)
+	ADDQ    $+64, DX
+	ADDQ    $+64, SI
+	ADDQ    $+64, DI
+	DECQ    CX
+	JNZ     block
+
+next:
+	ADDQ 64(AX), DX
+	ADDQ 72(AX), SI
+	ADDQ 80(AX), DI
+	DECQ BX
+	JNZ  row
+	VZEROUPPER
+	RET
+
+// func squashAVX512(a *struct{})
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·squashAVX512(SB), NOSPLIT, $0-8
+	MOVQ         a+0(FP), AX
+	VBROADCASTSS constants<>+4(SB), Z0
+	VBROADCASTSS constants<>+224(SB), Z1
+	VBROADCASTSS constants<>+228(SB), Z2
+	VBROADCASTSS constants<>+232(SB), Z3
+	VBROADCASTSS constants<>+236(SB), Z4
+	MOVQ         (AX), DX
+	MOVQ         8(AX), SI
+	MOVQ         128(AX), BX
+
+row:
+	MOVQ 136(AX), CX
+
+blocks:
+	CMPQ        CX, $+2
+	JLT         rest
+	VMOVUPS     (SI), Z5
+	VMOVUPS     64(SI), Z6
+	VMINPS      Z5, Z2, Z7
+	VMINPS      Z6, Z2, Z8
+	VMAXPS      Z7, Z1, Z9
+	VMAXPS      Z8, Z1, Z10
+	VANDPS      Z3, Z9, Z11
+	VANDPS      Z3, Z10, Z12
+	VMOVAPS     Z0, Z13
+	VFMADD231PS Z4, Z11, Z13
+	VMOVAPS     Z0, Z14
+	VFMADD231PS Z4, Z12, Z14
+	VFMADD213PS Z0, Z11, Z13
+	VFMADD213PS Z0, Z12, Z14
+	VSQRTPS     Z13, Z15
+	VSQRTPS     Z14, Z16
+	VDIVPS      Z15, Z9, Z17
+	VDIVPS      Z16, Z10, Z18
+	VMOVUPS     Z17, (DX)
+	VMOVUPS     Z18, 64(DX)
+	ADDQ        $+128, DX
+	ADDQ        $+128, SI
+	ADDQ        $-2, CX
+	JMP         blocks
+
+rest:
+	CMPQ CX, $+1
+	JLT  next
+
+block:
+	VMOVUPS     (SI), Z19
+	VMINPS      Z19, Z2, Z20
+	VMAXPS      Z20, Z1, Z21
+	VANDPS      Z3, Z21, Z22
+	VMOVAPS     Z0, Z23
+	VFMADD231PS Z4, Z22, Z23
+	VFMADD213PS Z0, Z22, Z23
+	VSQRTPS     Z23, Z24
+	VDIVPS      Z24, Z21, Z25
+	VMOVUPS     Z25, (DX)
+	ADDQ        $+64, DX
+	ADDQ        $+64, SI
+	DECQ        CX
+	JNZ         block
+
+next:
+	ADDQ 64(AX), DX
+	ADDQ 72(AX), SI
+	DECQ BX
+	JNZ  row
+	VZEROUPPER
+	RET
+
+// func tokeniseAVX512(a *struct{})
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·tokeniseAVX512(SB), NOSPLIT, $0-8
+	MOVQ         a+0(FP), AX
+	VBROADCASTSS constants<>+4(SB), Z0
+	VBROADCASTSS constants<>+232(SB), Z1
+	VBROADCASTSS constants<>+224(SB), Z2
+	VBROADCASTSS constants<>+228(SB), Z3
+	VBROADCASTSS constants<>+236(SB), Z4
+	VBROADCASTSS 152(AX), Z5
+	VBROADCASTSS constants<>+240(SB), Z6
+	VBROADCASTSS constants<>+44(SB), Z7
+	MOVQ         (AX), DX
+	MOVQ         8(AX), SI
+	MOVQ         16(AX), DI
+	MOVQ         24(AX), R8
+	MOVQ         32(AX), R9
+	MOVQ         128(AX), BX
+
+row:
+	MOVQ 136(AX), CX
+
+blocks:
+	CMPQ        CX, $+2
+	JLT         rest
+	VMOVUPS     (DI), Z8
+	VMOVUPS     64(DI), Z9
+	VMULPS      Z6, Z5, Z10
+	VMULPS      Z6, Z5, Z11
+	VMINPS      Z8, Z5, Z12
+	VMINPS      Z9, Z5, Z13
+	VMAXPS      Z12, Z10, Z14
+	VMAXPS      Z13, Z11, Z15
+	VMOVUPS     Z14, (DX)
+	VMOVUPS     Z15, 64(DX)
+	VMINPS      Z8, Z3, Z16
+	VMINPS      Z9, Z3, Z17
+	VMAXPS      Z16, Z2, Z18
+	VMAXPS      Z17, Z2, Z19
+	VANDPS      Z1, Z18, Z20
+	VANDPS      Z1, Z19, Z21
+	VMOVAPS     Z0, Z22
+	VFMADD231PS Z4, Z20, Z22
+	VMOVAPS     Z0, Z23
+	VFMADD231PS Z4, Z21, Z23
+	VFMADD213PS Z0, Z20, Z22
+	VFMADD213PS Z0, Z21, Z23
+	VSQRTPS     Z22, Z24
+	VSQRTPS     Z23, Z25
+	VDIVPS      Z24, Z18, Z26
+	VDIVPS      Z25, Z19, Z27
+	VMOVUPS     Z26, (SI)
+	VMOVUPS     Z27, 192(SI)
+	VMOVUPS     (R8), Z28
+	VMOVUPS     64(R8), Z29
+	VSUBPS      Z28, Z8, Z30
+	VSUBPS      Z29, Z9, Z31
+	VANDPS      Z1, Z30, Z10
+	VANDPS      Z1, Z31, Z12
+	VMINPS      Z10, Z3, Z11
+	VMINPS      Z12, Z3, Z13
+	VMAXPS      Z11, Z2, Z14
+	VMAXPS      Z13, Z2, Z15
+	VANDPS      Z1, Z14, Z16
+	VANDPS      Z1, Z15, Z17
+	VMOVAPS     Z0, Z20
+	VFMADD231PS Z4, Z16, Z20
+	VMOVAPS     Z0, Z21
+	VFMADD231PS Z4, Z17, Z21
+	VFMADD213PS Z0, Z16, Z20
+	VFMADD213PS Z0, Z17, Z21
+	VSQRTPS     Z20, Z22
+	VSQRTPS     Z21, Z23
+	VDIVPS      Z22, Z14, Z18
+	VDIVPS      Z23, Z15, Z24
+	VSUBPS      Z7, Z18, Z19
+	VSUBPS      Z7, Z24, Z25
+	VMOVUPS     Z19, 64(SI)
+	VMOVUPS     Z25, 256(SI)
+	VMOVUPS     (R9), Z26
+	VMOVUPS     64(R9), Z27
+	VMINPS      Z26, Z3, Z8
+	VMINPS      Z27, Z3, Z28
+	VMAXPS      Z8, Z2, Z9
+	VMAXPS      Z28, Z2, Z29
+	VANDPS      Z1, Z9, Z30
+	VANDPS      Z1, Z29, Z31
+	VMOVAPS     Z0, Z10
+	VFMADD231PS Z4, Z30, Z10
+	VMOVAPS     Z0, Z12
+	VFMADD231PS Z4, Z31, Z12
+	VFMADD213PS Z0, Z30, Z10
+	VFMADD213PS Z0, Z31, Z12
+	VSQRTPS     Z10, Z11
+	VSQRTPS     Z12, Z13
+	VDIVPS      Z11, Z9, Z16
+	VDIVPS      Z13, Z29, Z17
+	VMOVUPS     Z16, 128(SI)
+	VMOVUPS     Z17, 320(SI)
+	ADDQ        $+128, DX
+	ADDQ        $+384, SI
+	ADDQ        $+128, DI
+	ADDQ        $+128, R8
+	ADDQ        $+128, R9
+	ADDQ        $-2, CX
+	JMP         blocks
+
+rest:
+	CMPQ CX, $+1
+	JLT  next
+
+block:
+	VMOVUPS     (DI), Z20
+	VMULPS      Z6, Z5, Z21
+	VMINPS      Z20, Z5, Z14
+	VMAXPS      Z14, Z21, Z22
+	VMOVUPS     Z22, (DX)
+	VMINPS      Z20, Z3, Z15
+	VMAXPS      Z15, Z2, Z23
+	VANDPS      Z1, Z23, Z18
+	VMOVAPS     Z0, Z24
+	VFMADD231PS Z4, Z18, Z24
+	VFMADD213PS Z0, Z18, Z24
+	VSQRTPS     Z24, Z19
+	VDIVPS      Z19, Z23, Z25
+	VMOVUPS     Z25, (SI)
+	VMOVUPS     (R8), Z26
+	VSUBPS      Z26, Z20, Z27
+	VANDPS      Z1, Z27, Z8
+	VMINPS      Z8, Z3, Z28
+	VMAXPS      Z28, Z2, Z30
+	VANDPS      Z1, Z30, Z31
+	VMOVAPS     Z0, Z10
+	VFMADD231PS Z4, Z31, Z10
+	VFMADD213PS Z0, Z31, Z10
+	VSQRTPS     Z10, Z12
+	VDIVPS      Z12, Z30, Z9
+	VSUBPS      Z7, Z9, Z11
+	VMOVUPS     Z11, 64(SI)
+	VMOVUPS     (R9), Z29
+	VMINPS      Z29, Z3, Z13
+	VMAXPS      Z13, Z2, Z16
+	VANDPS      Z1, Z16, Z17
+	VMOVAPS     Z0, Z21
+	VFMADD231PS Z4, Z17, Z21
+	VFMADD213PS Z0, Z17, Z21
+	VSQRTPS     Z21, Z14
+	VDIVPS      Z14, Z16, Z22
+	VMOVUPS     Z22, 128(SI)
+	ADDQ        $+64, DX
+	ADDQ        $+192, SI
+	ADDQ        $+64, DI
+	ADDQ        $+64, R8
+	ADDQ        $+64, R9
+	DECQ        CX
+	JNZ         block
+
+next:
+	ADDQ 64(AX), DX
+	ADDQ 72(AX), SI
+	ADDQ 80(AX), DI
+	ADDQ 88(AX), R8
+	ADDQ 96(AX), R9
+	DECQ BX
+	JNZ  row
+	VZEROUPPER
+	RET
+
+// func tallyAVX512(a *struct{})
+// Requires: AVX, AVX512F
+TEXT ·tallyAVX512(SB), NOSPLIT, $0-8
+	MOVQ         a+0(FP), AX
+	VBROADCASTSS constants<>+0(SB), Z0
+	VBROADCASTSS constants<>+4(SB), Z1
+	VBROADCASTSS constants<>+8(SB), Z2
+	VBROADCASTSS constants<>+12(SB), Z3
+	VBROADCASTSS constants<>+16(SB), Z4
+	VBROADCASTSS constants<>+20(SB), Z5
+	VBROADCASTSS constants<>+24(SB), Z6
+	VBROADCASTSS constants<>+28(SB), Z7
+	VBROADCASTSS constants<>+32(SB), Z8
+	VBROADCASTSS constants<>+36(SB), Z9
+	VBROADCASTSS constants<>+40(SB), Z10
+	VBROADCASTSS constants<>+44(SB), Z11
+	MOVQ         (AX), DX
+	MOVQ         8(AX), SI
+	MOVQ         16(AX), DI
+	MOVQ         24(AX), R8
+	MOVQ         32(AX), R9
+	MOVQ         40(AX), R10
+	MOVQ         128(AX), BX
+
+row:
+	MOVQ 136(AX), CX
+
+blocks:
+	CMPQ         CX, $+2
+	JLT          rest
+	VMOVUPS      (DX), Z12
+	VMOVUPS      64(DX), Z13
+	VMOVUPS      (SI), Z14
+	VMOVUPS      192(SI), Z15
+	VBROADCASTSS (R8), Z16
+	VBROADCASTSS (R8), Z17
+	VSUBPS       Z16, Z14, Z18
+	VSUBPS       Z17, Z15, Z19
+	VMINPS       Z18, Z3, Z20
+	VMINPS       Z19, Z3, Z21
+	VMAXPS       Z20, Z2, Z22
+	VMAXPS       Z21, Z2, Z23
+	VMOVAPS      Z0, Z24
+	VFMADD231PS  Z4, Z22, Z24
+	VMOVAPS      Z0, Z25
+	VFMADD231PS  Z4, Z23, Z25
+	VSUBPS       Z0, Z24, Z26
+	VSUBPS       Z0, Z25, Z27
+	VFMADD231PS  Z6, Z26, Z22
+	VFMADD231PS  Z6, Z27, Z23
+	VFMADD231PS  Z5, Z26, Z22
+	VFMADD231PS  Z5, Z27, Z23
+	VMOVAPS      Z8, Z28
+	VFMADD231PS  Z7, Z22, Z28
+	VMOVAPS      Z8, Z29
+	VFMADD231PS  Z7, Z23, Z29
+	VFMADD213PS  Z9, Z22, Z28
+	VFMADD213PS  Z9, Z23, Z29
+	VFMADD213PS  Z10, Z22, Z28
+	VFMADD213PS  Z10, Z23, Z29
+	VFMADD213PS  Z11, Z22, Z28
+	VFMADD213PS  Z11, Z23, Z29
+	VFMADD213PS  Z1, Z22, Z28
+	VFMADD213PS  Z1, Z23, Z29
+	VFMADD213PS  Z1, Z22, Z28
+	VFMADD213PS  Z1, Z23, Z29
+	VPSLLD       $0x17, Z24, Z30
+	VPSLLD       $0x17, Z25, Z31
+	VMULPS       Z30, Z28, Z14
+	VMULPS       Z31, Z29, Z16
+	VMOVUPS      Z14, (SI)
+	VMOVUPS      Z16, 192(SI)
+	VMOVUPS      (DI), Z15
+	VMOVUPS      320(DI), Z17
+	VADDPS       Z14, Z15, Z18
+	VADDPS       Z16, Z17, Z19
+	VMOVUPS      Z18, (DI)
+	VMOVUPS      Z19, 320(DI)
+	VMOVUPS      192(DI), Z20
+	VMOVUPS      512(DI), Z21
+	VFMADD231PS  Z12, Z14, Z20
+	VFMADD231PS  Z13, Z16, Z21
+	VMOVUPS      Z20, 192(DI)
+	VMOVUPS      Z21, 512(DI)
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      256(SI), Z27
+	VBROADCASTSS (R9), Z22
+	VBROADCASTSS (R9), Z23
+	VSUBPS       Z22, Z26, Z24
+	VSUBPS       Z23, Z27, Z25
+	VMINPS       Z24, Z3, Z28
+	VMINPS       Z25, Z3, Z30
+	VMAXPS       Z28, Z2, Z29
+	VMAXPS       Z30, Z2, Z31
+	VMOVAPS      Z0, Z15
+	VFMADD231PS  Z4, Z29, Z15
+	VMOVAPS      Z0, Z17
+	VFMADD231PS  Z4, Z31, Z17
+	VSUBPS       Z0, Z15, Z18
+	VSUBPS       Z0, Z17, Z19
+	VFMADD231PS  Z6, Z18, Z29
+	VFMADD231PS  Z6, Z19, Z31
+	VFMADD231PS  Z5, Z18, Z29
+	VFMADD231PS  Z5, Z19, Z31
+	VMOVAPS      Z8, Z14
+	VFMADD231PS  Z7, Z29, Z14
+	VMOVAPS      Z8, Z16
+	VFMADD231PS  Z7, Z31, Z16
+	VFMADD213PS  Z9, Z29, Z14
+	VFMADD213PS  Z9, Z31, Z16
+	VFMADD213PS  Z10, Z29, Z14
+	VFMADD213PS  Z10, Z31, Z16
+	VFMADD213PS  Z11, Z29, Z14
+	VFMADD213PS  Z11, Z31, Z16
+	VFMADD213PS  Z1, Z29, Z14
+	VFMADD213PS  Z1, Z31, Z16
+	VFMADD213PS  Z1, Z29, Z14
+	VFMADD213PS  Z1, Z31, Z16
+	VPSLLD       $0x17, Z15, Z20
+	VPSLLD       $0x17, Z17, Z21
+	VMULPS       Z20, Z14, Z26
+	VMULPS       Z21, Z16, Z22
+	VMOVUPS      Z26, 64(SI)
+	VMOVUPS      Z22, 256(SI)
+	VMOVUPS      64(DI), Z27
+	VMOVUPS      384(DI), Z23
+	VADDPS       Z26, Z27, Z24
+	VADDPS       Z22, Z23, Z25
+	VMOVUPS      Z24, 64(DI)
+	VMOVUPS      Z25, 384(DI)
+	VMOVUPS      128(SI), Z28
+	VMOVUPS      320(SI), Z30
+	VBROADCASTSS (R10), Z18
+	VBROADCASTSS (R10), Z19
+	VSUBPS       Z18, Z28, Z29
+	VSUBPS       Z19, Z30, Z31
+	VMINPS       Z29, Z3, Z15
+	VMINPS       Z31, Z3, Z17
+	VMAXPS       Z15, Z2, Z14
+	VMAXPS       Z17, Z2, Z20
+	VMOVAPS      Z0, Z16
+	VFMADD231PS  Z4, Z14, Z16
+	VMOVAPS      Z0, Z21
+	VFMADD231PS  Z4, Z20, Z21
+	VSUBPS       Z0, Z16, Z27
+	VSUBPS       Z0, Z21, Z26
+	VFMADD231PS  Z6, Z27, Z14
+	VFMADD231PS  Z6, Z26, Z20
+	VFMADD231PS  Z5, Z27, Z14
+	VFMADD231PS  Z5, Z26, Z20
+	VMOVAPS      Z8, Z23
+	VFMADD231PS  Z7, Z14, Z23
+	VMOVAPS      Z8, Z22
+	VFMADD231PS  Z7, Z20, Z22
+	VFMADD213PS  Z9, Z14, Z23
+	VFMADD213PS  Z9, Z20, Z22
+	VFMADD213PS  Z10, Z14, Z23
+	VFMADD213PS  Z10, Z20, Z22
+	VFMADD213PS  Z11, Z14, Z23
+	VFMADD213PS  Z11, Z20, Z22
+	VFMADD213PS  Z1, Z14, Z23
+	VFMADD213PS  Z1, Z20, Z22
+	VFMADD213PS  Z1, Z14, Z23
+	VFMADD213PS  Z1, Z20, Z22
+	VPSLLD       $0x17, Z16, Z24
+	VPSLLD       $0x17, Z21, Z25
+	VMULPS       Z24, Z23, Z28
+	VMULPS       Z25, Z22, Z18
+	VMOVUPS      Z28, 128(SI)
+	VMOVUPS      Z18, 320(SI)
+	VMOVUPS      128(DI), Z30
+	VMOVUPS      448(DI), Z19
+	VADDPS       Z28, Z30, Z29
+	VADDPS       Z18, Z19, Z31
+	VMOVUPS      Z29, 128(DI)
+	VMOVUPS      Z31, 448(DI)
+	VMOVUPS      256(DI), Z15
+	VMOVUPS      576(DI), Z17
+	VFMADD231PS  Z12, Z28, Z15
+	VFMADD231PS  Z13, Z18, Z17
+	VMOVUPS      Z15, 256(DI)
+	VMOVUPS      Z17, 576(DI)
+	ADDQ         $+128, DX
+	ADDQ         $+384, SI
+	ADDQ         $+640, DI
+	ADDQ         $-2, CX
+	JMP          blocks
+
+rest:
+	CMPQ CX, $+1
+	JLT  next
+
+block:
+	VMOVUPS      (DX), Z27
+	VMOVUPS      (SI), Z26
+	VBROADCASTSS (R8), Z14
+	VSUBPS       Z14, Z26, Z20
+	VMINPS       Z20, Z3, Z16
+	VMAXPS       Z16, Z2, Z21
+	VMOVAPS      Z0, Z23
+	VFMADD231PS  Z4, Z21, Z23
+	VSUBPS       Z0, Z23, Z24
+	VFMADD231PS  Z6, Z24, Z21
+	VFMADD231PS  Z5, Z24, Z21
+	VMOVAPS      Z8, Z22
+	VFMADD231PS  Z7, Z21, Z22
+	VFMADD213PS  Z9, Z21, Z22
+	VFMADD213PS  Z10, Z21, Z22
+	VFMADD213PS  Z11, Z21, Z22
+	VFMADD213PS  Z1, Z21, Z22
+	VFMADD213PS  Z1, Z21, Z22
+	VPSLLD       $0x17, Z23, Z25
+	VMULPS       Z25, Z22, Z30
+	VMOVUPS      Z30, (SI)
+	VMOVUPS      (DI), Z19
+	VADDPS       Z30, Z19, Z29
+	VMOVUPS      Z29, (DI)
+	VMOVUPS      192(DI), Z31
+	VFMADD231PS  Z27, Z30, Z31
+	VMOVUPS      Z31, 192(DI)
+	VMOVUPS      64(SI), Z28
+	VBROADCASTSS (R9), Z12
+	VSUBPS       Z12, Z28, Z18
+	VMINPS       Z18, Z3, Z13
+	VMAXPS       Z13, Z2, Z15
+	VMOVAPS      Z0, Z17
+	VFMADD231PS  Z4, Z15, Z17
+	VSUBPS       Z0, Z17, Z26
+	VFMADD231PS  Z6, Z26, Z15
+	VFMADD231PS  Z5, Z26, Z15
+	VMOVAPS      Z8, Z14
+	VFMADD231PS  Z7, Z15, Z14
+	VFMADD213PS  Z9, Z15, Z14
+	VFMADD213PS  Z10, Z15, Z14
+	VFMADD213PS  Z11, Z15, Z14
+	VFMADD213PS  Z1, Z15, Z14
+	VFMADD213PS  Z1, Z15, Z14
+	VPSLLD       $0x17, Z17, Z20
+	VMULPS       Z20, Z14, Z16
+	VMOVUPS      Z16, 64(SI)
+	VMOVUPS      64(DI), Z24
+	VADDPS       Z16, Z24, Z21
+	VMOVUPS      Z21, 64(DI)
+	VMOVUPS      128(SI), Z23
+	VBROADCASTSS (R10), Z22
+	VSUBPS       Z22, Z23, Z25
+	VMINPS       Z25, Z3, Z19
+	VMAXPS       Z19, Z2, Z29
+	VMOVAPS      Z0, Z30
+	VFMADD231PS  Z4, Z29, Z30
+	VSUBPS       Z0, Z30, Z31
+	VFMADD231PS  Z6, Z31, Z29
+	VFMADD231PS  Z5, Z31, Z29
+	VMOVAPS      Z8, Z28
+	VFMADD231PS  Z7, Z29, Z28
+	VFMADD213PS  Z9, Z29, Z28
+	VFMADD213PS  Z10, Z29, Z28
+	VFMADD213PS  Z11, Z29, Z28
+	VFMADD213PS  Z1, Z29, Z28
+	VFMADD213PS  Z1, Z29, Z28
+	VPSLLD       $0x17, Z30, Z12
+	VMULPS       Z12, Z28, Z18
+	VMOVUPS      Z18, 128(SI)
+	VMOVUPS      128(DI), Z13
+	VADDPS       Z18, Z13, Z26
+	VMOVUPS      Z26, 128(DI)
+	VMOVUPS      256(DI), Z15
+	VFMADD231PS  Z27, Z18, Z15
+	VMOVUPS      Z15, 256(DI)
+	ADDQ         $+64, DX
+	ADDQ         $+192, SI
+	ADDQ         $+320, DI
+	DECQ         CX
+	JNZ          block
+
+next:
+	ADDQ 64(AX), DX
+	ADDQ 72(AX), SI
+	ADDQ 80(AX), DI
+	ADDQ 88(AX), R8
+	ADDQ 96(AX), R9
+	ADDQ 104(AX), R10
+	DECQ BX
+	JNZ  row
+	VZEROUPPER
+	RET
+
+// func deviateAVX512(a *struct{})
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·deviateAVX512(SB), NOSPLIT, $0-8
+	MOVQ         a+0(FP), AX
+	VBROADCASTSS constants<>+56(SB), Z0
+	MOVQ         (AX), DX
+	MOVQ         8(AX), SI
+	MOVQ         16(AX), DI
+	MOVQ         24(AX), R8
+	MOVQ         128(AX), BX
+
+row:
+	MOVQ 136(AX), CX
+
+blocks:
+	CMPQ         CX, $+2
+	JLT          rest
+	VMOVUPS      (DX), Z1
+	VMOVUPS      64(DX), Z2
+	VBROADCASTSS (R8), Z3
+	VBROADCASTSS (R8), Z4
+	VSUBPS       Z3, Z1, Z5
+	VSUBPS       Z4, Z2, Z6
+	VMOVUPS      64(SI), Z7
+	VMOVUPS      256(SI), Z8
+	VANDPS       Z0, Z5, Z9
+	VANDPS       Z0, Z6, Z10
+	VXORPS       Z9, Z7, Z11
+	VXORPS       Z10, Z8, Z12
+	VMOVUPS      (DI), Z13
+	VMOVUPS      128(DI), Z14
+	VFMADD231PS  Z5, Z11, Z13
+	VFMADD231PS  Z6, Z12, Z14
+	VMOVUPS      Z13, (DI)
+	VMOVUPS      Z14, 128(DI)
+	VMOVUPS      64(DI), Z15
+	VMOVUPS      192(DI), Z16
+	VADDPS       Z11, Z15, Z17
+	VADDPS       Z12, Z16, Z18
+	VMOVUPS      Z17, 64(DI)
+	VMOVUPS      Z18, 192(DI)
+	ADDQ         $+128, DX
+	ADDQ         $+384, SI
+	ADDQ         $+256, DI
+	ADDQ         $-2, CX
+	JMP          blocks
+
+rest:
+	CMPQ CX, $+1
+	JLT  next
+
+block:
+	VMOVUPS      (DX), Z19
+	VBROADCASTSS (R8), Z20
+	VSUBPS       Z20, Z19, Z21
+	VMOVUPS      64(SI), Z22
+	VANDPS       Z0, Z21, Z23
+	VXORPS       Z23, Z22, Z24
+	VMOVUPS      (DI), Z25
+	VFMADD231PS  Z21, Z24, Z25
+	VMOVUPS      Z25, (DI)
+	VMOVUPS      64(DI), Z26
+	VADDPS       Z24, Z26, Z27
+	VMOVUPS      Z27, 64(DI)
+	ADDQ         $+64, DX
+	ADDQ         $+192, SI
+	ADDQ         $+128, DI
+	DECQ         CX
+	JNZ          block
+
+next:
+	ADDQ 64(AX), DX
+	ADDQ 72(AX), SI
+	ADDQ 80(AX), DI
+	ADDQ 88(AX), R8
+	DECQ BX
+	JNZ  row
+	VZEROUPPER
+	RET
+
+// func tallyBackwardAVX512(a *struct{})
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·tallyBackwardAVX512(SB), NOSPLIT, $0-8
+	MOVQ         a+0(FP), AX
+	VBROADCASTSS constants<>+232(SB), Z0
+	MOVQ         (AX), DX
+	MOVQ         8(AX), SI
+	MOVQ         16(AX), DI
+	MOVQ         24(AX), R8
+	MOVQ         32(AX), R9
+	MOVQ         40(AX), R10
+	MOVQ         48(AX), R11
+	MOVQ         56(AX), R12
+	MOVQ         128(AX), BX
+
+row:
+	MOVQ 136(AX), CX
+
+blocks:
+	CMPQ         CX, $+2
+	JLT          rest
+	VMOVUPS      (DX), Z1
+	VMOVUPS      64(DX), Z2
+	VBROADCASTSS (DI), Z3
+	VBROADCASTSS (DI), Z4
+	VSUBPS       Z3, Z1, Z5
+	VSUBPS       Z4, Z2, Z6
+	VANDPS       Z0, Z5, Z7
+	VANDPS       Z0, Z6, Z8
+	VMOVUPS      (SI), Z9
+	VMOVUPS      192(SI), Z10
+	VBROADCASTSS (R8), Z11
+	VBROADCASTSS (R8), Z12
+	VMULPS       Z11, Z9, Z13
+	VMULPS       Z12, Z10, Z14
+	VBROADCASTSS (DI), Z15
+	VBROADCASTSS (DI), Z16
+	VSUBPS       Z15, Z1, Z17
+	VSUBPS       Z16, Z2, Z18
+	VMULPS       Z17, Z13, Z19
+	VMULPS       Z18, Z14, Z20
+	VMOVUPS      Z19, (SI)
+	VMOVUPS      Z20, 192(SI)
+	VMOVUPS      64(SI), Z21
+	VMOVUPS      256(SI), Z22
+	VBROADCASTSS (R10), Z23
+	VBROADCASTSS (R10), Z24
+	VMULPS       Z23, Z21, Z25
+	VMULPS       Z24, Z22, Z26
+	VBROADCASTSS (R9), Z27
+	VBROADCASTSS (R9), Z28
+	VSUBPS       Z27, Z7, Z29
+	VSUBPS       Z28, Z8, Z30
+	VMULPS       Z29, Z25, Z31
+	VMULPS       Z30, Z26, Z3
+	VMOVUPS      Z31, 64(SI)
+	VMOVUPS      Z3, 256(SI)
+	VMOVUPS      128(SI), Z4
+	VMOVUPS      320(SI), Z5
+	VBROADCASTSS (R12), Z6
+	VBROADCASTSS (R12), Z9
+	VMULPS       Z6, Z4, Z11
+	VMULPS       Z9, Z5, Z10
+	VBROADCASTSS (R11), Z12
+	VBROADCASTSS (R11), Z15
+	VSUBPS       Z12, Z1, Z16
+	VSUBPS       Z15, Z2, Z13
+	VMULPS       Z16, Z11, Z17
+	VMULPS       Z13, Z10, Z14
+	VMOVUPS      Z17, 128(SI)
+	VMOVUPS      Z14, 320(SI)
+	ADDQ         $+128, DX
+	ADDQ         $+384, SI
+	ADDQ         $-2, CX
+	JMP          blocks
+
+rest:
+	CMPQ CX, $+1
+	JLT  next
+
+block:
+	VMOVUPS      (DX), Z18
+	VBROADCASTSS (DI), Z19
+	VSUBPS       Z19, Z18, Z20
+	VANDPS       Z0, Z20, Z21
+	VMOVUPS      (SI), Z23
+	VBROADCASTSS (R8), Z22
+	VMULPS       Z22, Z23, Z24
+	VBROADCASTSS (DI), Z7
+	VSUBPS       Z7, Z18, Z27
+	VMULPS       Z27, Z24, Z8
+	VMOVUPS      Z8, (SI)
+	VMOVUPS      64(SI), Z28
+	VBROADCASTSS (R10), Z25
+	VMULPS       Z25, Z28, Z29
+	VBROADCASTSS (R9), Z26
+	VSUBPS       Z26, Z21, Z30
+	VMULPS       Z30, Z29, Z31
+	VMOVUPS      Z31, 64(SI)
+	VMOVUPS      128(SI), Z3
+	VBROADCASTSS (R12), Z4
+	VMULPS       Z4, Z3, Z6
+	VBROADCASTSS (R11), Z5
+	VSUBPS       Z5, Z18, Z9
+	VMULPS       Z9, Z6, Z1
+	VMOVUPS      Z1, 128(SI)
+	ADDQ         $+64, DX
+	ADDQ         $+192, SI
+	DECQ         CX
+	JNZ          block
+
+next:
+	ADDQ 64(AX), DX
+	ADDQ 72(AX), SI
+	ADDQ 80(AX), DI
+	ADDQ 88(AX), R8
+	ADDQ 96(AX), R9
+	ADDQ 104(AX), R10
+	ADDQ 112(AX), R11
+	ADDQ 120(AX), R12
+	DECQ BX
+	JNZ  row
+	VZEROUPPER
+	RET
+
 // func narrowAVX512(a *struct{})
 // Requires: AVX, AVX512F
 TEXT ·narrowAVX512(SB), NOSPLIT, $0-8
@@ -2012,13 +2907,13 @@ blocks:
 	// VCVTNE2PS2BF16 Z0, Z2, Z4
 	LONG    $0x486ff262
 	WORD    $0xe072
-	VMOVUPS constants<>+224(SB), Z0
+	VMOVUPS constants<>+244(SB), Z0
 	VPERMW  Z4, Z0, Z4
 
 	// VCVTNE2PS2BF16 Z1, Z3, Z5
 	LONG    $0x4867f262
 	WORD    $0xe972
-	VMOVUPS constants<>+224(SB), Z1
+	VMOVUPS constants<>+244(SB), Z1
 	VPERMW  Z5, Z1, Z5
 	VMOVUPS Z4, (DX)
 	VMOVUPS Z5, 64(DX)
@@ -2039,7 +2934,7 @@ block:
 	// VCVTNE2PS2BF16 Z6, Z7, Z8
 	LONG    $0x48477262
 	WORD    $0xc672
-	VMOVUPS constants<>+224(SB), Z6
+	VMOVUPS constants<>+244(SB), Z6
 	VPERMW  Z8, Z6, Z8
 	VMOVUPS Z8, (DX)
 	ADDQ    $+64, DX
@@ -2089,13 +2984,13 @@ blocks:
 	// VCVTNE2PS2BF16 Z0, Z2, Z10
 	LONG    $0x486f7262
 	WORD    $0xd072
-	VMOVUPS constants<>+224(SB), Z0
+	VMOVUPS constants<>+244(SB), Z0
 	VPERMW  Z10, Z0, Z10
 
 	// VCVTNE2PS2BF16 Z1, Z3, Z11
 	LONG    $0x48677262
 	WORD    $0xd972
-	VMOVUPS constants<>+224(SB), Z1
+	VMOVUPS constants<>+244(SB), Z1
 	VPERMW  Z11, Z1, Z11
 	VMOVUPS Z10, (DX)
 	VMOVUPS Z11, 64(DX)
@@ -2121,7 +3016,7 @@ block:
 	// VCVTNE2PS2BF16 Z12, Z13, Z17
 	LONG    $0x4817c262
 	WORD    $0xcc72
-	VMOVUPS constants<>+224(SB), Z12
+	VMOVUPS constants<>+244(SB), Z12
 	VPERMW  Z17, Z12, Z17
 	VMOVUPS Z17, (DX)
 	ADDQ    $+64, DX
@@ -2179,133 +3074,133 @@ TEXT ·transposeAVX512(SB), NOSPLIT, $0-8
 	VMOVUPS   (CX), Z15
 	ADDQ      72(AX), CX
 	MOVQ      (AX), BX
-	VMOVUPS   constants<>+288(SB), Z16
+	VMOVUPS   constants<>+308(SB), Z16
 	VPERMI2PS Z8, Z0, Z16
-	VMOVUPS   constants<>+352(SB), Z17
+	VMOVUPS   constants<>+372(SB), Z17
 	VPERMI2PS Z8, Z0, Z17
-	VMOVUPS   constants<>+288(SB), Z0
+	VMOVUPS   constants<>+308(SB), Z0
 	VPERMI2PS Z9, Z1, Z0
-	VMOVUPS   constants<>+352(SB), Z8
+	VMOVUPS   constants<>+372(SB), Z8
 	VPERMI2PS Z9, Z1, Z8
-	VMOVUPS   constants<>+288(SB), Z1
+	VMOVUPS   constants<>+308(SB), Z1
 	VPERMI2PS Z10, Z2, Z1
-	VMOVUPS   constants<>+352(SB), Z9
+	VMOVUPS   constants<>+372(SB), Z9
 	VPERMI2PS Z10, Z2, Z9
-	VMOVUPS   constants<>+288(SB), Z2
+	VMOVUPS   constants<>+308(SB), Z2
 	VPERMI2PS Z11, Z3, Z2
-	VMOVUPS   constants<>+352(SB), Z10
+	VMOVUPS   constants<>+372(SB), Z10
 	VPERMI2PS Z11, Z3, Z10
-	VMOVUPS   constants<>+288(SB), Z3
+	VMOVUPS   constants<>+308(SB), Z3
 	VPERMI2PS Z12, Z4, Z3
-	VMOVUPS   constants<>+352(SB), Z11
+	VMOVUPS   constants<>+372(SB), Z11
 	VPERMI2PS Z12, Z4, Z11
-	VMOVUPS   constants<>+288(SB), Z4
+	VMOVUPS   constants<>+308(SB), Z4
 	VPERMI2PS Z13, Z5, Z4
-	VMOVUPS   constants<>+352(SB), Z12
+	VMOVUPS   constants<>+372(SB), Z12
 	VPERMI2PS Z13, Z5, Z12
-	VMOVUPS   constants<>+288(SB), Z5
+	VMOVUPS   constants<>+308(SB), Z5
 	VPERMI2PS Z14, Z6, Z5
-	VMOVUPS   constants<>+352(SB), Z13
+	VMOVUPS   constants<>+372(SB), Z13
 	VPERMI2PS Z14, Z6, Z13
-	VMOVUPS   constants<>+288(SB), Z6
+	VMOVUPS   constants<>+308(SB), Z6
 	VPERMI2PS Z15, Z7, Z6
-	VMOVUPS   constants<>+352(SB), Z14
+	VMOVUPS   constants<>+372(SB), Z14
 	VPERMI2PS Z15, Z7, Z14
-	VMOVUPS   constants<>+288(SB), Z7
+	VMOVUPS   constants<>+308(SB), Z7
 	VPERMI2PS Z3, Z16, Z7
-	VMOVUPS   constants<>+352(SB), Z15
+	VMOVUPS   constants<>+372(SB), Z15
 	VPERMI2PS Z3, Z16, Z15
-	VMOVUPS   constants<>+288(SB), Z16
+	VMOVUPS   constants<>+308(SB), Z16
 	VPERMI2PS Z11, Z17, Z16
-	VMOVUPS   constants<>+352(SB), Z3
+	VMOVUPS   constants<>+372(SB), Z3
 	VPERMI2PS Z11, Z17, Z3
-	VMOVUPS   constants<>+288(SB), Z17
+	VMOVUPS   constants<>+308(SB), Z17
 	VPERMI2PS Z4, Z0, Z17
-	VMOVUPS   constants<>+352(SB), Z11
+	VMOVUPS   constants<>+372(SB), Z11
 	VPERMI2PS Z4, Z0, Z11
-	VMOVUPS   constants<>+288(SB), Z0
+	VMOVUPS   constants<>+308(SB), Z0
 	VPERMI2PS Z12, Z8, Z0
-	VMOVUPS   constants<>+352(SB), Z4
+	VMOVUPS   constants<>+372(SB), Z4
 	VPERMI2PS Z12, Z8, Z4
-	VMOVUPS   constants<>+288(SB), Z8
+	VMOVUPS   constants<>+308(SB), Z8
 	VPERMI2PS Z5, Z1, Z8
-	VMOVUPS   constants<>+352(SB), Z12
+	VMOVUPS   constants<>+372(SB), Z12
 	VPERMI2PS Z5, Z1, Z12
-	VMOVUPS   constants<>+288(SB), Z1
+	VMOVUPS   constants<>+308(SB), Z1
 	VPERMI2PS Z13, Z9, Z1
-	VMOVUPS   constants<>+352(SB), Z5
+	VMOVUPS   constants<>+372(SB), Z5
 	VPERMI2PS Z13, Z9, Z5
-	VMOVUPS   constants<>+288(SB), Z9
+	VMOVUPS   constants<>+308(SB), Z9
 	VPERMI2PS Z6, Z2, Z9
-	VMOVUPS   constants<>+352(SB), Z13
+	VMOVUPS   constants<>+372(SB), Z13
 	VPERMI2PS Z6, Z2, Z13
-	VMOVUPS   constants<>+288(SB), Z2
+	VMOVUPS   constants<>+308(SB), Z2
 	VPERMI2PS Z14, Z10, Z2
-	VMOVUPS   constants<>+352(SB), Z6
+	VMOVUPS   constants<>+372(SB), Z6
 	VPERMI2PS Z14, Z10, Z6
-	VMOVUPS   constants<>+288(SB), Z10
+	VMOVUPS   constants<>+308(SB), Z10
 	VPERMI2PS Z8, Z7, Z10
-	VMOVUPS   constants<>+352(SB), Z14
+	VMOVUPS   constants<>+372(SB), Z14
 	VPERMI2PS Z8, Z7, Z14
-	VMOVUPS   constants<>+288(SB), Z7
+	VMOVUPS   constants<>+308(SB), Z7
 	VPERMI2PS Z12, Z15, Z7
-	VMOVUPS   constants<>+352(SB), Z8
+	VMOVUPS   constants<>+372(SB), Z8
 	VPERMI2PS Z12, Z15, Z8
-	VMOVUPS   constants<>+288(SB), Z15
+	VMOVUPS   constants<>+308(SB), Z15
 	VPERMI2PS Z1, Z16, Z15
-	VMOVUPS   constants<>+352(SB), Z12
+	VMOVUPS   constants<>+372(SB), Z12
 	VPERMI2PS Z1, Z16, Z12
-	VMOVUPS   constants<>+288(SB), Z16
+	VMOVUPS   constants<>+308(SB), Z16
 	VPERMI2PS Z5, Z3, Z16
-	VMOVUPS   constants<>+352(SB), Z1
+	VMOVUPS   constants<>+372(SB), Z1
 	VPERMI2PS Z5, Z3, Z1
-	VMOVUPS   constants<>+288(SB), Z3
+	VMOVUPS   constants<>+308(SB), Z3
 	VPERMI2PS Z9, Z17, Z3
-	VMOVUPS   constants<>+352(SB), Z5
+	VMOVUPS   constants<>+372(SB), Z5
 	VPERMI2PS Z9, Z17, Z5
-	VMOVUPS   constants<>+288(SB), Z17
+	VMOVUPS   constants<>+308(SB), Z17
 	VPERMI2PS Z13, Z11, Z17
-	VMOVUPS   constants<>+352(SB), Z9
+	VMOVUPS   constants<>+372(SB), Z9
 	VPERMI2PS Z13, Z11, Z9
-	VMOVUPS   constants<>+288(SB), Z11
+	VMOVUPS   constants<>+308(SB), Z11
 	VPERMI2PS Z2, Z0, Z11
-	VMOVUPS   constants<>+352(SB), Z13
+	VMOVUPS   constants<>+372(SB), Z13
 	VPERMI2PS Z2, Z0, Z13
-	VMOVUPS   constants<>+288(SB), Z0
+	VMOVUPS   constants<>+308(SB), Z0
 	VPERMI2PS Z6, Z4, Z0
-	VMOVUPS   constants<>+352(SB), Z2
+	VMOVUPS   constants<>+372(SB), Z2
 	VPERMI2PS Z6, Z4, Z2
-	VMOVUPS   constants<>+288(SB), Z4
+	VMOVUPS   constants<>+308(SB), Z4
 	VPERMI2PS Z3, Z10, Z4
-	VMOVUPS   constants<>+352(SB), Z6
+	VMOVUPS   constants<>+372(SB), Z6
 	VPERMI2PS Z3, Z10, Z6
-	VMOVUPS   constants<>+288(SB), Z10
+	VMOVUPS   constants<>+308(SB), Z10
 	VPERMI2PS Z5, Z14, Z10
-	VMOVUPS   constants<>+352(SB), Z3
+	VMOVUPS   constants<>+372(SB), Z3
 	VPERMI2PS Z5, Z14, Z3
-	VMOVUPS   constants<>+288(SB), Z14
+	VMOVUPS   constants<>+308(SB), Z14
 	VPERMI2PS Z17, Z7, Z14
-	VMOVUPS   constants<>+352(SB), Z5
+	VMOVUPS   constants<>+372(SB), Z5
 	VPERMI2PS Z17, Z7, Z5
-	VMOVUPS   constants<>+288(SB), Z7
+	VMOVUPS   constants<>+308(SB), Z7
 	VPERMI2PS Z9, Z8, Z7
-	VMOVUPS   constants<>+352(SB), Z17
+	VMOVUPS   constants<>+372(SB), Z17
 	VPERMI2PS Z9, Z8, Z17
-	VMOVUPS   constants<>+288(SB), Z8
+	VMOVUPS   constants<>+308(SB), Z8
 	VPERMI2PS Z11, Z15, Z8
-	VMOVUPS   constants<>+352(SB), Z9
+	VMOVUPS   constants<>+372(SB), Z9
 	VPERMI2PS Z11, Z15, Z9
-	VMOVUPS   constants<>+288(SB), Z15
+	VMOVUPS   constants<>+308(SB), Z15
 	VPERMI2PS Z13, Z12, Z15
-	VMOVUPS   constants<>+352(SB), Z11
+	VMOVUPS   constants<>+372(SB), Z11
 	VPERMI2PS Z13, Z12, Z11
-	VMOVUPS   constants<>+288(SB), Z12
+	VMOVUPS   constants<>+308(SB), Z12
 	VPERMI2PS Z0, Z16, Z12
-	VMOVUPS   constants<>+352(SB), Z13
+	VMOVUPS   constants<>+372(SB), Z13
 	VPERMI2PS Z0, Z16, Z13
-	VMOVUPS   constants<>+288(SB), Z16
+	VMOVUPS   constants<>+308(SB), Z16
 	VPERMI2PS Z2, Z1, Z16
-	VMOVUPS   constants<>+352(SB), Z0
+	VMOVUPS   constants<>+372(SB), Z0
 	VPERMI2PS Z2, Z1, Z0
 	VMOVUPS   Z4, (BX)
 	ADDQ      64(AX), BX
@@ -2346,38 +3241,38 @@ TEXT ·transposeAVX512(SB), NOSPLIT, $0-8
 // Requires: AVX, AVX512F
 TEXT ·peakAVX512(SB), NOSPLIT, $0-8
 	MOVQ         a+0(FP), AX
-	VBROADCASTSS constants<>+288(SB), Z0
-	VBROADCASTSS constants<>+288(SB), Z1
-	VBROADCASTSS constants<>+288(SB), Z2
-	VBROADCASTSS constants<>+288(SB), Z3
-	VBROADCASTSS constants<>+288(SB), Z4
-	VBROADCASTSS constants<>+288(SB), Z5
-	VBROADCASTSS constants<>+288(SB), Z6
-	VBROADCASTSS constants<>+288(SB), Z7
-	VBROADCASTSS constants<>+288(SB), Z8
-	VBROADCASTSS constants<>+288(SB), Z9
-	VBROADCASTSS constants<>+288(SB), Z10
-	VBROADCASTSS constants<>+288(SB), Z11
-	VBROADCASTSS constants<>+288(SB), Z12
-	VBROADCASTSS constants<>+288(SB), Z13
-	VBROADCASTSS constants<>+288(SB), Z14
-	VBROADCASTSS constants<>+288(SB), Z15
-	VBROADCASTSS constants<>+288(SB), Z16
-	VBROADCASTSS constants<>+288(SB), Z17
-	VBROADCASTSS constants<>+288(SB), Z18
-	VBROADCASTSS constants<>+288(SB), Z19
-	VBROADCASTSS constants<>+288(SB), Z20
-	VBROADCASTSS constants<>+288(SB), Z21
-	VBROADCASTSS constants<>+288(SB), Z22
-	VBROADCASTSS constants<>+288(SB), Z23
-	VBROADCASTSS constants<>+288(SB), Z24
-	VBROADCASTSS constants<>+288(SB), Z25
-	VBROADCASTSS constants<>+288(SB), Z26
-	VBROADCASTSS constants<>+288(SB), Z27
-	VBROADCASTSS constants<>+288(SB), Z28
-	VBROADCASTSS constants<>+288(SB), Z29
-	VBROADCASTSS constants<>+288(SB), Z30
-	VBROADCASTSS constants<>+288(SB), Z31
+	VBROADCASTSS constants<>+308(SB), Z0
+	VBROADCASTSS constants<>+308(SB), Z1
+	VBROADCASTSS constants<>+308(SB), Z2
+	VBROADCASTSS constants<>+308(SB), Z3
+	VBROADCASTSS constants<>+308(SB), Z4
+	VBROADCASTSS constants<>+308(SB), Z5
+	VBROADCASTSS constants<>+308(SB), Z6
+	VBROADCASTSS constants<>+308(SB), Z7
+	VBROADCASTSS constants<>+308(SB), Z8
+	VBROADCASTSS constants<>+308(SB), Z9
+	VBROADCASTSS constants<>+308(SB), Z10
+	VBROADCASTSS constants<>+308(SB), Z11
+	VBROADCASTSS constants<>+308(SB), Z12
+	VBROADCASTSS constants<>+308(SB), Z13
+	VBROADCASTSS constants<>+308(SB), Z14
+	VBROADCASTSS constants<>+308(SB), Z15
+	VBROADCASTSS constants<>+308(SB), Z16
+	VBROADCASTSS constants<>+308(SB), Z17
+	VBROADCASTSS constants<>+308(SB), Z18
+	VBROADCASTSS constants<>+308(SB), Z19
+	VBROADCASTSS constants<>+308(SB), Z20
+	VBROADCASTSS constants<>+308(SB), Z21
+	VBROADCASTSS constants<>+308(SB), Z22
+	VBROADCASTSS constants<>+308(SB), Z23
+	VBROADCASTSS constants<>+308(SB), Z24
+	VBROADCASTSS constants<>+308(SB), Z25
+	VBROADCASTSS constants<>+308(SB), Z26
+	VBROADCASTSS constants<>+308(SB), Z27
+	VBROADCASTSS constants<>+308(SB), Z28
+	VBROADCASTSS constants<>+308(SB), Z29
+	VBROADCASTSS constants<>+308(SB), Z30
+	VBROADCASTSS constants<>+308(SB), Z31
 	MOVQ         136(AX), BX
 
 round:
@@ -2420,38 +3315,38 @@ round:
 // Requires: AVX, AVX512F
 TEXT ·peakBF16AVX512(SB), NOSPLIT, $0-8
 	MOVQ         a+0(FP), AX
-	VBROADCASTSS constants<>+288(SB), Z0
-	VBROADCASTSS constants<>+288(SB), Z1
-	VBROADCASTSS constants<>+288(SB), Z2
-	VBROADCASTSS constants<>+288(SB), Z3
-	VBROADCASTSS constants<>+288(SB), Z4
-	VBROADCASTSS constants<>+288(SB), Z5
-	VBROADCASTSS constants<>+288(SB), Z6
-	VBROADCASTSS constants<>+288(SB), Z7
-	VBROADCASTSS constants<>+288(SB), Z8
-	VBROADCASTSS constants<>+288(SB), Z9
-	VBROADCASTSS constants<>+288(SB), Z10
-	VBROADCASTSS constants<>+288(SB), Z11
-	VBROADCASTSS constants<>+288(SB), Z12
-	VBROADCASTSS constants<>+288(SB), Z13
-	VBROADCASTSS constants<>+288(SB), Z14
-	VBROADCASTSS constants<>+288(SB), Z15
-	VBROADCASTSS constants<>+288(SB), Z16
-	VBROADCASTSS constants<>+288(SB), Z17
-	VBROADCASTSS constants<>+288(SB), Z18
-	VBROADCASTSS constants<>+288(SB), Z19
-	VBROADCASTSS constants<>+288(SB), Z20
-	VBROADCASTSS constants<>+288(SB), Z21
-	VBROADCASTSS constants<>+288(SB), Z22
-	VBROADCASTSS constants<>+288(SB), Z23
-	VBROADCASTSS constants<>+288(SB), Z24
-	VBROADCASTSS constants<>+288(SB), Z25
-	VBROADCASTSS constants<>+288(SB), Z26
-	VBROADCASTSS constants<>+288(SB), Z27
-	VBROADCASTSS constants<>+288(SB), Z28
-	VBROADCASTSS constants<>+288(SB), Z29
-	VBROADCASTSS constants<>+288(SB), Z30
-	VBROADCASTSS constants<>+288(SB), Z31
+	VBROADCASTSS constants<>+308(SB), Z0
+	VBROADCASTSS constants<>+308(SB), Z1
+	VBROADCASTSS constants<>+308(SB), Z2
+	VBROADCASTSS constants<>+308(SB), Z3
+	VBROADCASTSS constants<>+308(SB), Z4
+	VBROADCASTSS constants<>+308(SB), Z5
+	VBROADCASTSS constants<>+308(SB), Z6
+	VBROADCASTSS constants<>+308(SB), Z7
+	VBROADCASTSS constants<>+308(SB), Z8
+	VBROADCASTSS constants<>+308(SB), Z9
+	VBROADCASTSS constants<>+308(SB), Z10
+	VBROADCASTSS constants<>+308(SB), Z11
+	VBROADCASTSS constants<>+308(SB), Z12
+	VBROADCASTSS constants<>+308(SB), Z13
+	VBROADCASTSS constants<>+308(SB), Z14
+	VBROADCASTSS constants<>+308(SB), Z15
+	VBROADCASTSS constants<>+308(SB), Z16
+	VBROADCASTSS constants<>+308(SB), Z17
+	VBROADCASTSS constants<>+308(SB), Z18
+	VBROADCASTSS constants<>+308(SB), Z19
+	VBROADCASTSS constants<>+308(SB), Z20
+	VBROADCASTSS constants<>+308(SB), Z21
+	VBROADCASTSS constants<>+308(SB), Z22
+	VBROADCASTSS constants<>+308(SB), Z23
+	VBROADCASTSS constants<>+308(SB), Z24
+	VBROADCASTSS constants<>+308(SB), Z25
+	VBROADCASTSS constants<>+308(SB), Z26
+	VBROADCASTSS constants<>+308(SB), Z27
+	VBROADCASTSS constants<>+308(SB), Z28
+	VBROADCASTSS constants<>+308(SB), Z29
+	VBROADCASTSS constants<>+308(SB), Z30
+	VBROADCASTSS constants<>+308(SB), Z31
 	MOVQ         136(AX), BX
 
 round:
@@ -6629,52 +7524,57 @@ DATA constants<>+208(SB)/4, $0xb2d7322b
 DATA constants<>+212(SB)/4, $0x3638ef1d
 DATA constants<>+216(SB)/4, $0xb9500d01
 DATA constants<>+220(SB)/4, $0xbe2aaaab
-DATA constants<>+224(SB)/4, $0x00100000
-DATA constants<>+228(SB)/4, $0x00110001
-DATA constants<>+232(SB)/4, $0x00120002
-DATA constants<>+236(SB)/4, $0x00130003
-DATA constants<>+240(SB)/4, $0x00140004
-DATA constants<>+244(SB)/4, $0x00150005
-DATA constants<>+248(SB)/4, $0x00160006
-DATA constants<>+252(SB)/4, $0x00170007
-DATA constants<>+256(SB)/4, $0x00180008
-DATA constants<>+260(SB)/4, $0x00190009
-DATA constants<>+264(SB)/4, $0x001a000a
-DATA constants<>+268(SB)/4, $0x001b000b
-DATA constants<>+272(SB)/4, $0x001c000c
-DATA constants<>+276(SB)/4, $0x001d000d
-DATA constants<>+280(SB)/4, $0x001e000e
-DATA constants<>+284(SB)/4, $0x001f000f
-DATA constants<>+288(SB)/4, $0x00000000
-DATA constants<>+292(SB)/4, $0x00000010
-DATA constants<>+296(SB)/4, $0x00000001
-DATA constants<>+300(SB)/4, $0x00000011
-DATA constants<>+304(SB)/4, $0x00000002
-DATA constants<>+308(SB)/4, $0x00000012
-DATA constants<>+312(SB)/4, $0x00000003
-DATA constants<>+316(SB)/4, $0x00000013
-DATA constants<>+320(SB)/4, $0x00000004
-DATA constants<>+324(SB)/4, $0x00000014
-DATA constants<>+328(SB)/4, $0x00000005
-DATA constants<>+332(SB)/4, $0x00000015
-DATA constants<>+336(SB)/4, $0x00000006
-DATA constants<>+340(SB)/4, $0x00000016
-DATA constants<>+344(SB)/4, $0x00000007
-DATA constants<>+348(SB)/4, $0x00000017
-DATA constants<>+352(SB)/4, $0x00000008
-DATA constants<>+356(SB)/4, $0x00000018
-DATA constants<>+360(SB)/4, $0x00000009
-DATA constants<>+364(SB)/4, $0x00000019
-DATA constants<>+368(SB)/4, $0x0000000a
-DATA constants<>+372(SB)/4, $0x0000001a
-DATA constants<>+376(SB)/4, $0x0000000b
-DATA constants<>+380(SB)/4, $0x0000001b
-DATA constants<>+384(SB)/4, $0x0000000c
-DATA constants<>+388(SB)/4, $0x0000001c
-DATA constants<>+392(SB)/4, $0x0000000d
-DATA constants<>+396(SB)/4, $0x0000001d
-DATA constants<>+400(SB)/4, $0x0000000e
-DATA constants<>+404(SB)/4, $0x0000001e
-DATA constants<>+408(SB)/4, $0x0000000f
-DATA constants<>+412(SB)/4, $0x0000001f
-GLOBL constants<>(SB), RODATA|NOPTR, $416
+DATA constants<>+224(SB)/4, $0xc61c4000
+DATA constants<>+228(SB)/4, $0x461c4000
+DATA constants<>+232(SB)/4, $0x7fffffff
+DATA constants<>+236(SB)/4, $0x3d23d70a
+DATA constants<>+240(SB)/4, $0xbf800000
+DATA constants<>+244(SB)/4, $0x00100000
+DATA constants<>+248(SB)/4, $0x00110001
+DATA constants<>+252(SB)/4, $0x00120002
+DATA constants<>+256(SB)/4, $0x00130003
+DATA constants<>+260(SB)/4, $0x00140004
+DATA constants<>+264(SB)/4, $0x00150005
+DATA constants<>+268(SB)/4, $0x00160006
+DATA constants<>+272(SB)/4, $0x00170007
+DATA constants<>+276(SB)/4, $0x00180008
+DATA constants<>+280(SB)/4, $0x00190009
+DATA constants<>+284(SB)/4, $0x001a000a
+DATA constants<>+288(SB)/4, $0x001b000b
+DATA constants<>+292(SB)/4, $0x001c000c
+DATA constants<>+296(SB)/4, $0x001d000d
+DATA constants<>+300(SB)/4, $0x001e000e
+DATA constants<>+304(SB)/4, $0x001f000f
+DATA constants<>+308(SB)/4, $0x00000000
+DATA constants<>+312(SB)/4, $0x00000010
+DATA constants<>+316(SB)/4, $0x00000001
+DATA constants<>+320(SB)/4, $0x00000011
+DATA constants<>+324(SB)/4, $0x00000002
+DATA constants<>+328(SB)/4, $0x00000012
+DATA constants<>+332(SB)/4, $0x00000003
+DATA constants<>+336(SB)/4, $0x00000013
+DATA constants<>+340(SB)/4, $0x00000004
+DATA constants<>+344(SB)/4, $0x00000014
+DATA constants<>+348(SB)/4, $0x00000005
+DATA constants<>+352(SB)/4, $0x00000015
+DATA constants<>+356(SB)/4, $0x00000006
+DATA constants<>+360(SB)/4, $0x00000016
+DATA constants<>+364(SB)/4, $0x00000007
+DATA constants<>+368(SB)/4, $0x00000017
+DATA constants<>+372(SB)/4, $0x00000008
+DATA constants<>+376(SB)/4, $0x00000018
+DATA constants<>+380(SB)/4, $0x00000009
+DATA constants<>+384(SB)/4, $0x00000019
+DATA constants<>+388(SB)/4, $0x0000000a
+DATA constants<>+392(SB)/4, $0x0000001a
+DATA constants<>+396(SB)/4, $0x0000000b
+DATA constants<>+400(SB)/4, $0x0000001b
+DATA constants<>+404(SB)/4, $0x0000000c
+DATA constants<>+408(SB)/4, $0x0000001c
+DATA constants<>+412(SB)/4, $0x0000000d
+DATA constants<>+416(SB)/4, $0x0000001d
+DATA constants<>+420(SB)/4, $0x0000000e
+DATA constants<>+424(SB)/4, $0x0000001e
+DATA constants<>+428(SB)/4, $0x0000000f
+DATA constants<>+432(SB)/4, $0x0000001f
+GLOBL constants<>(SB), RODATA|NOPTR, $436

@@ -47,6 +47,8 @@ func TestRowKernelsMatchTwins(t *testing.T) {
 		pairAndAddRows: {-9, 9, 0},
 		bernoulli:      {-9, 9, 0}, gaussian: {-9, 9, 5e-6},
 		addSquares: {0, 9, 2e-7}, adamW: {0.1, 2, 1e-6},
+		addScaled: {-9, 9, 1e-6}, addProduct: {-9, 9, 1e-5}, squash: {-2e4, 2e4, 1e-6}, tokenise: {-9, 9, 1e-6},
+		maximum: {-9, 9, 0}, tally: {-2, 2, 1e-5}, deviate: {-3, 3, 2e-6}, tallyBackward: {-3, 3, 1e-6},
 		exp: {-100, 100, 1e-6}, normal: {-15, 15, 1e-6},
 		gelu: {-9, 9, 3e-4}, geluBackward: {-9, 9, 7e-3},
 		lstmForward: {-16, 16, 1e-3}, gruForward: {-16, 16, 2e-3},

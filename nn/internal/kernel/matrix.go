@@ -32,6 +32,11 @@ func NewMatrix(rows, cols int) Matrix {
 // must be whole blocks.
 func Vector(x []float32) Matrix { return Matrix{x, 1, len(x), 0} }
 
+// Blocks views rows of one block each as a matrix.
+func Blocks(rows [][Block]float32) Matrix {
+	return Matrix{unsafe.Slice(&rows[0][0], len(rows)*Block), len(rows), Block, Block}
+}
+
 // Row returns row i without its padding.
 func (m Matrix) Row(i int) []float32 { return m.Data[i*m.Stride:][:m.Cols] }
 

@@ -36,6 +36,22 @@ func callNEON(r routine, a *arguments) {
 		gaussianNEON(a)
 	case adamW:
 		adamWNEON(a)
+	case addScaled:
+		addScaledNEON(a)
+	case addProduct:
+		addProductNEON(a)
+	case maximum:
+		maximumNEON(a)
+	case squash:
+		squashNEON(a)
+	case tokenise:
+		tokeniseNEON(a)
+	case tally:
+		tallyNEON(a)
+	case deviate:
+		deviateNEON(a)
+	case tallyBackward:
+		tallyBackwardNEON(a)
 	case transpose:
 		transposeNEON(a)
 	case peak:
@@ -101,6 +117,30 @@ func gaussianNEON(a *arguments)
 
 //go:noescape
 func adamWNEON(a *arguments)
+
+//go:noescape
+func addScaledNEON(a *arguments)
+
+//go:noescape
+func addProductNEON(a *arguments)
+
+//go:noescape
+func maximumNEON(a *arguments)
+
+//go:noescape
+func squashNEON(a *arguments)
+
+//go:noescape
+func tokeniseNEON(a *arguments)
+
+//go:noescape
+func tallyNEON(a *arguments)
+
+//go:noescape
+func deviateNEON(a *arguments)
+
+//go:noescape
+func tallyBackwardNEON(a *arguments)
 
 //go:noescape
 func transposeNEON(a *arguments)

@@ -2392,6 +2392,1110 @@ next:
 	BNE row
 	RET
 
+TEXT ·addScaledNEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R0
+	MOVD $constants<>(SB), R14
+	FMOVS 152(R0), F0
+	VDUP V0.S[0], V0.S4
+	MOVD 0(R0), R3
+	MOVD 8(R0), R4
+	MOVD 16(R0), R5
+	MOVD 128(R0), R1
+
+row:
+	MOVD 136(R0), R2
+
+block:
+	FMOVQ 0(R5), F1
+	FMOVQ 16(R5), F2
+	FMOVQ 0(R4), F3
+	FMOVQ 16(R4), F4
+	WORD $0x4e20cc23 // fmla v3, v1, v0
+	WORD $0x4e20cc44 // fmla v4, v2, v0
+	FMOVQ F3, 0(R3)
+	FMOVQ F4, 16(R3)
+	FMOVQ 32(R5), F5
+	FMOVQ 48(R5), F6
+	FMOVQ 32(R4), F7
+	FMOVQ 48(R4), F8
+	WORD $0x4e20cca7 // fmla v7, v5, v0
+	WORD $0x4e20ccc8 // fmla v8, v6, v0
+	FMOVQ F7, 32(R3)
+	FMOVQ F8, 48(R3)
+	ADD $64, R3
+	ADD $64, R4
+	ADD $64, R5
+	SUBS $1, R2
+	BNE block
+
+next:
+	MOVD 64(R0), R13
+	ADD R13, R3
+	MOVD 72(R0), R13
+	ADD R13, R4
+	MOVD 80(R0), R13
+	ADD R13, R5
+	SUBS $1, R1
+	BNE row
+	RET
+
+TEXT ·addProductNEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R0
+	MOVD $constants<>(SB), R14
+	MOVD 0(R0), R3
+	MOVD 8(R0), R4
+	MOVD 16(R0), R5
+	MOVD 128(R0), R1
+
+row:
+	MOVD 136(R0), R2
+
+block:
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F1
+	FMOVQ 0(R5), F2
+	FMOVQ 16(R5), F3
+	FMOVQ 0(R3), F4
+	FMOVQ 16(R3), F5
+	WORD $0x4e22cc04 // fmla v4, v0, v2
+	WORD $0x4e23cc25 // fmla v5, v1, v3
+	FMOVQ F4, 0(R3)
+	FMOVQ F5, 16(R3)
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
+	FMOVQ 32(R5), F8
+	FMOVQ 48(R5), F9
+	FMOVQ 32(R3), F10
+	FMOVQ 48(R3), F11
+	WORD $0x4e28ccca // fmla v10, v6, v8
+	WORD $0x4e29cceb // fmla v11, v7, v9
+	FMOVQ F10, 32(R3)
+	FMOVQ F11, 48(R3)
+	ADD $64, R3
+	ADD $64, R4
+	ADD $64, R5
+	SUBS $1, R2
+	BNE block
+
+next:
+	MOVD 64(R0), R13
+	ADD R13, R3
+	MOVD 72(R0), R13
+	ADD R13, R4
+	MOVD 80(R0), R13
+	ADD R13, R5
+	SUBS $1, R1
+	BNE row
+	RET
+
+TEXT ·maximumNEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R0
+	MOVD $constants<>(SB), R14
+	MOVD 0(R0), R3
+	MOVD 8(R0), R4
+	MOVD 16(R0), R5
+	MOVD 128(R0), R1
+
+row:
+	MOVD 136(R0), R2
+
+block:
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F1
+	FMOVQ 0(R5), F2
+	FMOVQ 16(R5), F3
+	WORD $0x4e22f404 // fmax v4, v0, v2
+	WORD $0x4e23f425 // fmax v5, v1, v3
+	FMOVQ F4, 0(R3)
+	FMOVQ F5, 16(R3)
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
+	FMOVQ 32(R5), F8
+	FMOVQ 48(R5), F9
+	WORD $0x4e28f4ca // fmax v10, v6, v8
+	WORD $0x4e29f4eb // fmax v11, v7, v9
+	FMOVQ F10, 32(R3)
+	FMOVQ F11, 48(R3)
+	ADD $64, R3
+	ADD $64, R4
+	ADD $64, R5
+	SUBS $1, R2
+	BNE block
+
+next:
+	MOVD 64(R0), R13
+	ADD R13, R3
+	MOVD 72(R0), R13
+	ADD R13, R4
+	MOVD 80(R0), R13
+	ADD R13, R5
+	SUBS $1, R1
+	BNE row
+	RET
+
+TEXT ·squashNEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R0
+	MOVD $constants<>(SB), R14
+	FMOVQ 16(R14), F0
+	FMOVQ 896(R14), F1
+	FMOVQ 912(R14), F2
+	FMOVQ 928(R14), F3
+	FMOVQ 944(R14), F4
+	MOVD 0(R0), R3
+	MOVD 8(R0), R4
+	MOVD 128(R0), R1
+
+row:
+	MOVD 136(R0), R2
+
+block:
+	FMOVQ 0(R4), F5
+	FMOVQ 16(R4), F6
+	WORD $0x4ea5f447 // fmin v7, v2, v5
+	WORD $0x4ea6f448 // fmin v8, v2, v6
+	WORD $0x4e27f429 // fmax v9, v1, v7
+	WORD $0x4e28f42a // fmax v10, v1, v8
+	WORD $0x4e231d2b // and v11, v9, v3
+	WORD $0x4e231d4c // and v12, v10, v3
+	VMOV V0.B16, V13.B16
+	WORD $0x4e24cd6d // fmla v13, v11, v4
+	VMOV V0.B16, V14.B16
+	WORD $0x4e24cd8e // fmla v14, v12, v4
+	VMOV V0.B16, V15.B16
+	WORD $0x4e2bcdaf // fmla v15, v13, v11
+	VMOV V0.B16, V16.B16
+	WORD $0x4e2ccdd0 // fmla v16, v14, v12
+	WORD $0x6ea1f9f1 // fsqrt v17, v15
+	WORD $0x6ea1fa12 // fsqrt v18, v16
+	WORD $0x6e31fd33 // fdiv v19, v9, v17
+	WORD $0x6e32fd54 // fdiv v20, v10, v18
+	FMOVQ F19, 0(R3)
+	FMOVQ F20, 16(R3)
+	FMOVQ 32(R4), F21
+	FMOVQ 48(R4), F22
+	WORD $0x4eb5f457 // fmin v23, v2, v21
+	WORD $0x4eb6f458 // fmin v24, v2, v22
+	WORD $0x4e37f439 // fmax v25, v1, v23
+	WORD $0x4e38f43a // fmax v26, v1, v24
+	WORD $0x4e231f3b // and v27, v25, v3
+	WORD $0x4e231f5c // and v28, v26, v3
+	VMOV V0.B16, V29.B16
+	WORD $0x4e24cf7d // fmla v29, v27, v4
+	VMOV V0.B16, V30.B16
+	WORD $0x4e24cf9e // fmla v30, v28, v4
+	VMOV V0.B16, V31.B16
+	WORD $0x4e3bcfbf // fmla v31, v29, v27
+	VMOV V0.B16, V5.B16
+	WORD $0x4e3ccfc5 // fmla v5, v30, v28
+	WORD $0x6ea1fbe6 // fsqrt v6, v31
+	WORD $0x6ea1f8a7 // fsqrt v7, v5
+	WORD $0x6e26ff28 // fdiv v8, v25, v6
+	WORD $0x6e27ff4d // fdiv v13, v26, v7
+	FMOVQ F8, 32(R3)
+	FMOVQ F13, 48(R3)
+	ADD $64, R3
+	ADD $64, R4
+	SUBS $1, R2
+	BNE block
+
+next:
+	MOVD 64(R0), R13
+	ADD R13, R3
+	MOVD 72(R0), R13
+	ADD R13, R4
+	SUBS $1, R1
+	BNE row
+	RET
+
+TEXT ·tokeniseNEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R0
+	MOVD $constants<>(SB), R14
+	FMOVQ 16(R14), F0
+	FMOVQ 928(R14), F1
+	FMOVQ 896(R14), F2
+	FMOVQ 912(R14), F3
+	FMOVQ 944(R14), F4
+	FMOVS 152(R0), F5
+	VDUP V5.S[0], V5.S4
+	FMOVQ 960(R14), F6
+	FMOVQ 176(R14), F7
+	MOVD 0(R0), R3
+	MOVD 8(R0), R4
+	MOVD 16(R0), R5
+	MOVD 24(R0), R6
+	MOVD 32(R0), R7
+	MOVD 128(R0), R1
+
+row:
+	MOVD 136(R0), R2
+
+block:
+	FMOVQ 0(R5), F8
+	FMOVQ 16(R5), F9
+	WORD $0x6e26dcaa // fmul v10, v5, v6
+	WORD $0x6e26dcab // fmul v11, v5, v6
+	WORD $0x4ea8f4ac // fmin v12, v5, v8
+	WORD $0x4ea9f4ad // fmin v13, v5, v9
+	WORD $0x4e2cf54e // fmax v14, v10, v12
+	WORD $0x4e2df56f // fmax v15, v11, v13
+	FMOVQ F14, 0(R3)
+	FMOVQ F15, 16(R3)
+	WORD $0x4ea8f470 // fmin v16, v3, v8
+	WORD $0x4ea9f471 // fmin v17, v3, v9
+	WORD $0x4e30f452 // fmax v18, v2, v16
+	WORD $0x4e31f453 // fmax v19, v2, v17
+	WORD $0x4e211e54 // and v20, v18, v1
+	WORD $0x4e211e75 // and v21, v19, v1
+	VMOV V0.B16, V22.B16
+	WORD $0x4e24ce96 // fmla v22, v20, v4
+	VMOV V0.B16, V23.B16
+	WORD $0x4e24ceb7 // fmla v23, v21, v4
+	VMOV V0.B16, V24.B16
+	WORD $0x4e34ced8 // fmla v24, v22, v20
+	VMOV V0.B16, V25.B16
+	WORD $0x4e35cef9 // fmla v25, v23, v21
+	WORD $0x6ea1fb1a // fsqrt v26, v24
+	WORD $0x6ea1fb3b // fsqrt v27, v25
+	WORD $0x6e3afe5c // fdiv v28, v18, v26
+	WORD $0x6e3bfe7d // fdiv v29, v19, v27
+	FMOVQ F28, 0(R4)
+	FMOVQ F29, 16(R4)
+	FMOVQ 0(R6), F30
+	FMOVQ 16(R6), F31
+	WORD $0x4ebed50a // fsub v10, v8, v30
+	WORD $0x4ebfd52c // fsub v12, v9, v31
+	WORD $0x4e211d4b // and v11, v10, v1
+	WORD $0x4e211d8d // and v13, v12, v1
+	WORD $0x4eabf46e // fmin v14, v3, v11
+	WORD $0x4eadf46f // fmin v15, v3, v13
+	WORD $0x4e2ef450 // fmax v16, v2, v14
+	WORD $0x4e2ff451 // fmax v17, v2, v15
+	WORD $0x4e211e16 // and v22, v16, v1
+	WORD $0x4e211e34 // and v20, v17, v1
+	VMOV V0.B16, V23.B16
+	WORD $0x4e24ced7 // fmla v23, v22, v4
+	VMOV V0.B16, V21.B16
+	WORD $0x4e24ce95 // fmla v21, v20, v4
+	VMOV V0.B16, V24.B16
+	WORD $0x4e36cef8 // fmla v24, v23, v22
+	VMOV V0.B16, V25.B16
+	WORD $0x4e34ceb9 // fmla v25, v21, v20
+	WORD $0x6ea1fb12 // fsqrt v18, v24
+	WORD $0x6ea1fb3a // fsqrt v26, v25
+	WORD $0x6e32fe13 // fdiv v19, v16, v18
+	WORD $0x6e3afe3b // fdiv v27, v17, v26
+	WORD $0x4ea7d67c // fsub v28, v19, v7
+	WORD $0x4ea7d77d // fsub v29, v27, v7
+	FMOVQ F28, 64(R4)
+	FMOVQ F29, 80(R4)
+	FMOVQ 0(R7), F8
+	FMOVQ 16(R7), F30
+	WORD $0x4ea8f469 // fmin v9, v3, v8
+	WORD $0x4ebef47f // fmin v31, v3, v30
+	WORD $0x4e29f44a // fmax v10, v2, v9
+	WORD $0x4e3ff44c // fmax v12, v2, v31
+	WORD $0x4e211d4b // and v11, v10, v1
+	WORD $0x4e211d8d // and v13, v12, v1
+	VMOV V0.B16, V14.B16
+	WORD $0x4e24cd6e // fmla v14, v11, v4
+	VMOV V0.B16, V15.B16
+	WORD $0x4e24cdaf // fmla v15, v13, v4
+	VMOV V0.B16, V23.B16
+	WORD $0x4e2bcdd7 // fmla v23, v14, v11
+	VMOV V0.B16, V22.B16
+	WORD $0x4e2dcdf6 // fmla v22, v15, v13
+	WORD $0x6ea1faf5 // fsqrt v21, v23
+	WORD $0x6ea1fad4 // fsqrt v20, v22
+	WORD $0x6e35fd58 // fdiv v24, v10, v21
+	WORD $0x6e34fd99 // fdiv v25, v12, v20
+	FMOVQ F24, 128(R4)
+	FMOVQ F25, 144(R4)
+	FMOVQ 32(R5), F16
+	FMOVQ 48(R5), F18
+	WORD $0x6e26dcb1 // fmul v17, v5, v6
+	WORD $0x6e26dcba // fmul v26, v5, v6
+	WORD $0x4eb0f4b3 // fmin v19, v5, v16
+	WORD $0x4eb2f4bb // fmin v27, v5, v18
+	WORD $0x4e33f63c // fmax v28, v17, v19
+	WORD $0x4e3bf75d // fmax v29, v26, v27
+	FMOVQ F28, 32(R3)
+	FMOVQ F29, 48(R3)
+	WORD $0x4eb0f468 // fmin v8, v3, v16
+	WORD $0x4eb2f47e // fmin v30, v3, v18
+	WORD $0x4e28f449 // fmax v9, v2, v8
+	WORD $0x4e3ef45f // fmax v31, v2, v30
+	WORD $0x4e211d2e // and v14, v9, v1
+	WORD $0x4e211feb // and v11, v31, v1
+	VMOV V0.B16, V15.B16
+	WORD $0x4e24cdcf // fmla v15, v14, v4
+	VMOV V0.B16, V13.B16
+	WORD $0x4e24cd6d // fmla v13, v11, v4
+	VMOV V0.B16, V23.B16
+	WORD $0x4e2ecdf7 // fmla v23, v15, v14
+	VMOV V0.B16, V22.B16
+	WORD $0x4e2bcdb6 // fmla v22, v13, v11
+	WORD $0x6ea1faea // fsqrt v10, v23
+	WORD $0x6ea1fad5 // fsqrt v21, v22
+	WORD $0x6e2afd2c // fdiv v12, v9, v10
+	WORD $0x6e35fff4 // fdiv v20, v31, v21
+	FMOVQ F12, 32(R4)
+	FMOVQ F20, 48(R4)
+	FMOVQ 32(R6), F24
+	FMOVQ 48(R6), F25
+	WORD $0x4eb8d611 // fsub v17, v16, v24
+	WORD $0x4eb9d653 // fsub v19, v18, v25
+	WORD $0x4e211e3a // and v26, v17, v1
+	WORD $0x4e211e7b // and v27, v19, v1
+	WORD $0x4ebaf47c // fmin v28, v3, v26
+	WORD $0x4ebbf47d // fmin v29, v3, v27
+	WORD $0x4e3cf448 // fmax v8, v2, v28
+	WORD $0x4e3df45e // fmax v30, v2, v29
+	WORD $0x4e211d0f // and v15, v8, v1
+	WORD $0x4e211fce // and v14, v30, v1
+	VMOV V0.B16, V13.B16
+	WORD $0x4e24cded // fmla v13, v15, v4
+	VMOV V0.B16, V11.B16
+	WORD $0x4e24cdcb // fmla v11, v14, v4
+	VMOV V0.B16, V23.B16
+	WORD $0x4e2fcdb7 // fmla v23, v13, v15
+	VMOV V0.B16, V22.B16
+	WORD $0x4e2ecd76 // fmla v22, v11, v14
+	WORD $0x6ea1fae9 // fsqrt v9, v23
+	WORD $0x6ea1faca // fsqrt v10, v22
+	WORD $0x6e29fd1f // fdiv v31, v8, v9
+	WORD $0x6e2affd5 // fdiv v21, v30, v10
+	WORD $0x4ea7d7ec // fsub v12, v31, v7
+	WORD $0x4ea7d6b4 // fsub v20, v21, v7
+	FMOVQ F12, 96(R4)
+	FMOVQ F20, 112(R4)
+	FMOVQ 32(R7), F16
+	FMOVQ 48(R7), F24
+	WORD $0x4eb0f472 // fmin v18, v3, v16
+	WORD $0x4eb8f479 // fmin v25, v3, v24
+	WORD $0x4e32f451 // fmax v17, v2, v18
+	WORD $0x4e39f453 // fmax v19, v2, v25
+	WORD $0x4e211e3a // and v26, v17, v1
+	WORD $0x4e211e7b // and v27, v19, v1
+	VMOV V0.B16, V28.B16
+	WORD $0x4e24cf5c // fmla v28, v26, v4
+	VMOV V0.B16, V29.B16
+	WORD $0x4e24cf7d // fmla v29, v27, v4
+	VMOV V0.B16, V13.B16
+	WORD $0x4e3acf8d // fmla v13, v28, v26
+	VMOV V0.B16, V15.B16
+	WORD $0x4e3bcfaf // fmla v15, v29, v27
+	WORD $0x6ea1f9ab // fsqrt v11, v13
+	WORD $0x6ea1f9ee // fsqrt v14, v15
+	WORD $0x6e2bfe37 // fdiv v23, v17, v11
+	WORD $0x6e2efe76 // fdiv v22, v19, v14
+	FMOVQ F23, 160(R4)
+	FMOVQ F22, 176(R4)
+	ADD $64, R3
+	ADD $192, R4
+	ADD $64, R5
+	ADD $64, R6
+	ADD $64, R7
+	SUBS $1, R2
+	BNE block
+
+next:
+	MOVD 64(R0), R13
+	ADD R13, R3
+	MOVD 72(R0), R13
+	ADD R13, R4
+	MOVD 80(R0), R13
+	ADD R13, R5
+	MOVD 88(R0), R13
+	ADD R13, R6
+	MOVD 96(R0), R13
+	ADD R13, R7
+	SUBS $1, R1
+	BNE row
+	RET
+
+TEXT ·tallyNEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R0
+	MOVD $constants<>(SB), R14
+	FMOVQ 0(R14), F0
+	FMOVQ 16(R14), F1
+	FMOVQ 32(R14), F2
+	FMOVQ 48(R14), F3
+	FMOVQ 64(R14), F4
+	FMOVQ 80(R14), F5
+	FMOVQ 96(R14), F6
+	FMOVQ 112(R14), F7
+	FMOVQ 128(R14), F8
+	FMOVQ 144(R14), F9
+	FMOVQ 160(R14), F10
+	FMOVQ 176(R14), F11
+	MOVD 0(R0), R3
+	MOVD 8(R0), R4
+	MOVD 16(R0), R5
+	MOVD 24(R0), R6
+	MOVD 32(R0), R7
+	MOVD 40(R0), R8
+	MOVD 128(R0), R1
+
+row:
+	MOVD 136(R0), R2
+
+block:
+	FMOVQ 0(R3), F12
+	FMOVQ 16(R3), F13
+	FMOVQ 0(R4), F14
+	FMOVQ 16(R4), F15
+	FMOVS 0(R6), F16
+	VDUP V16.S[0], V16.S4
+	FMOVS 0(R6), F17
+	VDUP V17.S[0], V17.S4
+	WORD $0x4eb0d5d2 // fsub v18, v14, v16
+	WORD $0x4eb1d5f3 // fsub v19, v15, v17
+	WORD $0x4eb2f474 // fmin v20, v3, v18
+	WORD $0x4eb3f475 // fmin v21, v3, v19
+	WORD $0x4e34f456 // fmax v22, v2, v20
+	WORD $0x4e35f457 // fmax v23, v2, v21
+	VMOV V0.B16, V24.B16
+	WORD $0x4e24ced8 // fmla v24, v22, v4
+	VMOV V0.B16, V25.B16
+	WORD $0x4e24cef9 // fmla v25, v23, v4
+	WORD $0x4ea0d71a // fsub v26, v24, v0
+	WORD $0x4ea0d73b // fsub v27, v25, v0
+	WORD $0x4e26cf56 // fmla v22, v26, v6
+	WORD $0x4e26cf77 // fmla v23, v27, v6
+	WORD $0x4e25cf56 // fmla v22, v26, v5
+	WORD $0x4e25cf77 // fmla v23, v27, v5
+	VMOV V8.B16, V28.B16
+	WORD $0x4e27cedc // fmla v28, v22, v7
+	VMOV V8.B16, V29.B16
+	WORD $0x4e27cefd // fmla v29, v23, v7
+	VMOV V9.B16, V30.B16
+	WORD $0x4e36cf9e // fmla v30, v28, v22
+	VMOV V9.B16, V31.B16
+	WORD $0x4e37cfbf // fmla v31, v29, v23
+	VMOV V10.B16, V14.B16
+	WORD $0x4e36cfce // fmla v14, v30, v22
+	VMOV V10.B16, V16.B16
+	WORD $0x4e37cff0 // fmla v16, v31, v23
+	VMOV V11.B16, V15.B16
+	WORD $0x4e36cdcf // fmla v15, v14, v22
+	VMOV V11.B16, V17.B16
+	WORD $0x4e37ce11 // fmla v17, v16, v23
+	VMOV V1.B16, V18.B16
+	WORD $0x4e36cdf2 // fmla v18, v15, v22
+	VMOV V1.B16, V19.B16
+	WORD $0x4e37ce33 // fmla v19, v17, v23
+	VMOV V1.B16, V20.B16
+	WORD $0x4e36ce54 // fmla v20, v18, v22
+	VMOV V1.B16, V21.B16
+	WORD $0x4e37ce75 // fmla v21, v19, v23
+	WORD $0x4f37571a // shl #23 v26, v24
+	WORD $0x4f37573b // shl #23 v27, v25
+	WORD $0x6e3ade9c // fmul v28, v20, v26
+	WORD $0x6e3bdebd // fmul v29, v21, v27
+	FMOVQ F28, 0(R4)
+	FMOVQ F29, 16(R4)
+	FMOVQ 0(R5), F30
+	FMOVQ 16(R5), F31
+	WORD $0x4e3cd7ce // fadd v14, v30, v28
+	WORD $0x4e3dd7f0 // fadd v16, v31, v29
+	FMOVQ F14, 0(R5)
+	FMOVQ F16, 16(R5)
+	FMOVQ 192(R5), F15
+	FMOVQ 208(R5), F17
+	WORD $0x4e2ccf8f // fmla v15, v28, v12
+	WORD $0x4e2dcfb1 // fmla v17, v29, v13
+	FMOVQ F15, 192(R5)
+	FMOVQ F17, 208(R5)
+	FMOVQ 64(R4), F18
+	FMOVQ 80(R4), F22
+	FMOVS 0(R7), F19
+	VDUP V19.S[0], V19.S4
+	FMOVS 0(R7), F23
+	VDUP V23.S[0], V23.S4
+	WORD $0x4eb3d658 // fsub v24, v18, v19
+	WORD $0x4eb7d6d9 // fsub v25, v22, v23
+	WORD $0x4eb8f474 // fmin v20, v3, v24
+	WORD $0x4eb9f47a // fmin v26, v3, v25
+	WORD $0x4e34f455 // fmax v21, v2, v20
+	WORD $0x4e3af45b // fmax v27, v2, v26
+	VMOV V0.B16, V30.B16
+	WORD $0x4e24cebe // fmla v30, v21, v4
+	VMOV V0.B16, V31.B16
+	WORD $0x4e24cf7f // fmla v31, v27, v4
+	WORD $0x4ea0d7ce // fsub v14, v30, v0
+	WORD $0x4ea0d7f0 // fsub v16, v31, v0
+	WORD $0x4e26cdd5 // fmla v21, v14, v6
+	WORD $0x4e26ce1b // fmla v27, v16, v6
+	WORD $0x4e25cdd5 // fmla v21, v14, v5
+	WORD $0x4e25ce1b // fmla v27, v16, v5
+	VMOV V8.B16, V28.B16
+	WORD $0x4e27cebc // fmla v28, v21, v7
+	VMOV V8.B16, V29.B16
+	WORD $0x4e27cf7d // fmla v29, v27, v7
+	VMOV V9.B16, V15.B16
+	WORD $0x4e35cf8f // fmla v15, v28, v21
+	VMOV V9.B16, V17.B16
+	WORD $0x4e3bcfb1 // fmla v17, v29, v27
+	VMOV V10.B16, V18.B16
+	WORD $0x4e35cdf2 // fmla v18, v15, v21
+	VMOV V10.B16, V19.B16
+	WORD $0x4e3bce33 // fmla v19, v17, v27
+	VMOV V11.B16, V22.B16
+	WORD $0x4e35ce56 // fmla v22, v18, v21
+	VMOV V11.B16, V23.B16
+	WORD $0x4e3bce77 // fmla v23, v19, v27
+	VMOV V1.B16, V24.B16
+	WORD $0x4e35ced8 // fmla v24, v22, v21
+	VMOV V1.B16, V25.B16
+	WORD $0x4e3bcef9 // fmla v25, v23, v27
+	VMOV V1.B16, V20.B16
+	WORD $0x4e35cf14 // fmla v20, v24, v21
+	VMOV V1.B16, V26.B16
+	WORD $0x4e3bcf3a // fmla v26, v25, v27
+	WORD $0x4f3757ce // shl #23 v14, v30
+	WORD $0x4f3757f0 // shl #23 v16, v31
+	WORD $0x6e2ede9c // fmul v28, v20, v14
+	WORD $0x6e30df5d // fmul v29, v26, v16
+	FMOVQ F28, 64(R4)
+	FMOVQ F29, 80(R4)
+	FMOVQ 64(R5), F15
+	FMOVQ 80(R5), F17
+	WORD $0x4e3cd5f2 // fadd v18, v15, v28
+	WORD $0x4e3dd633 // fadd v19, v17, v29
+	FMOVQ F18, 64(R5)
+	FMOVQ F19, 80(R5)
+	FMOVQ 128(R4), F22
+	FMOVQ 144(R4), F23
+	FMOVS 0(R8), F24
+	VDUP V24.S[0], V24.S4
+	FMOVS 0(R8), F21
+	VDUP V21.S[0], V21.S4
+	WORD $0x4eb8d6d9 // fsub v25, v22, v24
+	WORD $0x4eb5d6fb // fsub v27, v23, v21
+	WORD $0x4eb9f47e // fmin v30, v3, v25
+	WORD $0x4ebbf47f // fmin v31, v3, v27
+	WORD $0x4e3ef454 // fmax v20, v2, v30
+	WORD $0x4e3ff44e // fmax v14, v2, v31
+	VMOV V0.B16, V26.B16
+	WORD $0x4e24ce9a // fmla v26, v20, v4
+	VMOV V0.B16, V16.B16
+	WORD $0x4e24cdd0 // fmla v16, v14, v4
+	WORD $0x4ea0d74f // fsub v15, v26, v0
+	WORD $0x4ea0d61c // fsub v28, v16, v0
+	WORD $0x4e26cdf4 // fmla v20, v15, v6
+	WORD $0x4e26cf8e // fmla v14, v28, v6
+	WORD $0x4e25cdf4 // fmla v20, v15, v5
+	WORD $0x4e25cf8e // fmla v14, v28, v5
+	VMOV V8.B16, V17.B16
+	WORD $0x4e27ce91 // fmla v17, v20, v7
+	VMOV V8.B16, V29.B16
+	WORD $0x4e27cddd // fmla v29, v14, v7
+	VMOV V9.B16, V18.B16
+	WORD $0x4e34ce32 // fmla v18, v17, v20
+	VMOV V9.B16, V19.B16
+	WORD $0x4e2ecfb3 // fmla v19, v29, v14
+	VMOV V10.B16, V22.B16
+	WORD $0x4e34ce56 // fmla v22, v18, v20
+	VMOV V10.B16, V24.B16
+	WORD $0x4e2ece78 // fmla v24, v19, v14
+	VMOV V11.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23, v22, v20
+	VMOV V11.B16, V21.B16
+	WORD $0x4e2ecf15 // fmla v21, v24, v14
+	VMOV V1.B16, V25.B16
+	WORD $0x4e34cef9 // fmla v25, v23, v20
+	VMOV V1.B16, V27.B16
+	WORD $0x4e2ecebb // fmla v27, v21, v14
+	VMOV V1.B16, V30.B16
+	WORD $0x4e34cf3e // fmla v30, v25, v20
+	VMOV V1.B16, V31.B16
+	WORD $0x4e2ecf7f // fmla v31, v27, v14
+	WORD $0x4f37574f // shl #23 v15, v26
+	WORD $0x4f37561c // shl #23 v28, v16
+	WORD $0x6e2fdfd1 // fmul v17, v30, v15
+	WORD $0x6e3cdffd // fmul v29, v31, v28
+	FMOVQ F17, 128(R4)
+	FMOVQ F29, 144(R4)
+	FMOVQ 128(R5), F18
+	FMOVQ 144(R5), F19
+	WORD $0x4e31d656 // fadd v22, v18, v17
+	WORD $0x4e3dd678 // fadd v24, v19, v29
+	FMOVQ F22, 128(R5)
+	FMOVQ F24, 144(R5)
+	FMOVQ 256(R5), F23
+	FMOVQ 272(R5), F21
+	WORD $0x4e2cce37 // fmla v23, v17, v12
+	WORD $0x4e2dcfb5 // fmla v21, v29, v13
+	FMOVQ F23, 256(R5)
+	FMOVQ F21, 272(R5)
+	FMOVQ 32(R3), F25
+	FMOVQ 48(R3), F20
+	FMOVQ 32(R4), F27
+	FMOVQ 48(R4), F14
+	FMOVS 0(R6), F26
+	VDUP V26.S[0], V26.S4
+	FMOVS 0(R6), F16
+	VDUP V16.S[0], V16.S4
+	WORD $0x4ebad77e // fsub v30, v27, v26
+	WORD $0x4eb0d5cf // fsub v15, v14, v16
+	WORD $0x4ebef47f // fmin v31, v3, v30
+	WORD $0x4eaff47c // fmin v28, v3, v15
+	WORD $0x4e3ff452 // fmax v18, v2, v31
+	WORD $0x4e3cf453 // fmax v19, v2, v28
+	VMOV V0.B16, V22.B16
+	WORD $0x4e24ce56 // fmla v22, v18, v4
+	VMOV V0.B16, V24.B16
+	WORD $0x4e24ce78 // fmla v24, v19, v4
+	WORD $0x4ea0d6d1 // fsub v17, v22, v0
+	WORD $0x4ea0d70c // fsub v12, v24, v0
+	WORD $0x4e26ce32 // fmla v18, v17, v6
+	WORD $0x4e26cd93 // fmla v19, v12, v6
+	WORD $0x4e25ce32 // fmla v18, v17, v5
+	WORD $0x4e25cd93 // fmla v19, v12, v5
+	VMOV V8.B16, V29.B16
+	WORD $0x4e27ce5d // fmla v29, v18, v7
+	VMOV V8.B16, V13.B16
+	WORD $0x4e27ce6d // fmla v13, v19, v7
+	VMOV V9.B16, V23.B16
+	WORD $0x4e32cfb7 // fmla v23, v29, v18
+	VMOV V9.B16, V21.B16
+	WORD $0x4e33cdb5 // fmla v21, v13, v19
+	VMOV V10.B16, V27.B16
+	WORD $0x4e32cefb // fmla v27, v23, v18
+	VMOV V10.B16, V26.B16
+	WORD $0x4e33ceba // fmla v26, v21, v19
+	VMOV V11.B16, V14.B16
+	WORD $0x4e32cf6e // fmla v14, v27, v18
+	VMOV V11.B16, V16.B16
+	WORD $0x4e33cf50 // fmla v16, v26, v19
+	VMOV V1.B16, V30.B16
+	WORD $0x4e32cdde // fmla v30, v14, v18
+	VMOV V1.B16, V15.B16
+	WORD $0x4e33ce0f // fmla v15, v16, v19
+	VMOV V1.B16, V31.B16
+	WORD $0x4e32cfdf // fmla v31, v30, v18
+	VMOV V1.B16, V28.B16
+	WORD $0x4e33cdfc // fmla v28, v15, v19
+	WORD $0x4f3756d1 // shl #23 v17, v22
+	WORD $0x4f37570c // shl #23 v12, v24
+	WORD $0x6e31dffd // fmul v29, v31, v17
+	WORD $0x6e2cdf8d // fmul v13, v28, v12
+	FMOVQ F29, 32(R4)
+	FMOVQ F13, 48(R4)
+	FMOVQ 32(R5), F23
+	FMOVQ 48(R5), F21
+	WORD $0x4e3dd6fb // fadd v27, v23, v29
+	WORD $0x4e2dd6ba // fadd v26, v21, v13
+	FMOVQ F27, 32(R5)
+	FMOVQ F26, 48(R5)
+	FMOVQ 224(R5), F14
+	FMOVQ 240(R5), F16
+	WORD $0x4e39cfae // fmla v14, v29, v25
+	WORD $0x4e34cdb0 // fmla v16, v13, v20
+	FMOVQ F14, 224(R5)
+	FMOVQ F16, 240(R5)
+	FMOVQ 96(R4), F30
+	FMOVQ 112(R4), F18
+	FMOVS 0(R7), F15
+	VDUP V15.S[0], V15.S4
+	FMOVS 0(R7), F19
+	VDUP V19.S[0], V19.S4
+	WORD $0x4eafd7d6 // fsub v22, v30, v15
+	WORD $0x4eb3d658 // fsub v24, v18, v19
+	WORD $0x4eb6f47f // fmin v31, v3, v22
+	WORD $0x4eb8f471 // fmin v17, v3, v24
+	WORD $0x4e3ff45c // fmax v28, v2, v31
+	WORD $0x4e31f44c // fmax v12, v2, v17
+	VMOV V0.B16, V23.B16
+	WORD $0x4e24cf97 // fmla v23, v28, v4
+	VMOV V0.B16, V21.B16
+	WORD $0x4e24cd95 // fmla v21, v12, v4
+	WORD $0x4ea0d6fb // fsub v27, v23, v0
+	WORD $0x4ea0d6ba // fsub v26, v21, v0
+	WORD $0x4e26cf7c // fmla v28, v27, v6
+	WORD $0x4e26cf4c // fmla v12, v26, v6
+	WORD $0x4e25cf7c // fmla v28, v27, v5
+	WORD $0x4e25cf4c // fmla v12, v26, v5
+	VMOV V8.B16, V29.B16
+	WORD $0x4e27cf9d // fmla v29, v28, v7
+	VMOV V8.B16, V13.B16
+	WORD $0x4e27cd8d // fmla v13, v12, v7
+	VMOV V9.B16, V14.B16
+	WORD $0x4e3ccfae // fmla v14, v29, v28
+	VMOV V9.B16, V16.B16
+	WORD $0x4e2ccdb0 // fmla v16, v13, v12
+	VMOV V10.B16, V30.B16
+	WORD $0x4e3ccdde // fmla v30, v14, v28
+	VMOV V10.B16, V15.B16
+	WORD $0x4e2cce0f // fmla v15, v16, v12
+	VMOV V11.B16, V18.B16
+	WORD $0x4e3ccfd2 // fmla v18, v30, v28
+	VMOV V11.B16, V19.B16
+	WORD $0x4e2ccdf3 // fmla v19, v15, v12
+	VMOV V1.B16, V22.B16
+	WORD $0x4e3cce56 // fmla v22, v18, v28
+	VMOV V1.B16, V24.B16
+	WORD $0x4e2cce78 // fmla v24, v19, v12
+	VMOV V1.B16, V31.B16
+	WORD $0x4e3ccedf // fmla v31, v22, v28
+	VMOV V1.B16, V17.B16
+	WORD $0x4e2ccf11 // fmla v17, v24, v12
+	WORD $0x4f3756fb // shl #23 v27, v23
+	WORD $0x4f3756ba // shl #23 v26, v21
+	WORD $0x6e3bdffd // fmul v29, v31, v27
+	WORD $0x6e3ade2d // fmul v13, v17, v26
+	FMOVQ F29, 96(R4)
+	FMOVQ F13, 112(R4)
+	FMOVQ 96(R5), F14
+	FMOVQ 112(R5), F16
+	WORD $0x4e3dd5de // fadd v30, v14, v29
+	WORD $0x4e2dd60f // fadd v15, v16, v13
+	FMOVQ F30, 96(R5)
+	FMOVQ F15, 112(R5)
+	FMOVQ 160(R4), F18
+	FMOVQ 176(R4), F19
+	FMOVS 0(R8), F22
+	VDUP V22.S[0], V22.S4
+	FMOVS 0(R8), F28
+	VDUP V28.S[0], V28.S4
+	WORD $0x4eb6d658 // fsub v24, v18, v22
+	WORD $0x4ebcd66c // fsub v12, v19, v28
+	WORD $0x4eb8f477 // fmin v23, v3, v24
+	WORD $0x4eacf475 // fmin v21, v3, v12
+	WORD $0x4e37f45f // fmax v31, v2, v23
+	WORD $0x4e35f45b // fmax v27, v2, v21
+	VMOV V0.B16, V17.B16
+	WORD $0x4e24cff1 // fmla v17, v31, v4
+	VMOV V0.B16, V26.B16
+	WORD $0x4e24cf7a // fmla v26, v27, v4
+	WORD $0x4ea0d62e // fsub v14, v17, v0
+	WORD $0x4ea0d75d // fsub v29, v26, v0
+	WORD $0x4e26cddf // fmla v31, v14, v6
+	WORD $0x4e26cfbb // fmla v27, v29, v6
+	WORD $0x4e25cddf // fmla v31, v14, v5
+	WORD $0x4e25cfbb // fmla v27, v29, v5
+	VMOV V8.B16, V16.B16
+	WORD $0x4e27cff0 // fmla v16, v31, v7
+	VMOV V8.B16, V13.B16
+	WORD $0x4e27cf6d // fmla v13, v27, v7
+	VMOV V9.B16, V30.B16
+	WORD $0x4e3fce1e // fmla v30, v16, v31
+	VMOV V9.B16, V15.B16
+	WORD $0x4e3bcdaf // fmla v15, v13, v27
+	VMOV V10.B16, V18.B16
+	WORD $0x4e3fcfd2 // fmla v18, v30, v31
+	VMOV V10.B16, V22.B16
+	WORD $0x4e3bcdf6 // fmla v22, v15, v27
+	VMOV V11.B16, V19.B16
+	WORD $0x4e3fce53 // fmla v19, v18, v31
+	VMOV V11.B16, V28.B16
+	WORD $0x4e3bcedc // fmla v28, v22, v27
+	VMOV V1.B16, V24.B16
+	WORD $0x4e3fce78 // fmla v24, v19, v31
+	VMOV V1.B16, V12.B16
+	WORD $0x4e3bcf8c // fmla v12, v28, v27
+	VMOV V1.B16, V23.B16
+	WORD $0x4e3fcf17 // fmla v23, v24, v31
+	VMOV V1.B16, V21.B16
+	WORD $0x4e3bcd95 // fmla v21, v12, v27
+	WORD $0x4f37562e // shl #23 v14, v17
+	WORD $0x4f37575d // shl #23 v29, v26
+	WORD $0x6e2edef0 // fmul v16, v23, v14
+	WORD $0x6e3ddead // fmul v13, v21, v29
+	FMOVQ F16, 160(R4)
+	FMOVQ F13, 176(R4)
+	FMOVQ 160(R5), F30
+	FMOVQ 176(R5), F15
+	WORD $0x4e30d7d2 // fadd v18, v30, v16
+	WORD $0x4e2dd5f6 // fadd v22, v15, v13
+	FMOVQ F18, 160(R5)
+	FMOVQ F22, 176(R5)
+	FMOVQ 288(R5), F19
+	FMOVQ 304(R5), F28
+	WORD $0x4e39ce13 // fmla v19, v16, v25
+	WORD $0x4e34cdbc // fmla v28, v13, v20
+	FMOVQ F19, 288(R5)
+	FMOVQ F28, 304(R5)
+	ADD $64, R3
+	ADD $192, R4
+	ADD $320, R5
+	SUBS $1, R2
+	BNE block
+
+next:
+	MOVD 64(R0), R13
+	ADD R13, R3
+	MOVD 72(R0), R13
+	ADD R13, R4
+	MOVD 80(R0), R13
+	ADD R13, R5
+	MOVD 88(R0), R13
+	ADD R13, R6
+	MOVD 96(R0), R13
+	ADD R13, R7
+	MOVD 104(R0), R13
+	ADD R13, R8
+	SUBS $1, R1
+	BNE row
+	RET
+
+TEXT ·deviateNEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R0
+	MOVD $constants<>(SB), R14
+	FMOVQ 224(R14), F0
+	MOVD 0(R0), R3
+	MOVD 8(R0), R4
+	MOVD 16(R0), R5
+	MOVD 24(R0), R6
+	MOVD 128(R0), R1
+
+row:
+	MOVD 136(R0), R2
+
+block:
+	FMOVQ 0(R3), F1
+	FMOVQ 16(R3), F2
+	FMOVS 0(R6), F3
+	VDUP V3.S[0], V3.S4
+	FMOVS 0(R6), F4
+	VDUP V4.S[0], V4.S4
+	WORD $0x4ea3d425 // fsub v5, v1, v3
+	WORD $0x4ea4d446 // fsub v6, v2, v4
+	FMOVQ 64(R4), F7
+	FMOVQ 80(R4), F8
+	WORD $0x4e201ca9 // and v9, v5, v0
+	WORD $0x4e201cca // and v10, v6, v0
+	WORD $0x6e291ceb // eor v11, v7, v9
+	WORD $0x6e2a1d0c // eor v12, v8, v10
+	FMOVQ 0(R5), F13
+	FMOVQ 16(R5), F14
+	WORD $0x4e25cd6d // fmla v13, v11, v5
+	WORD $0x4e26cd8e // fmla v14, v12, v6
+	FMOVQ F13, 0(R5)
+	FMOVQ F14, 16(R5)
+	FMOVQ 64(R5), F15
+	FMOVQ 80(R5), F16
+	WORD $0x4e2bd5f1 // fadd v17, v15, v11
+	WORD $0x4e2cd612 // fadd v18, v16, v12
+	FMOVQ F17, 64(R5)
+	FMOVQ F18, 80(R5)
+	FMOVQ 32(R3), F19
+	FMOVQ 48(R3), F20
+	FMOVS 0(R6), F21
+	VDUP V21.S[0], V21.S4
+	FMOVS 0(R6), F22
+	VDUP V22.S[0], V22.S4
+	WORD $0x4eb5d677 // fsub v23, v19, v21
+	WORD $0x4eb6d698 // fsub v24, v20, v22
+	FMOVQ 96(R4), F25
+	FMOVQ 112(R4), F26
+	WORD $0x4e201efb // and v27, v23, v0
+	WORD $0x4e201f1c // and v28, v24, v0
+	WORD $0x6e3b1f3d // eor v29, v25, v27
+	WORD $0x6e3c1f5e // eor v30, v26, v28
+	FMOVQ 32(R5), F31
+	FMOVQ 48(R5), F1
+	WORD $0x4e37cfbf // fmla v31, v29, v23
+	WORD $0x4e38cfc1 // fmla v1, v30, v24
+	FMOVQ F31, 32(R5)
+	FMOVQ F1, 48(R5)
+	FMOVQ 96(R5), F3
+	FMOVQ 112(R5), F2
+	WORD $0x4e3dd464 // fadd v4, v3, v29
+	WORD $0x4e3ed447 // fadd v7, v2, v30
+	FMOVQ F4, 96(R5)
+	FMOVQ F7, 112(R5)
+	ADD $64, R3
+	ADD $192, R4
+	ADD $128, R5
+	SUBS $1, R2
+	BNE block
+
+next:
+	MOVD 64(R0), R13
+	ADD R13, R3
+	MOVD 72(R0), R13
+	ADD R13, R4
+	MOVD 80(R0), R13
+	ADD R13, R5
+	MOVD 88(R0), R13
+	ADD R13, R6
+	SUBS $1, R1
+	BNE row
+	RET
+
+TEXT ·tallyBackwardNEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R0
+	MOVD $constants<>(SB), R14
+	FMOVQ 928(R14), F0
+	MOVD 0(R0), R3
+	MOVD 8(R0), R4
+	MOVD 16(R0), R5
+	MOVD 24(R0), R6
+	MOVD 32(R0), R7
+	MOVD 40(R0), R8
+	MOVD 48(R0), R9
+	MOVD 56(R0), R10
+	MOVD 128(R0), R1
+
+row:
+	MOVD 136(R0), R2
+
+block:
+	FMOVQ 0(R3), F1
+	FMOVQ 16(R3), F2
+	FMOVS 0(R5), F3
+	VDUP V3.S[0], V3.S4
+	FMOVS 0(R5), F4
+	VDUP V4.S[0], V4.S4
+	WORD $0x4ea3d425 // fsub v5, v1, v3
+	WORD $0x4ea4d446 // fsub v6, v2, v4
+	WORD $0x4e201ca7 // and v7, v5, v0
+	WORD $0x4e201cc8 // and v8, v6, v0
+	FMOVQ 0(R4), F9
+	FMOVQ 16(R4), F10
+	FMOVS 0(R6), F11
+	VDUP V11.S[0], V11.S4
+	FMOVS 0(R6), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2bdd2d // fmul v13, v9, v11
+	WORD $0x6e2cdd4e // fmul v14, v10, v12
+	FMOVS 0(R5), F15
+	VDUP V15.S[0], V15.S4
+	FMOVS 0(R5), F16
+	VDUP V16.S[0], V16.S4
+	WORD $0x4eafd431 // fsub v17, v1, v15
+	WORD $0x4eb0d452 // fsub v18, v2, v16
+	WORD $0x6e31ddb3 // fmul v19, v13, v17
+	WORD $0x6e32ddd4 // fmul v20, v14, v18
+	FMOVQ F19, 0(R4)
+	FMOVQ F20, 16(R4)
+	FMOVQ 64(R4), F21
+	FMOVQ 80(R4), F22
+	FMOVS 0(R8), F23
+	VDUP V23.S[0], V23.S4
+	FMOVS 0(R8), F24
+	VDUP V24.S[0], V24.S4
+	WORD $0x6e37deb9 // fmul v25, v21, v23
+	WORD $0x6e38deda // fmul v26, v22, v24
+	FMOVS 0(R7), F27
+	VDUP V27.S[0], V27.S4
+	FMOVS 0(R7), F28
+	VDUP V28.S[0], V28.S4
+	WORD $0x4ebbd4fd // fsub v29, v7, v27
+	WORD $0x4ebcd51e // fsub v30, v8, v28
+	WORD $0x6e3ddf3f // fmul v31, v25, v29
+	WORD $0x6e3edf43 // fmul v3, v26, v30
+	FMOVQ F31, 64(R4)
+	FMOVQ F3, 80(R4)
+	FMOVQ 128(R4), F4
+	FMOVQ 144(R4), F5
+	FMOVS 0(R10), F6
+	VDUP V6.S[0], V6.S4
+	FMOVS 0(R10), F9
+	VDUP V9.S[0], V9.S4
+	WORD $0x6e26dc8b // fmul v11, v4, v6
+	WORD $0x6e29dcaa // fmul v10, v5, v9
+	FMOVS 0(R9), F12
+	VDUP V12.S[0], V12.S4
+	FMOVS 0(R9), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4eacd430 // fsub v16, v1, v12
+	WORD $0x4eafd44d // fsub v13, v2, v15
+	WORD $0x6e30dd71 // fmul v17, v11, v16
+	WORD $0x6e2ddd4e // fmul v14, v10, v13
+	FMOVQ F17, 128(R4)
+	FMOVQ F14, 144(R4)
+	FMOVQ 32(R3), F18
+	FMOVQ 48(R3), F19
+	FMOVS 0(R5), F20
+	VDUP V20.S[0], V20.S4
+	FMOVS 0(R5), F21
+	VDUP V21.S[0], V21.S4
+	WORD $0x4eb4d657 // fsub v23, v18, v20
+	WORD $0x4eb5d676 // fsub v22, v19, v21
+	WORD $0x4e201ef8 // and v24, v23, v0
+	WORD $0x4e201ec7 // and v7, v22, v0
+	FMOVQ 32(R4), F27
+	FMOVQ 48(R4), F8
+	FMOVS 0(R6), F28
+	VDUP V28.S[0], V28.S4
+	FMOVS 0(R6), F25
+	VDUP V25.S[0], V25.S4
+	WORD $0x6e3cdf7d // fmul v29, v27, v28
+	WORD $0x6e39dd1a // fmul v26, v8, v25
+	FMOVS 0(R5), F30
+	VDUP V30.S[0], V30.S4
+	FMOVS 0(R5), F31
+	VDUP V31.S[0], V31.S4
+	WORD $0x4ebed643 // fsub v3, v18, v30
+	WORD $0x4ebfd664 // fsub v4, v19, v31
+	WORD $0x6e23dfa6 // fmul v6, v29, v3
+	WORD $0x6e24df45 // fmul v5, v26, v4
+	FMOVQ F6, 32(R4)
+	FMOVQ F5, 48(R4)
+	FMOVQ 96(R4), F9
+	FMOVQ 112(R4), F1
+	FMOVS 0(R8), F12
+	VDUP V12.S[0], V12.S4
+	FMOVS 0(R8), F2
+	VDUP V2.S[0], V2.S4
+	WORD $0x6e2cdd2f // fmul v15, v9, v12
+	WORD $0x6e22dc2b // fmul v11, v1, v2
+	FMOVS 0(R7), F16
+	VDUP V16.S[0], V16.S4
+	FMOVS 0(R7), F10
+	VDUP V10.S[0], V10.S4
+	WORD $0x4eb0d70d // fsub v13, v24, v16
+	WORD $0x4eaad4f1 // fsub v17, v7, v10
+	WORD $0x6e2dddee // fmul v14, v15, v13
+	WORD $0x6e31dd74 // fmul v20, v11, v17
+	FMOVQ F14, 96(R4)
+	FMOVQ F20, 112(R4)
+	FMOVQ 160(R4), F21
+	FMOVQ 176(R4), F23
+	FMOVS 0(R10), F22
+	VDUP V22.S[0], V22.S4
+	FMOVS 0(R10), F27
+	VDUP V27.S[0], V27.S4
+	WORD $0x6e36debc // fmul v28, v21, v22
+	WORD $0x6e3bdee8 // fmul v8, v23, v27
+	FMOVS 0(R9), F25
+	VDUP V25.S[0], V25.S4
+	FMOVS 0(R9), F30
+	VDUP V30.S[0], V30.S4
+	WORD $0x4eb9d65f // fsub v31, v18, v25
+	WORD $0x4ebed67d // fsub v29, v19, v30
+	WORD $0x6e3fdf83 // fmul v3, v28, v31
+	WORD $0x6e3ddd1a // fmul v26, v8, v29
+	FMOVQ F3, 160(R4)
+	FMOVQ F26, 176(R4)
+	ADD $64, R3
+	ADD $192, R4
+	SUBS $1, R2
+	BNE block
+
+next:
+	MOVD 64(R0), R13
+	ADD R13, R3
+	MOVD 72(R0), R13
+	ADD R13, R4
+	MOVD 80(R0), R13
+	ADD R13, R5
+	MOVD 88(R0), R13
+	ADD R13, R6
+	MOVD 96(R0), R13
+	ADD R13, R7
+	MOVD 104(R0), R13
+	ADD R13, R8
+	MOVD 112(R0), R13
+	ADD R13, R9
+	MOVD 120(R0), R13
+	ADD R13, R10
+	SUBS $1, R1
+	BNE row
+	RET
+
 TEXT ·transposeNEON(SB), NOSPLIT, $0-8
 	MOVD a+0(FP), R0
 	MOVD $constants<>(SB), R14
@@ -3124,38 +4228,38 @@ TEXT ·transposeNEON(SB), NOSPLIT, $0-8
 TEXT ·peakNEON(SB), NOSPLIT, $0-8
 	MOVD a+0(FP), R0
 	MOVD $constants<>(SB), R14
-	FMOVQ 896(R14), F0
-	FMOVQ 896(R14), F1
-	FMOVQ 896(R14), F2
-	FMOVQ 896(R14), F3
-	FMOVQ 896(R14), F4
-	FMOVQ 896(R14), F5
-	FMOVQ 896(R14), F6
-	FMOVQ 896(R14), F7
-	FMOVQ 896(R14), F8
-	FMOVQ 896(R14), F9
-	FMOVQ 896(R14), F10
-	FMOVQ 896(R14), F11
-	FMOVQ 896(R14), F12
-	FMOVQ 896(R14), F13
-	FMOVQ 896(R14), F14
-	FMOVQ 896(R14), F15
-	FMOVQ 896(R14), F16
-	FMOVQ 896(R14), F17
-	FMOVQ 896(R14), F18
-	FMOVQ 896(R14), F19
-	FMOVQ 896(R14), F20
-	FMOVQ 896(R14), F21
-	FMOVQ 896(R14), F22
-	FMOVQ 896(R14), F23
-	FMOVQ 896(R14), F24
-	FMOVQ 896(R14), F25
-	FMOVQ 896(R14), F26
-	FMOVQ 896(R14), F27
-	FMOVQ 896(R14), F28
-	FMOVQ 896(R14), F29
-	FMOVQ 896(R14), F30
-	FMOVQ 896(R14), F31
+	FMOVQ 976(R14), F0
+	FMOVQ 976(R14), F1
+	FMOVQ 976(R14), F2
+	FMOVQ 976(R14), F3
+	FMOVQ 976(R14), F4
+	FMOVQ 976(R14), F5
+	FMOVQ 976(R14), F6
+	FMOVQ 976(R14), F7
+	FMOVQ 976(R14), F8
+	FMOVQ 976(R14), F9
+	FMOVQ 976(R14), F10
+	FMOVQ 976(R14), F11
+	FMOVQ 976(R14), F12
+	FMOVQ 976(R14), F13
+	FMOVQ 976(R14), F14
+	FMOVQ 976(R14), F15
+	FMOVQ 976(R14), F16
+	FMOVQ 976(R14), F17
+	FMOVQ 976(R14), F18
+	FMOVQ 976(R14), F19
+	FMOVQ 976(R14), F20
+	FMOVQ 976(R14), F21
+	FMOVQ 976(R14), F22
+	FMOVQ 976(R14), F23
+	FMOVQ 976(R14), F24
+	FMOVQ 976(R14), F25
+	FMOVQ 976(R14), F26
+	FMOVQ 976(R14), F27
+	FMOVQ 976(R14), F28
+	FMOVQ 976(R14), F29
+	FMOVQ 976(R14), F30
+	FMOVQ 976(R14), F31
 	MOVD 136(R0), R1
 
 round:
@@ -4004,8 +5108,28 @@ DATA constants<>+880(SB)/4, $0xbe2aaaab
 DATA constants<>+884(SB)/4, $0xbe2aaaab
 DATA constants<>+888(SB)/4, $0xbe2aaaab
 DATA constants<>+892(SB)/4, $0xbe2aaaab
-DATA constants<>+896(SB)/4, $0x00000000
-DATA constants<>+900(SB)/4, $0x00000000
-DATA constants<>+904(SB)/4, $0x00000000
-DATA constants<>+908(SB)/4, $0x00000000
-GLOBL constants<>(SB), RODATA|NOPTR, $912
+DATA constants<>+896(SB)/4, $0xc61c4000
+DATA constants<>+900(SB)/4, $0xc61c4000
+DATA constants<>+904(SB)/4, $0xc61c4000
+DATA constants<>+908(SB)/4, $0xc61c4000
+DATA constants<>+912(SB)/4, $0x461c4000
+DATA constants<>+916(SB)/4, $0x461c4000
+DATA constants<>+920(SB)/4, $0x461c4000
+DATA constants<>+924(SB)/4, $0x461c4000
+DATA constants<>+928(SB)/4, $0x7fffffff
+DATA constants<>+932(SB)/4, $0x7fffffff
+DATA constants<>+936(SB)/4, $0x7fffffff
+DATA constants<>+940(SB)/4, $0x7fffffff
+DATA constants<>+944(SB)/4, $0x3d23d70a
+DATA constants<>+948(SB)/4, $0x3d23d70a
+DATA constants<>+952(SB)/4, $0x3d23d70a
+DATA constants<>+956(SB)/4, $0x3d23d70a
+DATA constants<>+960(SB)/4, $0xbf800000
+DATA constants<>+964(SB)/4, $0xbf800000
+DATA constants<>+968(SB)/4, $0xbf800000
+DATA constants<>+972(SB)/4, $0xbf800000
+DATA constants<>+976(SB)/4, $0x00000000
+DATA constants<>+980(SB)/4, $0x00000000
+DATA constants<>+984(SB)/4, $0x00000000
+DATA constants<>+988(SB)/4, $0x00000000
+GLOBL constants<>(SB), RODATA|NOPTR, $992

@@ -18,6 +18,14 @@ const (
 	bernoulli
 	gaussian
 	adamW
+	addScaled
+	addProduct
+	maximum
+	squash
+	tokenise
+	tally
+	deviate
+	tallyBackward
 	narrow
 	pairRows
 	pairAndAddRows
@@ -91,6 +99,14 @@ var operandWidths = [...][]int{
 	bernoulli:      {16, 16, 0},
 	gaussian:       {16, 16, 0},
 	adamW:          {16, 16, 16, 16, 16},
+	addScaled:      {16, 16, 16},
+	addProduct:     {16, 16, 16},
+	maximum:        {16, 16, 16},
+	squash:         {16, 16},
+	tokenise:       {16, 48, 16, 16, 16},
+	tally:          {16, 48, 80, 0, 0, 0},
+	deviate:        {16, 48, 32, 0},
+	tallyBackward:  {16, 48, 0, 0, 0, 0, 0, 0},
 	narrow:         {8, 16},
 	pairRows:       {16, 16, 16},
 	pairAndAddRows: {16, 16, 16, 16},

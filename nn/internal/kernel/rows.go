@@ -42,6 +42,17 @@ func (isa ISA) Add(dst, a, b Matrix) { isa.each(add, nil, dst, a, b) }
 // Multiply sets dst = a ⊙ b.
 func (isa ISA) Multiply(dst, a, b Matrix) { isa.each(multiply, nil, dst, a, b) }
 
+// AddScaled sets dst = a + scale·b.
+func (isa ISA) AddScaled(dst, a, b Matrix, scale float32) {
+	isa.each(addScaled, &scalars{scale}, dst, a, b)
+}
+
+// Maximum sets dst to the larger of a and b.
+func (isa ISA) Maximum(dst, a, b Matrix) { isa.each(maximum, nil, dst, a, b) }
+
+// AddProduct adds a ⊙ b to dst.
+func (isa ISA) AddProduct(dst, a, b Matrix) { isa.each(addProduct, nil, dst, a, b) }
+
 // addRows adds every row of x to sum.
 func (isa ISA) addRows(sum []float32, x Matrix) {
 	total := Matrix{sum, x.Rows, x.Cols, 0}

@@ -60,6 +60,22 @@ func twin(r routine, v *blocks, j int, s *scalars) {
 		v[0][j] = 1 + s[0]*float32(radius*math.Sin(math.Pi*(uniform(hash(random))-0.5)))
 	case adamW:
 		adamWGo(v, j, Adam{s[0], s[1], s[2], s[3], s[4], s[5], s[6]})
+	case addScaled:
+		v[0][j] = v[1][j] + s[0]*v[2][j]
+	case addProduct:
+		v[0][j] += v[1][j] * v[2][j]
+	case maximum:
+		v[0][j] = max(v[1][j], v[2][j])
+	case squash:
+		v[0][j] = Squashed(v[1][j])
+	case tokenise:
+		tokeniseGo(v, j, s[0])
+	case tally:
+		tallyGo(v, j)
+	case deviate:
+		deviateGo(v, j)
+	case tallyBackward:
+		tallyBackwardGo(v, j)
 	case narrow:
 		v[0][j/2] = pairOf(v[1][j&^1], v[1][j|1])
 	case pairAndAddRows:

@@ -1,0 +1,151 @@
+package nn
+
+import (
+	"math"
+
+	"github.com/plume-forecast/plume/nn/internal/kernel"
+)
+
+// The head writes the logarithms of the gaps between quantiles, then these.
+const (
+	headStretch = Quantiles - 1 + iota // the logarithm of a factor on every gap
+	headNudge                          // moves the quantiles
+	headLift                           // moves the mean
+	headOutputs
+)
+
+const (
+	middle                = Quantiles / 2
+	nudgeScale, liftScale = 0.3, 0.2 // in spreads
+)
+
+// plainGaps, in spreads, are about those of a Gaussian.
+var plainGaps = [Quantiles - 1]float32{0.76, 0.49, 0.35, 0.3, 0.28, 0.28, 0.3, 0.35, 0.49, 0.76}
+
+// shape must come before verdict.
+func (t *teller) shape(head kernel.Matrix) {
+	shaped := t.shaped.Slice(0, head.Rows)
+	t.Squash(shaped, head) // bounds the logarithms without flattening them
+	t.Exp(shaped, shaped)
+}
+
+func (t *teller) verdict(ballot int, head []float32) (v Verdict) {
+	votes, shaped := t.election.y.Row(ballot), t.shaped.Row(ballot)
+	spread := votes[kernel.ForSpread] * shaped[headStretch]
+	q := &v.Quantiles
+	q[middle] = votes[kernel.ForMedian] + spread*nudgeScale*head[headNudge]
+	for i := range middle {
+		q[middle+i+1] = q[middle+i] + spread*plainGaps[middle+i]*shaped[middle+i]
+		q[middle-i-1] = q[middle-i] - spread*plainGaps[middle-i-1]*shaped[middle-i-1]
+	}
+	v.Mean = votes[kernel.ForMean] + spread*liftScale*head[headLift]
+	return v
+}
+
+// verdictLoss is the last layer of a voter's training. Its inputs are the head's output and the
+// votes. It finds their gradients along with the loss itself.
+type verdictLoss struct {
+	*teller
+	fill          func(step, row int, b *Ballot)
+	share         float32 // of a ballot in its batch
+	normalise     func(v *Verdict) (ofQuantiles, ofMean float32)
+	total         float64
+	dHead, dVotes sequence
+}
+
+func (l *verdictLoss) differentiate(s shard) float64 {
+	l.done, l.gradient = s.done, s.gradient
+	l.take(s.to-s.from, func(i int, b *Ballot) uint64 {
+		l.fill(s.step, s.from+i, b)
+		return mix(s.seed, s.from+i)
+	})
+	kernel.FlushingDenormals(func() {
+		l.runShared()
+		l.runPass(0)
+	})
+	return l.total
+}
+
+// verdictScales returns what the errors of a verdict are divided by. That of the mean allows for
+// the rare large values that a skewed verdict expects, which Huber's loss would otherwise cut.
+func verdictScales(v *Verdict) (ofQuantiles, ofMean float32) {
+	q := &v.Quantiles
+	ofQuantiles = (q[Quantiles-2]-q[1])/2.5 + 0.5
+	return ofQuantiles, max(ofQuantiles, (q[Quantiles-1]-q[0])/4, 3*(v.Mean-q[middle]))
+}
+
+func (l *verdictLoss) forward(in []*value) value {
+	l.total = 0
+	l.shape(in[0].sequence.Matrix)
+	for i := range l.ballots {
+		b, head, dHead, dVotes := &l.ballots[i], in[0].sequence.Row(i), l.dHead.Row(i), l.dVotes.Row(i)
+		if b.Weight == 0 {
+			clear(dHead)
+			clear(dVotes)
+			continue
+		}
+		v := l.verdict(i, head)
+		loss, d := l.score(b, &v)
+		l.total += loss
+
+		votes, shaped := l.election.y.Row(i), l.shaped.Row(i)
+		spread := votes[kernel.ForSpread] * shaped[headStretch]
+		dMedian, dLogSpread := float32(0), d.Mean*(v.Mean-votes[kernel.ForMean])
+		for j, slope := range d.Quantiles {
+			dMedian, dLogSpread = dMedian+slope, dLogSpread+slope*(v.Quantiles[j]-votes[kernel.ForMedian])
+		}
+		var below, above float32 // the slopes of the quantiles beyond a gap
+		for j := range middle {
+			top := Quantiles - 2 - j
+			below, above = below+d.Quantiles[j], above+d.Quantiles[top+1]
+			dHead[j], dHead[top] = -below*spread*plainGaps[j]*shaped[j], above*spread*plainGaps[top]*shaped[top]
+		}
+		dHead[headStretch], dHead[headNudge], dHead[headLift] = dLogSpread, dMedian*spread*nudgeScale, d.Mean*spread*liftScale
+		for j := range headStretch + 1 {
+			dHead[j] *= kernel.SquashedSlope(head[j])
+		}
+		dVotes[kernel.ForMedian], dVotes[kernel.ForSpread], dVotes[kernel.ForMean] = dMedian, dLogSpread/votes[kernel.ForSpread], d.Mean
+	}
+	return value{}
+}
+
+// score returns a ballot's part of the loss, and its slope by each number of the verdict.
+func (l *verdictLoss) score(b *Ballot, v *Verdict) (loss float64, d Verdict) {
+	const (
+		belowFloor            = 0.05 // of a quantile's movement counts there, so that it can come back
+		tailWeight            = 2
+		pinballKnee, meanKnee = 15, 12 // in scales: larger errors count less than in proportion
+		pinballWeight         = 1.5
+		meanWeight            = 0.2
+	)
+	weight := l.share * b.Weight
+	scale, meanScale := l.normalise(v)
+	var pinball float32
+	for j, q := range v.Quantiles {
+		slope, factor := float32(QuantileLevels[j]), 2/(Quantiles*scale*pinballKnee)
+		if j == 0 || j == Quantiles-1 {
+			factor *= tailWeight
+		}
+		moves := float32(1)
+		if q < b.Floor {
+			q, moves = b.Floor+belowFloor*(q-b.Floor), belowFloor
+		}
+		if b.Target < q {
+			slope--
+		}
+		pinball += factor * slope * (b.Target - q)
+		d.Quantiles[j] = -factor * slope * moves
+	}
+	outer := weight * pinballWeight * pinballKnee
+	for j := range d.Quantiles {
+		d.Quantiles[j] *= outer / float32(math.Sqrt(float64(1+pinball*pinball)))
+	}
+	miss := (v.Mean - b.Expected) / meanScale
+	held := clamp(miss, meanKnee)
+	d.Mean = weight * meanWeight * held / meanScale
+	return float64(outer)*math.Asinh(float64(pinball)) + float64(weight*meanWeight*held*(miss-held/2)), d
+}
+
+func (l *verdictLoss) backward(in []*value, _ *value, dIn []value) {
+	dIn[0].sequence, dIn[1].sequence = l.dHead.like(in[0].sequence), l.dVotes.like(in[1].sequence)
+}
