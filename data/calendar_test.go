@@ -190,11 +190,11 @@ func TestHolidays(t *testing.T) {
 		{"JP", "2024-03-20 15:00:00", "Vernal Equinox Day"},
 		{"UK", "2024-03-29", "Good Friday"},
 		{"AU", "2024-01-26", "Australia Day"},
-		{"DE-BY", "2024-01-06", "Heilige Drei Könige"},
+		{"DE-BY", "2024-01-06", "Epiphany"},
 		{"DE", "2024-01-06", ""},
 		{"US", "17", ""},
 		{"FR", "0001-01-02", ""},
-		{"FR", "9999-12-25", "Noël"},
+		{"FR", "2100-12-25", "Christmas Day"},
 	} {
 		calendar, err := data.Holidays(c.country)
 		require.NoError(t, err)

@@ -3,18 +3,15 @@ package data
 import (
 	"context"
 	"io"
-	"math"
 	"slices"
 	"strconv"
 	"time"
 
+	"github.com/go-gota/gota/dataframe"
+
+	"github.com/plume-forecast/plume/data/internal/calendar"
 	"github.com/plume-forecast/plume/data/internal/table"
 )
-
-// FromValues returns a panel of one series, at the steps 1, 2, …. NaN is a missing value.
-func FromValues(id string, values []float64) Panel {
-	return Panel{Series: []Series{{ID: id, Timeline: Timeline{}.Shift(1), Values: values}}}
-}
 
 // FromTimes returns a panel of one series, whose times may come in any order and
 // with gaps. It finds their frequency as [Read] does. Times in UTC count as
@@ -26,7 +23,7 @@ func FromTimes(id string, times []time.Time, values []float64, opts Options) (Pa
 	layout, line := time.DateTime+".999999", 0
 	if slices.ContainsFunc(times, func(t time.Time) bool { return t.Location() != time.UTC }) {
 		layout += "-07:00"
-		if _, err := zoneNamed(times[0].Location().String()); err == nil && opts.Timezone == "" {
+		if _, err := calendar.ZoneNamed(times[0].Location().String()); err == nil && opts.Timezone == "" {
 			opts.Timezone = times[0].Location().String()
 		}
 	}
@@ -39,28 +36,16 @@ func FromTimes(id string, times []time.Time, values []float64, opts Options) (Pa
 		row.Line = line
 		return nil
 	}}
-	panel, err := (&reader{name: id, opts: opts}).readTable(context.Background(), rows)
-	panel.IDColumns = nil
-	return panel, err
+	found, err := readTable(context.Background(), rows, id, opts)
+	found.panel.IDColumns = nil
+	return found.panel, err
 }
 
-// NewPanel returns a panel of series without covariates, after checking that
-// their ids differ, that they share a frequency, and that no value is infinite.
-func NewPanel(series ...Series) (Panel, error) {
-	if len(series) == 0 {
-		return Panel{}, Invalidf("a panel needs a series")
+// FromDataFrame reads a panel from a gota data frame, as [Read] does from a file.
+func FromDataFrame(ctx context.Context, frame dataframe.DataFrame, opts Options) (Panel, Reading, error) {
+	if frame.Err != nil {
+		return Panel{}, Reading{}, Invalidf("data frame: %w", frame.Err)
 	}
-	p, seen := Panel{Series: series, Frequency: series[0].Timeline.frequency}, map[string]bool{}
-	for _, s := range series {
-		switch infinite := slices.IndexFunc(s.Values, func(x float64) bool { return math.IsInf(x, 0) }); {
-		case seen[s.ID]:
-			return Panel{}, Invalidf("two series have the id %q", s.ID)
-		case !s.Timeline.frequency.SameStep(p.Frequency):
-			return Panel{}, Invalidf("series %q has the frequency %s, but %q has %s", s.ID, s.Timeline.frequency, series[0].ID, p.Frequency)
-		case infinite >= 0:
-			return Panel{}, Invalidf("series %q is infinite at %s; use NaN for a missing value", s.ID, s.Timeline.At(infinite))
-		}
-		seen[s.ID] = true
-	}
-	return p, nil
+	found, err := readTable(ctx, table.FromFrame(frame), "data frame", opts)
+	return found.panel, found.reading, err
 }

@@ -1,10 +1,14 @@
 package data
 
 import (
+	"cmp"
 	"context"
 	"io"
-	"math"
 	"slices"
+
+	"github.com/plume-forecast/plume/data/internal/findings"
+	"github.com/plume-forecast/plume/data/internal/grid"
+	"github.com/plume-forecast/plume/data/internal/records"
 )
 
 // An Inspection is what [Inspect] found.
@@ -20,39 +24,23 @@ type Inspection struct {
 	Problems []string
 }
 
-// SeriesHealth describes one series.
-type SeriesHealth struct {
-	ID          string
-	Start, End  Time
-	Steps       int
-	Gaps        int  // steps without a row
-	Empty       int  // rows without a value
-	Duplicates  int  // rows beyond the first at their time
-	Outliers    int  // lone values far from their neighbours and from other seasons
-	Outlier     Time // the largest, if there are any
-	ConstantRun int  // the longest stretch of one value, if it is long enough to remark on
-	Behind      int  // steps from the last value to the panel's end
-	Stale       bool
-}
-
 // Inspect reads a file as [Read] does, but carries on past the faults that an
 // option mends, and examines each series. Bad cells are still errors.
 func Inspect(ctx context.Context, in io.Reader, name string, opts Options) (Inspection, error) {
-	r := &reader{name: name, opts: opts, lenient: true}
-	panel, err := r.read(ctx, in)
+	log := &findings.Log{Name: name, Lenient: true}
+	read, err := readContent(ctx, in, opts, log)
 	if err != nil {
 		return Inspection{}, err
 	}
-	found := Inspection{Reading: r.reading, Panel: panel, Season: panel.SeasonLength(), Problems: r.problems}
-	found.Suggested = r.suggest(found.Season)
-	duplicates := map[string]int{}
-	for _, key := range r.seriesKeys {
-		if n := r.duplicates[key.group]; n > 0 {
-			duplicates[r.idOf(key)] = n
-		}
+	panel := read.panel
+	found := Inspection{Reading: read.reading, Panel: panel, Season: panel.SeasonLength(), Problems: log.Problems}
+	found.Suggested = suggest(read.rows, read.grid, opts, found.Season)
+	if read.grid.Numbered {
+		found.Reading.Options.Frequency = found.Suggested.Frequency
 	}
+	duplicates := duplicatesByID(read.rows, read.grid)
 	stale, end := map[string]bool{}, panel.End()
-	for _, id := range r.reading.Stale {
+	for _, id := range found.Reading.Stale {
 		stale[id] = true
 	}
 	for _, s := range panel.Series {
@@ -62,113 +50,47 @@ func Inspect(ctx context.Context, in io.Reader, name string, opts Options) (Insp
 		h := examine(s, found.Season)
 		h.Duplicates, h.Stale = duplicates[s.ID], stale[s.ID]
 		if len(s.Values) > 0 {
-			h.Behind = max(0, s.stepsUntil(end)-s.observedAmong(len(s.Values)))
+			h.Behind = max(0, s.StepsUntil(end)-s.Observed())
 		}
 		found.Series = append(found.Series, h)
 	}
 	return found, nil
 }
 
-func (r *reader) suggest(season int) Options {
-	o := r.opts
-	o.Hints, o.Season, o.ID = Hints{}, season, r.sample.NamesOf(r.roles.ID)
+// duplicatesByID counts each series' rows beyond the first at their step. Rows that are finer than the steps are not duplicates.
+func duplicatesByID(r *records.Records, g *grid.Grid) map[string]int {
+	counts := map[string]int{}
+	for group, n := range r.Duplicates.Counts {
+		for target := 0; n > 0 && target < len(r.Targets) && !g.Combines(); target++ {
+			counts[r.IDOf(records.Key{Group: group, Target: target})] = n
+		}
+	}
+	return counts
+}
+
+// suggest returns the options with every choice and guess written in. A detected
+// schedule is left open, so that a job follows a change of opening hours.
+func suggest(r *records.Records, g *grid.Grid, o Options, season int) Options {
+	o.Hints, o.ID = Hints{}, r.Sample.NamesOf(r.Roles.ID)
+	o.Duplicates, o.Gaps, o.Decimal = r.Duplicates.Way, g.Gaps, cmp.Or(r.Marks.Guessed, o.Decimal)
+	if g.Frequency.Schedule().IsZero() {
+		o.Season = season
+	}
 	if !slices.Equal(o.Target, []string{AllTargets}) {
-		o.Target = r.sample.NamesOf(r.roles.Target)
+		o.Target = r.Sample.NamesOf(r.Roles.Target)
 	}
-	if r.times != nil {
-		o.Time = r.sample.Names[r.roles.Time[0]]
+	if r.Times != nil {
+		o.Time = r.Sample.Names[r.Roles.Time[0]]
 	}
-	if !r.calendar.numbered && r.calendar.frequency.unit != numbers {
-		o.Frequency = r.calendar.frequency.String()
+	switch {
+	case g.Numbered && !o.EveryRow:
+		o.Frequency = NoFrequency
+	case g.Combines() && o.Frequency != "": // its name may hold the month in which a year starts
+	case !g.Numbered && g.Frequency.Duration() > 0:
+		o.Frequency = g.Frequency.Unscheduled().String()
 	}
-	if r.guessedOrder {
-		o.TimeFormat = r.times.FormatOf(r.axis.order)
+	if r.Axis.GuessedOrder {
+		o.TimeFormat = r.Times.FormatOf(r.Axis.Order)
 	}
 	return o
-}
-
-func examine(s Series, season int) SeriesHealth {
-	h := SeriesHealth{ID: s.ID, Start: s.TimeAt(0), End: s.TimeAt(len(s.Values) - 1), Steps: len(s.Values)}
-	run, longest, repeats := 0, 0, 0
-	for i, x := range s.Values {
-		if s.rows.isAbsent(i) {
-			h.Gaps++
-		} else if math.IsNaN(x) {
-			h.Empty++
-		}
-		if i == 0 || x != s.Values[i-1] {
-			run = 0
-		} else {
-			repeats++
-		}
-		run++
-		longest = max(longest, run)
-	}
-	// Slow sellers repeat 0 by chance: a stretch counts only if the rest of the series makes it unlikely.
-	chance := float64(repeats-longest+2) / float64(h.Steps-longest+2)
-	if longest >= 7 && float64(h.Steps)*math.Pow(chance, float64(longest-1)) < 0.001 || longest == h.Steps && longest > 2 {
-		h.ConstantRun = longest
-	}
-	var largest int
-	if h.Outliers, largest = outliers(s.Values, season); h.Outliers > 0 {
-		h.Outlier = s.TimeAt(largest)
-	}
-	return h
-}
-
-// outliers counts the values that stick out, on one side, from both their
-// neighbours and from the same step of the seasons before and after.
-func outliers(values []float64, season int) (count, largest int) {
-	const times = 8 // the upper quartile of the changes: about nine standard deviations of normal noise
-	near, far := typicalChange(values, 1), typicalChange(values, season)
-	if near == 0 {
-		return 0, 0
-	}
-	worst := 0.0
-	for i := range values {
-		if d := protrusion(values, i, 1); d > times*min(near, max(far, near/4)) {
-			if seasonal := protrusion(values, i, season); (seasonal > times*far/2 || seasonal < 0) && d > 2*near {
-				if count++; d > worst {
-					worst, largest = d, i
-				}
-			}
-		}
-	}
-	return count, largest
-}
-
-// protrusion returns how far a value lies outside the range of those a lag before and after it, or -1 if there are none.
-func protrusion(values []float64, i, lag int) float64 {
-	low, high := math.Inf(1), math.Inf(-1)
-	for _, j := range [...]int{i - lag, i + lag} {
-		if j >= 0 && j < len(values) && !math.IsNaN(values[j]) {
-			low, high = min(low, values[j]), max(high, values[j])
-		}
-	}
-	if low > high {
-		return -1
-	}
-	return max(0, values[i]-high, low-values[i])
-}
-
-// typicalChange returns the upper quartile of the size of a sample of the changes over a lag.
-func typicalChange(values []float64, lag int) float64 {
-	const sample = 64
-	changes, n := make([]float64, 0, sample), len(values)-lag
-	for k := range max(0, min(n, sample)) {
-		// Stepping by the golden ratio keeps the sample from falling in step with a season.
-		i := k
-		if n > sample {
-			_, fraction := math.Modf(float64(k) * math.Phi)
-			i = int(fraction * float64(n))
-		}
-		if d := math.Abs(values[i+lag] - values[i]); !math.IsNaN(d) {
-			changes = append(changes, d)
-		}
-	}
-	if len(changes) < 8 {
-		return 0
-	}
-	slices.Sort(changes)
-	return changes[len(changes)*3/4]
 }

@@ -6,8 +6,10 @@ import (
 	"math"
 	"slices"
 
+	"github.com/plume-forecast/plume/data/internal/findings"
 	"github.com/plume-forecast/plume/data/internal/layout"
-	"github.com/plume-forecast/plume/data/internal/table"
+	"github.com/plume-forecast/plume/data/internal/load"
+	"github.com/plume-forecast/plume/data/internal/records"
 )
 
 // ReadPoints reads x,y points in the order of the file, leaving out those that lack
@@ -20,28 +22,27 @@ func ReadPoints(ctx context.Context, in io.Reader, name string, opts Options) (x
 	if len(opts.Target) > 1 {
 		return nil, nil, Reading{}, Invalidf("data.target: points have one target")
 	}
-	r := &reader{name: name, isPoints: true, opts: Options{Encoding: opts.Encoding, Sheet: opts.Sheet, Decimal: opts.Decimal}}
-	request := layout.Request{Points: true, Given: layout.Names{Time: opts.Time, Target: opts.Target}}
-	err = r.open(in, func(t *table.Table) error {
-		return r.load(ctx, t, func(*layout.Sample) layout.Request { return request })
-	})
-	if err == nil {
-		err = runSteps(ctx, r.groupRows, r.resolveTimes, r.checkRows, r.settleNumbers)
-	}
+	log, request := &findings.Log{Name: name}, layout.Request{Points: true, Given: layout.Names{Time: opts.Time, Target: opts.Target}}
+	opts = Options{Encoding: opts.Encoding, Sheet: opts.Sheet, Decimal: opts.Decimal, Missing: opts.Missing, Limits: opts.Limits}
+	columns, err := load.File(ctx, in, func(*layout.Sample) layout.Request { return request }, opts, log)
 	if err != nil {
 		return nil, nil, Reading{}, err
 	}
-	for row := range r.rows {
-		if a, b := r.targets[0].Values.At(row), r.targets[1].Values.At(row); !math.IsNaN(a) && !math.IsNaN(b) {
+	r, err := records.Check(columns, opts, log)
+	if err != nil {
+		return nil, nil, Reading{}, err
+	}
+	for row := range r.Rows {
+		if a, b := r.Targets[0].Values.At(row), r.Targets[1].Values.At(row); !math.IsNaN(a) && !math.IsNaN(b) {
 			x, y = append(x, a), append(y, b)
 		}
 	}
 	if len(x) == 0 {
-		return nil, nil, Reading{}, r.errorf("no row has both x and y")
+		return nil, nil, Reading{}, log.Errorf("no row has both x and y")
 	}
-	r.describeColumns()
-	r.reading.Missing = r.rows - len(x)
-	isX := func(c ColumnReading) bool { return c.Name == r.sample.Names[r.roles.Target[0]] }
-	r.reading.Columns[slices.IndexFunc(r.reading.Columns, isX)].Role = RoleTime
-	return x, y, r.reading, nil
+	reading = describeTable(r)
+	reading.Missing = r.Rows - len(x)
+	isX := func(c ColumnReading) bool { return c.Name == r.Sample.Names[r.Roles.Target[0]] }
+	reading.Columns[slices.IndexFunc(reading.Columns, isX)].Role = RoleTime
+	return x, y, reading, nil
 }

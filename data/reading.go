@@ -1,5 +1,13 @@
 package data
 
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/plume-forecast/plume/data/internal/words"
+)
+
 // A Reading says how a file was read.
 type Reading struct {
 	Name   string // of the file
@@ -10,7 +18,7 @@ type Reading struct {
 	Missing int
 
 	// Options reads a later file of the same sort in the same way: it is the
-	// caller's, with Hints filled in and without AsOf, FuturePath, SetAside and EveryRow.
+	// caller's, with Hints filled in and without AsOf, FuturePath, SetAside, EveryRow, KeepSchedule and Limits.
 	Options Options
 
 	Frequency  Frequency
@@ -35,13 +43,14 @@ type Role string
 
 // The roles of a column.
 const (
-	RoleID     Role = "id"
-	RoleTime   Role = "time"
-	RoleTarget Role = "target"
-	RolePast   Role = "past"
-	RoleFuture Role = "future"
-	RoleStatic Role = "static"
-	RoleUnused Role = "unused"
+	RoleID        Role = "id"
+	RoleTime      Role = "time"
+	RoleTarget    Role = "target"
+	RolePast      Role = "past"
+	RoleFuture    Role = "future"
+	RoleAvailable Role = "available"
+	RoleStatic    Role = "static"
+	RoleUnused    Role = "unused"
 )
 
 // A ColumnReading says how one column was read.
@@ -57,4 +66,45 @@ type ColumnReading struct {
 type SetAside struct {
 	ID     string `json:"id"`
 	Reason string `json:"reason"`
+}
+
+// Summary says in one line what was read and which columns were left unused.
+func (r Reading) Summary() string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "%s: %d rows", r.Name, r.Rows)
+	if r.Series > 0 {
+		frequency := r.Frequency.Describe()
+		if r.Options.NumbersRows() {
+			frequency = "numbered in order"
+		}
+		fmt.Fprintf(&b, ", %d series, %s, %s to %s", r.Series, frequency, r.Start, r.End)
+	}
+	if r.Missing > 0 {
+		fmt.Fprintf(&b, ", %d missing", r.Missing)
+	}
+	for _, role := range []Role{RoleID, RoleTime, RoleTarget, RolePast, RoleFuture, RoleAvailable, RoleStatic, RoleUnused} {
+		var names []string
+		remark := ""
+		for _, c := range r.Columns {
+			if c.Role == role {
+				names = append(names, c.Name)
+				remark = cmp.Or(remark, c.remark())
+			}
+		}
+		if len(names) > 0 {
+			fmt.Fprintf(&b, "; %s %s%s", role, words.List(names), remark)
+		}
+	}
+	return b.String()
+}
+
+// remark returns the part of As that records a choice between two readings.
+func (c ColumnReading) remark() string {
+	if _, how, ok := strings.Cut(c.As, "numbers with "); ok {
+		return " (" + strings.TrimPrefix(how, "a ") + ")"
+	}
+	if i := strings.LastIndex(c.As, ", "); i >= 0 && strings.HasSuffix(c.As, " first") {
+		return " (" + c.As[i+2:] + ")"
+	}
+	return ""
 }

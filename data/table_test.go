@@ -53,7 +53,7 @@ func randomPanel(t *testing.T, random *rand.Rand) data.Panel {
 	line, err := data.NewTimeline(start, frequency)
 	require.NoError(t, err)
 
-	ids := []string{"007", "7", "1e3", "NA", "=1+1", "a,b", `say "hi"`, "two\nlines", "a;b;c", "東京", "#1", "2024-01-01", "_x0041_"}
+	ids := []string{"007", "7", "1e3", "NA", "=1+1", "'=1+1", "-5", "web|cpu", "a,b", `say "hi"`, "two\nlines", "a;b;c", "東京", "#1", "2024-01-01", "_x0041_"}
 	var all []data.Series
 	for _, i := range random.Perm(len(ids))[:1+random.IntN(4)] {
 		s := data.Series{ID: ids[i], Timeline: line.Shift(random.IntN(3))}
@@ -74,7 +74,7 @@ func randomPanel(t *testing.T, random *rand.Rand) data.Panel {
 }
 
 func TestWriteThenRead(t *testing.T) {
-	for _, name := range []string{"f.csv", "f.csv.gz", "F.XLSX", "f.parquet"} {
+	for _, name := range []string{"f.csv", "f.csv.gz", "F.XLSX", "f.parquet", "f.json", "f.jsonl.gz"} {
 		for seed := range uint64(40) {
 			want := randomPanel(t, rand.New(rand.NewPCG(seed, 2)))
 			written := write(t, want, data.FormatOf(name))
@@ -88,11 +88,14 @@ func TestWriteThenRead(t *testing.T) {
 	}
 }
 
-func TestCSVKeepsIDsAndReportsDisarmFormulas(t *testing.T) {
-	for format, want := range map[data.Format]string{data.CSV: "=1+1", data.ReportCSV: "'=1+1"} {
-		records, err := csv.NewReader(strings.NewReader(write(t, data.FromValues("=1+1", []float64{-1e9 - 0.25, math.NaN()}), format))).ReadAll()
+func TestCSVGuardsOnlyWhatASpreadsheetWouldRun(t *testing.T) {
+	for id, want := range map[string]string{"=1+1": "'=1+1", "@a": "'@a", "-1+2": "'-1+2", "'=1": "''=1", "-5": "-5", "+4.5": "+4.5", "'a": "'a"} {
+		written := write(t, data.FromValues(id, []float64{-1e9 - 0.25, math.NaN(), 1}), data.CSV)
+		records, err := csv.NewReader(strings.NewReader(written)).ReadAll()
 		require.NoError(t, err)
-		assert.Equal(t, [][]string{{"unique_id", "ds", "y"}, {want, "1", "-1000000000.25"}, {want, "2", ""}}, records)
+		assert.Equal(t, [][]string{{"unique_id", "ds", "y"}, {want, "1", "-1000000000.25"}, {want, "2", ""}}, records[:3])
+		panel, _ := read(t, written, data.Options{})
+		assert.Equal(t, id, panel.Series[0].ID)
 	}
 }
 
@@ -223,6 +226,6 @@ func TestStoredPanelOfFormat1(t *testing.T) {
 	require.NoError(t, panel.UnmarshalBinary(stored))
 	assert.Equal(t, `a/x 2024-03-31 00:00:00+01:00 [1.5 NaN 3] future[[1 NaN 0 1]]; sky=["rain" "sun"]`, show(panel))
 	assert.Equal(t, "2024-03-31 03:00:00+02:00", panel.End().String())
-	stored[len("plume panel\n")]++
-	require.ErrorContains(t, panel.UnmarshalBinary(stored), "format 2")
+	stored[len("plume panel\n")] = 9
+	require.ErrorContains(t, panel.UnmarshalBinary(stored), "format 9")
 }

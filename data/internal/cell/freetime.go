@@ -141,6 +141,10 @@ func readDate(tokens []token) Stamp {
 		return dated(a, 1, 1, 12)
 	case p.count == 2 && len(a.text) == 4 && len(b.text) <= 2:
 		return dated(a, b.number, 1, 1)
+	case p.count == 2 && len(a.text) == 4 && len(b.text) == 3 && b.before == '-':
+		if f, ok := OrdinalDate(a.number, b.number); ok {
+			return Stamp{Form: YearFirst, Fields: f}
+		}
 	case p.count == 2 && len(b.text) == 4 && len(a.text) <= 2:
 		return dated(b, a.number, 1, 1)
 	case p.count < 3 || len(b.text) > 2:

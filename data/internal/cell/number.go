@@ -5,6 +5,7 @@ package cell
 import (
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -72,10 +73,43 @@ func IsMissing(s string) bool {
 		return false
 	}
 	switch strings.ToLower(s) {
-	case "", "na", "n/a", "n.a.", "nan", "-nan", "null", "none", "#n/a", "#nv", "<na>", `\n`:
+	case "", "na", "n/a", "n.a.", "nan", "-nan", "null", "none", "#n/a", "#nv", "<na>", `\n`, ".", "..", "...", ":":
 		return true
 	}
 	return false
+}
+
+// Spellings are more ways to write a missing value. A number matches in any format, so -999 matches -999.0.
+type Spellings struct {
+	texts   []string
+	numbers []float64
+}
+
+// NewSpellings returns the spellings that a user listed.
+func NewSpellings(texts []string) (s Spellings) {
+	for _, text := range texts {
+		s.texts = append(s.texts, Narrow(text))
+		if x, class := Number(text); class.IsNumber() {
+			s.numbers = append(s.numbers, x)
+		}
+	}
+	return s
+}
+
+// Blank returns "" for a cell that is one of the spellings, and else the cell.
+func (s *Spellings) Blank(text string) string {
+	if len(s.texts) > 0 && s.match(text) {
+		return ""
+	}
+	return text
+}
+
+func (s *Spellings) match(text string) bool {
+	x, class := Number(text)
+	if class.IsNumber() {
+		return slices.Contains(s.numbers, x)
+	}
+	return slices.ContainsFunc(s.texts, func(spelling string) bool { return strings.EqualFold(spelling, Narrow(text)) })
 }
 
 // simpleNumber reads digits with at most a leading minus and one mark, which is nearly every cell.

@@ -125,3 +125,9 @@ func WeekDate(year, week, weekday int) (fields [3]int, ok bool) {
 	y, w := t.ISOWeek()
 	return [3]int{t.Year(), int(t.Month()), t.Day()}, y == year && w == week
 }
+
+// OrdinalDate returns the fields of a day of the year, from 1 for 1 January.
+func OrdinalDate(year, day int) (fields [3]int, ok bool) {
+	t := time.Date(year, time.January, day, 0, 0, 0, 0, time.UTC)
+	return [3]int{year, int(t.Month()), t.Day()}, t.Year() == year && ValidDate(year, 1, 1)
+}

@@ -5,6 +5,8 @@ import (
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/plume-forecast/plume/data/internal/cell"
 )
 
 // Labels is a column of text that repeats. Codes count up in order of first appearance.
@@ -55,6 +57,14 @@ func (l *Labels) InBlocks() bool {
 		}
 	}
 	return true
+}
+
+// Unguard removes the mark that keeps a spreadsheet from running a label as a formula.
+// [Labels.MergeLookalikes] must follow.
+func (l *Labels) Unguard() {
+	for code, name := range l.Names {
+		l.Names[code] = cell.Unguard(name)
+	}
 }
 
 // MergeLookalikes gives one code, and their commonest spelling, to labels that

@@ -114,3 +114,12 @@ func (n *Numbers) IsFilled(row int) bool { return n.classes.At(row) != cell.Miss
 
 // IsEmpty reports whether every cell is missing.
 func (n *Numbers) IsEmpty() bool { return n.seen[cell.Missing] == n.Values.Len() }
+
+// IsWordy reports whether more cells are text than are numbers.
+func (n *Numbers) IsWordy() bool { return 2*n.seen[cell.Text] > n.Values.Len()-n.seen[cell.Missing] }
+
+// Clear makes a row's cell missing.
+func (n *Numbers) Clear(row int) {
+	n.Values.Set(row, math.NaN())
+	n.classes.Set(row, cell.Missing)
+}

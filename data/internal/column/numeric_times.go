@@ -96,6 +96,9 @@ func calendarMeaning(sample []float64, name string) (numericTime, bool) {
 	if named("week") {
 		meanings = append(meanings, yearAndWeek)
 	}
+	if named("date", "day", "doy") {
+		meanings = append(meanings, yearAndDay)
+	}
 	meanings = append(meanings, compact(8), compact(6), compact(10), compact(12), compact(14))
 	if math.Floor(lowest/100) != math.Floor(highest/100) {
 		meanings = append(meanings, yearAndWeek)
@@ -173,6 +176,12 @@ var (
 		f, exists := cell.WeekDate(n/100, n%100, 1)
 		key, _ := dayKey(f[0], f[1], f[2])
 		return key, ok && exists && usualYear(n/100)
+	}}
+	yearAndDay = numericTime{as: "days of the year like 2024031", read: func(x float64) (int64, bool) {
+		n, ok := whole(x)
+		f, exists := cell.OrdinalDate(n/1000, n%1000)
+		key, _ := dayKey(f[0], f[1], f[2])
+		return key, ok && exists && usualYear(n/1000)
 	}}
 	yearPointMonth = numericTime{as: "months like 2024.01", months: 1, read: func(x float64) (int64, bool) {
 		n, ok := whole(x * 100)

@@ -129,35 +129,13 @@ func (t *Times) Keys() *Chunks[int64] { return &t.packed }
 // Text returns the cell of a row that is Bad, for a message.
 func (t *Times) Text(row int) string { return t.quotes.text(row) }
 
-// Resolved is a column of times with nothing left open.
-type Resolved struct {
-	// Keys holds microseconds since 1970 on the wall clock, or step numbers times 10^Decimals, or Bad.
-	Keys     Chunks[int64]
-	Offsets  Chunks[int32] // empty, or for each row its offset or cell.NoOffset
-	Kind     Kind
-	Decimals uint8
-	Months   uint8  // the length of the periods named, if they are months or quarters
-	As       string // for the user
-}
-
-// A Kind is what a column's times are.
-type Kind uint8
-
-// The kinds of times.
-const (
-	Calendar Kind = iota
-	Steps
-	Years
-	Unix // calendar times in UTC
-)
-
 // Resolve reads the column in one of its Orders. The column's name helps to tell
 // what bare numbers are. Unless keep is set, the result takes over the column's memory.
 func (t *Times) Resolve(order Order, name string, keep bool) *Resolved {
 	for t.offsets.Len() > 0 && t.offsets.Len() < t.packed.Len() {
 		t.offsets.Append(cell.NoOffset)
 	}
-	r := &Resolved{Keys: t.packed, Offsets: t.offsets, Months: t.months, As: "times like " + t.example}
+	r := &Resolved{Keys: t.packed, Offsets: t.offsets, Months: t.months, Clock: -1, As: "times like " + t.example}
 	if keep {
 		r.Keys, r.Offsets = t.packed.clone(), t.offsets.clone()
 	}

@@ -18,3 +18,14 @@ func (inputError) Is(target error) bool { return target == Err }
 func Errorf(format string, args ...any) error {
 	return inputError{fmt.Errorf(format, args...)}
 }
+
+// ErrTooLarge matches every error made by TooLarge, as Err does.
+var ErrTooLarge = errors.New("input too large")
+
+type sizeError struct{ error }
+
+func (e sizeError) Unwrap() error      { return e.error }
+func (sizeError) Is(target error) bool { return target == ErrTooLarge }
+
+// TooLarge marks an error made by Errorf as the refusal of a size.
+func TooLarge(err error) error { return sizeError{err} }

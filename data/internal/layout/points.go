@@ -1,6 +1,9 @@
 package layout
 
-import "github.com/plume-forecast/plume/data/internal/invalid"
+import (
+	"github.com/plume-forecast/plume/data/internal/invalid"
+	"github.com/plume-forecast/plume/data/internal/words"
+)
 
 // choosePoints makes x and y the two targets.
 func (c *chooser) choosePoints() error {
@@ -20,7 +23,7 @@ func (c *chooser) choosePoints() error {
 	}
 	numbers := c.free(func(i int) bool { return c.Kinds[i] == Number && !c.isCounter(i) })
 	if len(numbers)+len(x)+len(y) != 2 && len(x)+len(y) != 2 {
-		return invalid.Errorf("points need two columns of numbers, and the columns are %s; name x with --time and y with --target", List(c.Names))
+		return invalid.Errorf("points need two columns of numbers, and the columns are %s; name x with --time and y with --target", words.List(c.Names))
 	}
 	if len(x) == 0 {
 		x, numbers = numbers[:1], numbers[1:]

@@ -6,6 +6,7 @@ import (
 
 	"github.com/plume-forecast/plume/data/internal/cell"
 	"github.com/plume-forecast/plume/data/internal/invalid"
+	"github.com/plume-forecast/plume/data/internal/words"
 )
 
 // Names holds the columns that the user named, or that an earlier file had.
@@ -21,6 +22,7 @@ type Request struct {
 	Points        bool     // the table holds x and y, which become two targets
 	NoTarget      bool     // the table holds only covariates
 	Covariates    []string // those that the table lacks are -1 in Roles
+	Available     string   // may be a covariate too
 	// Mend is called with a refusal that a guess can get past. It returns nil to accept the guess.
 	Mend func(error) error
 }
@@ -31,29 +33,41 @@ type Roles struct {
 	IDIsGuess  bool // ID holds every column of labels, and the rows must show which tell series apart
 	Time       []int
 	TimeForm   cell.Form
-	TimeJoint  string // between the cells of several time columns
+	TimeParts  []TimePart // as Time
 	Target     []int
 	Covariates []int
+	Available  int // or -1
 }
+
+// A TimePart is what one of several columns gives of a time.
+type TimePart uint8
+
+// The parts of a time.
+const (
+	FirstPart  TimePart = iota // a whole time, a date or a year
+	MonthOrDay                 // of the month
+	DayOfYear
+	TimeOfDay // a clock, or an hour
+)
 
 // TimeText returns a row's time, which may be spread over several columns.
 func (r *Roles) TimeText(cells []string) string {
-	if len(r.Time) == 1 {
-		return cells[r.Time[0]]
-	}
-	parts := make([]string, len(r.Time))
-	for i, c := range r.Time {
-		if parts[i] = cells[c]; parts[i] == "" {
+	text := cells[r.Time[0]]
+	for i := 1; i < len(r.Time); i++ {
+		switch part := cells[r.Time[i]]; {
+		case text == "" || part == "":
 			return ""
+		case r.TimeParts[i] == MonthOrDay:
+			text += "-" + part
+		case r.TimeParts[i] == DayOfYear:
+			text += "-" + "00"[min(2, len(part)-1):] + part
+		case strings.Contains(part, ":"): // a spreadsheet's date may come with a midnight of its own
+			text = strings.TrimSuffix(text, " 00:00:00") + " " + part
+		default:
+			text = strings.TrimSuffix(text, " 00:00:00") + " " + part + ":00"
 		}
 	}
-	if r.TimeJoint == " " { // a spreadsheet's date may come with a midnight of its own
-		parts[0] = strings.TrimSuffix(parts[0], " 00:00:00")
-		if !strings.Contains(parts[1], ":") {
-			parts[1] += ":00"
-		}
-	}
-	return strings.Join(parts, r.TimeJoint)
+	return text
 }
 
 type chooser struct {
@@ -66,12 +80,12 @@ type chooser struct {
 
 // Choose gives the columns their parts: first those that are named, then the rest by what they hold.
 func (s *Sample) Choose(request Request) (Roles, error) {
-	c := &chooser{Sample: s, Request: request, taken: make([]bool, len(s.Names))}
+	c := &chooser{Sample: s, Request: request, taken: make([]bool, len(s.Names)), roles: Roles{Available: -1}}
 	if request.Points {
 		err := c.choosePoints()
 		return c.roles, err
 	}
-	for _, step := range []func() error{c.takeGiven, c.takeCovariates, c.takeCustomary, c.chooseTime, c.chooseTarget, c.chooseID} {
+	for _, step := range []func() error{c.takeGiven, c.takeCovariates, c.takeAvailable, c.takeCustomary, c.chooseTime, c.chooseTarget, c.chooseID} {
 		if err := step(); err != nil {
 			return Roles{}, err
 		}
@@ -149,6 +163,21 @@ func (c *chooser) takeCovariates() error {
 	return nil
 }
 
+func (c *chooser) takeAvailable() (err error) {
+	if c.Available == "" || len(c.matches(c.Available)) == 0 {
+		return nil
+	}
+	i, err := c.find("data.available", c.Available)
+	if err != nil {
+		return err
+	}
+	if c.taken[i] && !slices.Contains(c.roles.Covariates, i) {
+		return invalid.Errorf("data.available: column %q is given two parts", c.Available)
+	}
+	c.taken[i], c.roles.Available = true, i
+	return nil
+}
+
 // takeCustomary fills open parts from an earlier file's names, else from unique_id, ds and y.
 func (c *chooser) takeCustomary() error {
 	try := func(into *[]int, choices ...[]string) error {
@@ -192,7 +221,7 @@ func (c *chooser) isCounter(i int) bool {
 	}
 	values, whole := c.numbers(i)
 	slices.Sort(values)
-	return whole && (fold(c.Names[i]) != "id" || len(slices.Compact(values)) == len(values))
+	return whole && (words.Fold(c.Names[i]) != "id" || len(slices.Compact(values)) == len(values))
 }
 
 // isCode reports whether a column's whole numbers are labels, such as store 7 or item 007.
@@ -208,7 +237,7 @@ func (c *chooser) isCode(i int) bool {
 		}
 		padded = padded || len(text) > 1 && text[0] == '0'
 	}
-	return padded || IsIDName(c.Names[i]) || i < len(c.labels) && c.labels[i]
+	return padded || IsIDName(c.Names[i]) || c.typeOf(i).Label
 }
 
 func (c *chooser) chooseTarget() error {
@@ -228,7 +257,7 @@ func (c *chooser) chooseTarget() error {
 		return c.take(&c.roles.Target, "data.target", c.NamesOf(numbers)...)
 	case len(numbers) > 1:
 		err := invalid.Errorf("the target could be any of %s; choose one with --target NAME (data.target), "+
-			"or make each a series with --target all", List(c.NamesOf(numbers)))
+			"or make each a series with --target all", words.List(c.NamesOf(numbers)))
 		if err := c.Mend(err); err != nil {
 			return err
 		}
@@ -244,7 +273,7 @@ func (c *chooser) chooseTarget() error {
 func (c *chooser) blameLastColumn() error {
 	rest := c.free(func(i int) bool { return c.Kinds[i] != Time && (c.Kinds[i] != Empty || !c.IsUnnamed(i)) })
 	if len(rest) == 0 {
-		return invalid.Errorf("there is no column of numbers to forecast; the columns are %s", List(c.Names))
+		return invalid.Errorf("there is no column of numbers to forecast; the columns are %s", words.List(c.Names))
 	}
 	c.claim(&c.roles.Target, rest[len(rest)-1])
 	return nil

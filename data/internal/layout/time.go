@@ -8,6 +8,7 @@ import (
 	"github.com/plume-forecast/plume/data/internal/cell"
 	"github.com/plume-forecast/plume/data/internal/column"
 	"github.com/plume-forecast/plume/data/internal/invalid"
+	"github.com/plume-forecast/plume/data/internal/words"
 )
 
 func (c *chooser) chooseTime() error {
@@ -17,7 +18,7 @@ func (c *chooser) chooseTime() error {
 			return invalid.Errorf("the times run along the first row; transpose the table, so that each row is a time and each column a series")
 		}
 		if len(candidates) > 1 {
-			err := invalid.Errorf("the time could be any of %s; choose one with --time NAME (data.time)", List(c.NamesOf(candidates)))
+			err := invalid.Errorf("the time could be any of %s; choose one with --time NAME (data.time)", words.List(c.NamesOf(candidates)))
 			if err := c.Mend(err); err != nil {
 				return err
 			}
@@ -52,7 +53,7 @@ func (c *chooser) timeCandidates() []int {
 		c.ofKind(Time),
 		number(func(i int, values []float64) bool { return !IsIDName(c.Names[i]) && column.LooksLikeDates(values) }),
 		func(i int) bool {
-			return spare && c.Kinds[i] == Number && isAnyOf(c.Names[i], "year 年") && c.part("month 月") >= 0
+			return spare && c.Kinds[i] == Number && isAnyOf(c.Names[i], "year 年") && (c.part(monthNames) >= 0 || c.dayOfYear() >= 0)
 		},
 		func(i int) bool {
 			return isTimeName(c.Names[i]) && (c.Kinds[i] >= Clock || spare && c.Kinds[i] == Number)
@@ -106,14 +107,41 @@ func (c *chooser) part(names string) int {
 	return -1
 }
 
-// addTimeParts joins a column of dates to one of clocks, and one of years to those of months and days.
+const monthNames = "month mo mon 月"
+
+// dayOfYear returns the free column that counts the days of the year, or -1.
+func (c *chooser) dayOfYear() int {
+	day := c.part("doy yday jday day_of_year dayofyear day_of_the_year julian_day julian")
+	if plain := c.part("day"); day < 0 && plain >= 0 {
+		if values, _ := c.numbers(plain); slices.ContainsFunc(values, func(x float64) bool { return x > 31 }) {
+			day = plain
+		}
+	}
+	return day
+}
+
+// addTimeParts joins a column of dates to one of clocks, and one of years to those of months, days and hours.
 func (c *chooser) addTimeParts() {
 	first := c.roles.Time[0]
-	if month := c.part("month 月"); month >= 0 && isAnyOf(c.Names[first], "year 年") {
-		c.roles.TimeJoint = "-"
-		c.claim(&c.roles.Time, month)
-		if day := c.part("day 日"); day >= 0 && c.Kinds[day] == Number {
-			c.claim(&c.roles.Time, day)
+	c.roles.TimeParts = []TimePart{FirstPart}
+	add := func(part TimePart, column int) bool {
+		if column < 0 || part != MonthOrDay && c.Kinds[column] == Text {
+			return false
+		}
+		c.claim(&c.roles.Time, column)
+		c.roles.TimeParts = append(c.roles.TimeParts, part)
+		return true
+	}
+	if isAnyOf(c.Names[first], "year 年") && c.Kinds[first] != Time {
+		daily := false
+		if add(MonthOrDay, c.part(monthNames)) {
+			day := c.part("day dy 日")
+			daily = day >= 0 && c.Kinds[day] == Number && add(MonthOrDay, day)
+		} else {
+			daily = add(DayOfYear, c.dayOfYear())
+		}
+		if daily && c.repeats(c.roles.Time...) {
+			add(TimeOfDay, c.part("hour hr"))
 		}
 		return
 	}
@@ -125,18 +153,23 @@ func (c *chooser) addTimeParts() {
 		clocks = []int{hour}
 	}
 	if len(clocks) == 1 && c.repeats(first) && c.isDateOnly(first) {
-		c.roles.TimeJoint = " "
-		c.claim(&c.roles.Time, clocks[0])
+		add(TimeOfDay, clocks[0])
 	}
 }
 
-func (c *chooser) repeats(i int) bool {
+// repeats reports whether two rows have the same cells in some columns.
+func (c *chooser) repeats(columns ...int) bool {
 	seen := map[string]bool{}
 	for _, row := range c.Rows {
-		if seen[row.Cell(i)] && row.Cell(i) != "" {
+		var cells []string
+		for _, i := range columns {
+			cells = append(cells, row.Cell(i))
+		}
+		key := strings.Join(cells, "\x00")
+		if seen[key] && cells[0] != "" {
 			return true
 		}
-		seen[row.Cell(i)] = true
+		seen[key] = true
 	}
 	return false
 }

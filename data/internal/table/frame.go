@@ -12,7 +12,7 @@ import (
 func FromFrame(frame dataframe.DataFrame) *Table {
 	t := &Table{Format: "data frame", Header: append([]string{}, frame.Names()...), Close: closeNothing}
 	for _, kind := range frame.Types() {
-		t.Labels = append(t.Labels, kind == series.String)
+		t.Types = append(t.Types, Type{Label: kind == series.String})
 	}
 	line := 0
 	t.Next = func(row *Row) error {

@@ -12,15 +12,15 @@ import (
 // A scanner splits delimited text into rows. Unlike encoding/csv it takes a lone
 // CR as a line end and padding around quotes, and it allocates nothing for a row.
 type scanner struct {
-	in        io.Reader
-	name      string
-	encoding  string
-	delimiter byte
-	buffer    []byte
-	text      string // the unread part of buffer
-	atEnd     bool
-	line      int // lines finished
-	consumed  int64
+	in              io.Reader
+	name            string
+	encoding        string
+	delimiter       byte
+	buffer          []byte
+	text            string // the unread part of buffer
+	atEnd           bool
+	line            int // lines finished
+	consumed, limit int64
 }
 
 // fill reads more after the unread text, which it moves to the front of the buffer.
@@ -40,10 +40,18 @@ func (s *scanner) fill() error {
 		}
 	}
 	s.text = unsafe.String(&s.buffer[0], n) // Table.Next says that rows are overwritten
-	if s.consumed > maxTextBytes {
-		return s.errorf("the text is larger than the limit of %d GB; split the file", maxTextBytes>>30)
+	if s.consumed > s.limit {
+		return tooLarge(s.name, s.limit)
 	}
 	return nil
+}
+
+// rest returns what follows the unread text.
+func (s *scanner) rest() io.Reader {
+	if s.atEnd {
+		return strings.NewReader("")
+	}
+	return s.in
 }
 
 func (s *scanner) errorf(format string, args ...any) error {

@@ -29,7 +29,7 @@ func FuzzScanner(f *testing.F) {
 		}
 		require.NoError(t, w.WriteAll(want))
 
-		s := &scanner{in: &text, delimiter: ',', buffer: make([]byte, 1+int(size))}
+		s := &scanner{in: &text, delimiter: ',', limit: maxTextBytes, buffer: make([]byte, 1+int(size))}
 		var row Row
 		for _, cells := range want {
 			require.NoError(t, s.next(&row))

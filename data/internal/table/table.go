@@ -1,9 +1,10 @@
-// Package table turns CSV, xlsx, Parquet and data frames into rows of text.
+// Package table turns CSV, JSON, xlsx, Parquet and data frames into rows of text.
 package table
 
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -19,7 +20,7 @@ const (
 	MaxColumns    = 200_000
 	maxLineBytes  = 16 << 20
 	maxTextBytes  = 16 << 30
-	maxBinaryFile = 2 << 30 // xlsx and Parquet, which are held in memory
+	maxBinaryFile = 2 << 30 // JSON, xlsx and Parquet, which are held in memory
 )
 
 // A Row is one line of a table, or several if a quoted cell has line ends.
@@ -58,7 +59,7 @@ type Table struct {
 	Format    string   // for the user, such as "CSV with semicolons"
 	Delimiter byte     // 0 unless the table is text, so that a point is known to be a decimal mark
 	Header    []string // nil if it must be found among the rows
-	Labels    []bool   // the columns that are stored as text, if the format says
+	Types     []Type   // as Header, if the format stores them
 
 	// Next fills in the next row, or returns io.EOF. The row's strings may be
 	// overwritten by the next call: clone those to keep.
@@ -66,14 +67,46 @@ type Table struct {
 	Close func() error
 }
 
+// A Type is what a format says about a column.
+type Type struct {
+	Label   bool   // it is stored as text
+	Zone    string // the place whose clock its times follow
+	Unknown string // the name of a type that cannot be read; the cells are then empty
+}
+
+// TypeOf returns the type of a column, which is zero if the format has none.
+func (t *Table) TypeOf(column int) Type {
+	if column < len(t.Types) {
+		return t.Types[column]
+	}
+	return Type{}
+}
+
 // Options holds what a file cannot say about itself.
 type Options struct {
 	Encoding string
 	Sheet    string
+	MaxBytes int64 // of the unpacked file; 0 means the usual limits
+}
+
+// limit returns the limit on bytes, given the format's usual one.
+func (o Options) limit(usual int64) int64 { return min(usual, cmp.Or(o.MaxBytes, usual)) }
+
+func tooLarge(name string, limit int64) error {
+	size := fmt.Sprint(limit, " bytes")
+	if limit%(1<<30) == 0 {
+		size = fmt.Sprint(limit>>30, " GB")
+	} else if limit%(1<<20) == 0 {
+		size = fmt.Sprint(limit>>20, " MB")
+	}
+	return invalid.TooLarge(invalid.Errorf("%s: the file, unpacked, is larger than the limit of %s; split it", name, size))
 }
 
 // Open recognises a table's format by its first bytes. Errors begin with name.
 func Open(r io.Reader, name string, opts Options) (*Table, error) {
+	if folder, ok := r.(Folder); ok {
+		return folder.open(name, opts)
+	}
 	in := bufio.NewReader(sourceReader{r})
 	packed := startsWith(in, "\x1f\x8b")
 	if packed {
@@ -99,18 +132,28 @@ func openUnpacked(in *bufio.Reader, name string, opts Options) (*Table, error) {
 		if opts.Sheet != "" {
 			return nil, invalid.Errorf("%s: data.sheet is set, but this is not a workbook", name)
 		}
-		return openText(in, name, opts.Encoding)
+		return openText(in, name, opts)
 	}
-	content, err := io.ReadAll(io.LimitReader(in, maxBinaryFile+1))
+	content, err := readWhole(in, name, opts)
+	switch {
+	case err != nil:
+		return nil, err
+	case isWorkbook:
+		return guarded(name, "xlsx", func() (*Table, error) { return openWorkbook(bytes.NewReader(content), name, opts) })
+	}
+	return guarded(name, "Parquet", func() (*Table, error) { return openParquet(bytes.NewReader(content), name, opts) })
+}
+
+func readWhole(in io.Reader, name string, opts Options) ([]byte, error) {
+	limit := opts.limit(maxBinaryFile)
+	content, err := io.ReadAll(io.LimitReader(in, limit+1))
 	switch {
 	case err != nil:
 		return nil, readError(name, err)
-	case int64(len(content)) > maxBinaryFile:
-		return nil, invalid.Errorf("%s: the file is larger than the limit of %d GB; split it", name, maxBinaryFile>>30)
-	case isWorkbook:
-		return guarded(name, "xlsx", func() (*Table, error) { return openWorkbook(bytes.NewReader(content), name, opts.Sheet) })
+	case int64(len(content)) > limit:
+		return nil, tooLarge(name, limit)
 	}
-	return guarded(name, "Parquet", func() (*Table, error) { return openParquet(bytes.NewReader(content)) })
+	return content, nil
 }
 
 func startsWith(in *bufio.Reader, magic string) bool {

@@ -5,27 +5,29 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"github.com/plume-forecast/plume/data/internal/cell"
-	"github.com/plume-forecast/plume/data/internal/invalid"
+	"github.com/plume-forecast/plume/data/internal/charset"
 )
 
 // noDelimiter never occurs in UTF-8.
 const noDelimiter = 0xff
 
-func openText(in io.Reader, name, encoding string) (*Table, error) {
-	decoder, err := Decoder(encoding)
+func openText(in io.Reader, name string, opts Options) (*Table, error) {
+	decoder, err := charset.Decoder(opts.Encoding)
 	if err != nil {
 		return nil, err
 	}
-	s := &scanner{in: transform.NewReader(in, unicode.BOMOverride(decoder)), name: name, encoding: encoding}
+	s := &scanner{in: transform.NewReader(in, unicode.BOMOverride(decoder)), name: name, encoding: opts.Encoding, limit: opts.limit(maxTextBytes)}
 	for !s.atEnd && countLineEnds(s.text) < 3 {
 		if err := s.fill(); err != nil {
 			return nil, err
 		}
+	}
+	if isJSON(s.text) {
+		return openJSON(io.MultiReader(strings.NewReader(s.text), s.rest()), name, opts)
 	}
 	if !s.readSepLine() {
 		s.delimiter = sniffDelimiter(*s)
@@ -35,22 +37,6 @@ func openText(in io.Reader, name, encoding string) (*Table, error) {
 		format = "CSV"
 	}
 	return &Table{Format: format, Delimiter: s.delimiter, Next: s.next, Close: closeNothing}, nil
-}
-
-// Decoder returns the decoder for a name from the WHATWG list, or for its Python spelling.
-func Decoder(name string) (transform.Transformer, error) {
-	if name == "" {
-		return transform.Nop, nil
-	}
-	label := strings.TrimSuffix(strings.ReplaceAll(strings.ToLower(name), "_", "-"), "-sig")
-	if alias, ok := map[string]string{"cp932": "ms932", "cp936": "gbk", "cp949": "euc-kr", "latin-1": "latin1"}[label]; ok {
-		label = alias
-	}
-	encoding, err := htmlindex.Get(label)
-	if err != nil {
-		return nil, invalid.Errorf("%q is not a known encoding; use a name such as utf-8, shift_jis, windows-1252 or utf-16le", name)
-	}
-	return encoding.NewDecoder(), nil
 }
 
 // readSepLine obeys Excel's first line "sep=;".
@@ -64,26 +50,37 @@ func (s *scanner) readSepLine() bool {
 	return true
 }
 
-// sniffDelimiter picks the delimiter that gives the most rows of one width. The
-// comma loses a tie, since it is also a decimal mark.
+// sniffDelimiter picks the delimiter that gives the most rows of one width. Of those that come
+// close, it takes the one that leaves most of the text in whole numbers and times, since an id
+// may hold another. The comma loses a tie, since it is also a decimal mark.
 func sniffDelimiter(s scanner) byte {
-	best, bestCount := byte(noDelimiter), 0
+	best, bestCount, bestValues := byte(noDelimiter), 0, 0
 	for _, delimiter := range []byte{'\t', ';', '|', ','} {
-		counts, top := map[int]int{}, 0
+		counts, top, values := map[int]int{}, 0, 0
 		for _, row := range firstRows(s, delimiter) {
 			if len(row) > 1 {
 				counts[len(row)]++
-				top = max(top, counts[len(row)])
+				top, values = max(top, counts[len(row)]), values+valueBytes(row)
 			}
 		}
-		if top > bestCount+bestCount/4 {
-			best, bestCount = delimiter, top
+		if top > bestCount+bestCount/4 || top > 0 && top+top/4 >= bestCount && values > bestValues {
+			best, bestCount, bestValues = delimiter, top, values
 		}
 	}
 	if best == ',' && commasAreInNumbers(firstRows(s, noDelimiter)) {
 		return noDelimiter
 	}
 	return best
+}
+
+// valueBytes measures the numbers and times in a row.
+func valueBytes(row []string) (n int) {
+	for _, text := range row {
+		if cell.Time(text).Form != cell.NoTime {
+			n += len(text)
+		}
+	}
+	return n
 }
 
 // firstRows splits the start of the text, leaving the caller's scanner where it was.

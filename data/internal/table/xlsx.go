@@ -1,6 +1,7 @@
 package table
 
 import (
+	"bytes"
 	"io"
 	"math"
 	"slices"
@@ -15,7 +16,6 @@ import (
 )
 
 const (
-	maxUnpackedWorkbook = 2 << 30
 	// styledRows is how many rows have their number formats examined. Below
 	// them, a column keeps the format that it last had.
 	styledRows = 2000
@@ -30,14 +30,19 @@ type workbook struct {
 	marks         []string // each column's formatted cell
 	date1904      bool
 	line          int
+	gaps          *sheetGaps
 }
 
-func openWorkbook(r io.Reader, name, sheet string) (*Table, error) {
-	file, err := excelize.OpenReader(r, excelize.Options{UnzipSizeLimit: maxUnpackedWorkbook, UnzipXMLSizeLimit: maxUnpackedWorkbook})
-	if err != nil {
+func openWorkbook(content *bytes.Reader, name string, opts Options) (*Table, error) {
+	limit := opts.limit(maxBinaryFile)
+	file, err := excelize.OpenReader(content, excelize.Options{UnzipSizeLimit: limit, UnzipXMLSizeLimit: limit})
+	if err != nil && strings.Contains(err.Error(), "unzip size exceeds") {
+		return nil, tooLarge(name, limit)
+	} else if err != nil {
 		return nil, err
 	}
-	if sheet, err = chooseSheet(file, name, sheet); err != nil {
+	sheet, err := chooseSheet(file, name, opts.Sheet)
+	if err != nil {
 		return nil, err
 	}
 	properties, err := file.GetWorkbookProps()
@@ -45,6 +50,9 @@ func openWorkbook(r io.Reader, name, sheet string) (*Table, error) {
 		return nil, err
 	}
 	w := &workbook{date1904: properties.Date1904 != nil && *properties.Date1904}
+	if w.gaps, err = findGaps(file, name, sheet); err != nil {
+		return nil, err
+	}
 	if err := markStyles(file); err != nil {
 		return nil, err
 	}
@@ -143,6 +151,9 @@ func (w *workbook) next(row *Row) (err error) {
 	if row.Cells, err = w.exact.Columns(excelize.Options{RawCellValue: true}); err != nil {
 		return err
 	}
+	if row.Cells, err = w.gaps.calculate(w.line, row.Cells); err != nil {
+		return err
+	}
 	var styled []string
 	if w.line <= styledRows && w.styled.Next() {
 		if styled, err = w.styled.Columns(); err != nil {
@@ -158,6 +169,7 @@ func (w *workbook) next(row *Row) (err error) {
 		}
 		row.Cells[c] = w.cellText(strings.TrimSpace(text), w.marks[c], c < len(styled))
 	}
+	row.Cells = w.gaps.unmerge(w.line, row.Cells)
 	for len(row.Cells) < len(w.marks) { // a sheet does not store a row's last empty cells
 		row.Cells = append(row.Cells, "")
 	}

@@ -1,0 +1,42 @@
+// Package findings collects what the steps of reading have to tell the user about one file.
+package findings
+
+import (
+	"fmt"
+
+	"github.com/plume-forecast/plume/data/internal/invalid"
+)
+
+// A Log holds the notes on a file, and words its errors.
+type Log struct {
+	Name string // of the file
+	// Lenient lets reading go on, with a guess, past a refusal that an option mends.
+	Lenient bool
+
+	Notes    []string
+	Problems []string // the refusals that were passed
+}
+
+// Errorf returns an error about the whole file.
+func (l *Log) Errorf(format string, args ...any) error {
+	return invalid.Errorf("%s: %s", l.Name, fmt.Sprintf(format, args...))
+}
+
+// ErrorAt returns an error about one line.
+func (l *Log) ErrorAt(line int, format string, args ...any) error {
+	return invalid.Errorf("%s:%d: %s", l.Name, line, fmt.Sprintf(format, args...))
+}
+
+// Notef adds a note.
+func (l *Log) Notef(format string, args ...any) {
+	l.Notes = append(l.Notes, fmt.Sprintf(format, args...))
+}
+
+// Refuse returns err, unless the log is lenient; the caller then carries on with a guess.
+func (l *Log) Refuse(err error) error {
+	if !l.Lenient {
+		return err
+	}
+	l.Problems = append(l.Problems, err.Error())
+	return nil
+}

@@ -1,0 +1,76 @@
+package records
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/plume-forecast/plume/data/internal/civil"
+	"github.com/plume-forecast/plume/data/internal/column"
+	"github.com/plume-forecast/plume/data/internal/layout"
+	"github.com/plume-forecast/plume/data/internal/words"
+	"github.com/plume-forecast/plume/data/timeseries"
+)
+
+// Duplicates says how the rows that share a step are treated.
+type Duplicates struct {
+	Way     timeseries.Duplicates
+	Guessed bool
+	Counts  []int // by group, the rows beyond the first at their step
+
+	areSteps bool // each is a step of its own
+}
+
+func checkDuplicates(r *Records, opts timeseries.Options) error {
+	r.Duplicates = Duplicates{Way: opts.Duplicates, Counts: make([]int, len(r.Groups.Keys)), areSteps: opts.EveryRow}
+	for group := range r.Groups.Keys {
+		rows := r.RowsOf(group)
+		for i := 1; i < len(rows); i++ {
+			if a, b := int(rows[i-1]), int(rows[i]); r.Axis.Keys.At(a) == r.Axis.Keys.At(b) && r.Axis.Visible(b) {
+				if err := r.Duplicate(a, b); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// Duplicate counts two rows that fall on one step, and refuses them unless the options say how to combine them.
+func (r *Records) Duplicate(first, second int) error {
+	d, key := &r.Duplicates, Key{r.Groups.Of(first), EveryTarget}
+	d.Counts[key.Group]++
+	if !d.areSteps && !d.Way.Combines() {
+		err := r.Fault(key, func() error {
+			return r.ErrorAt(max(first, second), "%s has the time %s on both line %d and line %d; set data.duplicates to sum, mean or last%s",
+				r.Subject(key.Group), r.Axis.TimeAt(first), r.Line(min(first, second)), r.Line(max(first, second)), duplicateHint(r, first))
+		})
+		if err == nil || r.Log.Refuse(err) != nil {
+			return err
+		}
+		d.Way, d.Guessed = timeseries.DuplicatesLast, true
+	}
+	// Rows that were exported twice have the same value every time.
+	if d.Guessed && d.Way == timeseries.DuplicatesLast && len(r.Targets) > 0 && r.Targets[0].Values.At(first) != r.Targets[0].Values.At(second) {
+		d.Way = timeseries.DuplicatesSum
+	}
+	return nil
+}
+
+// duplicateHint names another cause where there may be one: a change of clocks, or an id column that is not in use.
+func duplicateHint(r *Records, first int) string {
+	day, clock := civil.Split(r.Axis.Keys.At(first))
+	if r.Axis.Kind == column.Calendar && !r.Axis.Zoned() && r.Axis.Clock < 0 && civil.Weekday(day) == 6 && clock >= civil.Hour && clock < 4*civil.Hour {
+		return ", or data.timezone if the clocks went back then"
+	}
+	var candidates []string
+	used := r.Used()
+	for c, name := range r.Sample.Names {
+		if kind := r.Sample.Kinds[c]; (kind == layout.Text || kind == layout.Number) && !slices.Contains(used, c) {
+			candidates = append(candidates, name)
+		}
+	}
+	if len(candidates) == 0 {
+		return ""
+	}
+	return fmt.Sprintf(", or add to --id (data.id) if one of %s tells series apart", words.ListFirst(candidates, 5))
+}

@@ -1,0 +1,152 @@
+package records
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/plume-forecast/plume/data/internal/axis"
+	"github.com/plume-forecast/plume/data/internal/column"
+	"github.com/plume-forecast/plume/data/internal/findings"
+	"github.com/plume-forecast/plume/data/internal/layout"
+	"github.com/plume-forecast/plume/data/internal/load"
+	"github.com/plume-forecast/plume/data/internal/words"
+	"github.com/plume-forecast/plume/data/timeseries"
+)
+
+// An idChooser keeps, of the columns of labels, those that tell series apart.
+type idChooser struct {
+	*load.Columns
+	opts   timeseries.Options
+	counts []repeatCount
+}
+
+func (c *idChooser) choose(log *findings.Log) error {
+	keep := func(wanted func(i int) bool) {
+		ids, columns := c.IDs, c.Roles.ID
+		c.IDs, c.Roles.ID = nil, nil
+		for i := range ids {
+			if wanted(i) {
+				c.IDs, c.Roles.ID = append(c.IDs, ids[i]), append(c.Roles.ID, columns[i])
+			}
+		}
+	}
+	names := c.Sample.NamesOf(c.Roles.ID)
+	switch {
+	case len(names) == 0 || len(names) == 1 && c.looksLikeID(c.IDs[0], names[0]):
+		return nil
+	case c.isOneSeries():
+		// The labels are remarks, such as the weekday or the weather.
+		constant := slices.IndexFunc(c.IDs, func(l *column.Labels) bool { return len(l.Names) == 1 && !l.HasEmpty() })
+		keep(func(i int) bool { return i == constant && layout.IsIDName(names[i]) })
+		return nil
+	case len(names) == 1:
+		return nil
+	}
+	needed := c.neededIDs()
+	if keep(func(i int) bool { return needed[i] }); len(c.IDs) == 1 || c.areClearlyIDs() {
+		return nil
+	}
+	return log.Refuse(log.Errorf("any of %s could tell the series apart; choose with --id %s (data.id)",
+		words.List(names), strings.Join(c.Sample.NamesOf(c.Roles.ID), ",")))
+}
+
+// areClearlyIDs reports whether several columns of labels make one id together. A column without an id's
+// name must part many rows, or it may be a remark on some duplicates; and the user may want those combined.
+func (c *idChooser) areClearlyIDs() bool {
+	if c.Times == nil {
+		return false
+	}
+	for i, name := range c.Sample.NamesOf(c.Roles.ID) {
+		if layout.IsIDName(name) {
+			continue
+		}
+		combines := c.opts.Duplicates.Combines()
+		if combines || c.repeatsUnder(slices.Delete(slices.Clone(c.IDs), i, i+1))*10 < c.Rows {
+			return false
+		}
+	}
+	return true
+}
+
+func (c *idChooser) looksLikeID(labels *column.Labels, name string) bool {
+	return layout.IsIDName(name) && len(labels.Names) < c.Rows ||
+		!labels.HasEmpty() && len(labels.Names)*2 <= c.Rows && labels.InBlocks()
+}
+
+// divides reports whether labels split all the rows into groups of some size.
+func (c *idChooser) divides(l *column.Labels) bool {
+	return !l.HasEmpty() && len(l.Names) > 1 && len(l.Names)*2 <= c.Rows
+}
+
+// isOneSeries reports whether the rows, taken together, fill one calendar with no time repeated.
+func (c *idChooser) isOneSeries() bool {
+	if c.Times == nil {
+		return !slices.ContainsFunc(c.IDs, c.divides)
+	}
+	if c.repeatedTimes(nil, 4096) > 0 || c.repeatedTimes(nil, c.Rows) > 0 {
+		return false
+	}
+	if c.Rows > 2 && !slices.ContainsFunc(c.IDs, c.divides) {
+		return true
+	}
+	return slices.ContainsFunc(c.Times.Orders(), func(order column.Order) bool {
+		t := axis.Try(c.Columns, order, column.GroupBy(nil), c.opts)
+		return t.Diffs > 1 && t.Share() >= 0.9
+	})
+}
+
+// repeatedTimes counts those of the first n rows that have the ids and the time of an earlier one.
+func (c *idChooser) repeatedTimes(ids []*column.Labels, n int) (repeats int) {
+	n, keys, g := min(n, c.Rows), c.Times.Keys(), column.GroupBy(ids)
+	a := column.Arrange(g, n, keys, func(row int) bool { return keys.At(row) != column.Bad })
+	for i := 1; i < len(a.Rows); i++ {
+		if x, y := int(a.Rows[i-1]), int(a.Rows[i]); keys.At(x) == keys.At(y) && g.Of(x) == g.Of(y) {
+			repeats++
+		}
+	}
+	return repeats
+}
+
+// neededIDs marks the fewest columns of labels that keep times from repeating,
+// preferring the first, and any others whose names say that they are ids.
+func (c *idChooser) neededIDs() []bool {
+	needed := make([]bool, len(c.IDs))
+	for i, labels := range c.IDs {
+		needed[i] = c.divides(labels)
+	}
+	needed[0] = needed[0] || !slices.Contains(needed, true)
+	for i := len(needed) - 1; i >= 0 && c.Times != nil; i-- {
+		var others []*column.Labels
+		for j, labels := range c.IDs {
+			if needed[j] && j != i {
+				others = append(others, labels)
+			}
+		}
+		needed[i] = needed[i] && (len(others) == 0 || layout.IsIDName(c.Sample.Names[c.Roles.ID[i]]) || c.repeatsMore(others))
+	}
+	return needed
+}
+
+// A repeatCount is the number of repeated times under some columns of labels.
+type repeatCount struct {
+	ids     []*column.Labels
+	repeats int
+}
+
+// repeatsUnder is repeatedTimes for all the rows. It remembers its answers, since each one sorts them.
+func (c *idChooser) repeatsUnder(ids []*column.Labels) int {
+	for _, known := range c.counts {
+		finer := !slices.ContainsFunc(known.ids, func(l *column.Labels) bool { return !slices.Contains(ids, l) })
+		if finer && (known.repeats == 0 || len(known.ids) == len(ids)) {
+			return known.repeats
+		}
+	}
+	repeats := c.repeatedTimes(ids, c.Rows)
+	c.counts = append(c.counts, repeatCount{ids, repeats})
+	return repeats
+}
+
+// repeatsMore reports whether some columns leave more repeated times than all the columns do.
+func (c *idChooser) repeatsMore(some []*column.Labels) bool {
+	return c.repeatsUnder(some) > 0 && c.repeatsUnder(some) > c.repeatsUnder(c.IDs)
+}

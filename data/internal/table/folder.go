@@ -1,0 +1,139 @@
+package table
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/plume-forecast/plume/data/internal/invalid"
+	"github.com/plume-forecast/plume/data/internal/words"
+)
+
+// A Folder stands in for the content of a file, so that [Open] reads the Parquet parts in it as one table.
+type Folder struct{ fs.FS }
+
+// Read fails: a folder has no bytes of its own.
+func (Folder) Read([]byte) (int, error) { return 0, invalid.Errorf("it is a folder; name a file") }
+
+// Close does nothing.
+func (Folder) Close() error { return nil }
+
+// parts reads the files of a folder one after another. Folders named like store=7 add a column.
+type parts struct {
+	folder Folder
+	name   string
+	opts   Options
+	paths  []string // of the parts not yet opened
+	whole  *Table
+
+	part    *Table
+	columns []int    // by column of the whole, its index among the part's cells and values
+	values  []string // from the part's folders
+	row     Row
+	line    int
+}
+
+func (f Folder) open(name string, opts Options) (*Table, error) {
+	p := &parts{folder: f, name: name, opts: opts}
+	err := fs.WalkDir(f, ".", func(file string, entry fs.DirEntry, err error) error {
+		hidden := file != "." && strings.IndexAny(path.Base(file), "._") == 0 && !strings.Contains(path.Base(file), "=") // such as _SUCCESS
+		switch {
+		case err != nil:
+			return err
+		case file == "_delta_log" || file == ".hoodie":
+			return invalid.Errorf("the log in %s says which of the parts count; export the table as plain Parquet", file)
+		case hidden && entry.IsDir():
+			return fs.SkipDir
+		case !hidden && !entry.IsDir():
+			p.paths = append(p.paths, file)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	if len(p.paths) == 0 {
+		return nil, invalid.Errorf("%s is a folder without Parquet files; name a file", name)
+	}
+	p.whole = &Table{Format: fmt.Sprintf("Parquet in %d parts", len(p.paths)), Next: p.next, Close: func() error { return p.part.Close() }}
+	return p.whole, p.openNext()
+}
+
+func (p *parts) openNext() error {
+	file, name := p.paths[0], path.Join(p.name, p.paths[0])
+	p.paths = p.paths[1:]
+	part, err := p.openPart(file, name)
+	if err != nil {
+		return err
+	}
+	header, types := part.Header, part.Types
+	p.part, p.values, p.columns = part, nil, nil
+	for folder := range strings.SplitSeq(path.Dir(file), "/") {
+		if key, value, ok := strings.Cut(folder, "="); ok && !slices.Contains(header, key) {
+			if plain, err := url.PathUnescape(value); err == nil {
+				value = strings.TrimPrefix(plain, "__HIVE_DEFAULT_PARTITION__")
+			}
+			header, types, p.values = append(header, key), append(types, Type{}), append(p.values, value)
+		}
+	}
+	if p.whole.Header == nil {
+		p.whole.Header, p.whole.Types = header, types
+	}
+	for c, column := range p.whole.Header {
+		i := c
+		if !slices.Equal(header, p.whole.Header) {
+			i = slices.Index(header, column)
+		}
+		if i < 0 || len(header) != len(p.whole.Header) || types[i].Unknown != p.whole.Types[c].Unknown {
+			return invalid.Errorf("%s: the columns (%s) differ in name or type from those of the first part (%s)", name, words.List(header), words.List(p.whole.Header))
+		}
+		p.columns = append(p.columns, i)
+	}
+	return nil
+}
+
+func (p *parts) openPart(file, name string) (*Table, error) {
+	content, err := p.folder.Open(file)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", p.name, err)
+	}
+	defer content.Close()
+	in := bufio.NewReader(sourceReader{content})
+	if !startsWith(in, "PAR1") {
+		return nil, invalid.Errorf("%s is a folder, and %s in it is not a Parquet file; name a file, or a folder of Parquet parts", p.name, file)
+	}
+	whole, err := readWhole(in, name, p.opts)
+	if err != nil {
+		return nil, err
+	}
+	return guarded(name, "Parquet", func() (*Table, error) { return openParquet(bytes.NewReader(whole), name, p.opts) })
+}
+
+func (p *parts) next(row *Row) error {
+	err := p.part.Next(&p.row)
+	for errors.Is(err, io.EOF) && len(p.paths) > 0 {
+		if err = cmp.Or(p.part.Close(), p.openNext()); err == nil {
+			err = p.part.Next(&p.row)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	if p.line++; p.line > MaxLines {
+		return invalid.Errorf("%s: the parts have more than the limit of %d rows", p.name, MaxLines)
+	}
+	p.row.Cells = append(p.row.Cells, p.values...)
+	row.Line, row.Deliberate, row.Cells = p.line, true, row.Cells[:0]
+	for _, i := range p.columns {
+		row.Cells = append(row.Cells, p.row.Cells[i])
+	}
+	return nil
+}

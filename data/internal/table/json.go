@@ -1,0 +1,161 @@
+package table
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+	"regexp"
+	"strings"
+	"unicode/utf8"
+	"unsafe"
+
+	"github.com/parquet-go/jsonlite"
+
+	"github.com/plume-forecast/plume/data/internal/invalid"
+)
+
+var isJSON = regexp.MustCompile(`^\s*(\[\s*[{\]]|\{\s*")`).MatchString
+
+// A record is an object of a JSON file, not yet parsed, and its line.
+type record struct {
+	text string
+	line int
+}
+
+// openJSON reads an array of objects, an object on each line, or the reply to a Prometheus range query.
+func openJSON(in io.Reader, name string, opts Options) (*Table, error) {
+	content, err := readWhole(in, name, opts)
+	if err != nil {
+		return nil, err
+	}
+	if !utf8.Valid(content) {
+		return nil, invalid.Errorf("%s: the bytes are not UTF-8 text; set data.encoding, or save the file as UTF-8", name)
+	}
+	text := unsafe.String(&content[0], len(content)) // nothing changes content
+	records, err := splitRecords(text, name)
+	if err != nil {
+		return nil, err
+	}
+	if len(records) == 1 && strings.TrimSpace(text)[0] == '{' {
+		reply, err := jsonlite.Parse(records[0].text)
+		switch {
+		case err != nil:
+			return nil, invalid.Errorf("%s: cannot be read as JSON: %s", name, err.Error())
+		case isPrometheus(reply):
+			return openPrometheus(reply, name)
+		}
+		if rows := soleArray(reply); rows != "" { // as in {"data": [...]}
+			skipped := strings.Repeat("\n", strings.Count(text[:max(0, strings.Index(text, rows))], "\n"))
+			if records, err = splitRecords(skipped+rows, name); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return openRecords(records, name)
+}
+
+// splitRecords checks the syntax, and returns the values in the text or in its outermost arrays.
+func splitRecords(text, name string) (records []record, err error) {
+	decoder, line, counted := json.NewDecoder(strings.NewReader(text)), 1, 0
+	lineAt := func(offset int64) int {
+		line, counted = line+strings.Count(text[counted:offset], "\n"), int(offset)
+		return line
+	}
+	var raw json.RawMessage
+	for depth := 0; ; {
+		more, rest := decoder.More(), text[decoder.InputOffset():]
+		switch rest = strings.TrimLeft(rest, " \t\r\n"); {
+		case rest == "" && depth == 0:
+			return records, nil
+		case !more || depth == 0 && rest[0] == '[':
+			_, err = decoder.Token()
+			depth = 1 - depth
+		default:
+			if err = decoder.Decode(&raw); err == nil {
+				end := decoder.InputOffset()
+				start := end - int64(len(raw))
+				records = append(records, record{text[start:end], lineAt(start)})
+			}
+		}
+		switch at := int64(len(text) - len(strings.TrimLeft(rest, ", \t\r\n"))); {
+		case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
+			return nil, invalid.Errorf("%s:%d: the JSON is not closed; the file may be cut short", name, lineAt(at))
+		case err != nil && strings.Contains(err.Error(), "'N'"):
+			return nil, invalid.Errorf("%s:%d: cannot be read as JSON: %s; write null in place of NaN", name, lineAt(at), err.Error())
+		case err != nil:
+			return nil, invalid.Errorf("%s:%d: cannot be read as JSON: %s", name, lineAt(at), err.Error())
+		}
+	}
+}
+
+// soleArray returns an object's one member that is an array of objects, or "".
+func soleArray(object *jsonlite.Value) (text string) {
+	for _, value := range object.Object {
+		if value.Kind() == jsonlite.Array && value.Len() > 0 && value.Index(0).Kind() == jsonlite.Object {
+			if text != "" {
+				return ""
+			}
+			text = value.JSON()
+		}
+	}
+	return text
+}
+
+// openRecords makes a column of each key that any record has.
+func openRecords(records []record, name string) (*Table, error) {
+	t, columns := &Table{Format: "JSON", Header: []string{}, Close: closeNothing}, map[string]int{}
+	for _, r := range records {
+		err := r.members(name, func(key string, value *jsonlite.Value) {
+			c, known := columns[key]
+			if !known {
+				c, columns[key], t.Header, t.Types = len(columns), len(columns), append(t.Header, key), append(t.Types, Type{})
+			}
+			if value.Kind() == jsonlite.Array {
+				t.Types[c].Unknown = "array"
+			}
+		})
+		if err != nil {
+			return nil, err
+		}
+		if len(columns) > MaxColumns || int64(len(columns))*int64(len(records)) > maxTextBytes {
+			return nil, invalid.Errorf("%s:%d: the objects have too many different keys; give each row the same ones", name, r.line)
+		}
+	}
+	t.Next = func(row *Row) error {
+		if len(records) == 0 {
+			return io.EOF
+		}
+		r := records[0]
+		records = records[1:]
+		row.Line, row.Deliberate, row.Cells = r.line, true, append(row.Cells[:0], make([]string, len(columns))...)
+		return r.members(name, func(key string, value *jsonlite.Value) { row.Cells[columns[key]] = scalarText(value) })
+	}
+	return t, nil
+}
+
+// members visits a record's values. The keys of nested objects are joined with a point.
+func (r record) members(name string, visit func(key string, value *jsonlite.Value)) error {
+	object, err := jsonlite.Parse(r.text)
+	if err != nil || object.Kind() != jsonlite.Object {
+		return invalid.Errorf(`%s:%d: a row must be an object, like {"ds": "2024-01-31", "y": 7}`, name, r.line)
+	}
+	visitMembers(object, "", visit)
+	return nil
+}
+
+func visitMembers(object *jsonlite.Value, prefix string, visit func(key string, value *jsonlite.Value)) {
+	for key, value := range object.Object {
+		if value.Kind() == jsonlite.Object {
+			visitMembers(value, prefix+key+".", visit)
+		} else {
+			visit(prefix+key, value)
+		}
+	}
+}
+
+func scalarText(value *jsonlite.Value) string {
+	if value == nil || value.Kind() == jsonlite.Null || value.Kind() == jsonlite.Array {
+		return ""
+	}
+	return strings.TrimSpace(value.String())
+}

@@ -1,0 +1,129 @@
+package timeseries
+
+import (
+	"cmp"
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/plume-forecast/plume/data/internal/calendar"
+)
+
+// IsClosed reports whether a step, before or after the cutoff, is known to be closed: it
+// is marked in Closed, or lies outside Hours. The forecast of such a step is exactly 0.
+func (s Series) IsClosed(step int) bool {
+	return step >= 0 && step < len(s.Closed) && s.Closed[step] || !s.Hours.IsZero() && !s.Hours.IsOpen(s.Timeline.At(step))
+}
+
+func (s Series) everCloses() bool { return len(s.Closed) > 0 || !s.Hours.IsZero() }
+
+// WithClosed returns the series with closed as its Closed. The values of those steps
+// become missing, since they show nothing of what an open step would have had.
+func (s Series) WithClosed(closed []bool) Series {
+	s.Closed, s.Values, s.Rows.withheld = closed, slices.Clone(s.Values), slices.Clone(s.Rows.withheld)
+	for step, isClosed := range within(closed, 0, len(s.Values)) {
+		if isClosed && !math.IsNaN(s.Values[step]) {
+			if s.Values[step] = math.NaN(); !s.Rows.IsAbsent(step) {
+				s.Rows.withheld.add(step)
+			}
+		}
+	}
+	return s
+}
+
+// ownHours returns the schedule that the series' rows show, if it closes any step of its timeline.
+// A series with negative values has none: for it, 0 does not stand for nothing.
+func (s *Series) ownHours() Schedule {
+	n, absent := len(s.Values), 0
+	for _, word := range s.Rows.absent {
+		absent += bits.OnesCount64(word)
+	}
+	if absent < 3 || n == 0 || slices.ContainsFunc(s.Values, func(x float64) bool { return x < 0 }) {
+		return Schedule{}
+	}
+	line := s.Timeline.inner()
+	presence := calendar.NewPresence(line.Frequency(), line.At(0).Value(), line.At(n-1).Value(), n)
+	if presence == nil {
+		return Schedule{}
+	}
+	for step := range n {
+		if !s.Rows.IsAbsent(step) {
+			presence.Add(line.At(step).Value())
+		}
+	}
+	hours := presence.Schedule()
+	for step := 0; !hours.IsZero() && step < line.Frequency().StepsPerWeek(); step++ {
+		if !hours.IsOpen(line.At(step).Value()) {
+			return Schedule(hours)
+		}
+	}
+	return Schedule{}
+}
+
+// On returns the panel on the schedule of f, as [Series.On] does for each series.
+func (p Panel) On(f Frequency) Panel {
+	if !p.Frequency.differsInSchedule(f) {
+		return p
+	}
+	p.Frequency, p.Series = f, slices.Clone(p.Series)
+	for i, s := range p.Series {
+		p.Series[i] = s.On(f)
+	}
+	return p
+}
+
+func (f Frequency) differsInSchedule(g Frequency) bool {
+	return !f.SameStep(g) && f.Unscheduled().SameStep(g.Unscheduled())
+}
+
+// On returns the series on the schedule of f. The steps that f closes are dropped, and those
+// that it opens have no row. The series is unchanged unless f differs in its schedule alone.
+func (s Series) On(f Frequency) Series {
+	old := s
+	if !old.Timeline.Frequency().differsInSchedule(f) {
+		return s
+	}
+	s.Timeline = Timeline(old.Timeline.inner().On(f.inner()))
+	var from []int // by step, the old step at its time, or -1
+	sources := func(oldSteps int) []int {
+		n := max(0, s.StepsUntil(old.Timeline.At(oldSteps-1)))
+		for len(from) < n {
+			step, onGrid := old.Timeline.Index(s.Timeline.At(len(from)))
+			if !onGrid {
+				step = -1
+			}
+			from = append(from, step)
+		}
+		return from[:n]
+	}
+	moveAll := func(columns [][]float64) (all [][]float64) {
+		for _, values := range columns {
+			all = append(all, moved(values, sources(len(values)), math.NaN()))
+		}
+		return all
+	}
+	s.Values, s.Past, s.Future = moved(old.Values, sources(len(old.Values)), math.NaN()), moveAll(old.Past), moveAll(old.Future)
+	s.Closed, s.Hours, s.Rows = moved(old.Closed, sources(len(old.Closed)), false), cmp.Or(old.Hours, old.Timeline.Frequency().Schedule()), RowMarks{}
+	if s.Hours == f.Schedule() {
+		s.Hours = Schedule{}
+	}
+	for step, source := range sources(len(old.Values)) {
+		if source < 0 || old.Rows.IsAbsent(source) {
+			s.Rows.absent.add(step)
+		} else if old.Rows.withheld.has(source) {
+			s.Rows.withheld.add(step)
+		}
+	}
+	return s
+}
+
+// moved returns the values at the given indexes, and none for an index of -1.
+func moved[T any](values []T, sources []int, none T) []T {
+	result := slices.Repeat([]T{none}, len(sources))
+	for step, source := range sources {
+		if source >= 0 {
+			result[step] = values[source]
+		}
+	}
+	return result
+}

@@ -1,0 +1,62 @@
+package timeseries
+
+import "math"
+
+// RowMarks remembers what Values cannot show about the rows of a series, so
+// that the series can be cut as its file would be. The zero value has a row at each step.
+type RowMarks struct {
+	absent   stepSet // the steps without a row
+	withheld stepSet // the steps whose value was dropped, because they were closed
+	tail     int     // the steps after Values, up to the last row
+	masked   bool    // the last value, which is hidden here, looked unfinished
+	hidden   float64
+}
+
+// IsAbsent reports whether a step has no row.
+func (m *RowMarks) IsAbsent(step int) bool { return m.absent.has(step) }
+
+// MarkAbsent records that the steps from first up to but not including end have no row.
+func (m *RowMarks) MarkAbsent(first, end int) {
+	for step := first; step < end; step++ {
+		m.absent.add(step)
+	}
+}
+
+// Unfinished reports whether the last value was masked because the panel collapses at it.
+func (m *RowMarks) Unfinished() bool { return m.masked }
+
+// A stepSet has a bit for each step.
+type stepSet []uint64
+
+func (s stepSet) has(step int) bool { return step/64 < len(s) && s[step/64]>>(step%64)&1 != 0 }
+
+func (s *stepSet) add(step int) {
+	for len(*s) <= step/64 {
+		*s = append(*s, 0)
+	}
+	(*s)[step/64] |= 1 << (step % 64)
+}
+
+// Observed returns the number of steps up to the last value that a row gave.
+func (s Series) Observed() int { return s.observedAmong(len(s.Values)) }
+
+// rowsAmong returns the number of steps up to the last row among the first n.
+func (s *Series) rowsAmong(n int) int {
+	n = max(0, min(n, len(s.Values)+s.Rows.tail))
+	for n > 0 && s.Rows.IsAbsent(n-1) {
+		n--
+	}
+	return n
+}
+
+// observedAmong returns the number of steps up to the last value that a row gave, among the first n.
+func (s *Series) observedAmong(n int) int {
+	if s.Rows.masked && n >= len(s.Values) {
+		return len(s.Values)
+	}
+	n = max(0, min(n, len(s.Values)))
+	for n > 0 && (math.IsNaN(s.Values[n-1]) || s.Rows.IsAbsent(n-1)) && !s.Rows.withheld.has(n-1) {
+		n--
+	}
+	return n
+}
