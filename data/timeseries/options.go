@@ -121,6 +121,15 @@ type Hints struct {
 	Categorical []string `json:"categorical,omitempty"` // covariates that are categories even if all look like numbers
 }
 
+// For returns the options that read a file for a model: with the hints of its training data, and on its calendar.
+func (o Options) For(trained Frequency, hints Hints) Options {
+	o.Hints, o.KeepSchedule = hints, true
+	if schedule := trained.Schedule(); !schedule.IsZero() {
+		o.Hints.Frequency, o.Hints.Schedule = trained.Unscheduled().String(), schedule.String()
+	}
+	return o
+}
+
 // An OptionError is an option with an impossible value. It matches [ErrInvalid].
 type OptionError struct {
 	Key     string // as in a config, such as data.timezone

@@ -2,6 +2,7 @@ package config
 
 import (
 	"bytes"
+	"encoding/csv"
 	"errors"
 	"io"
 	"maps"
@@ -102,6 +103,9 @@ func syntaxError(source string, err error) error {
 // Set gives the key, such as model.dropout, a YAML value. The source, such as
 // a flag's name, is what errors about the value will point to.
 func (c *Config) Set(source, key, value string) error {
+	if items := c.commaList(key, value); len(items) > 1 {
+		return c.SetText(source, key, items...)
+	}
 	var document yaml.Node
 	err := yaml.Unmarshal([]byte(value), &document)
 	switch {
@@ -113,6 +117,18 @@ func (c *Config) Set(source, key, value string) error {
 		return c.set(source, key, &yaml.Node{Kind: yaml.ScalarNode})
 	}
 	return c.set(source, key, document.Content[0])
+}
+
+// commaList splits a value such as a,b as the flags that take lists do, if the key takes one.
+func (c *Config) commaList(key, value string) []string {
+	isList := slices.ContainsFunc(Keys(), func(k Key) bool { return k.Name == key && k.field(c).Kind() == reflect.Slice })
+	if !isList || strings.IndexAny(strings.TrimSpace(value), "[{'") == 0 {
+		return nil
+	}
+	reader := csv.NewReader(strings.NewReader(value))
+	reader.TrimLeadingSpace = true
+	items, _ := reader.Read() // what is no such list is read as YAML
+	return items
 }
 
 // SetText is like Set, but takes one value or a list of them as they stand.

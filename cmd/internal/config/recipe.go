@@ -17,6 +17,7 @@ func (c Config) Options() data.Options {
 		Frequency: d.Frequency, Season: d.Season, TimeFormat: d.TimeFormat, Timezone: d.Timezone,
 		Encoding: d.Encoding, Decimal: d.Decimal, Sheet: d.Sheet,
 		Duplicates: d.Duplicates, Gaps: d.Gaps,
+		Schedule: d.Schedule, Missing: d.Missing, Available: d.Available, Holidays: d.Holidays,
 		Past: d.Past, Future: d.Future, Static: d.Static, FuturePath: string(d.FuturePath),
 	}
 }
@@ -49,6 +50,7 @@ func FromRecipe(m forecast.Model) Config {
 			Frequency: in.Frequency, Season: in.Season, TimeFormat: in.TimeFormat, Timezone: in.Timezone,
 			Encoding: in.Encoding, Decimal: in.Decimal, Sheet: in.Sheet,
 			Duplicates: in.Duplicates, Gaps: in.Gaps,
+			Schedule: in.Schedule, Missing: in.Missing, Available: in.Available,
 			Past: in.Past, Future: in.Future, Static: in.Static, FuturePath: Path(in.FuturePath),
 			Holidays: m.Holidays, Smooth: m.Smooth,
 		},

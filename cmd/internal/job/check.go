@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -61,14 +62,15 @@ func (j *Job) inspect(ctx context.Context) (data.Inspection, error) {
 }
 
 func writeReading(w io.Writer, found data.Inspection) {
-	r := found.Reading
+	r, step := found.Reading, found.Reading.Frequency.Unscheduled()
 	writeAligned(w, [][]string{
 		{"File", r.Name},
 		{"Format", r.Format},
 		{"Rows", strconv.Itoa(r.Rows)},
 		{"Series", strconv.Itoa(r.Series)},
 		{"Times", fmt.Sprintf("%s to %s", r.Start, r.End)},
-		{"Frequency", fmt.Sprintf("%s (%s)", r.Frequency, r.Frequency.Describe())},
+		{"Frequency", fmt.Sprintf("%s (%s)", step, step.Describe())},
+		{"Schedule", cmp.Or(r.Frequency.Schedule().String(), "none")},
 		{"Season", counted(found.Season, "step")},
 	})
 	rows := [][]string{{"Column", "Role", "Read as"}}

@@ -42,7 +42,7 @@ func (j *Job) Init(ctx context.Context, location string) error {
 func usualHorizon(found data.Inspection) int {
 	const day = 24 * time.Hour
 	horizon := found.Season
-	switch step := found.Reading.Frequency.Duration(); {
+	switch step := found.Reading.Frequency.Unscheduled().Duration(); {
 	case step >= 300*day:
 		horizon = 5
 	case step >= 7*day && step < 28*day:
@@ -67,8 +67,11 @@ func suggestions(found data.Inspection) map[string]string {
 		"model.dropout":   "[0.05, 0.1]",
 		"train.seed":      "1",
 	}
-	if step := found.Reading.Frequency.Duration(); step > 0 && step < 7*24*time.Hour {
+	if step := found.Reading.Frequency.Unscheduled().Duration(); step > 0 && step < 7*24*time.Hour {
 		options["data.holidays"] = "US"
+	}
+	if schedule := found.Reading.Frequency.Schedule(); !schedule.IsZero() {
+		options["data.schedule"] = config.Inline(schedule.String())
 	}
 	var changing, fixed []string
 	for _, column := range found.Reading.Columns {

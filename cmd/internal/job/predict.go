@@ -63,7 +63,7 @@ func (j *Job) loadPredictor(ctx context.Context, location string) (*forecast.Pre
 	merged := *j
 	merged.Config = j.Config.Over(trained)
 	opts := merged.Options()
-	opts.Hints = saved.Input.Hints
+	opts = opts.For(predictor.Frequency(), saved.Input.Hints)
 	predictor, err = predictor.With(func(m *forecast.Model) {
 		*m = merged.Config.Recipe()
 		m.Input = saved.Input
