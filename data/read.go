@@ -32,12 +32,25 @@ func ReadFile(ctx context.Context, path string, opts Options) (Panel, Reading, e
 }
 
 // Folder returns what [Read] takes for a folder of Parquet parts, as Spark writes. Folders
-// within it that are named like store=7 add a column. It has no bytes of its own.
-func Folder(parts fs.FS) io.ReadCloser { return table.Folder{FS: parts} }
+// within it that are named like store=7 add a column. The paths are those of all its files, parted by slashes.
+func Folder(paths []string, content func(path string) ([]byte, error)) io.ReadCloser {
+	return table.Folder{Paths: paths, Content: content}
+}
+
+func openFolder(folder fs.FS) (io.ReadCloser, error) {
+	var paths []string
+	err := fs.WalkDir(folder, ".", func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			paths = append(paths, path)
+		}
+		return err
+	})
+	return Folder(paths, func(path string) ([]byte, error) { return fs.ReadFile(folder, path) }), err
+}
 
 func openFile(_ context.Context, path string) (io.ReadCloser, error) {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		return Folder(os.DirFS(path)), nil
+		return openFolder(os.DirFS(path))
 	}
 	file, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) {

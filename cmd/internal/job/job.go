@@ -30,7 +30,7 @@ func (j *Job) Options() data.Options {
 	// Messages and run records quote the path, so it is given without a URL's query.
 	location := opts.FuturePath
 	opts.AsOf, opts.FuturePath = j.AsOf, files.Name(location)
-	opts.Open = func(ctx context.Context, _ string) (io.ReadCloser, error) { return files.Open(ctx, location) }
+	opts.Open = func(ctx context.Context, _ string) (io.ReadCloser, error) { return files.OpenTable(ctx, location) }
 	return opts
 }
 
@@ -39,7 +39,11 @@ func (j *Job) openData(ctx context.Context) (r io.ReadCloser, name string, err e
 	if j.Config.Data.Path == "" {
 		return nil, "", data.Invalidf("no data: name a file, or - for standard input, or set data.path in the config")
 	}
-	return j.open(ctx, string(j.Config.Data.Path))
+	if location := string(j.Config.Data.Path); location != "-" {
+		r, err = files.OpenTable(ctx, location)
+		return r, files.Name(location), err
+	}
+	return j.open(ctx, "-")
 }
 
 func (j *Job) open(ctx context.Context, location string) (r io.ReadCloser, name string, err error) {

@@ -1,13 +1,11 @@
 package table
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"net/url"
 	"path"
 	"slices"
@@ -18,7 +16,10 @@ import (
 )
 
 // A Folder stands in for the content of a file, so that [Open] reads the Parquet parts in it as one table.
-type Folder struct{ fs.FS }
+type Folder struct {
+	Paths   []string // of all the files in it, parted by slashes
+	Content func(path string) ([]byte, error)
+}
 
 // Read fails: a folder has no bytes of its own.
 func (Folder) Read([]byte) (int, error) { return 0, invalid.Errorf("it is a folder; name a file") }
@@ -43,22 +44,15 @@ type parts struct {
 
 func (f Folder) open(name string, opts Options) (*Table, error) {
 	p := &parts{folder: f, name: name, opts: opts}
-	err := fs.WalkDir(f, ".", func(file string, entry fs.DirEntry, err error) error {
-		hidden := file != "." && strings.IndexAny(path.Base(file), "._") == 0 && !strings.Contains(path.Base(file), "=") // such as _SUCCESS
-		switch {
-		case err != nil:
-			return err
-		case file == "_delta_log" || file == ".hoodie":
-			return invalid.Errorf("the log in %s says which of the parts count; export the table as plain Parquet", file)
-		case hidden && entry.IsDir():
-			return fs.SkipDir
-		case !hidden && !entry.IsDir():
+	isHidden := func(name string) bool { return strings.IndexAny(name, "._") == 0 && !strings.Contains(name, "=") } // such as _SUCCESS
+	for _, file := range slices.Sorted(slices.Values(f.Paths)) {
+		names := strings.Split(file, "/")
+		if names[0] == "_delta_log" || names[0] == ".hoodie" {
+			return nil, invalid.Errorf("%s: the log in %s says which of the parts count; export the table as plain Parquet", name, names[0])
+		}
+		if !slices.ContainsFunc(names, isHidden) && !strings.HasSuffix(file, "/") {
 			p.paths = append(p.paths, file)
 		}
-		return nil
-	})
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	if len(p.paths) == 0 {
 		return nil, invalid.Errorf("%s is a folder without Parquet files; name a file", name)
@@ -68,7 +62,7 @@ func (f Folder) open(name string, opts Options) (*Table, error) {
 }
 
 func (p *parts) openNext() error {
-	file, name := p.paths[0], path.Join(p.name, p.paths[0])
+	file, name := p.paths[0], strings.TrimSuffix(p.name, "/")+"/"+p.paths[0]
 	p.paths = p.paths[1:]
 	part, err := p.openPart(file, name)
 	if err != nil {
@@ -101,20 +95,14 @@ func (p *parts) openNext() error {
 }
 
 func (p *parts) openPart(file, name string) (*Table, error) {
-	content, err := p.folder.Open(file)
+	content, err := p.folder.Content(file)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", p.name, err)
 	}
-	defer content.Close()
-	in := bufio.NewReader(sourceReader{content})
-	if !startsWith(in, "PAR1") {
+	if !bytes.HasPrefix(content, []byte("PAR1")) {
 		return nil, invalid.Errorf("%s is a folder, and %s in it is not a Parquet file; name a file, or a folder of Parquet parts", p.name, file)
 	}
-	whole, err := readWhole(in, name, p.opts)
-	if err != nil {
-		return nil, err
-	}
-	return guarded(name, "Parquet", func() (*Table, error) { return openParquet(bytes.NewReader(whole), name, p.opts) })
+	return guarded(name, "Parquet", func() (*Table, error) { return openParquet(bytes.NewReader(content), name, p.opts) })
 }
 
 func (p *parts) next(row *Row) error {
