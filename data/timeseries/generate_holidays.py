@@ -86,8 +86,8 @@ def feasts():
     return {
         "Easter": {easter(year) for year in YEARS},
         "Orthodox Easter": {easter(year, EASTER_ORTHODOX) for year in YEARS},
-        "Eid al-Fitr": first_days("SA", "Eid al-Fitr"),
-        "Eid al-Adha": first_days("SA", "Eid al-Adha"),
+        "Eid al-Fitr": first_days("TR", "Eid al-Fitr"),
+        "Eid al-Adha": first_days("TR", "Eid al-Adha"),
         "Lunar New Year": first_days("CN", r"Chinese New Year \(Spring"),
         "Diwali": indian | {day for day in first_days("SG", "Deepavali") if day.year not in {d.year for d in indian}},
     }

@@ -49,6 +49,8 @@ func openJSON(in io.Reader, name string, opts Options) (*Table, error) {
 			if records, err = splitRecords(skipped+rows, name); err != nil {
 				return nil, err
 			}
+		} else if holdsColumns(reply) {
+			return nil, invalid.Errorf(`%s: the JSON holds columns; write an object for each row, as pandas does with orient="records"`, name)
 		}
 	}
 	return openRecords(records, name)
@@ -99,6 +101,16 @@ func soleArray(object *jsonlite.Value) (text string) {
 		}
 	}
 	return text
+}
+
+// holdsColumns reports whether all of an object's members are arrays or objects.
+func holdsColumns(object *jsonlite.Value) bool {
+	for _, value := range object.Object {
+		if value.Kind() != jsonlite.Array && value.Kind() != jsonlite.Object {
+			return false
+		}
+	}
+	return true
 }
 
 // openRecords makes a column of each key that any record has.

@@ -164,7 +164,7 @@ func (w *workbook) next(row *Row) (err error) {
 		w.marks = append(w.marks, "")
 	}
 	for c, text := range row.Cells {
-		if c < len(styled) && styled[c] != "" {
+		if c < len(styled) && styled[c] != "" && !w.followsDates(c) {
 			w.marks[c] = styled[c]
 		}
 		row.Cells[c] = w.cellText(strings.TrimSpace(text), w.marks[c], c < len(styled))
@@ -174,6 +174,11 @@ func (w *workbook) next(row *Row) (err error) {
 		row.Cells = append(row.Cells, "")
 	}
 	return nil
+}
+
+// followsDates reports whether a cell is an uncalculated formula below a date, which a spreadsheet would show as one.
+func (w *workbook) followsDates(column int) bool {
+	return strings.Contains(w.marks[column], dateMark) && slices.Contains(w.gaps.formulas[w.line], column)
 }
 
 func (w *workbook) cellText(text, mark string, own bool) string {

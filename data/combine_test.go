@@ -1,0 +1,126 @@
+package data_test
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/plume-forecast/plume/data"
+)
+
+// ones writes a 1 for each day from first to last, counted from 2024-01-01.
+func ones(id string, first, last int) string {
+	return rows("", last-first+1, func(i int) string { return fmt.Sprint(id, ",", day(first+i), ",1") })
+}
+
+func TestRowsAreCombinedIntoCoarserSteps(t *testing.T) {
+	const header = "id,ds,y"
+	always := func(time.Time) bool { return true }
+	count := func(text string) string { return regexp.MustCompile(`,\d+\.5`).ReplaceAllString(text, ",100") }
+	for _, c := range []struct {
+		name, text, want string
+		opts             data.Options
+	}{
+		{"whole weeks", header + ones("a", 0, 13), "a 2024-01-07 [7 7]", data.Options{Frequency: "W"}},
+		{"part weeks", header + ones("a", 2, 24), "a 2024-01-14 [7 7]", data.Options{Frequency: "W"}},
+		{"weeks to Friday", header + ones("a", 0, 18), "a 2024-01-12 [7 7]", data.Options{Frequency: "W-FRI"}},
+		{"a late start", header + ones("a", 0, 20) + ones("b", 9, 20), "a 2024-01-07 [7 7 7]; b 2024-01-21 [7]", data.Options{Frequency: "W"}},
+		{"month starts", header + ones("a", 0, 89), "a 2024-01-01 [31 29]", data.Options{Frequency: "MS"}},
+		{"month ends", header + ones("a", 1, 90), "a 2024-02-29 [29 31]", data.Options{Frequency: "ME"}},
+		{"quarters", header + ones("a", 40, 280), "a 2024-06-30 [91 92]", data.Options{Frequency: "QE"}},
+		{"years from April", header + ones("a", 0, 500), "a 2024-04-01 [365]", data.Options{Frequency: "YS-APR"}},
+		{"a mean keeps its part", header + ones("a", 2, 9), "a 2024-01-07 [1 1]", data.Options{Frequency: "W", Duplicates: data.DuplicatesMean}},
+		{"as of midweek", header + ones("a", 0, 27), "a 2024-01-07 [7 7]", data.Options{Frequency: "W", AsOf: "2024-01-17"}},
+		{"the last as of midweek", lines(header + "|a,2024-01-02,1|a,2024-01-08,2|a,2024-01-09,3"), "a 2024-01-07 [1 2]", data.Options{Frequency: "W", Duplicates: data.DuplicatesLast, AsOf: "2024-01-08"}},
+		{"business days end on Friday", count(opening(14, 1440, weekday)), "y 2024-01-07 [500 500]", data.Options{Frequency: "W"}},
+		{"opening hours end at five", count(opening(5, 60, daytime)), "y 2024-01-01 [1100 1100 1100 1100 1100]", data.Options{Frequency: "D"}},
+		{"a date is its whole day", count(opening(5, 60, always)), "y 2024-01-01 [2400 2400]", data.Options{Frequency: "D", AsOf: "2024-01-02"}},
+		{"a part day", count(opening(5, 60, always)), "y 2024-01-01 [2400 2400]", data.Options{Frequency: "D", AsOf: "2024-01-03 22:00"}},
+		{"minutes to hours", count(opening(1, 10, always)), "y 2024-01-01 00:00:00 [600 600]", data.Options{Frequency: "h", AsOf: "2024-01-01 02:30"}},
+		{"an hour of India", column("ds", "2024-01-01T10:00+05:30", "2024-01-01T10:30+05:30"), "y 2024-01-01 10:00:00+05:30 [2]", data.Options{Frequency: "h"}},
+		{
+			"a plan by the day", "id,ds,y" + ones("a", 0, 6), "a 2024-01-07 [7] future[[NaN 0.5]]",
+			withPlan("ds,promo|2024-01-08,1|2024-01-09,0", data.Options{Frequency: "W", Future: names{"promo"}}),
+		},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			c.opts.Duplicates = cmp.Or(c.opts.Duplicates, data.DuplicatesSum)
+			panel, _ := read(t, c.text, c.opts)
+			assert.Equal(t, c.want, show(panel))
+		})
+	}
+	_, reading := read(t, header+ones("a", 2, 24), data.Options{Frequency: "W", Duplicates: data.DuplicatesSum})
+	assert.Contains(t, notes(reading), `left out of the sums: "2024-01-07", "2024-01-28"`)
+}
+
+// till writes sales at random moments from 09:00 to 18:00, until so many minutes after the start.
+func till(random *rand.Rand, perDay, minutes int) string {
+	var b strings.Builder
+	b.WriteString("time,amount\n")
+	for range perDay * 40 {
+		at := minute(random.IntN(40)*1440 + 540).Add(time.Duration(random.IntN(9*3600)) * time.Second)
+		if at.Before(minute(minutes)) {
+			fmt.Fprintf(&b, "%s,%.2f\n", at.Format(time.DateTime), 1+50*random.Float64())
+		}
+	}
+	return b.String()
+}
+
+func TestALogLosesItsLastDayOnlyIfThatIsUnfinished(t *testing.T) {
+	opts, lost := data.Options{Frequency: "D", Duplicates: data.DuplicatesSum}, 0
+	for seed := range uint64(20) {
+		random := rand.New(rand.NewPCG(seed, 8))
+		panel, _ := read(t, till(random, 30, 35*1440+13*60), opts)
+		assert.Equal(t, day(34), panel.End())
+		panel, _ = read(t, till(random, 30, 35*1440), opts)
+		lost += 35 - len(panel.Series[0].Values)
+	}
+	assert.LessOrEqual(t, lost, 3, "of 40 whole days at the ends")
+}
+
+func TestInspectProposesDaysForALog(t *testing.T) {
+	random := rand.New(rand.NewPCG(9, 9))
+	readings := rows("time,level", 300, func(i int) string {
+		return fmt.Sprintf("%s,%.2f", minute(90*i+random.IntN(80)).Format(time.DateTime), 20+5*math.Sin(float64(i)/9))
+	})
+	byMinute := regexp.MustCompile(`:\d\d,`).ReplaceAllString(till(random, 300, 10*1440), ",")
+	for text, want := range map[string]string{till(random, 20, 30*1440): "D sum zero", byMinute: "D sum zero", readings: "D mean "} {
+		found := inspect(t, text)
+		o := found.Suggested
+		assert.Equal(t, want, fmt.Sprintf("%s %s %s", o.Frequency, o.Duplicates, o.Gaps))
+		panel, _ := read(t, text, o)
+		assert.Equal(t, show(found.Panel), show(panel))
+	}
+}
+
+func TestTimesALittleOffTheirGrid(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 3))
+	scrape := func(step, phase, jitter time.Duration) string {
+		return rows("ts,y", 50, func(i int) string {
+			at := minute(0).Add(time.Duration(i+i/40)*step + phase + time.Duration(random.Int64N(int64(jitter))))
+			return fmt.Sprint(at.UnixMilli(), ",", i, ".5")
+		})
+	}
+	for _, c := range []struct {
+		text, want string
+		opts       data.Options
+	}{
+		{scrape(time.Minute, 0, 40*time.Millisecond), "min: 2024-01-01 00:51:00|", data.Options{}},
+		{scrape(time.Minute, -time.Second, 2*time.Second), "min: 2024-01-01 00:51:00|", data.Options{Frequency: "min", Duplicates: data.DuplicatesMean}},
+		{scrape(15*time.Second, 7*time.Second, 30*time.Millisecond), "15s: 2024-01-01 00:12:52|", data.Options{}},
+		{scrape(time.Hour, 30*time.Minute, 20*time.Second), "h: 2024-01-03 03:30:00|", data.Options{}},
+		{scrape(24*time.Hour, -time.Minute, 2*time.Minute), "D: 2024-02-21|", data.Options{}},
+	} {
+		panel, reading := read(t, c.text, c.opts)
+		assert.Contains(t, continuation(panel), c.want)
+		assert.Equal(t, 1, reading.Missing)
+	}
+	assert.Contains(t, refusal(t, scrape(time.Minute, 0, 50*time.Second), data.Options{}), "irregular")
+}
