@@ -111,7 +111,7 @@ func TestIntervalsNestAndFewErrorsAreNoted(t *testing.T) {
 
 func TestCRPSIsItsIntegral(t *testing.T) {
 	for _, counts := range []bool{false, true} {
-		f := forecast.Forecast{Mean: []float64{3}, VarDropout: []float64{1}, VarMembers: []float64{1}, VarNoise: []float64{4}, Counts: counts, Spread: 1}
+		f := forecast.Forecast{Mean: []float64{3}, VarDropout: []float64{1}, VarMembers: []float64{1}, VarNoise: []float64{4}, Counts: counts}
 		for _, y := range []float64{-1, 0, 2, 9} {
 			const width = 0.002
 			integral := 0.0

@@ -91,42 +91,6 @@ func TestForecastFollowsUnits(t *testing.T) {
 	}
 }
 
-func TestMembersTrainApartAndResume(t *testing.T) {
-	panel, m := waves(t, 4, 100), tiny()
-	m.Steps, m.Pretrain = 130, 5
-	plan, err := m.Plan(t.Context(), panel)
-	if err != nil {
-		t.Fatal(err)
-	}
-	stop := errors.New("stopped")
-	members := make([]*forecast.Member, plan.Members())
-	for i := range members {
-		var checkpoint []byte
-		var trained *forecast.Member
-		for err = stop; errors.Is(err, stop); { // dies after every checkpoint
-			trained, err = plan.TrainMember(t.Context(), i, forecast.Checkpoints{Resume: checkpoint, Save: func(c []byte) error {
-				checkpoint = c
-				return stop
-			}})
-		}
-		if err != nil {
-			t.Fatal(err)
-		}
-		encoded, err := trained.MarshalBinary()
-		members[i] = new(forecast.Member)
-		if err = errors.Join(err, members[i].UnmarshalBinary(encoded)); err != nil {
-			t.Fatal(err)
-		}
-	}
-	assembled, err := plan.Assemble(members)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if !bytes.Equal(saved(t, assembled), saved(t, fit(t, m, panel))) {
-		t.Error("members that were stopped and resumed give another model")
-	}
-}
-
 func TestUnfamiliarWindowIsLessCertain(t *testing.T) {
 	m := tiny()
 	m.Steps, m.Hidden, m.Passes = 300, []int{24}, nil

@@ -1,123 +1,108 @@
 package forecast
 
 import (
-	"archive/zip"
-	"bytes"
-	"crypto/sha256"
-	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"io"
-	"strings"
+	"strconv"
 
-	"github.com/plume-forecast/plume/data"
-)
-
-// A model file is a zip of two uncompressed entries, so nothing in it is larger than the
-// file. Its comment, which ends the file, is the SHA-256 of all the bytes before.
-const (
-	formatVersion = 1
-	manifestEntry = "manifest.json"
-	weightsEntry  = "weights.safetensors"
-	checksumSize  = 2 * sha256.Size
-	maxFileSize   = 1 << 30
+	"github.com/plume-forecast/plume/forecast/internal/family"
+	"github.com/plume-forecast/plume/forecast/internal/modelfile"
+	"github.com/plume-forecast/plume/forecast/internal/newitem"
+	"github.com/plume-forecast/plume/nn"
 )
 
 // Save writes everything needed to predict. The same predictor gives the same bytes.
 func (p *Predictor) Save(w io.Writer) error {
-	manifest, err := json.MarshalIndent(p.manifest(), "", " ")
+	stored, err := p.fitted.Encode()
 	if err != nil {
 		return err
 	}
-	weights, err := encodeTensors(p.tensors())
-	if err != nil {
-		return err
+	manifest := modelfile.Manifest{
+		Family: p.family, Model: p.model.stored(), Input: p.model.Input, Frequency: p.frequency, Season: p.season,
+		Groups: map[string]modelfile.Group1{}, Curves: p.curves, State: stored.State,
 	}
-	file, err := pack(manifest, weights)
-	if err != nil {
-		return err
+	for key, group := range p.groups {
+		manifest.Groups[key] = modelfile.Group1(group)
 	}
-	_, err = w.Write(file)
-	return err
-}
-
-func pack(manifest, weights []byte) ([]byte, error) {
-	var buffer bytes.Buffer
-	archive := zip.NewWriter(&buffer)
-	add := func(name string, content []byte) error {
-		entry, err := archive.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Store})
-		if err == nil {
-			_, err = entry.Write(content)
-		}
-		return err
-	}
-	err := errors.Join(add(manifestEntry, manifest), add(weightsEntry, weights),
-		archive.SetComment(strings.Repeat("0", checksumSize)), archive.Close())
-	if err != nil {
-		return nil, err
-	}
-	body := buffer.Bytes()[:buffer.Len()-checksumSize]
-	return append(body, checksum(body)...), nil
-}
-
-func checksum(body []byte) string {
-	sum := sha256.Sum256(body)
-	return hex.EncodeToString(sum[:])
+	return modelfile.Write(w, manifest, stored.Tensors)
 }
 
 // Load reads what [Predictor.Save] wrote, in this or an earlier release. It runs nothing
 // from the file, and allocates in proportion to its size.
 func Load(r io.Reader) (*Predictor, error) {
-	file, err := io.ReadAll(io.LimitReader(r, maxFileSize+1))
+	manifest, tensors, err := modelfile.Read(r)
 	if err != nil {
 		return nil, err
 	}
-	if len(file) > maxFileSize {
-		return nil, data.Invalidf("not a plume model file: it is over the limit of %d MB", maxFileSize>>20)
-	}
-	if !bytes.HasPrefix(file, []byte("PK")) || !bytes.Contains(file[:min(len(file), 256)], []byte(manifestEntry)) {
-		return nil, data.Invalidf("not a plume model file, or only the start of one; `plume train` makes one")
-	}
-	manifest, weights, err := unpack(file)
+	p, err := restore(manifest, tensors)
 	if err != nil {
-		return nil, data.Invalidf("the model file is truncated or damaged (%v); copy or train it again", err)
-	}
-	var header struct {
-		Format int `json:"format"`
-	}
-	if json.Unmarshal(manifest, &header) == nil && header.Format > formatVersion {
-		return nil, data.Invalidf("the model file has format version %d, newer than this plume's %d; upgrade plume",
-			header.Format, formatVersion)
-	}
-	if body := file[:max(len(file)-checksumSize, 0)]; checksum(body) != string(file[len(body):]) {
-		return nil, data.Invalidf("the model file was altered or damaged: its checksum does not match; copy or train it again")
-	}
-	p, err := decode(manifest, weights)
-	if err != nil {
-		return nil, data.Invalidf("the model file is not valid (%v); train it again", err)
+		return nil, modelfile.Invalid(err)
 	}
 	return p, nil
 }
 
-func unpack(file []byte) (manifest, weights []byte, err error) {
-	size := int64(len(file))
-	archive, err := zip.NewReader(bytes.NewReader(file), size)
-	if err != nil {
-		return nil, nil, err
+// restore checks all of a file's content, and builds its predictor.
+func restore(manifest modelfile.Manifest, tensors []nn.Tensor) (*Predictor, error) {
+	m, err := storedModel(manifest.Model)
+	m.Input = manifest.Input
+	if err = errors.Join(err, m.Validate()); err != nil {
+		return nil, err
 	}
-	entry := func(name string) ([]byte, error) {
-		for _, f := range archive.File {
-			start, err := f.DataOffset()
-			inside := err == nil && start >= 0 && start <= size && f.CompressedSize64 <= uint64(size-start)
-			if f.Name == name && f.Method == zip.Store && inside {
-				return file[start:][:f.CompressedSize64], nil
-			}
-		}
-		return nil, errors.New("it has no uncompressed " + name)
+	p := &Predictor{
+		model: m.withDefaults(), frequency: manifest.Frequency, season: manifest.Season,
+		family: manifest.Family, groups: newitem.Groups{}, curves: manifest.Curves,
 	}
-	if manifest, err = entry(manifestEntry); err != nil {
-		return nil, nil, err
+	rebuilds := m.Task == TaskReconstruct
+	sound := families[p.family] != nil && p.season >= 1 && p.season <= maxSeason && (m.Horizon > 0 || rebuilds) &&
+		(p.family == modelfile.Autoencoder) == rebuilds && (p.family != modelfile.Baseline) == m.Kind.Network()
+	for key, group := range manifest.Groups {
+		p.groups[key], sound = newitem.Group(group), sound && group.Variance >= 0
 	}
-	weights, err = entry(weightsEntry)
-	return manifest, weights, err
+	if !sound {
+		return nil, errors.New("its manifest contradicts itself")
+	}
+	if p.fitted, err = families[p.family].Decode(p.settings(), family.Stored{State: manifest.State, Tensors: tensors}); err != nil {
+		return nil, err
+	}
+	return p, p.checkHorizon()
+}
+
+// stored returns the model's settings as a file holds them.
+func (m Model) stored() modelfile.Settings {
+	s := modelfile.Settings{Settings1: modelfile.Settings1{
+		Horizon: m.Horizon, Levels: m.Levels, Calibration: string(m.Calibration), Kind: string(m.Kind), Task: string(m.Task),
+		Dropout: m.Dropout, DropoutOn: retyped[string](m.DropoutOn), Noise: string(m.Noise), Passes: m.Passes,
+		Variance: string(m.Variance), Likelihood: string(m.Likelihood), Hidden: m.Hidden, Window: m.Window, Patch: m.Patch,
+		Holidays: m.Holidays, Smooth: m.Smooth, Degree: m.Degree, Alpha: m.Alpha, Beta: m.Beta,
+		Steps: m.Steps, Epochs: m.Epochs, Pretrain: m.Pretrain, Batch: m.Batch, LearningRate: m.LearningRate,
+		Precision: string(m.Precision), Seed: m.Seed,
+	}}
+	if m.Minimum != nil {
+		s.Minimum = strconv.FormatFloat(*m.Minimum, 'g', -1, 64)
+	}
+	return s
+}
+
+// storedModel undoes [Model.stored].
+func storedModel(s modelfile.Settings) (m Model, err error) {
+	m = Model{
+		Horizon: s.Horizon, Levels: s.Levels, Calibration: Calibration(s.Calibration), Kind: Kind(s.Kind), Task: Task(s.Task),
+		Dropout: s.Dropout, DropoutOn: retyped[Site](s.DropoutOn), Noise: Noise(s.Noise), Passes: s.Passes,
+		Variance: Variance(s.Variance), Likelihood: Likelihood(s.Likelihood), Hidden: s.Hidden, Window: s.Window, Patch: s.Patch,
+		Holidays: s.Holidays, Smooth: s.Smooth, Degree: s.Degree, Alpha: s.Alpha, Beta: s.Beta,
+		Steps: s.Steps, Epochs: s.Epochs, Pretrain: s.Pretrain, Batch: s.Batch, LearningRate: s.LearningRate,
+		Precision: Precision(s.Precision), Seed: s.Seed,
+	}
+	if s.Minimum != "" {
+		m.Minimum = new(float64)
+		*m.Minimum, err = strconv.ParseFloat(s.Minimum, 64)
+	}
+	return m, err
+}
+
+func retyped[To, From ~string](names []From) (all []To) {
+	for _, name := range names {
+		all = append(all, To(name))
+	}
+	return all
 }

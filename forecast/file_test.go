@@ -10,6 +10,7 @@ import (
 
 	"github.com/plume-forecast/plume/data"
 	"github.com/plume-forecast/plume/forecast"
+	"github.com/plume-forecast/plume/forecast/internal/modelfile"
 )
 
 func TestSavedModelPredictsTheSame(t *testing.T) {
@@ -53,12 +54,12 @@ func TestDamagedFileIsRefused(t *testing.T) {
 	refuse(file[:len(file)/2], "truncated")
 	refuse([]byte("ds,y\n1,2\n"), "not a plume model")
 	refuse(bytes.Replace(file, []byte(`"horizon": 2`), []byte(`"horizon": 1`), 1), "checksum")
-	refuse(bytes.Replace(file, []byte(`"format": 1`), []byte(`"format": 2`), 1), "upgrade plume")
+	refuse(bytes.Replace(file, []byte(`"format": 2`), []byte(`"format": 3`), 1), "upgrade plume")
 }
 
 // FuzzLoad gives each file a right checksum, so that it reaches the checks behind that one.
 func FuzzLoad(f *testing.F) {
-	manifest, weights, err := forecast.Unpack(smallFile(f))
+	manifest, weights, err := modelfile.Unpack(smallFile(f))
 	if err != nil {
 		f.Fatal(err)
 	}
@@ -66,7 +67,7 @@ func FuzzLoad(f *testing.F) {
 	f.Add(bytes.Replace(manifest, []byte("[\n   2\n"), []byte("[2048,2048"), 1), weights)
 	panel := waves(f, 1, 40)
 	f.Fuzz(func(t *testing.T, manifest, weights []byte) {
-		file, err := forecast.Pack(manifest, weights)
+		file, err := modelfile.Pack(manifest, weights)
 		if err != nil {
 			t.Fatal(err)
 		}

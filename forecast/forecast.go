@@ -3,14 +3,19 @@ package forecast
 import (
 	"math"
 
-	"gonum.org/v1/gonum/stat/distuv"
-
 	"github.com/plume-forecast/plume/data"
-	"github.com/plume-forecast/plume/forecast/internal/count"
+	"github.com/plume-forecast/plume/forecast/internal/distribution"
+	"github.com/plume-forecast/plume/forecast/internal/ensemble"
+	"github.com/plume-forecast/plume/forecast/internal/family"
+	"github.com/plume-forecast/plume/forecast/internal/random"
 )
 
-// A Forecast is the predictive distribution of one series at each step of the horizon.
-// All its slices are indexed by step.
+// A Forecast is the predictive distribution of one series at each step of the horizon. Its
+// means, variances, bands, quantiles, CDF, CRPS and samples all describe that one distribution,
+// calibrated and cut at the minimum. Its slices are indexed by step, and are there to be read.
+//
+// A Forecast from [New], or written as a literal, is the Gaussian of its means and variances
+// or, once Counts is set, the negative binomial.
 type Forecast struct {
 	ID       string
 	Keys     []string      // the id columns apart, when there are several
@@ -23,137 +28,16 @@ type Forecast struct {
 	VarNoise   []float64  // the rest; all of a baseline's variance
 	Intervals  []Interval // by rising level; each holds the one before
 
-	// Counts says that the distribution is a negative binomial, with whole-number bounds,
-	// whose variance is SD² times Spread. Otherwise it is the Gaussian with Mean and SD.
-	Counts bool
-	Spread float64
-	// Minimum is below no mean, bound or sample; -Inf where there is none.
-	Minimum float64
+	Counts  bool    // every quantile, bound and sample is a whole number
+	Minimum float64 // no value is below it; -Inf where there is none
 
-	whole bool // bounds and samples are whole numbers, as a fallback's are for counts
-	paths pathModel
+	form *family.Form
 }
 
 // An Interval is a band that should hold Level percent of outcomes.
 type Interval struct {
 	Level  float64
 	Lo, Hi []float64
-}
-
-// newForecast returns a forecast of zeros for the steps that follow the series.
-func newForecast(s data.Series, horizon int, levels []float64) Forecast {
-	block := make([]float64, horizon*(4+2*len(levels)))
-	next := func() (part []float64) {
-		part, block = block[:horizon:horizon], block[horizon:]
-		return part
-	}
-	f := Forecast{
-		ID: s.ID, Keys: s.Keys, Timeline: s.Timeline.Shift(len(s.Values)),
-		Mean: next(), VarDropout: next(), VarMembers: next(), VarNoise: next(),
-		Intervals: make([]Interval, len(levels)), Spread: 1, Minimum: math.Inf(-1),
-	}
-	for i, level := range levels {
-		f.Intervals[i] = Interval{Level: level, Lo: next(), Hi: next()}
-	}
-	return f
-}
-
-// SD returns the root of the sum of the three variances at a step.
-func (f Forecast) SD(step int) float64 { return math.Sqrt(f.variance(step)) }
-
-func (f Forecast) variance(step int) float64 {
-	return f.VarDropout[step] + f.VarMembers[step] + f.VarNoise[step]
-}
-
-// CDF returns the probability that the value at a step is at most y.
-func (f Forecast) CDF(step int, y float64) float64 {
-	if f.Counts {
-		return f.counts(step, new(count.Distribution)).CDF(y)
-	}
-	if y == f.Mean[step] && f.SD(step) == 0 {
-		return 1
-	}
-	return distuv.UnitNormal.CDF((y - f.Mean[step]) / f.SD(step))
-}
-
-// CRPS returns the continuous ranked probability score of the outcome y at a step.
-// For a Gaussian, with z = (y − mean)/σ, it is
-//
-//	σ·(z·(2Φ(z) − 1) + 2φ(z) − 1/√π)
-func (f Forecast) CRPS(step int, y float64) float64 {
-	if f.Counts {
-		return f.counts(step, new(count.Distribution)).CRPS(y)
-	}
-	sd, miss := f.SD(step), y-f.Mean[step]
-	if sd == 0 {
-		return math.Abs(miss)
-	}
-	z := miss / sd
-	return sd * (z*(2*distuv.UnitNormal.CDF(z)-1) + 2*distuv.UnitNormal.Prob(z) - 1/math.SqrtPi)
-}
-
-// counts sets d to the distribution of a step, and returns it.
-func (f Forecast) counts(step int, d *count.Distribution) *count.Distribution {
-	d.Set(f.Mean[step], f.Spread*f.variance(step))
-	return d
-}
-
-// upperShare returns the probability below the upper bound of an interval.
-func upperShare(level float64) float64 { return 0.5 + level/200 }
-
-// A stretcher says how many standard deviations each side of an interval, given by its
-// index, reaches at a step.
-type stretcher func(interval, step int) (below, above float64)
-
-// gaussianStretch returns the reach of a Gaussian's intervals.
-func gaussianStretch(levels []float64) stretcher {
-	reach := make([]float64, len(levels))
-	for i, level := range levels {
-		reach[i] = distuv.UnitNormal.Quantile(upperShare(level))
-	}
-	return func(interval, _ int) (below, above float64) { return reach[interval], reach[interval] }
-}
-
-// setBounds fills the intervals from the moments, and applies the minimum.
-func (f Forecast) setBounds(stretch stretcher) {
-	var table count.Distribution
-	floor := f.floor()
-	for step, mean := range f.Mean {
-		sd := f.SD(step)
-		f.Mean[step] = max(mean, f.Minimum)
-		if f.Counts {
-			f.counts(step, &table)
-		}
-		for i, interval := range f.Intervals {
-			below, above := stretch(i, step)
-			lo, hi := mean-below*sd, f.Mean[step]+above*sd
-			if f.Counts {
-				p := upperShare(interval.Level)
-				lo, hi = table.Quantile(1-p), table.Quantile(p)
-			} else if f.whole {
-				lo, hi = math.Round(lo), math.Round(hi)
-			}
-			interval.Lo[step], interval.Hi[step] = max(lo, floor), max(hi, floor)
-		}
-	}
-}
-
-// floor returns the least value that a bound or a sample may have.
-func (f Forecast) floor() float64 {
-	if f.Counts || f.whole {
-		return math.Ceil(f.Minimum)
-	}
-	return f.Minimum
-}
-
-// finite reports whether every number of the forecast is one.
-func (f Forecast) finite() bool {
-	for step, mean := range f.Mean {
-		if sum := mean + f.variance(step); math.IsNaN(sum) || math.IsInf(sum, 0) {
-			return false
-		}
-	}
-	return true
 }
 
 // New returns a Gaussian forecast of the steps that follow a series, with bands of 80% and
@@ -163,38 +47,108 @@ func New(past data.Series, mean, sd []float64) Forecast {
 	if sd != nil && len(sd) != len(mean) {
 		panic("forecast: mean and sd differ in length")
 	}
-	f := newForecast(past, len(mean), nil)
-	copy(f.Mean, mean)
+	p := family.NewPrediction(len(mean))
+	copy(p.Mean, mean)
 	for step, deviation := range sd {
-		f.VarNoise[step] = deviation * deviation
+		p.VarNoise[step] = deviation * deviation
 	}
-	f.paths.seed = hashID(past.ID)
-	return f.WithLevels(Model{}.BandLevels())
+	p.Seed = random.OfID(past.ID)
+	return settle(past, p, defaultLevels())
+}
+
+// settle makes a family's prediction the forecast of the steps that follow a series.
+func settle(past data.Series, p family.Prediction, levels []float64) Forecast {
+	f := Forecast{
+		ID: past.ID, Keys: past.Keys, Method: p.Method, Timeline: past.Timeline.Shift(len(past.Values)),
+		Mean: p.Mean, VarDropout: p.VarDropout, VarMembers: p.VarMembers, VarNoise: p.VarNoise,
+		Intervals: newIntervals(levels, len(p.Mean)), Counts: p.Whole(), Minimum: p.Floor, form: p.Form,
+	}
+	p.Settle(f.setBounds)
+	return f
+}
+
+func newIntervals(levels []float64, steps int) []Interval {
+	intervals, block := make([]Interval, len(levels)), make([]float64, 2*len(levels)*steps)
+	for i, level := range levels {
+		intervals[i], block = Interval{level, block[:steps:steps], block[steps : 2*steps : 2*steps]}, block[2*steps:]
+	}
+	return intervals
+}
+
+// upperShare returns the probability below the upper bound of an interval.
+func upperShare(level float64) float64 { return 0.5 + level/200 }
+
+func (f Forecast) setBounds(step int, d distribution.Distribution) {
+	for _, interval := range f.Intervals {
+		p := upperShare(interval.Level)
+		interval.Lo[step], interval.Hi[step] = d.Quantile(1-p), d.Quantile(p)
+	}
+}
+
+func (f Forecast) moments() ensemble.Moments {
+	return ensemble.Moments{Mean: f.Mean, VarDropout: f.VarDropout, VarMembers: f.VarMembers, VarNoise: f.VarNoise}
+}
+
+func (f Forecast) prediction() family.Prediction {
+	if f.form == nil || f.Counts != f.form.Whole() {
+		f.form = family.NewForm()
+		f.form.NegativeBinomial = f.Counts
+	}
+	return family.Prediction{Method: f.Method, Moments: f.moments(), Form: f.form}
 }
 
 // WithLevels returns the same forecast with bands of other levels, which are rising percentages.
 func (f Forecast) WithLevels(levels []float64) Forecast {
-	f.Intervals = newForecast(data.Series{}, len(f.Mean), levels).Intervals
-	for _, interval := range f.Intervals {
-		for step := range f.Mean {
-			p := upperShare(interval.Level)
-			interval.Lo[step], interval.Hi[step] = f.Quantile(step, 1-p), f.Quantile(step, p)
-		}
+	f.Intervals = newIntervals(levels, len(f.Mean))
+	p := f.prediction()
+	for step := range f.Mean {
+		f.setBounds(step, p.At(step))
 	}
 	return f
 }
 
-// Quantile returns the least value at a step whose CDF is at least p, for 0 < p < 1.
+// SD returns the standard deviation at a step: the root of the sum of the three variances.
+func (f Forecast) SD(step int) float64 { return f.moments().SD(step) }
+
+// Quantile returns the least value at a step whose CDF is at least p. It panics unless 0 < p < 1.
 func (f Forecast) Quantile(step int, p float64) float64 {
-	if f.Counts {
-		return max(f.counts(step, new(count.Distribution)).Quantile(p), f.floor())
+	if !(p > 0 && p < 1) {
+		panic("forecast: a quantile's probability must lie between 0 and 1")
 	}
-	return max(f.Mean[step]+f.SD(step)*f.paths.warp(step, distuv.UnitNormal.Quantile(p)), f.floor())
+	return f.prediction().At(step).Quantile(p)
 }
+
+// CDF returns the probability that the value at a step is at most y.
+func (f Forecast) CDF(step int, y float64) float64 { return f.prediction().At(step).CDF(y) }
 
 // PIT returns the probabilities that the value at a step is below y, and at most y. They differ
 // where y itself has a chance: a count, or the minimum. If the forecast is right, a uniform draw
 // between them is uniform on [0, 1].
 func (f Forecast) PIT(step int, y float64) (below, atMost float64) {
-	return f.CDF(step, math.Nextafter(y, math.Inf(-1))), f.CDF(step, y)
+	d := f.prediction().At(step)
+	return d.CDF(math.Nextafter(y, math.Inf(-1))), d.CDF(y)
+}
+
+// CRPS returns the continuous ranked probability score of the outcome y at a step:
+//
+//	∫ (CDF(x) − [y ≤ x])² dx
+func (f Forecast) CRPS(step int, y float64) float64 { return f.prediction().At(step).CRPS(y) }
+
+// Samples returns n whole paths, as [path][step]. Each step follows its distribution, and
+// errors are correlated across steps as held-out errors were. The same forecast always gives
+// the same paths.
+func (f Forecast) Samples(n int) [][]float64 { return f.prediction().Samples(n) }
+
+// Total returns the forecast, as one step, of the sum of the next steps. Its time is the last
+// of them. The variance allows for errors that persist, and is shared among the three parts
+// as their sums are.
+func (f Forecast) Total(steps int) (Forecast, error) {
+	if steps < 1 || steps > len(f.Mean) {
+		return Forecast{}, data.Invalidf("a total of %d steps does not fit the horizon; use 1 to %d", steps, len(f.Mean))
+	}
+	levels := make([]float64, len(f.Intervals))
+	for i, interval := range f.Intervals {
+		levels[i] = interval.Level
+	}
+	return settle(data.Series{ID: f.ID, Keys: f.Keys, Timeline: f.Timeline.Shift(steps - 1)}, f.prediction().Total(steps), levels), nil
 }

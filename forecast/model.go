@@ -1,18 +1,13 @@
 package forecast
 
-import (
-	"context"
-
-	"github.com/plume-forecast/plume/data"
-	"github.com/plume-forecast/plume/forecast/internal/parallel"
-)
+import "github.com/plume-forecast/plume/data"
 
 // A Model is a recipe for a [Predictor]. The zero value of each field is its default.
 type Model struct {
 	Horizon     int         `json:"horizon"`     // steps forecast; required, except to reconstruct
 	Levels      []float64   `json:"levels"`      // of the intervals, in percent; nil means 80 and 95
 	Calibration Calibration `json:"calibration"` // default Conformal
-	// Minimum bounds every mean, bound and sample from below. Nil means 0 for a series
+	// Minimum cuts the distribution from below. Nil means 0 for a series
 	// that is never or very rarely negative; -Inf means no bound.
 	Minimum *float64 `json:"-"`
 
@@ -43,7 +38,7 @@ type Model struct {
 	Seed         *uint64   `json:"seed"`          // nil means 1
 
 	// Input records how the training data was read, so that new data can be read alike.
-	// Fitting does not use it.
+	// Fitting does not use it, but adds the panel's covariates if it names none.
 	Input data.Options `json:"input"`
 
 	Threads int `json:"-"` // 0 means all cores
@@ -57,11 +52,7 @@ type Model struct {
 	stepwise bool // it serves [Model.Roll], which has no method for intermittent series
 }
 
-// Progress says how much of one piece of work is done: optimiser steps over all members
-// when training, series when predicting.
-type Progress struct{ Done, Total int }
-
-// Kind is a family of models.
+// Kind is a sort of model.
 type Kind string
 
 // The kinds. The last three are baselines, fitted to each series when predicting.
@@ -113,7 +104,7 @@ const (
 	Residual Variance = "residual" // the squared error on windows not yet trained on
 )
 
-// Likelihood is the family of the predictive distribution.
+// Likelihood is the form of the predictive distribution.
 type Likelihood string
 
 // The likelihoods.
@@ -141,34 +132,3 @@ const (
 	Float32       Precision = "float32"
 	BFloat16      Precision = "bfloat16"
 )
-
-// Fit trains the model on the panel. It is [Model.Plan], [Plan.TrainMember] for every
-// member, and [Plan.Assemble].
-func (m Model) Fit(ctx context.Context, train data.Panel) (*Predictor, error) {
-	plan, err := m.Plan(ctx, train)
-	if err != nil {
-		return nil, err
-	}
-	members := make([]*Member, plan.Members())
-	err = parallel.Share(ctx, len(members), m.Threads, func(ctx context.Context, i, threads int) error {
-		var err error
-		members[i], err = plan.trainMember(ctx, i, threads, Checkpoints{})
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
-	return plan.Assemble(members)
-}
-
-// Forecast trains the model on the panel and forecasts each of its series.
-func (m Model) Forecast(ctx context.Context, past data.Panel) ([]Forecast, error) {
-	if err := m.CheckFuture(past); err != nil {
-		return nil, err
-	}
-	predictor, err := m.Fit(ctx, past)
-	if err != nil {
-		return nil, err
-	}
-	return predictor.Predict(ctx, past)
-}

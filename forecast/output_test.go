@@ -14,7 +14,7 @@ func tabled() Forecast {
 	return Forecast{
 		ID: "a,b/007", Keys: []string{"a,b", "007"}, Method: "lstm",
 		Timeline: data.FromValues("", nil).Series[0].Timeline.Shift(3),
-		Mean:     []float64{1e9 + 0.25, 20}, Minimum: math.Inf(-1), Spread: 1,
+		Mean:     []float64{1e9 + 0.25, 20}, Minimum: math.Inf(-1),
 		VarDropout: []float64{1, 3}, VarMembers: []float64{2, 4}, VarNoise: []float64{6, 9},
 		Intervals: []Interval{
 			{Level: 80, Lo: []float64{8, 18}, Hi: []float64{12, 22}},

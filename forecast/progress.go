@@ -2,6 +2,10 @@ package forecast
 
 import "sync"
 
+// Progress says how much of one piece of work is done: optimiser steps over all members
+// when training, series when predicting.
+type Progress struct{ Done, Total int }
+
 // A meter adds up work from several goroutines and reports it, at most a thousand times.
 type meter struct {
 	report func(Progress)

@@ -116,7 +116,7 @@ func TestCountsInAMixedPanel(t *testing.T) {
 	for i, f := range forecasts[:9] {
 		rate := rates[i%3]
 		near(t, "mean of counts", mean(f.Mean), rate, 0.1+0.25*rate)
-		near(t, "their variance", f.Spread*f.SD(0)*f.SD(0), rate, 0.1+0.5*rate)
+		near(t, "their variance", f.SD(0)*f.SD(0), rate, 0.1+0.5*rate)
 		for _, value := range slices.Concat(f.Intervals[0].Hi, f.Intervals[1].Lo, slices.Concat(f.Samples(20)...)) {
 			if !f.Counts || value < 0 || value != math.Trunc(value) {
 				t.Fatalf("%s has the bound or sample %v", f.ID, value)

@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/plume-forecast/plume/data"
+	"github.com/plume-forecast/plume/forecast/internal/ensemble"
+	"github.com/plume-forecast/plume/forecast/internal/family"
 	"github.com/plume-forecast/plume/forecast/internal/window"
 )
 
@@ -100,17 +102,19 @@ func rollingWeek(f data.Frequency) int {
 	return 0
 }
 
-// A fitter returns the predictor for the steps that follow a history.
-type fitter func(past data.Panel) (*Predictor, error)
+// A stageFitter returns the predictor for the steps that follow a history.
+type stageFitter func(past data.Panel) (*Predictor, error)
 
 // roll goes through the series in stages. Each gets its predictor from the steps before it.
-func (m Model) roll(ctx context.Context, panel data.Panel, s data.Series, known int, fit fitter) (Forecast, error) {
-	if m.Kind == Polynomial {
-		return Forecast{}, &SettingError{"model.kind",
-			"a polynomial cannot follow a series step by step; use lstm, gru, naive or seasonal-naive"}
+func (m Model) roll(ctx context.Context, panel data.Panel, s data.Series, known int, fit stageFitter) (Forecast, error) {
+	if err := checkCovariates(panel, s); err != nil {
+		return Forecast{}, err
 	}
-	f := newForecast(s, len(s.Values), m.Levels)
-	f.Timeline = s.Timeline
+	all := ensemble.NewMoments(len(s.Values))
+	f := Forecast{
+		ID: s.ID, Keys: s.Keys, Timeline: s.Timeline, Intervals: newIntervals(m.Levels, len(s.Values)), Minimum: math.Inf(-1),
+		Mean: all.Mean, VarDropout: all.VarDropout, VarMembers: all.VarMembers, VarNoise: all.VarNoise,
+	}
 	for step := range f.Mean {
 		f.Mean[step] = math.NaN()
 	}
@@ -126,15 +130,15 @@ func (m Model) roll(ctx context.Context, panel data.Panel, s data.Series, known 
 		if err != nil {
 			return Forecast{}, err
 		}
-		t := traitsOf(panel.Series[0].Values, p.season)
-		st := stage{
-			Predictor: p, series: s.Between(first, end), traits: t,
-			known: known - first, from: done - first, out: f.moments(first, end),
+		roller, ok := p.fitted.(family.Roller)
+		if !ok {
+			return Forecast{}, data.Invalidf("the %s network cannot follow a series step by step", p.family)
 		}
-		if f.Method, err = st.fill(ctx, panel); err != nil {
+		stage := family.Stage{Panel: panel, Series: s.Between(first, end), Known: known - first, From: done - first, Out: all.Slice(first, end)}
+		if f.Method, err = roller.Roll(ctx, p.settings(), stage); err != nil {
 			return Forecast{}, err
 		}
-		bands.set(f, values[:end], done, m.minimum(t))
+		bands.set(f, values[:end], done, p.settings().Floor(family.TraitsOf(panel.Series[0].Values)))
 		progress.add(end - done)
 		done = end
 	}

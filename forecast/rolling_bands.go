@@ -2,6 +2,9 @@ package forecast
 
 import (
 	"math"
+
+	"github.com/plume-forecast/plume/forecast/calibrate"
+	"github.com/plume-forecast/plume/forecast/internal/distribution"
 )
 
 const (
@@ -10,17 +13,16 @@ const (
 )
 
 // rollingBands holds, for each level, how many standard deviations its two sides reach.
-// A miss widens a side and a hit narrows it, so that misses settle at the level's share:
-// the quantile tracker of adaptive conformal inference.
 type rollingBands struct {
-	reach [][2]float64
+	reach [][2]calibrate.Tracker
 	rate  float64
 }
 
 func newRollingBands(m Model) *rollingBands {
-	b, stretch := &rollingBands{reach: make([][2]float64, len(m.Levels))}, gaussianStretch(m.Levels)
-	for i := range b.reach {
-		b.reach[i][0], b.reach[i][1] = stretch(i, 0)
+	b := new(rollingBands)
+	for _, level := range m.Levels {
+		side := calibrate.NewTracker(distribution.Normal{}.Quantile(upperShare(level)), leastReach, mostReach)
+		b.reach = append(b.reach, [2]calibrate.Tracker{side, side})
 	}
 	if m.Calibration == Conformal {
 		b.rate = rollingReach
@@ -35,23 +37,16 @@ func (b *rollingBands) set(f Forecast, values []float64, first int, minimum floa
 		mean, sd, value := f.Mean[step], f.SD(step), values[step]
 		var below, above float64
 		for i, interval := range f.Intervals {
-			below, above = max(below, b.reach[i][0]*sd), max(above, b.reach[i][1]*sd)
+			below, above = max(below, b.reach[i][0].Factor()*sd), max(above, b.reach[i][1].Factor()*sd)
 			interval.Lo[step], interval.Hi[step] = max(mean-below, minimum), mean+above
 			if sd > 0 && !math.IsNaN(mean) {
 				share := 1 - upperShare(interval.Level)
-				b.follow(&b.reach[i][0], value < mean-b.reach[i][0]*sd, share)
-				b.follow(&b.reach[i][1], value > mean+b.reach[i][1]*sd, share)
+				b.reach[i][0].Observe(value < mean-b.reach[i][0].Factor()*sd, share, b.rate)
+				b.reach[i][1].Observe(value > mean+b.reach[i][1].Factor()*sd, share, b.rate)
 			}
 		}
 		if value < minimum {
 			minimum = math.Inf(-1)
 		}
 	}
-}
-
-func (b *rollingBands) follow(reach *float64, missed bool, share float64) {
-	if missed {
-		share--
-	}
-	*reach = min(max(*reach*math.Exp(-b.rate*share), leastReach), mostReach)
 }

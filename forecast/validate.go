@@ -2,42 +2,35 @@ package forecast
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 	"strings"
 
 	"github.com/plume-forecast/plume/data"
+	"github.com/plume-forecast/plume/forecast/internal/family"
+	"github.com/plume-forecast/plume/forecast/internal/sliding"
+	"github.com/plume-forecast/plume/forecast/internal/window"
 )
 
 // Limits on settings, well above real use.
 const (
-	maxHorizon    = 10_000
-	maxWindow     = 20_000
-	maxSeason     = 1_000_000
-	maxLevels     = 100
-	maxMembers    = 64
-	maxPasses     = 10_000
-	maxLayers     = 8
-	maxUnits      = 2048
-	maxDegree     = 30
-	maxSteps      = 100_000_000
-	maxBatch      = 16_384
-	maxThreads    = 4096
-	maxParameters = 1 << 27 // over all members
-	maxUnrolled   = 1 << 27 // batch × recurrent steps × (inputs + units): what one training step holds
+	maxHorizon = window.MaxWindow
+	maxWindow  = window.MaxWindow
+	maxSeason  = 1_000_000
+	maxLevels  = 100
+	maxMembers = 64
+	maxPasses  = 10_000
+	maxLayers  = 8
+	maxUnits   = 2048
+	maxDegree  = 30
+	maxSteps   = sliding.MaxSteps
+	maxBatch   = 16_384
+	maxThreads = 4096
 )
 
-// A SettingError reports an impossible setting. It matches [data.ErrInvalid].
-type SettingError struct {
-	Key     string // as in a config file, such as "model.dropout"
-	Problem string
-}
-
-func (e *SettingError) Error() string { return e.Key + ": " + e.Problem }
-
-// Unwrap returns [data.ErrInvalid].
-func (e *SettingError) Unwrap() error { return data.ErrInvalid }
+// A SettingError reports an impossible setting. It matches [data.ErrInvalid]. Its field Key
+// is as in a config file, such as "model.dropout", and Problem says what is wrong.
+type SettingError = family.SettingError
 
 // Validate returns a [*SettingError] for the first impossible setting. It accepts a
 // horizon of 0, which [Model.Fit] does only to reconstruct.
@@ -125,10 +118,7 @@ func (m Model) checkCombinations() error {
 }
 
 func require(ok bool, key, format string, args ...any) error {
-	if ok {
-		return nil
-	}
-	return &SettingError{Key: key, Problem: fmt.Sprintf(format, args...)}
+	return family.Require(ok, key, format, args...)
 }
 
 func between(key string, value, least, most int) error {

@@ -23,6 +23,7 @@ import (
 	"github.com/plume-forecast/plume/cmd/internal/job"
 	"github.com/plume-forecast/plume/data"
 	"github.com/plume-forecast/plume/forecast"
+	"github.com/plume-forecast/plume/forecast/distributed"
 )
 
 // Grace is how long a client or a worker that is interrupted may take to tell Temporal.
@@ -229,7 +230,7 @@ func collect(ctx context.Context, a address, s spec) ([]result, error) {
 		err = each(ctx, len(parts), func(ctx context.Context, shard int) error {
 			encoded, err := f.read(ctx, answerKey(fit, shard))
 			if err == nil {
-				parts[shard], err = predictor.UnmarshalResults(encoded)
+				parts[shard], err = distributed.UnmarshalResults(encoded)
 			}
 			return err
 		})

@@ -14,6 +14,7 @@ import (
 	"github.com/plume-forecast/plume/data"
 	"github.com/plume-forecast/plume/eval"
 	"github.com/plume-forecast/plume/forecast"
+	"github.com/plume-forecast/plume/forecast/distributed"
 )
 
 const (
@@ -63,7 +64,7 @@ func (m *memo[K, V]) forget() { *m = memo[K, V]{} }
 
 // A meteredPlan counts the optimiser steps of all the members that it has trained here.
 type meteredPlan struct {
-	*forecast.Plan
+	*distributed.Plan
 	done, total atomic.Int64
 }
 
@@ -161,7 +162,7 @@ func (r *runner) planOf(ctx context.Context, fit int) (*meteredPlan, error) {
 			plan.done.Store(int64(p.Done))
 			plan.total.Store(int64(p.Total))
 		}
-		plan.Plan, err = model.Plan(ctx, panel)
+		plan.Plan, err = distributed.NewPlan(ctx, model, panel)
 		return plan, err
 	})
 }
@@ -201,15 +202,11 @@ func (r *runner) trainMember(ctx context.Context, s step) error {
 			r.console.Notef("stopped training member %d of fit %d of %s: %v", s.Part+1, s.Fit+1, s.Folder.Name, err)
 			return err
 		}
-		encoded, err := member.MarshalBinary()
-		if err != nil {
-			return err
-		}
-		return r.folder.write(ctx, memberKey(s.Fit, s.Part), encoded)
+		return r.folder.write(ctx, memberKey(s.Fit, s.Part), member)
 	})
 }
 
-func (r *runner) checkpoints(ctx context.Context, s step) (forecast.Checkpoints, error) {
+func (r *runner) checkpoints(ctx context.Context, s step) (distributed.Checkpoints, error) {
 	key := checkpointKey(s.Fit, s.Part)
 	resume, err := r.folder.read(ctx, key)
 	switch {
@@ -218,9 +215,9 @@ func (r *runner) checkpoints(ctx context.Context, s step) (forecast.Checkpoints,
 	case errors.Is(err, errAbsent):
 		r.console.Notef("training member %d of fit %d of %s", s.Part+1, s.Fit+1, s.Folder.Name)
 	default:
-		return forecast.Checkpoints{}, err
+		return distributed.Checkpoints{}, err
 	}
-	return forecast.Checkpoints{Resume: resume, Every: s.Checkpoint, Save: func(checkpoint []byte) error {
+	return distributed.Checkpoints{Resume: resume, Every: s.Checkpoint, Save: func(checkpoint []byte) error {
 		saving, cancel := context.WithTimeout(ctx, outage)
 		defer cancel()
 		// Training goes on through an outage: the checkpoint before this one still serves.
@@ -241,14 +238,10 @@ func (r *runner) assemble(ctx context.Context, fit int) error {
 	if err != nil {
 		return err
 	}
-	members := make([]*forecast.Member, plan.Members())
-	err = each(ctx, len(members), func(ctx context.Context, i int) error {
-		encoded, err := r.folder.read(ctx, memberKey(fit, i))
-		if err != nil {
-			return err
-		}
-		members[i] = new(forecast.Member)
-		return members[i].UnmarshalBinary(encoded)
+	members := make([][]byte, plan.Members())
+	err = each(ctx, len(members), func(ctx context.Context, i int) (err error) {
+		members[i], err = r.folder.read(ctx, memberKey(fit, i))
+		return err
 	})
 	if err != nil {
 		return err
@@ -287,7 +280,7 @@ func (r *runner) predictShard(ctx context.Context, s step) error {
 		if err != nil {
 			return err
 		}
-		encoded, err := predictor.MarshalResults(answers)
+		encoded, err := distributed.MarshalResults(answers)
 		if err != nil {
 			return err
 		}

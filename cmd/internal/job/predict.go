@@ -65,8 +65,9 @@ func (j *Job) loadPredictor(ctx context.Context, location string) (*forecast.Pre
 	opts := merged.Options()
 	opts = opts.For(predictor.Frequency(), saved.Input.Hints)
 	predictor, err = predictor.With(func(m *forecast.Model) {
-		*m = merged.Config.Recipe()
-		m.Input = saved.Input
+		asked := merged.Config.Recipe()
+		m.Horizon, m.Levels, m.Minimum = asked.Horizon, asked.Levels, asked.Minimum
+		m.Passes, m.Seed, m.Threads = asked.Passes, asked.Seed, asked.Threads
 	})
 	return predictor, opts, j.Config.Locate(err)
 }

@@ -8,6 +8,8 @@ import (
 	"sync"
 
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/plume-forecast/plume/forecast/internal/distribution"
 )
 
 const (
@@ -17,7 +19,7 @@ const (
 	// together. With few, the difference between the sides is mostly one stretch's bias.
 	sidePaths = 30
 	// At this many, the errors count as much as a prior: Student's t with 5 degrees of freedom.
-	// One short stretch may have been unusually calm, or wild.
+	// One short stretch may have been unusually quiet, or wild.
 	priorPaths = 15
 )
 
@@ -31,26 +33,25 @@ type Errors struct {
 	Spreads []float32 `json:"-"` // [path][step]: sd, in any one unit for each path
 
 	once   sync.Once
-	groups []Sample
-	group  []int // [step]
+	shapes []*distribution.Curve // [step]
 
 	factorOnce sync.Once
 	factor     [][]float64
 
-	warpOnce sync.Once
-	warps    [][2][warpPoints]float64 // [group][below, above]
-
-	totals sync.Map // steps → Sample
+	totals sync.Map // steps → *distribution.Curve
 }
 
-// A Sample is a set of standardised errors.
-type Sample struct {
+// None stands for no errors at all, whose shape is the prior's.
+var None = &Errors{Steps: 1}
+
+// A sample is a set of standardised errors.
+type sample struct {
 	signed, sizes []float32 // sorted
 	independent   float64   // about how many of them are
 }
 
-func newSample(scores []float32, independent float64) Sample {
-	s := Sample{signed: scores, sizes: make([]float32, len(scores)), independent: min(independent, float64(len(scores)))}
+func newSample(scores []float32, independent float64) sample {
+	s := sample{signed: scores, sizes: make([]float32, len(scores)), independent: min(independent, float64(len(scores)))}
 	slices.Sort(s.signed)
 	for i, lo, hi := len(scores)-1, 0, len(scores)-1; i >= 0; i-- {
 		if -scores[lo] > scores[hi] {
@@ -66,11 +67,11 @@ func newSample(scores []float32, independent float64) Sample {
 // new one with probability p. Above n, no error is large enough.
 func rank(n int, p float64) int { return int(math.Ceil(float64(n+1)*p - 1e-9)) }
 
-// Reach returns how many standard deviations an interval must reach on each side for a
-// share p, of at least one half, to fall short of that side's bound. It rises with p.
-func (s Sample) Reach(p float64) (below, above float64) {
+// reach returns how many standard deviations an interval must reach on each side for a
+// share p, of at least one half, to fall short of that side's bound. It rises with p. The prior is
+// the reach without any errors.
+func (s sample) reach(p, prior float64) (below, above float64) {
 	n, gaussian := len(s.signed), distuv.UnitNormal.Quantile(p)
-	prior := distuv.StudentsT{Sigma: 1, Nu: 5}.Quantile(p)
 	if n == 0 {
 		return prior, prior
 	}
@@ -89,8 +90,8 @@ func (s Sample) Reach(p float64) (below, above float64) {
 	above = side(func(r int) float32 { return s.signed[r-1] }, p, false)
 	below = side(func(r int) float32 { return -s.signed[n-r] }, p, false)
 
-	own, trusted := s.independent/(s.independent+sidePaths), s.independent/(s.independent+priorPaths)
-	blend := func(reach float64) float64 { return trusted*max(own*reach+(1-own)*both, 0) + (1-trusted)*prior }
+	own, weight := s.independent/(s.independent+sidePaths), s.independent/(s.independent+priorPaths)
+	blend := func(reach float64) float64 { return weight*max(own*reach+(1-own)*both, 0) + (1-weight)*prior }
 	return blend(below), blend(above)
 }
 
@@ -111,15 +112,17 @@ func (e *Errors) DropWild() {
 
 func isNaN(x float32) bool { return math.IsNaN(float64(x)) }
 
-// Groups returns a sample for each group of neighbouring steps, and each step's group.
-func (e *Errors) Groups() (samples []Sample, group []int) {
+// Shape returns the distribution of a step's error, in units of the sd that the scores were
+// divided by. Its mean is 0. Steps past the end of a path start again from the first.
+func (e *Errors) Shape(step int) *distribution.Curve {
 	e.once.Do(e.split)
-	return e.groups, e.group
+	return e.shapes[step%e.Steps]
 }
 
 // paths returns about how many independent stretches of so many steps were held out.
 func (e *Errors) paths(steps int) float64 { return float64(e.Values) / float64(steps) }
 
+// split gives one shape to each group of neighbouring steps.
 func (e *Errors) split() {
 	byStep, total := make([][]float32, e.Steps), 0
 	for i, score := range e.Scores {
@@ -130,17 +133,34 @@ func (e *Errors) split() {
 	}
 	count := min(max(int(e.paths(e.Steps)/groupPaths), 1), e.Steps)
 	pools, seen := make([][]float32, 0, count), 0
-	e.group = make([]int, e.Steps)
+	group := make([]int, e.Steps)
 	for step, scores := range byStep {
 		// A new group starts once the earlier ones have their share, if enough is left for it.
 		if step == 0 || (seen*count >= total*len(pools) && 2*count*(total-seen) > total) {
 			pools = append(pools, nil)
 		}
 		last := len(pools) - 1
-		pools[last], e.group[step], seen = append(pools[last], scores...), last, seen+len(scores)
+		pools[last], group[step], seen = append(pools[last], scores...), last, seen+len(scores)
 	}
-	for _, pool := range pools {
+	shapes := make([]*distribution.Curve, len(pools))
+	for i, pool := range pools {
 		// Steps of one path are far from independent, but not wholly alike either.
-		e.groups = append(e.groups, newSample(pool, e.paths(e.Steps)*math.Sqrt(float64(e.Steps/len(pools)))))
+		shapes[i] = newSample(pool, e.paths(e.Steps)*math.Sqrt(float64(e.Steps/len(pools)))).curve()
+	}
+	for _, i := range group {
+		e.shapes = append(e.shapes, shapes[i])
+	}
+}
+
+// Add records the path of one forecast of e.Steps steps, whose outcomes may be fewer. It is
+// called only before any other method.
+func (e *Errors) Add(outcomes, means []float64, sd func(step int) float64) {
+	const limit = 1e6 // well within float32
+	for step, mean := range means {
+		score, spread := math.NaN(), sd(step)/sd(0)
+		if step < len(outcomes) && spread > 0 && spread < math.MaxFloat32 {
+			score = min(max((outcomes[step]-mean)/sd(step), -limit), limit)
+		}
+		e.Scores, e.Spreads = append(e.Scores, float32(score)), append(e.Spreads, float32(spread))
 	}
 }

@@ -32,13 +32,13 @@ func errorsOf(paths, steps int, path func(random *rand.Rand, scores []float32)) 
 }
 
 func TestReachFollowsEachSideAndStep(t *testing.T) {
-	samples, group := errorsOf(20_000, 3, func(random *rand.Rand, scores []float32) {
+	e := errorsOf(20_000, 3, func(random *rand.Rand, scores []float32) {
 		for step := range scores {
 			scores[step] = float32(step+1) * float32(random.ExpFloat64()-1)
 		}
-	}).Groups()
+	})
 	for step := range 3 {
-		below, above := samples[group[step]].Reach(0.9)
+		below, above := -e.Shape(step).Quantile(0.1), e.Shape(step).Quantile(0.9)
 		wantBelow, wantAbove := float64(step+1)*(1+math.Log(0.9)), float64(step+1)*(-math.Log(0.1)-1)
 		if math.Abs(below/wantBelow-1) > 0.04 || math.Abs(above/wantAbove-1) > 0.04 {
 			t.Errorf("step %d reaches %.3f and %.3f, want %.3f and %.3f", step, below, above, wantBelow, wantAbove)
@@ -57,7 +57,7 @@ func TestTotalsFollowCorrelation(t *testing.T) {
 	if got, want := e.SumVariance([]float64{1, 1, 1, 1}), steps+0.5*steps*(steps-1); math.Abs(got/want-1) > 0.03 {
 		t.Errorf("the sum's variance is %.2f, want %.2f", got, want)
 	}
-	if below, above := e.Total(steps).Reach(0.975); math.Abs(below-1.96) > 0.1 || math.Abs(above-1.96) > 0.1 {
+	if below, above := -e.TotalShape(steps).Quantile(0.025), e.TotalShape(steps).Quantile(0.975); math.Abs(below-1.96) > 0.1 || math.Abs(above-1.96) > 0.1 {
 		t.Errorf("the total reaches %.2f and %.2f, want 1.96", below, above)
 	}
 }
@@ -70,5 +70,22 @@ func TestOnePathThatCancelsPromisesLittle(t *testing.T) {
 	path := make([]float64, e.Steps)
 	if e.Draw(path, rand.New(rand.NewPCG(1, 2))); path[0] == -path[1] {
 		t.Errorf("the path %v only repeats the one held out", path)
+	}
+}
+
+func TestBiasedOrWildErrorsMoveNeitherTheMeanNorTheBands(t *testing.T) {
+	e := errorsOf(20_000, 1, func(random *rand.Rand, scores []float32) {
+		if scores[0] = 0.3 + float32(random.NormFloat64()); random.IntN(1000) == 0 {
+			scores[0] = 1e6
+		}
+	})
+	shape := e.Shape(0)
+	if mean, variance := shape.Moments(); math.Abs(mean) > 1e-12 || variance > 2 {
+		t.Errorf("the mean is %v and the variance %v", mean, variance)
+	}
+	for p, want := range map[float64]float64{0.025: -1.66, 0.1: -0.98, 0.9: 1.58, 0.975: 2.26} {
+		if got := shape.Quantile(p); math.Abs(got-want) > 0.05 {
+			t.Errorf("the quantile at %v is %.2f, want %.2f", p, got, want)
+		}
 	}
 }

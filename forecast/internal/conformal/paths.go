@@ -6,7 +6,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
-	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/plume-forecast/plume/forecast/internal/distribution"
 )
 
 // maxScore keeps one wild error from deciding every correlation.
@@ -104,10 +105,10 @@ func (e *Errors) Draw(path []float64, random *rand.Rand) {
 	}
 }
 
-// Total returns the errors of the sums of the first steps, each divided by the root of its [Errors.SumVariance].
-func (e *Errors) Total(steps int) Sample {
+// TotalShape returns the shape of the errors of sums of the first steps, in units of the root of [Errors.SumVariance].
+func (e *Errors) TotalShape(steps int) *distribution.Curve {
 	if known, ok := e.totals.Load(steps); ok {
-		return known.(Sample)
+		return known.(*distribution.Curve)
 	}
 	var scores []float32
 	sds := make([]float64, steps)
@@ -121,34 +122,7 @@ func (e *Errors) Total(steps int) Sample {
 			scores = append(scores, float32(score))
 		}
 	}
-	sample := newSample(scores, e.paths(steps))
-	e.totals.Store(steps, sample)
-	return sample
-}
-
-const (
-	warpStep   = 0.04 // between the normal scores at which a warp is tabled
-	warpPoints = 81
-)
-
-// Warp returns the standardised error at a step that has the rank of the standard normal z.
-func (e *Errors) Warp(step int, z float64) float64 {
-	samples, group := e.Groups()
-	e.warpOnce.Do(func() {
-		e.warps = make([][2][warpPoints]float64, len(samples))
-		for i, sample := range samples {
-			for point := 1; point < warpPoints; point++ {
-				e.warps[i][0][point], e.warps[i][1][point] = sample.Reach(distuv.UnitNormal.CDF(float64(point) * warpStep))
-			}
-		}
-	})
-	table, at := &e.warps[group[step]][1], math.Abs(z)/warpStep
-	if z < 0 {
-		table = &e.warps[group[step]][0]
-	}
-	point := min(int(at), warpPoints-1)
-	if point == warpPoints-1 {
-		return table[point] * z / (float64(point) * warpStep)
-	}
-	return math.Copysign(table[point]+(at-float64(point))*(table[point+1]-table[point]), z)
+	shape := newSample(scores, e.paths(steps)).curve()
+	e.totals.Store(steps, shape)
+	return shape
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/plume-forecast/plume/data"
+	"github.com/plume-forecast/plume/forecast/internal/arith"
 )
 
 const (
@@ -43,17 +44,17 @@ var (
 func (r Role) Inputs(panel data.Panel) []Input {
 	var inputs []Input
 	for column, covariate := range r.columns(panel) {
-		var all moments
+		var all arith.Moments
 		seen := make([]int, len(covariate.Categories))
 		for _, s := range panel.Series {
 			values := r.values(s, column)
 			for _, value := range values[:min(len(values), len(s.Values))] {
-				if all.add(value) && len(seen) > 0 {
+				if all.Add(value) && len(seen) > 0 {
 					seen[int(value)]++
 				}
 			}
 		}
-		input := Input{Name: covariate.Name, Mean: all.mean, SD: all.sd()}
+		input := Input{Name: covariate.Name, Mean: all.Mean, SD: all.SD()}
 		if covariate.Categories != nil {
 			input = Input{Name: covariate.Name, Categories: commonest(covariate.Categories, seen)}
 		}
@@ -125,13 +126,13 @@ type column struct {
 // first known steps, since a price or a count of visits differs in size between series.
 func (src source) read(s data.Series, known, steps int) column {
 	values := src.role.values(s, src.column)
-	var own moments
+	var own arith.Moments
 	for _, value := range values[:min(known, len(values))] {
-		own.add(value)
+		own.Add(value)
 	}
 	mean, sd := src.Mean, cmp.Or(src.SD, math.Abs(src.Mean), 1)
-	if own.count > 1 {
-		mean, sd = own.mean, cmp.Or(own.sd(), sd)
+	if own.Count > 1 {
+		mean, sd = own.Mean, cmp.Or(own.SD(), sd)
 	}
 	c := column{width: src.width(), coded: src.Categories != nil, values: make([]float32, steps)}
 	for step := range c.values {
@@ -153,12 +154,12 @@ func (c column) put(dst []float32, start, patch int) []float32 {
 	clear(dst[:size+1])
 	for step := max(start, 0); step < min(start+patch, len(c.values)); step++ {
 		value := c.values[step]
-		if isNaN(value) {
+		if arith.IsNaN(value) {
 			continue
 		}
 		dst[size] += 1 / float32(patch)
 		if !c.coded {
-			dst[step-start] = clip(value, maxDeviations)
+			dst[step-start] = arith.Clip(value, maxDeviations)
 		} else if value >= 0 {
 			dst[(step-start)*c.width+int(value)] = 1
 		}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/plume-forecast/plume/data"
+	"github.com/plume-forecast/plume/forecast/internal/arith"
 )
 
 const (
@@ -27,17 +28,17 @@ func (t *terms) addDates(timeline data.Timeline, errors []float32) {
 		_, month, day := at.Date()
 		dates[step] = int16(31*(int(month)-1) + day - 1)
 	}
-	var all moments
-	var byDate [12 * 31]moments
+	var all arith.Moments
+	var byDate [12 * 31]arith.Moments
 	for step, miss := range errors {
 		if miss != 0 {
-			all.add(float64(miss))
-			byDate[dates[step]].add(float64(miss))
+			all.Add(float64(miss))
+			byDate[dates[step]].Add(float64(miss))
 		}
 	}
 	t.group()
 	for date, own := range byDate {
-		if own.count >= leastDateYears && math.Abs(own.mean)*math.Sqrt(float64(own.count)) > dateEvidence*max(all.sd(), own.sd()) {
+		if own.Count >= leastDateYears && math.Abs(own.Mean)*math.Sqrt(float64(own.Count)) > dateEvidence*max(all.SD(), own.SD()) {
 			t.add(func(step int) float32 { return indicator(int(dates[step]) == date) })
 		}
 	}

@@ -9,6 +9,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/plume-forecast/plume/data"
+	"github.com/plume-forecast/plume/forecast/internal/arith"
+	"github.com/plume-forecast/plume/forecast/internal/smoothing"
 )
 
 const (
@@ -36,7 +38,7 @@ func (t *terms) group() { t.groups++ }
 func (t *terms) add(value func(step int) float32) {
 	values, used := make([]float32, t.steps), false
 	for step := range values {
-		if v := value(step); !isNaN(v) && v != 0 {
+		if v := value(step); !arith.IsNaN(v) && v != 0 {
 			values[step], used = v, true
 		}
 	}
@@ -54,7 +56,7 @@ func (t *terms) addCovariate(c column) {
 	}
 	t.add(func(step int) float32 { return c.values[step] })
 	t.group()
-	t.add(func(step int) float32 { return clip(c.values[step], 3) * clip(c.values[step], 3) / 2 })
+	t.add(func(step int) float32 { return arith.Clip(c.values[step], 3) * arith.Clip(c.values[step], 3) / 2 })
 }
 
 // addCodes adds a term for each code, set so many steps after it occurs.
@@ -123,11 +125,11 @@ func indicator(is bool) float32 {
 // effects returns the sum of the terms, weighted by a regression on the known values.
 // Values and terms first pass through the same smoothing, which leaves errors that are
 // about independent: a wandering level is then not mistaken for an effect.
-func (t *terms) effects(known []float32, base *track) []float32 {
+func (t *terms) effects(known []float32, base *smoothing.Blend) []float32 {
 	wanted := t.list
-	t.addShifts(base.shifts, len(known))
+	t.addShifts(base.Shifts, len(known))
 	size := len(t.list)
-	misses := t.smoothingErrors(known, base.season, base.best)
+	misses := t.smoothingErrors(known, base.Season, base.Best)
 	all := blas32.Symmetric{N: size + 1, Stride: size + 1, Uplo: blas.Upper, Data: make([]float32, (size+1)*(size+1))}
 	if misses.Rows > 0 {
 		blas32.Syrk(blas.Trans, 1, misses, 0, all)
@@ -148,9 +150,9 @@ func (t *terms) effects(known []float32, base *track) []float32 {
 }
 
 // smoothingErrors returns a row for each observed step: the errors of smoothing each term, then the values.
-func (t *terms) smoothingErrors(known []float32, season int, g gains) blas32.General {
+func (t *terms) smoothingErrors(known []float32, season int, g smoothing.Gains) blas32.General {
 	oldest := max(len(known)-maxEffectSteps, 0)
-	from, to := firstSeason(known[oldest:], season)
+	from, to := smoothing.FirstSeason(known[oldest:], season)
 	from, to = oldest+from, oldest+to
 	width := len(t.list) + 1
 	misses := blas32.General{Cols: width, Stride: width}
@@ -167,17 +169,17 @@ func (t *terms) smoothingErrors(known []float32, season int, g gains) blas32.Gen
 	for step := from; step < to; step++ {
 		first = appendRow(first, step)
 	}
-	smoothings := newBank(slices.Repeat([]gains{g}, width), first)
+	smoothings := smoothing.NewSet(slices.Repeat([]smoothing.Gains{g}, width), first)
 	misses.Data = make([]float32, 0, (len(known)-to)*width)
 	for step := to; step < len(known); step++ {
-		if isNaN(known[step]) {
-			smoothings.skip()
+		if arith.IsNaN(known[step]) {
+			smoothings.Skip()
 			continue
 		}
 		row = appendRow(row[:0], step)
-		smoothings.learn((step-to)%season, row, math.MaxFloat32)
-		for i := range smoothings.lanes {
-			misses.Data = append(misses.Data, smoothings.lanes[i].miss)
+		smoothings.Learn((step-to)%season, row, math.MaxFloat32)
+		for i := range width {
+			misses.Data = append(misses.Data, smoothings.Miss(i))
 		}
 		misses.Rows++
 	}

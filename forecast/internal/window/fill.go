@@ -1,6 +1,8 @@
 package window
 
 import (
+	"github.com/plume-forecast/plume/forecast/internal/arith"
+	"github.com/plume-forecast/plume/forecast/internal/smoothing"
 	"github.com/plume-forecast/plume/nn"
 )
 
@@ -16,7 +18,7 @@ func (s *Series) Fill(ex *nn.Example, known, limit int) {
 	if limit == known && s.layout.FewSeries && !s.counts {
 		// A shock may yet be undone. Training does not see this, since from one series' one
 		// shock a network would learn to cancel it.
-		shock := shockShare * s.track.shock[known-1] / f.unit
+		shock := shockShare * s.blend.Shock[known-1] / f.unit
 		ex.LogSpread += log32(1+shock*shock) / 2
 	}
 }
@@ -58,7 +60,7 @@ func (f frame) logSpread() float32 {
 	if gap == 0 {
 		return firstLogSpread
 	}
-	drift := s.track.best.level * s.track.best.level
+	drift := s.blend.Best.Level * s.blend.Best.Level
 	return firstLogSpread + log32(1+float32(gap)*drift/(1+drift*float32(s.layout.Horizon)/2))/2
 }
 
@@ -79,7 +81,7 @@ func (f frame) fillEncoder(dst []float32) {
 		}
 		if from < end {
 			scaleInto(values[from-start:], s.values[from:end], f.centre, bySwing)
-			scaleInto(errors[from-start:], s.track.errors[from:end], 0, byUnit)
+			scaleInto(errors[from-start:], s.blend.Errors[from:end], 0, byUnit)
 			dst[2*patch] = float32(s.observed(from, end)) / float32(patch)
 		}
 		dst = s.putKnownAhead(dst[2*patch+encoderFacts:], phases, start, f.known)
@@ -98,9 +100,9 @@ func (f frame) fillDecoder(ex *nn.Example) {
 	dst := ex.Decoder
 	for step := range steps {
 		patterns, first := dst[:patch], step*patch
-		repeatInto(patterns, s.track.pattern[f.known:][:s.track.season], first)
+		repeatInto(patterns, s.blend.Pattern[f.known:][:s.blend.Season], first)
 		dst = f.putEarlier(dst[patch:], patterns, l.Season, first)
-		if IsDay(l.Season) {
+		if smoothing.IsDay(l.Season) {
 			dst = f.putEarlier(dst, patterns, 7*l.Season, first)
 		}
 		scaleInto(patterns, patterns, 0, s.sign/f.swing)
@@ -130,7 +132,7 @@ func (f frame) putEarlier(dst, patterns []float32, cycle, first int) []float32 {
 	repeatInto(earlier, f.series.values[f.known-cycle:f.known], first)
 	centre, by := f.centre, f.series.sign/f.unit/2
 	for i, pattern := range patterns {
-		earlier[i] = clip((earlier[i]-centre-pattern)*by, maxDeviations)
+		earlier[i] = arith.Clip((earlier[i]-centre-pattern)*by, maxDeviations)
 	}
 	return rest
 }
@@ -145,8 +147,8 @@ func repeatInto(dst, cycle []float32, first int) {
 // describe returns the facts that every decoder step reads, after a place for its position.
 func (f frame) describe() [decoderFacts]float32 {
 	s := f.series
-	rise := s.sign * s.track.slope[f.known-1] * float32(s.layout.Horizon) / f.unit
-	facts := [decoderFacts]float32{1: log32(f.unit), 2: clip(rise/2, 4), 3: f.growth, 5: clip(s.sign*s.track.shock[f.known-1]/f.unit/4, 3)}
+	rise := s.sign * s.blend.Slope[f.known-1] * float32(s.layout.Horizon) / f.unit
+	facts := [decoderFacts]float32{1: log32(f.unit), 2: arith.Clip(rise/2, 4), 3: f.growth, 5: arith.Clip(s.sign*s.blend.Shock[f.known-1]/f.unit/4, 3)}
 	if s.counts {
 		facts[4], facts[5] = 1, f.logRate(0)/2
 	}
@@ -160,12 +162,12 @@ func (f frame) fillLinear(dst []float32) {
 		return
 	}
 	from := max(f.known-steps, 0)
-	scaleInto(dst[steps-(f.known-from):], s.track.errors[from:f.known], 0, s.sign/f.unit/2)
+	scaleInto(dst[steps-(f.known-from):], s.blend.Errors[from:f.known], 0, s.sign/f.unit/2)
 	lead := s.layout.leadSteps()
 	for i, c := range s.past {
 		for back := 1; back <= min(lead, f.known); back++ {
-			if value := c.values[f.known-back]; !c.coded && !isNaN(value) {
-				dst[steps+(i+1)*lead-back] = clip(value, maxDeviations)
+			if value := c.values[f.known-back]; !c.coded && !arith.IsNaN(value) {
+				dst[steps+(i+1)*lead-back] = arith.Clip(value, maxDeviations)
 			}
 		}
 	}

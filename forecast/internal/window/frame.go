@@ -3,6 +3,7 @@ package window
 import (
 	"math"
 
+	"github.com/plume-forecast/plume/forecast/internal/smoothing"
 	"github.com/plume-forecast/plume/nn"
 )
 
@@ -16,28 +17,25 @@ type frame struct {
 	growth float32 // the logarithm of how much larger errors are over the horizon than one step ahead
 }
 
-const (
-	leastRate  = 0.03 // keeps a base forecast of counts above zero
-	leastScale = 0.1  // in typical changes; keeps a flat stretch from dividing by zero
-)
+const leastRate = 0.03 // keeps a base forecast of counts above zero
 
 // measure finds the centre and the two scales of a window. The unit follows the base's
 // errors, and recent ones most, so that the network's task is the same size everywhere.
 func (s *Series) measure(known int) frame {
 	start := max(known-s.layout.Window, 0)
-	f := frame{series: s, known: known, centre: s.track.level[known-1]}
-	f.swing = float32(math.Sqrt(float64(squaresAbout(s.values[start:known], f.centre))/float64(known-start))) + leastScale
+	f := frame{series: s, known: known, centre: s.blend.Level[known-1]}
+	f.swing = float32(math.Sqrt(float64(squaresAbout(s.values[start:known], f.centre))/float64(known-start))) + smoothing.LeastScale
 	recent := max(known-max(s.layout.Window/4, 8), start)
-	near := (s.meanError(start, known)+s.meanError(recent, known))/2 + leastScale
-	f.growth = log32((s.track.far[known-1] + leastScale) / near)
+	near := (s.meanError(start, known)+s.meanError(recent, known))/2 + smoothing.LeastScale
+	f.growth = log32((s.blend.Far[known-1] + smoothing.LeastScale) / near)
 	f.unit = near * float32(math.Exp(float64(f.growth)/3))
 	return f
 }
 
 // meanError is the mean size of the base's errors in a stretch, leaning to 1 where few are observed.
 func (s *Series) meanError(from, to int) float32 {
-	from = min(max(from, s.track.start), to)
-	return (sumOfSizes(s.track.errors[from:to]) + 2) / float32(s.observed(from, to)+2)
+	from = min(max(from, s.blend.Start), to)
+	return (sumOfSizes(s.blend.Errors[from:to]) + 2) / float32(s.observed(from, to)+2)
 }
 
 func (s *Series) observed(from, to int) int {
@@ -54,7 +52,7 @@ func (s *Series) observed(from, to int) int {
 
 // base returns the base forecast of a step, in transformed values with their effects.
 func (f frame) base(step int) float32 {
-	return f.series.track.ahead(f.known, step) + f.series.effect(f.known+step)
+	return f.series.blend.Ahead(f.known, step) + f.series.effect(f.known+step)
 }
 
 func (s *Series) effect(step int) float32 {
@@ -77,7 +75,7 @@ func (f frame) logDispersion() float32 {
 	s, from := f.series, max(f.known-f.series.layout.Window, 0)
 	rate, scale := s.transform.restore(float64(f.centre))
 	rate, steps := max(rate, leastRate), float64(s.observed(from, f.known))
-	excess := float64(squaresAbout(s.track.errors[from:f.known], 0))*scale*scale - steps*rate
+	excess := float64(squaresAbout(s.blend.Errors[from:f.known], 0))*scale*scale - steps*rate
 	return float32(math.Log(min(max((excess+priorWeight*prior)/(steps*rate*rate+priorWeight), least), most)))
 }
 
@@ -98,7 +96,7 @@ func (f frame) setTargets(ex *nn.Example, limit int) {
 			count, _ := s.transform.restore(float64(s.values[at] + s.effect(at)))
 			ex.Target[step], ex.Weight[step] = float32(max(math.Round(count), 0)), 1
 		default:
-			ex.Target[step], ex.Weight[step] = (s.values[at]-s.track.ahead(f.known, step))*s.sign/f.unit, min(f.unit, maxWeight)
+			ex.Target[step], ex.Weight[step] = (s.values[at]-s.blend.Ahead(f.known, step))*s.sign/f.unit, min(f.unit, maxWeight)
 		}
 	}
 }

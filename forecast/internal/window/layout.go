@@ -1,5 +1,5 @@
-// Package window turns series into the examples that a network reads, and its outputs
-// back into the units of the series.
+// Package window is the family of the window network, with its fallbacks. It is frozen: model
+// format 1 depends on how it turns series into examples, and outputs back into values.
 //
 // Each series is prepared on its own: spikes are masked, a swing that grows with the
 // level is evened out, the linear effects of the calendar and of covariates are taken
@@ -10,6 +10,7 @@ package window
 import (
 	"slices"
 
+	"github.com/plume-forecast/plume/forecast/internal/smoothing"
 	"github.com/plume-forecast/plume/nn"
 )
 
@@ -50,12 +51,9 @@ func (l *Layout) Decoder() nn.Shape {
 	return nn.Shape{Steps: ceilDiv(l.Horizon, l.Patch), Width: width}
 }
 
-// IsDay reports whether a season looks like a day, so that a week is seven of them.
-func IsDay(season int) bool { return season%24 == 0 }
-
 // channels is how many numbers the decoder reads for each step: the base's pattern, the
 // last season, and the last week where there is one.
-func (l *Layout) channels() int { return 2 + int(indicator(IsDay(l.Season))) }
+func (l *Layout) channels() int { return 2 + int(indicator(smoothing.IsDay(l.Season))) }
 
 // Linear returns the number of values that the linear map reads.
 func (l *Layout) Linear() int {

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/plume-forecast/plume/data"
+	"github.com/plume-forecast/plume/forecast/internal/arith"
+	"github.com/plume-forecast/plume/forecast/internal/smoothing"
 )
 
 // A Reader prepares the series of one panel. It is safe for concurrent use.
@@ -55,7 +57,7 @@ type Series struct {
 	values  []float32 // transformed, without the effects; a missing one is its own forecast
 	missing []bool    // nil where nothing is
 	effects []float32 // over the history and the horizon; nil where there are none
-	track   *track
+	blend   *smoothing.Blend
 
 	past, ahead, static []column
 	strides             []complex128 // how far each cycle turns in a patch
@@ -93,16 +95,16 @@ func (r *Reader) Prepare(ctx context.Context, source data.Series, how Treatment)
 		season = 1
 	}
 	var err error
-	if s.track, err = newTrack(ctx, s.values, how.Known, season, l.Horizon, how.Counts); err != nil {
+	if s.blend, err = smoothing.New(ctx, s.values, how.Known, season, l.Horizon, how.Counts); err != nil {
 		return nil, err
 	}
-	regressors.addDates(source.Timeline, s.track.errors[:how.Known])
+	regressors.addDates(source.Timeline, s.blend.Errors[:how.Known])
 	if len(regressors.list) > 0 {
-		s.effects = regressors.effects(s.values[:how.Known], s.track)
+		s.effects = regressors.effects(s.values[:how.Known], s.blend)
 		for i := range s.values {
 			s.values[i] -= s.effects[i]
 		}
-		if s.track, err = newTrack(ctx, s.values, how.Known, season, l.Horizon, how.Counts); err != nil {
+		if s.blend, err = smoothing.New(ctx, s.values, how.Known, season, l.Horizon, how.Counts); err != nil {
 			return nil, err
 		}
 	}
@@ -163,7 +165,7 @@ func (s *Series) explained(step int) bool {
 		if c.coded {
 			return step > 0 && c.values[step] != c.values[step-1]
 		}
-		return abs(c.values[step]) > 3
+		return arith.Abs(c.values[step]) > 3
 	})
 }
 
@@ -176,7 +178,7 @@ func (s *Series) fillGaps() {
 		if s.missing == nil {
 			s.missing = make([]bool, len(s.values))
 		}
-		s.missing[i], s.values[i] = true, s.track.level[i]+s.track.pattern[i]
+		s.missing[i], s.values[i] = true, s.blend.Level[i]+s.blend.Pattern[i]
 	}
 }
 
@@ -184,14 +186,14 @@ func (s *Series) fillGaps() {
 // The base needs a whole season before it says anything of the future. Windows before an
 // item's first sale would teach that zeros are followed by sales, and are never forecast from.
 func (s *Series) Cutoffs(limit int) (first, last int) {
-	return max(s.track.start, s.launch) + 1, limit - 1
+	return max(s.blend.Start, s.launch) + 1, limit - 1
 }
 
-// UpsideDown returns the series with every window and target turned over, or nil where that
+// UpsideDown returns the series with every window and target turned over, or as it is where that
 // would teach something false: for counts, and with covariates.
 func (s *Series) UpsideDown() *Series {
 	if s.counts || len(s.past)+len(s.ahead) > 0 {
-		return nil
+		return s
 	}
 	turned := *s
 	turned.sign = -1
@@ -206,9 +208,9 @@ func (s *Series) Counts() bool { return s.counts }
 // and counts for less.
 func (s *Series) Structure() float64 {
 	const richSeason = 24
-	if s.track.season == 1 {
+	if s.blend.Season == 1 {
 		return 0
 	}
 	f := s.measure(len(s.values))
-	return float64(max(1-f.unit/f.swing, 0)) * min(float64(s.track.season)/richSeason, 1)
+	return float64(max(1-f.unit/f.swing, 0)) * min(float64(s.blend.Season)/richSeason, 1)
 }

@@ -3,6 +3,8 @@ package window
 import (
 	"cmp"
 	"math"
+
+	"github.com/plume-forecast/plume/forecast/internal/arith"
 )
 
 // A transform maps a series' values to the numbers near zero that the rest of the package
@@ -65,11 +67,11 @@ func typicalChange(values []float64, season int) float64 {
 	if step > 0 {
 		return step
 	}
-	var all moments
+	var all arith.Moments
 	for _, value := range values {
-		all.add(value)
+		all.Add(value)
 	}
-	return cmp.Or(all.sd(), 1)
+	return cmp.Or(all.SD(), 1)
 }
 
 // logShift looks for a swing that grows with the level. If the swing of a stretch of the series
@@ -83,25 +85,25 @@ func logShift(values []float64, season int) (shift float64, ok bool) {
 		leastShift, mostShift = 0.3, 10
 	)
 	span := season * ceilDiv(leastSpan, season)
-	var level, swing moments
+	var level, swing arith.Moments
 	var product float64
 	for end := len(values); end >= span; end -= span {
-		var stretch moments
+		var stretch arith.Moments
 		for _, value := range values[end-span : end] {
-			if stretch.add(value); value < 0 {
+			if stretch.Add(value); value < 0 {
 				return 0, false
 			}
 		}
 		if change := usualChange(values[end-span : end]); !math.IsNaN(change) {
-			step := stretch.mean - level.mean
-			level.add(stretch.mean)
-			swing.add(change)
-			product += step * (change - swing.mean)
+			step := stretch.Mean - level.Mean
+			level.Add(stretch.Mean)
+			swing.Add(change)
+			product += step * (change - swing.Mean)
 		}
 	}
-	correlation := product / math.Sqrt(level.sums*swing.sums)
-	studentT := correlation * math.Sqrt(float64(level.count-2)/max(1-correlation*correlation, 0))
-	if level.count < leastStretches || level.sd() < leastMovement*level.mean || !(studentT > leastEvidence) {
+	correlation := product / math.Sqrt(level.Sums*swing.Sums)
+	studentT := correlation * math.Sqrt(float64(level.Count-2)/max(1-correlation*correlation, 0))
+	if level.Count < leastStretches || level.SD() < leastMovement*level.Mean || !(studentT > leastEvidence) {
 		return 0, false
 	}
 	// The logarithm is for a seasonal pattern that grows. Where a season shows none, and values
@@ -109,9 +111,9 @@ func logShift(values []float64, season int) (shift float64, ok bool) {
 	if season > 1 && MeanChange(values, season) > 1.2*MeanChange(values, season/2) {
 		return 0, false
 	}
-	slope := product / level.sums
-	shift = max(swing.mean/slope-level.mean, leastShift*level.mean)
-	return shift, shift < mostShift*level.mean
+	slope := product / level.Sums
+	shift = max(swing.Mean/slope-level.Mean, leastShift*level.Mean)
+	return shift, shift < mostShift*level.Mean
 }
 
 // usualChange returns the mean absolute change over a step without the largest, which may be

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/plume-forecast/plume/data"
+	"github.com/plume-forecast/plume/forecast/internal/smoothing"
 	"github.com/plume-forecast/plume/nn"
 )
 
@@ -31,7 +32,7 @@ func TestSmoothingALongSeriesStopsWhenAsked(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	values := make([]float32, 100_000)
-	if _, err := newTrack(ctx, values, len(values), 7, 7, false); !errors.Is(err, context.Canceled) {
+	if _, err := smoothing.New(ctx, values, len(values), 7, 7, false); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -89,13 +90,6 @@ func TestTargetsRestoreToTheValues(t *testing.T) {
 		if want := values[80+step]; math.Abs(got/want-1) > 1e-5 {
 			t.Errorf("step %d restores to %v, want %v", step, got, want)
 		}
-	}
-}
-
-func TestSmooth(t *testing.T) {
-	got := Smooth([]float64{1, 2, 6, math.NaN(), 4, 8}, 3)
-	if len(got) != 4 || got[0] != 3 || got[1] != 4 || !math.IsNaN(got[2]) || got[3] != 6 {
-		t.Errorf("got %v, want [3 4 NaN 6]", got)
 	}
 }
 

@@ -1,0 +1,103 @@
+package forecast
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/plume-forecast/plume/data"
+	"github.com/plume-forecast/plume/forecast/internal/family"
+)
+
+// checkFit reports why the model cannot be fitted to a panel.
+func (m Model) checkFit(train data.Panel) error {
+	if err := m.Validate(); err != nil {
+		return err
+	}
+	if len(train.Series) == 0 {
+		return data.Invalidf("the panel has no series")
+	}
+	return cmp.Or(
+		require(m.Holidays == "" || train.Frequency.Duration() != 0, "data.holidays",
+			"the times are step numbers, which have no holidays; give dates or remove it"),
+		require(m.Horizon > 0 || m.Task == TaskReconstruct, "forecast.horizon", "a forecast needs the number of steps ahead"),
+		m.checkSeries(train),
+	)
+}
+
+// checkPanel reports why the predictor cannot forecast a panel.
+func (p *Predictor) checkPanel(panel data.Panel) error {
+	if err := cmp.Or(p.model.CheckFuture(panel), p.model.checkSeries(panel)); err != nil {
+		return err
+	}
+	if !p.frequency.SameStep(panel.Frequency) {
+		return data.Invalidf("the model was trained on data that is %s, but this is %s; train a model on it",
+			p.frequency.Describe(), panel.Frequency.Describe())
+	}
+	return nil
+}
+
+func (m Model) checkSeries(panel data.Panel) error {
+	for _, s := range panel.Series {
+		if err := cmp.Or(checkCovariates(panel, s), m.CheckLikelihood(s)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkCovariates refuses a series, built by hand, that lacks what its panel declares.
+func checkCovariates(panel data.Panel, s data.Series) error {
+	check := func(field string, covariates []data.Covariate, columns, least int, column func(i int) []float64) error {
+		for i, c := range covariates {
+			if i >= columns || len(column(i)) < least {
+				return data.Invalidf("series %q lacks values of the covariate %q, which its panel declares; "+
+					"put them in Series.%s[%d], with NaN where one is missing", s.ID, c.Name, field, i)
+			}
+			unknown := func(code float64) bool { return code < 0 || code >= float64(len(c.Categories)) }
+			if c.Categories != nil && slices.ContainsFunc(column(i), unknown) {
+				return data.Invalidf("series %q has a value of the covariate %q that is no index into its %d categories",
+					s.ID, c.Name, len(c.Categories))
+			}
+		}
+		return nil
+	}
+	return cmp.Or(
+		check("Past", panel.Past, len(s.Past), len(s.Values), func(i int) []float64 { return s.Past[i] }),
+		check("Future", panel.Future, len(s.Future), 0, func(i int) []float64 { return s.Future[i] }),
+		check("Static", panel.Static, len(s.Static), 1, func(i int) []float64 { return s.Static[i : i+1] }),
+	)
+}
+
+// CheckFuture reports, without training, why the model could not forecast the panel: it is
+// an autoencoder, or a series lacks a future covariate within the horizon.
+func (m Model) CheckFuture(panel data.Panel) error {
+	if m.Task == TaskReconstruct {
+		return require(false, "model.task", "an autoencoder does not forecast; use it to evaluate or detect, or remove this setting")
+	}
+	if !m.Kind.Network() {
+		return nil
+	}
+	for _, s := range panel.Series {
+		for column, covariate := range panel.Future {
+			for step := len(s.Values); step < len(s.Values)+m.Horizon; step++ {
+				if column >= len(s.Future) || step >= len(s.Future[column]) || math.IsNaN(s.Future[column][step]) {
+					return data.Invalidf("series %q has no value of the future covariate %q at %s; "+
+						"add it in a row with an empty target, or in data.future_path",
+						s.ID, covariate.Name, s.Timeline.At(step))
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// CheckLikelihood reports, without training, why the model's likelihood does not suit a series.
+func (m Model) CheckLikelihood(s data.Series) error {
+	if m.Likelihood != NegativeBinomial || !m.Kind.Network() {
+		return nil
+	}
+	t := family.TraitsOf(s.Values)
+	return require(t.Whole && t.NonNegative, "model.likelihood",
+		"series %q has fractions or negative values, so it is no negative binomial; use auto or gaussian", s.ID)
+}

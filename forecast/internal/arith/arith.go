@@ -1,0 +1,62 @@
+// Package arith holds the small sums that smoothing and the window network share.
+package arith
+
+import "math"
+
+// Moments accumulates a mean and a variance, leaving out NaN.
+type Moments struct {
+	Count int
+	Mean  float64
+	Sums  float64 // of squares about the mean
+}
+
+// Add reports whether the value counted.
+func (m *Moments) Add(value float64) bool {
+	if math.IsNaN(value) {
+		return false
+	}
+	m.Count++
+	step := value - m.Mean
+	m.Mean += step / float64(m.Count)
+	m.Sums += step * (value - m.Mean)
+	return true
+}
+
+// SD returns the population standard deviation.
+func (m *Moments) SD() float64 { return math.Sqrt(m.Sums / float64(max(m.Count, 1))) }
+
+// IsNaN is [math.IsNaN] for a float32.
+func IsNaN(x float32) bool { return math.IsNaN(float64(x)) }
+
+// Abs is [math.Abs] for a float32.
+func Abs(x float32) float32 { return math.Float32frombits(math.Float32bits(x) &^ (1 << 31)) }
+
+// Clip holds x to within the limit of zero.
+func Clip(x, limit float32) float32 {
+	if x > limit {
+		return limit
+	}
+	if x < -limit {
+		return -limit
+	}
+	return x
+}
+
+// AtLeast is max without its care for NaN, which costs more than the rest of a smoothing step.
+func AtLeast(x, least float32) float32 {
+	if x > least {
+		return x
+	}
+	return least
+}
+
+// Observed returns how many of the values are not missing.
+func Observed(values []float64) int {
+	count := 0
+	for _, value := range values {
+		if !math.IsNaN(value) {
+			count++
+		}
+	}
+	return count
+}

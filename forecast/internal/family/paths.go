@@ -1,0 +1,98 @@
+package family
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat/distuv"
+)
+
+// measured reports whether held-out errors show the correlation between steps.
+func (f *Form) measured() bool { return f.Correlation != nil && len(f.Correlation.Factor()) > 0 }
+
+// carry returns the correlation of a step's error with the one a lag before, in the random walk.
+func (p Prediction) carry(step int) float64 {
+	earlier := step - p.Lag
+	if p.Lag == 0 || earlier < 0 || p.Variance(step) == 0 {
+		return 0
+	}
+	return min(p.SD(earlier)/p.SD(step), 1)
+}
+
+// Total returns the prediction, as one step and not yet settled, of the sum of the first
+// steps of a settled one. Its variance is shared among the three parts as their sums are.
+func (p Prediction) Total(steps int) Prediction {
+	total := NewPrediction(1)
+	total.Method, total.Mean[0] = p.Method, floats.Sum(p.Mean[:steps])
+	least, most := p.bounds()
+	counts := p.NegativeBinomial || (p.Rounded && least >= 0)
+	*total.Form = Form{
+		NegativeBinomial: counts, Rounded: p.Rounded && !counts, Floor: least * float64(steps), Cap: most * float64(steps),
+		KeepMoments: true, Seed: p.Seed, Summed: steps,
+	}
+	if !counts {
+		total.Calibration = p.Calibration
+	}
+	sds := make([]float64, steps)
+	for step := range sds {
+		if sds[step] = p.SD(step); total.Calibration != nil {
+			_, correction := p.shape(step).Moments() // the total's shape makes its own
+			sds[step] /= math.Sqrt(correction)
+		}
+	}
+	dropout, members, noise := floats.Sum(p.VarDropout[:steps]), floats.Sum(p.VarMembers[:steps]), floats.Sum(p.VarNoise[:steps])
+	if sum := dropout + members + noise; sum > 0 {
+		growth := p.sumVariance(sds) / sum
+		total.VarDropout[0], total.VarMembers[0], total.VarNoise[0] = growth*dropout, growth*members, growth*noise
+	}
+	return total
+}
+
+// sumVariance returns the variance of the sum of steps with these sds, which it overwrites.
+func (p Prediction) sumVariance(sds []float64) (variance float64) {
+	if p.measured() {
+		return p.Correlation.SumVariance(sds)
+	}
+	// From the end, sds gathers how much each step's own shock moves the sum.
+	for step := len(sds) - 1; step >= 0; step-- {
+		carry := p.carry(step)
+		if variance += sds[step] * sds[step] * (1 - carry*carry); carry > 0 {
+			sds[step-p.Lag] += carry * sds[step]
+		}
+	}
+	return variance
+}
+
+// Samples returns n paths, as [path][step]: a Gaussian copula over the steps' distributions.
+func (p Prediction) Samples(n int) [][]float64 {
+	const edge = 1e-9
+	random := rand.New(rand.NewPCG(p.Seed, 0))
+	paths := make([][]float64, n)
+	for i := range paths {
+		paths[i] = p.normalPath(random)
+	}
+	for step := range p.Mean {
+		d := p.At(step)
+		for _, path := range paths {
+			path[step] = d.Quantile(min(max(distuv.UnitNormal.CDF(path[step]), edge), 1-edge))
+		}
+	}
+	return paths
+}
+
+// normalPath draws standard normals with the correlation of the forecast's errors.
+func (p Prediction) normalPath(random *rand.Rand) []float64 {
+	path := make([]float64, len(p.Mean))
+	if p.measured() {
+		p.Correlation.Draw(path, random)
+		return path
+	}
+	for step := range path {
+		carry := p.carry(step)
+		if path[step] = math.Sqrt(1-carry*carry) * random.NormFloat64(); carry > 0 {
+			path[step] += carry * path[step-p.Lag]
+		}
+	}
+	return path
+}

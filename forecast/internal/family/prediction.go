@@ -1,0 +1,126 @@
+package family
+
+import (
+	"math"
+	"slices"
+
+	"github.com/plume-forecast/plume/forecast/internal/conformal"
+	"github.com/plume-forecast/plume/forecast/internal/distribution"
+	"github.com/plume-forecast/plume/forecast/internal/ensemble"
+)
+
+// A Prediction is what a family says of one series. Each step is the form's shape, moved to
+// the step's mean and scaled by its sd, then cut and perhaps rounded.
+type Prediction struct {
+	Method string // the kind, or the fallback that stood in for it
+	ensemble.Moments
+	*Form
+}
+
+// A Form is all of a forecast's distribution but its moments.
+type Form struct {
+	// At most one of these three sets the shape, which is otherwise Gaussian.
+	NegativeBinomial bool
+	Curves           *distribution.Curves // each step's own
+	Calibration      *conformal.Errors    // that of held-out errors, which also corrects the spread
+
+	Rounded    bool    // to whole numbers, keeping the mean
+	Floor, Cap float64 // infinite where there is none
+	// KeepMoments has the shape give way to the floor. Otherwise the floor raises the mean
+	// and lowers the variance.
+	KeepMoments bool
+
+	// Errors move together along the horizon as those of Correlation did. Without any they
+	// build up as a random walk's that takes a step every Lag steps; with 0 they are independent.
+	Correlation *conformal.Errors
+	Lag         int
+
+	// The rest is not a family's to set.
+	Seed            uint64    // of the samples
+	Summed          int       // in a total, its steps
+	Location, Scale []float64 // of the shape; nil where they are the mean and the sd
+}
+
+// NewPrediction returns zeros for so many steps: Gaussian, independent, and without bounds.
+func NewPrediction(steps int) Prediction {
+	return Prediction{Moments: ensemble.NewMoments(steps), Form: NewForm()}
+}
+
+// NewForm returns the form of independent Gaussians without bounds.
+func NewForm() *Form { return &Form{Floor: math.Inf(-1), Cap: math.Inf(1)} }
+
+// Whole reports whether every value is a whole number.
+func (f *Form) Whole() bool { return f.NegativeBinomial || f.Rounded }
+
+// bounds returns the least and the greatest value.
+func (f *Form) bounds() (least, most float64) {
+	if f.Whole() {
+		least = math.Ceil(f.Floor)
+		return least, max(math.Floor(f.Cap), least)
+	}
+	return f.Floor, f.Cap
+}
+
+func (f *Form) shape(step int) distribution.Shape {
+	switch {
+	case f.Curves != nil:
+		return f.Curves.At(step)
+	case f.Calibration == nil:
+		return distribution.Normal{}
+	case f.Summed > 0:
+		return f.Calibration.TotalShape(f.Summed)
+	}
+	return f.Calibration.Shape(step)
+}
+
+// At returns the distribution of a step.
+func (p Prediction) At(step int) (d distribution.Distribution) {
+	location, scale := p.Mean[step], p.SD(step)
+	if p.Location != nil {
+		location, scale = p.Location[step], p.Scale[step]
+	}
+	least, most := p.bounds()
+	if p.NegativeBinomial {
+		origin := 0.0
+		if p.KeepMoments {
+			origin = max(least, 0)
+		}
+		d = distribution.NegativeBinomial(location-origin, scale*scale)
+		d.Location += origin
+	} else {
+		d = distribution.New(p.shape(step), location, scale)
+		d.Rounded = p.Rounded
+	}
+	d.Floor, d.Cap = least, most
+	return d
+}
+
+// Settle makes the moments those of the final distribution, which it shows to visit step by
+// step. It is called once, when the family has done.
+func (p Prediction) Settle(visit func(step int, d distribution.Distribution)) {
+	const rounding = 1e-6 // in sds: a mean or an sd that moves by less is left as the family gave it
+	location, scale, moved := slices.Clone(p.Mean), make([]float64, len(p.Mean)), false
+	for step := range scale {
+		scale[step] = p.SD(step)
+	}
+	p.Location, p.Scale = location, scale
+	for step, given := range p.Mean {
+		d, sd := p.At(step), scale[step]
+		if p.KeepMoments && !p.NegativeBinomial {
+			d = d.KeepingMoments()
+			location[step], scale[step] = d.Location, d.Scale
+		}
+		mean, variance := d.Moments()
+		if math.Abs(mean-given) > rounding*sd || given < d.Floor || given > d.Cap {
+			p.Mean[step] = mean
+		}
+		if math.Abs(math.Sqrt(variance)-sd) > rounding*sd {
+			p.SetVariance(step, variance)
+		}
+		moved = moved || location[step] != p.Mean[step] || scale[step] != p.SD(step)
+		visit(step, d)
+	}
+	if !moved {
+		p.Location, p.Scale = nil, nil
+	}
+}

@@ -1,0 +1,46 @@
+package family
+
+import "math"
+
+const (
+	smallCount = 10  // whole numbers are counts if their median is below this,
+	largeCount = 100 // and they very rarely reach this
+)
+
+// Traits decide a series' floor, and whether it is forecast as counts.
+type Traits struct {
+	Observed    int
+	NonNegative bool // never or very rarely below zero
+	Whole       bool
+	Small       bool // as counts are
+}
+
+// TraitsOf describes a series' values.
+func TraitsOf(values []float64) Traits {
+	t := Traits{Whole: true}
+	var negative, zero, small, large int
+	var last, lastButOne float64
+	for _, value := range values {
+		if math.IsNaN(value) {
+			continue
+		}
+		t.Observed, t.Whole, last, lastButOne = t.Observed+1, t.Whole && value == math.Trunc(value), value, last
+		negative, zero = negative+oneIf(value < 0), zero+oneIf(value == 0)
+		small, large = small+oneIf(value < smallCount), large+oneIf(value >= largeCount)
+	}
+	// A return or a glitch now and then is rare. Two at the end are where the series has gone.
+	t.NonNegative = veryRare(negative, t.Observed) && max(last, lastButOne) >= 0
+	t.Small = 2*small > t.Observed && veryRare(large, t.Observed-zero) && min(last, lastButOne) < largeCount
+	return t
+}
+
+// veryRare reports whether so many of all values are at most one plus one in a hundred, and
+// at most a tenth.
+func veryRare(some, all int) bool { return some <= 1+all/100 && 10*some <= all }
+
+func oneIf(is bool) int {
+	if is {
+		return 1
+	}
+	return 0
+}
