@@ -37,10 +37,7 @@ func seasonsOf(panel data.Panel) []int {
 	natural, step := panel.Frequency.Season(), panel.Frequency.Duration()
 	seasons := []int{panel.SeasonLength(), natural}
 	if natural > 1 && step < week {
-		perWeek := natural
-		if step < week/7 {
-			perWeek = natural * int(math.Round(float64(week)/float64(step)/float64(natural)))
-		}
+		perWeek := int(math.Round(float64(week) / float64(step)))
 		seasons = append(seasons, perWeek, 52*perWeek)
 	}
 	return seasons

@@ -18,7 +18,7 @@ func (b backtest) color(e *eval.Evaluation) color.NRGBA {
 }
 
 func (b backtest) chartSections() []Section {
-	fans := Section{Title: "Forecasts against what happened", Link: "Forecasts", Intro: "The shaded bands should hold the black line as often as they promise. Dotted lines mark the latest cutoffs; the figures are over all of them."}
+	fans := Section{Title: "Forecasts against what happened", Link: "Forecasts", Intro: "The shaded bands should hold the actual values as often as they promise. Dotted lines mark the latest cutoffs; the figures are over all of them."}
 	steps := Section{Title: "Looking further ahead", Link: "By step", Intro: "Error should grow gently with the steps ahead, and coverage should stay level."}
 	if b.Reconstruct {
 		fans.Title, fans.Intro = "Reconstructions against what happened", "The last position of each window of the test part."

@@ -31,7 +31,7 @@ func BacktestPage(r *eval.Result, source Source) Page {
 		Title:    source.Data,
 		Subtitle: b.scope(),
 		Verdict:  v.headline,
-		Summary:  strings.Join(v.details, " "),
+		Points:   v.points,
 		Tone:     v.tone,
 		Cards:    b.cards(),
 		Footer:   strings.TrimSpace("Made with plume " + source.Version),
@@ -137,7 +137,7 @@ func (b backtest) seriesSection() Section {
 		}
 		t.Rows = append(t.Rows, row)
 	}
-	if slices.ContainsFunc(scored, func(i int) bool { return b.subject.BySeries[i].WAPE > 100 && b.Histories[i].Sales < 0.5 }) {
+	if slices.ContainsFunc(scored, b.isSlowSeller) {
 		section.Notes = append(section.Notes, slowSellers)
 	}
 	section.Tables = []Table{t}

@@ -14,10 +14,14 @@ import (
 func Summary(r *eval.Result) string {
 	b := newBacktest(r)
 	v := b.verdict()
+	verdict := v.headline + "\n"
+	for _, point := range v.points {
+		verdict += point.Value + "\n"
+	}
 	parts := []string{
 		Comparison(r).Markdown(),
 		aligned(transposed(textOf(b.modelTable("", append(b.errorColumns(), b.bandColumns()...))))),
-		strings.Join(append([]string{v.headline}, v.details...), "\n") + "\n",
+		verdict,
 	}
 	for _, t := range b.segmentTables() {
 		more := ""

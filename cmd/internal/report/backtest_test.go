@@ -144,12 +144,12 @@ func TestVerdicts(t *testing.T) {
 		`^“mine” did worse than .*% more error\. Also, it ran 100\.0% too high`:                knowing(5, 2, 1),
 		`^No model beat [a-z ]+, the best of the simple rules\.`:                               compare(t, weekly, 7, forecast.Polynomial, forecast.SeasonalNaive),
 		`^Repeating the last value is the best .*\n.*Error means MAE`:                          compare(t, flat, 1, forecast.Naive),
-		`^plume .*\n.*Error means RMSSE.* more than 100% is usual`:                             compare(t, slow, 14, forecast.LSTM),
+		`^plume .*\n.*more than 100% is usual.*Error means RMSSE`:                             compare(t, slow, 14, forecast.LSTM),
 		`^The network “10% \(\w+\)” .*\n.* than the runner-up, the network`:                    networks(forecast.Model{Kind: forecast.GRU, Dropout: []float64{0.1}}),
 		`^The dropout list \d0% .*\n.* than the runner-up, the dropout list \d0%, and won on `: networks(forecast.Model{Dropout: []float64{0.5}}),
 	} {
 		page := report.BacktestPage(r, report.Source{})
-		if got := page.Verdict + "\n" + page.Summary; !regexp.MustCompile(want).MatchString(got) {
+		if got := page.Verdict + "\n" + fmt.Sprint(page.Points); !regexp.MustCompile(want).MatchString(got) {
 			t.Errorf("got %q, want %s", got, want)
 		}
 		if shown := regexp.MustCompile(`data-v=NaN|data-chart="[^"]*"|(?s)<script>.*`).ReplaceAllString(html(t, page), ""); strings.Contains(shown, "NaN") || strings.Contains(shown, "%!") {

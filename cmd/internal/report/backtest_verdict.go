@@ -13,7 +13,7 @@ import (
 // A verdict is the outcome of a backtest in a manager's words.
 type verdict struct {
 	headline string
-	details  []string
+	points   []Fact
 	tone     Tone
 }
 
@@ -29,13 +29,15 @@ func (b backtest) verdict() verdict {
 			v.tone = Warn
 		}
 	}
-	v.details = slices.DeleteFunc([]string{
-		b.evidenceSentence(), b.incumbentSentence(), b.runnerUpSentence(),
-		b.missSentence(), b.totalsSentence(), bandSentence(b.subject.Overall), b.measureSentence(),
-	}, func(sentence string) bool { return sentence == "" })
-	if b.subject.Overall.WAPE > 100 && b.Measure == eval.RMSSE {
-		v.details = append(v.details, slowSellers)
+	add := func(name string, sentences ...string) {
+		if text := strings.Join(slices.DeleteFunc(sentences, func(s string) bool { return s == "" }), " "); text != "" {
+			v.points = append(v.points, Fact{name, text})
+		}
 	}
+	add("Rivals", b.evidenceSentence(), b.incumbentSentence(), b.runnerUpSentence())
+	add("Accuracy", b.missSentence(), b.totalsSentence(), b.slowSellersSentence())
+	add("Bands", bandSentence(b.subject.Overall))
+	add("Ranking", b.measureSentence())
 	return v
 }
 
@@ -252,5 +254,17 @@ func (b backtest) measureSentence() string {
 	}
 }
 
-const slowSellers = "Being off by more than 100% is usual for slow sellers: a right forecast of 0.2 a step misses both when nothing sells and when one does, " +
+func (b backtest) slowSellersSentence() string {
+	if b.subject.Overall.WAPE > 100 && slices.ContainsFunc(scoredSeries(b.subject), b.isSlowSeller) {
+		return slowSellers
+	}
+	return ""
+}
+
+// isSlowSeller reports whether a series often has no sale, and was missed by more than it sold.
+func (b backtest) isSlowSeller(series int) bool {
+	return b.subject.BySeries[series].WAPE > 100 && b.Histories[series].Sales < 0.75
+}
+
+const slowSellers = "Being off by more than 100% is usual for slow or lumpy sellers: a right forecast of 0.2 a step misses both when nothing sells and when one does, " +
 	"so its misses add up to more than was sold. Bias says whether the total is right."
