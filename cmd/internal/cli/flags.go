@@ -80,7 +80,7 @@ func NewJob(cmd *cobra.Command, args []string) (*job.Job, error) {
 	j.AsOf, _ = flags.GetString("as-of")
 	j.Series = listOf(flags, "series")
 	if quiet, _ := flags.GetBool("quiet"); !quiet {
-		j.Console = console.New(cmd.ErrOrStderr())
+		j.Console = cmp.Or(j.Host.Console, console.New(cmd.ErrOrStderr()))
 	}
 	if err := refuseEmpty(flags); err != nil {
 		return nil, err

@@ -19,6 +19,7 @@ func Plume() *cobra.Command {
 		predictCommand(),
 		EvaluateCommand(job.LocalBacktest),
 		detectCommand(),
+		serveCommand(),
 		regressCommand(),
 		checkCommand(),
 		initCommand(),

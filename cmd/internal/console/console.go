@@ -17,6 +17,7 @@ import (
 type Console struct {
 	w        io.Writer
 	terminal bool
+	still    bool // it shows no progress
 
 	mu    sync.Mutex
 	bars  *mpb.Progress // nil unless a bar is on the screen
@@ -29,6 +30,9 @@ func New(w io.Writer) *Console {
 	file, ok := w.(*os.File)
 	return &Console{w: w, terminal: ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"}
 }
+
+// WithoutProgress returns a console on w that shows only notes.
+func WithoutProgress(w io.Writer) *Console { return &Console{w: w, still: true} }
 
 // Notef shows one line.
 func (c *Console) Notef(format string, args ...any) {

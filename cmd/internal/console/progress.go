@@ -19,7 +19,7 @@ const (
 // Progress starts to show a piece of work, such as "training". Pass report as a
 // progress callback, and call done when the work ends, well or not.
 func (c *Console) Progress(label string) (report func(forecast.Progress), done func()) {
-	if c == nil {
+	if c == nil || c.still {
 		return func(forecast.Progress) {}, func() {}
 	}
 	m := &meter{console: c, label: label, start: time.Now()}

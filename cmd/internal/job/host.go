@@ -4,14 +4,17 @@ import (
 	"context"
 
 	"github.com/plume-forecast/plume/cmd/internal/config"
+	"github.com/plume-forecast/plume/cmd/internal/console"
 	"github.com/plume-forecast/plume/data"
 	"github.com/plume-forecast/plume/forecast"
 )
 
 // A Host runs a job on someone else's behalf, as the server does. The zero value is the command line.
 type Host struct {
-	Format data.Format         // of a table on standard output
-	Model  *forecast.Predictor // if set, it stands in for the saved model that the job names
+	Format  data.Format         // of a table on standard output
+	Console *console.Console    // if set, it takes the notes
+	Model   *forecast.Predictor // if set, it stands in for the saved model that the job names
+	Limits  data.Limits         // on the data read
 	// Admit, if set, may refuse the settings, and AdmitForecast a forecast that holds so many numbers.
 	Admit         func(config.Config) error
 	AdmitForecast func(numbers int) error

@@ -61,6 +61,7 @@ func (j *Job) ReadPanel(ctx context.Context, opts data.Options) (data.Panel, dat
 		return data.Panel{}, data.Reading{}, err
 	}
 	defer r.Close()
+	opts.Limits = j.Host.Limits
 	panel, reading, err := data.Read(ctx, r, name, opts)
 	if err != nil {
 		return data.Panel{}, reading, j.Config.Locate(err)

@@ -1,0 +1,76 @@
+package cli
+
+import (
+	"net"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/plume-forecast/plume/cmd/internal/console"
+	"github.com/plume-forecast/plume/cmd/internal/job"
+	"github.com/plume-forecast/plume/cmd/internal/server"
+	"github.com/plume-forecast/plume/data"
+)
+
+// Served returns the options of a server that runs this program's commands.
+func Served() server.Options {
+	return server.Options{Forecast: func() *cobra.Command { return ForecastCommand(job.Local) }, Predict: predictCommand, Detect: detectCommand}
+}
+
+func serveCommand() *cobra.Command {
+	const mostMegabytes, mostRequests = 4096, 100_000
+	opts := Served()
+	var listen string
+	var megabytes int64
+	cmd := &cobra.Command{
+		Use:   "serve [MODEL ...]",
+		Short: "Answer forecast, predict and detect over HTTP",
+		Long: `Answer forecast, predict and detect over HTTP.
+
+POST a data file to /v1/forecast, /v1/models/NAME/predict or /v1/detect, with the
+command's flags in the query. NAME is a MODEL's file name without its extension;
+a model is loaded again when its file is replaced. /openapi.json has the details.
+
+To listen beyond this machine, set PLUME_TOKEN to a secret that clients must send.`,
+		Example: `  plume serve sales.plume
+  curl --data-binary @sales.csv 'localhost:8080/v1/forecast?horizon=28'`,
+		Annotations: map[string]string{drainsAnnotation: "yes"},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if megabytes < 1 || megabytes > mostMegabytes || opts.MaxRequests < 1 || opts.MaxRequests > mostRequests || opts.Timeout <= 0 {
+				return data.Invalidf("a limit is out of range; give --max-body 1 to %d, --max-requests 1 to %d, and a --timeout such as 30s", mostMegabytes, mostRequests)
+			}
+			opts.Models, opts.MaxBody, opts.Token = args, megabytes<<20, strings.TrimSpace(os.Getenv(server.TokenVariable))
+			if quiet, _ := cmd.Flags().GetBool("quiet"); !quiet {
+				opts.Console = console.New(cmd.ErrOrStderr())
+			}
+			return serve(cmd, listen, opts)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&listen, "listen", "127.0.0.1:8080", "listen on `HOST:PORT`")
+	flags.Int64Var(&megabytes, "max-body", server.DefaultMaxBody>>20, "refuse a body over `N` MB; other sizes follow it")
+	flags.IntVar(&opts.MaxRequests, "max-requests", server.DefaultMaxRequests, "refuse more than `N` requests at once")
+	flags.DurationVar(&opts.Timeout, "timeout", server.DefaultTimeout, "give up on a request after this `TIME`")
+	return cmd
+}
+
+func serve(cmd *cobra.Command, listen string, opts server.Options) error {
+	address, err := server.Address(listen, opts.Token)
+	if err != nil {
+		return err
+	}
+	s, err := server.New(cmd.Context(), opts)
+	if err != nil {
+		return err
+	}
+	listener, err := new(net.ListenConfig).Listen(cmd.Context(), "tcp", address)
+	if err != nil {
+		return err
+	}
+	opts.Console.Notef("listening on http://%s", listener.Addr())
+	for _, name := range s.ModelNames() {
+		opts.Console.Notef("serving /v1/models/%s/predict", name)
+	}
+	return s.Serve(cmd.Context(), listener)
+}
