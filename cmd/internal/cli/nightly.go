@@ -3,9 +3,11 @@ package cli
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/plume-forecast/plume/cmd/internal/config"
 	"github.com/plume-forecast/plume/cmd/internal/job"
 	"github.com/plume-forecast/plume/cmd/internal/nightly"
 )
@@ -27,7 +29,8 @@ func NightlyCommand(run NightlyRunner) *cobra.Command {
 
 A run scores earlier forecasts against the new actuals, adjusts the bands by
 their misses, trains if there is reason to, and publishes the forecast and a
-report. It prints a summary in JSON. With nothing new it changes nothing.
+report. It prints a summary in JSON. With nothing new the forecast stays.
+Every attempt, even a failed one, updates the report and the metrics.
 
 Exit status: 0 published; 3 published, with some series set aside; 75 another
 run holds the store; 2 the file or the config is at fault; 1 any other failure.`,
@@ -37,11 +40,13 @@ run holds the store; 2 the file or the config is at fault; 1 any other failure.`
 		RunE: func(cmd *cobra.Command, args []string) error {
 			j, err := NewJob(cmd, args)
 			if err != nil {
-				return err
+				return nightly.ReportBadConfig(cmd.Context(), salvagedJob(cmd), err)
 			}
 			summary, err := run(cmd.Context(), j, opts)
-			if err != nil {
+			if StatusOf(err) == StatusBusy {
 				return err
+			} else if err != nil {
+				return nightly.ReportFailure(cmd.Context(), j, err)
 			}
 			if err := summary.Print(j.Stdout); err != nil || len(summary.SetAside) == 0 {
 				return err
@@ -54,4 +59,17 @@ run holds the store; 2 the file or the config is at fault; 1 any other failure.`
 	addModelFlags(cmd)
 	cmd.Flags().BoolVar(&opts.Force, "force", false, "accept a file that looks broken, or that ends before the last run's")
 	return cmd
+}
+
+// salvagedJob returns a job with only the nightly section of a faulty config and its flags.
+func salvagedJob(cmd *cobra.Command) *job.Job {
+	j := new(job.Job)
+	j.ConfigPath = cmd.Flags().Lookup("config").Value.String()
+	j.Config, _ = config.Salvage(j.ConfigPath)
+	for _, assignment := range listOf(cmd.Flags(), "set") {
+		if key, value, _ := strings.Cut(assignment, "="); strings.HasPrefix(key, "nightly.") {
+			_ = j.Config.Set("--set", strings.TrimSpace(key), value) // it may be the fault
+		}
+	}
+	return j
 }

@@ -19,10 +19,10 @@ func runsCommand() *cobra.Command {
   plume runs show 41 -c job.yaml --series north --plot north.png`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			return data.Invalidf("what about the runs? Add list, show, ledger, replay or rollback")
+			return data.Invalidf("what about the runs? Add list, show, ledger, replay, rollback or repair")
 		},
 	}
-	cmd.AddCommand(listCommand(), showCommand(), ledgerCommand(), replayCommand(), rollbackCommand())
+	cmd.AddCommand(listCommand(), showCommand(), ledgerCommand(), replayCommand(), rollbackCommand(), repairCommand())
 	return cmd
 }
 
@@ -86,14 +86,20 @@ RUN is the last one unless it is given.`,
 
 func ledgerCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "ledger -c JOB",
-		Short:   "Print live error and coverage by series and step of the horizon",
+		Use:   "ledger [RUN] -c JOB",
+		Short: "Print live error and coverage by series and step of the horizon",
+		Long: `Print live error and coverage by series and step of the horizon.
+
+Data that cannot be compared with the earlier, such as another target, begins a
+new ledger. RUN names the ledger that it began or was scored in.`,
 		Example: "  plume runs ledger -c job.yaml --series north",
-		Args:    cobra.NoArgs,
+		Args:    cobra.MaximumNArgs(1),
 	}
 	output := addOutput(cmd)
 	addSeriesFlag(cmd)
-	return onRuns(cmd, func(ctx context.Context, runs *nightly.Runs, _ int) error { return runs.WriteLedger(ctx, *output) })
+	return onRuns(cmd, func(ctx context.Context, runs *nightly.Runs, number int) error {
+		return runs.WriteLedger(ctx, number, *output)
+	})
 }
 
 func replayCommand() *cobra.Command {
@@ -132,4 +138,18 @@ is given.`,
 		}
 		return summary.Print(cmd.OutOrStdout())
 	})
+}
+
+func repairCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "repair -c JOB",
+		Short: "Rebuild a store's lost pointer from its objects",
+		Long: `Rebuild a store's lost pointer from its objects.
+
+It checks every object, and keeps the newest whole ledger with the whole runs up
+to it. It deletes nothing, and leaves a sound store as it is.`,
+		Example: "  plume runs repair -c job.yaml",
+		Args:    cobra.NoArgs,
+	}
+	return onRuns(cmd, func(ctx context.Context, runs *nightly.Runs, _ int) error { return runs.Repair(ctx) })
 }

@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"github.com/plume-forecast/plume/cmd/internal/chart"
-	"github.com/plume-forecast/plume/cmd/internal/nightly/ledger"
-	"github.com/plume-forecast/plume/cmd/internal/report"
+	"github.com/plume-forecast/plume/cmd/internal/nightly/record"
 	"github.com/plume-forecast/plume/data"
+	"github.com/plume-forecast/plume/eval/monitor"
 	"github.com/plume-forecast/plume/forecast"
 	"github.com/plume-forecast/plume/forecast/anomaly"
 )
@@ -24,19 +24,19 @@ const (
 
 // A suspect is a series with new actuals outside their published band.
 type suspect struct {
-	arrivals []ledger.Arrival // those, by rising step
-	distance float64          // of the furthest from its mean, in widths of its band
+	arrivals []monitor.Arrival // those, by rising step
+	distance float64           // of the furthest from its mean, in widths of its band
 }
 
 // findAnomalies records the new actuals that missed their band and that the detector, with
 // last night's model, takes for the start of an incident.
-func (n *night) findAnomalies(ctx context.Context, arrivals []ledger.Arrival) error {
-	suspects := suspectsOf(n.panel, arrivals)
+func (n *night) findAnomalies(ctx context.Context, arrivals []monitor.Arrival) error {
+	suspects := suspectsOf(arrivals)
 	detector, err := n.detector()
 	if err != nil {
 		return err
 	}
-	found := []report.Anomaly{}
+	found := []record.Anomaly{}
 	for _, s := range suspects[:min(len(suspects), mostSuspects)] {
 		if found, err = s.examine(ctx, detector, n.panel, found); err != nil {
 			return err
@@ -45,7 +45,7 @@ func (n *night) findAnomalies(ctx context.Context, arrivals []ledger.Arrival) er
 	if len(suspects) > mostSuspects && 2*len(found) >= mostSuspects {
 		n.notef("%d series missed their band, and only the %d furthest were examined for anomalies", len(suspects), mostSuspects)
 	}
-	slices.SortStableFunc(found, func(a, b report.Anomaly) int { return cmp.Compare(b.Score, a.Score) })
+	slices.SortStableFunc(found, func(a, b record.Anomaly) int { return cmp.Compare(b.Score, a.Score) })
 	n.record.Anomalies = found
 	return nil
 }
@@ -63,18 +63,15 @@ func (n *night) detector() (d anomaly.Detector, err error) {
 }
 
 // suspectsOf returns the suspects, furthest first.
-func suspectsOf(panel data.Panel, arrivals []ledger.Arrival) []suspect {
-	outside := slices.DeleteFunc(slices.Clone(arrivals), func(a ledger.Arrival) bool {
-		actual := panel.Series[a.Series].Values[a.Step]
-		return !(actual < a.Lo || actual > a.Hi) || math.IsInf(a.Hi-a.Lo, 0)
-	})
-	slices.SortFunc(outside, func(a, b ledger.Arrival) int { return cmp.Or(a.Series-b.Series, a.Step-b.Step) })
+func suspectsOf(arrivals []monitor.Arrival) []suspect {
+	outside := slices.DeleteFunc(slices.Clone(arrivals), func(a monitor.Arrival) bool { return !a.Missed() || math.IsInf(a.Hi-a.Lo, 0) })
+	slices.SortFunc(outside, func(a, b monitor.Arrival) int { return cmp.Or(a.Series-b.Series, a.Step-b.Step) })
 	var suspects []suspect
 	for i, a := range outside {
 		if i == 0 || a.Series != outside[i-1].Series {
 			suspects = append(suspects, suspect{})
 		}
-		s, actual := &suspects[len(suspects)-1], panel.Series[a.Series].Values[a.Step]
+		s, actual := &suspects[len(suspects)-1], a.Actual
 		width := a.Hi - a.Lo
 		if actual == math.Trunc(actual) {
 			width = max(width, 1) // else each sale of a rarely sold item would crowd the others out
@@ -86,7 +83,7 @@ func suspectsOf(panel data.Panel, arrivals []ledger.Arrival) []suspect {
 }
 
 // examine appends the suspect's anomalies to found.
-func (s suspect) examine(ctx context.Context, d anomaly.Detector, panel data.Panel, found []report.Anomaly) ([]report.Anomaly, error) {
+func (s suspect) examine(ctx context.Context, d anomaly.Detector, panel data.Panel, found []record.Anomaly) ([]record.Anomaly, error) {
 	series, first := panel.Series[s.arrivals[0].Series], s.arrivals[0].Step
 	season := cmp.Or(panel.Season, panel.Frequency.Season())
 	if d.From != nil {
@@ -101,8 +98,8 @@ func (s suspect) examine(ctx context.Context, d anomaly.Detector, panel data.Pan
 	}
 	for _, a := range s.arrivals {
 		if score := detections[0].Score[a.Step-start]; score >= anomaly.Threshold {
-			found = append(found, report.Anomaly{
-				ID: series.ID, Time: series.Timeline.At(a.Step), Actual: series.Values[a.Step], Expected: a.Mean, Lo: a.Lo, Hi: a.Hi, Score: score,
+			found = append(found, record.Anomaly{
+				ID: series.ID, Time: series.Timeline.At(a.Step), Actual: a.Actual, Expected: a.Mean, Lo: a.Lo, Hi: a.Hi, Score: score,
 			})
 		}
 	}
@@ -110,9 +107,9 @@ func (s suspect) examine(ctx context.Context, d anomaly.Detector, panel data.Pan
 }
 
 // anomalyFans draws the first few anomalies among the steps around them.
-func anomalyFans(anomalies []report.Anomaly, panel data.Panel) (fans []chart.Fan) {
+func anomalyFans(anomalies []record.Anomaly, panel data.Panel) (fans []chart.Fan) {
 	const stepsDrawn = 60
-	for _, a := range anomalies[:min(len(anomalies), worstDrawn)] {
+	for _, a := range anomalies[:min(len(anomalies), drawn)] {
 		own, err := panel.Select(a.ID)
 		if err != nil {
 			continue

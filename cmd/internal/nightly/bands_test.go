@@ -143,18 +143,6 @@ func TestBandsOfCountsWidenInWholeNumbers(t *testing.T) {
 	}
 }
 
-func TestBandsWidenWithoutLimitButStayAboveTheMinimum(t *testing.T) {
-	g := weekly(4, 640).noisier(600, 7, 200)
-	s := newSite(t, "model: {kind: polynomial, degree: 0, beta: 1}\nforecast: {horizon: 2, minimum: -5000}\n")
-	var last Summary
-	for day := 600; day <= 640; day++ {
-		last = s.night(g.csv(day))
-	}
-	if widest(last) < 300 || slices.ContainsFunc(s.published(), func(r row) bool { return r.lo95 < -5000 }) {
-		t.Errorf("widening %v, forecast %+v", widest(last), s.published())
-	}
-}
-
 func TestOneNoisySeriesWidensAlone(t *testing.T) {
 	g := weekly(20, 440)
 	g[0] = g.noisier(400, 7, 4)[0]
@@ -164,12 +152,12 @@ func TestOneNoisySeriesWidensAlone(t *testing.T) {
 		return rows[0].hi95 - rows[0].lo95, rows[4].hi95 - rows[4].lo95
 	}
 	s.night(g.csv(400))
-	noisy, calm := widths()
+	noisy, steady := widths()
 	for day := 401; day <= 440; day++ {
 		s.night(g.csv(day))
 	}
-	if first, second := widths(); first < 2.5*noisy || second > 1.25*calm {
-		t.Errorf("widths went from %.1f to %.1f, and from %.1f to %.1f", noisy, first, calm, second)
+	if first, second := widths(); first < 2.5*noisy || second > 1.25*steady {
+		t.Errorf("widths went from %.1f to %.1f, and from %.1f to %.1f", noisy, first, steady, second)
 	}
 }
 

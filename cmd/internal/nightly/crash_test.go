@@ -22,7 +22,10 @@ import (
 	"github.com/plume-forecast/plume/cmd/internal/store"
 )
 
-const childVariable = "PLUME_TEST_NIGHTLY_JOB"
+const (
+	childVariable = "PLUME_TEST_NIGHTLY_JOB"
+	failed        = `"} 0` + "\n# HELP plume_nightly_attempt" // in the metrics
+)
 
 // TestMain lets the test binary be a nightly run that a test can kill.
 func TestMain(m *testing.M) {
@@ -34,7 +37,11 @@ func TestMain(m *testing.M) {
 	if err == nil {
 		fmt.Println("starting")
 		j := &job.Job{Config: c, ConfigPath: path, Stdin: os.Stdin}
-		_, err = Tonight(context.Background(), j, Local(j), Options{})
+		var runs *Runs
+		if runs, err = Open(context.Background(), j); err == nil {
+			runs.now = morning
+			_, err = runs.tonight(context.Background(), Local(j), Options{})
+		}
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
@@ -75,7 +82,7 @@ func eve(t *testing.T) (s *site, before, after map[string]string) {
 func (s *site) requireRecovery(before, after map[string]string, when string) {
 	s.Helper()
 	for _, name := range []string{"forecast.csv", "forecast.html"} {
-		if got := s.get(name); got != before[name] && got != after[name] {
+		if got := s.get(name); got != before[name] && got != after[name] && !strings.HasPrefix(verdictOf(got), "bad: Failed") {
 			s.Fatalf("%s: %s is neither the old one nor the new", when, name)
 		}
 	}
@@ -194,7 +201,7 @@ func TestAFailureAtEveryWrite(t *testing.T) {
 			if err == nil {
 				break
 			}
-			if !errors.Is(err, cause) || (!full && !strings.Contains(s.get("job.prom"), `"} 0`+"\n# HELP plume_nightly_run")) {
+			if !errors.Is(err, cause) || (!full && !strings.Contains(s.get("job.prom"), failed)) {
 				t.Errorf("write %d: %v, and the metrics are\n%s", number, err, s.get("job.prom"))
 			}
 			s.requireRecovery(before, after, fmt.Sprintf("%v at write %d", cause, number))
@@ -209,7 +216,7 @@ func TestAnOutputThatCannotBeWrittenShowsInTheMetrics(t *testing.T) {
 	s, file := newSite(t, baseline+"nightly: {metrics: job.prom}\n"), weekly(1, 20).csv(20)
 	s.night(file)
 	s.configure(baseline + "nightly: {metrics: job.prom, publish: unmounted/forecast.csv}\n")
-	if _, err := s.try(Options{}); err == nil || !strings.Contains(s.get("job.prom"), `"} 0`+"\n# HELP plume_nightly_run") {
+	if _, err := s.try(Options{}); err == nil || !strings.Contains(s.get("job.prom"), failed) {
 		t.Errorf("%v, and the metrics are\n%s", err, s.get("job.prom"))
 	}
 	for _, name := range []string{"data.csv", "forecast.csv"} {
@@ -239,7 +246,7 @@ func TestASecondRunIsRefusedUntilTheFirstDies(t *testing.T) {
 	}
 }
 
-func TestNothingNewTouchesNoFile(t *testing.T) {
+func TestNothingNewTouchesOnlyTheReportAndTheMetrics(t *testing.T) {
 	s, _, after := eve(t)
 	long := time.Unix(1e9, 0)
 	for name := range after {
@@ -250,8 +257,8 @@ func TestNothingNewTouchesNoFile(t *testing.T) {
 	}
 	s.requireFiles(after, "run again")
 	for name := range after {
-		if info, err := os.Stat(s.path(name)); err != nil || !info.ModTime().Equal(long) {
-			t.Errorf("%s was written", name)
+		if info, err := os.Stat(s.path(name)); err != nil || info.ModTime().Equal(long) == (name == "forecast.html" || name == "job.prom") {
+			t.Errorf("%s was last written at %v", name, info.ModTime())
 		}
 	}
 }

@@ -6,18 +6,21 @@ import (
 
 	"github.com/plume-forecast/plume/cmd/internal/files"
 	"github.com/plume-forecast/plume/cmd/internal/job"
-	"github.com/plume-forecast/plume/cmd/internal/nightly/ledger"
 	"github.com/plume-forecast/plume/data"
 	"github.com/plume-forecast/plume/forecast"
 )
 
-// deliver publishes the last run, whose panel and whole sheet are given, and prunes the store.
-func (r *Runs) deliver(ctx context.Context, s standing, panel data.Panel, sheet *ledger.Sheet) error {
-	forecasts := sheet.Published()
-	if err := r.write(ctx, r.publish, table(r.publish, forecasts)); err != nil {
-		return err
+// deliver publishes the last run, whose panel and forecasts are given, and prunes the store.
+// Done again, it leaves the published forecast untouched if that is still right.
+func (r *Runs) deliver(ctx context.Context, s standing, panel data.Panel, forecasts []forecast.Forecast, again bool) error {
+	if write := table(r.publish, forecasts); !again || !files.Holds(ctx, r.publish, write) {
+		if err := r.write(ctx, r.publish, write); err != nil {
+			return err
+		}
 	}
-	if err := r.write(ctx, r.report, morningOf(s, panel, forecasts).Page().WriteHTML); err != nil {
+	morning := r.morningOf(s, panel, forecasts)
+	morning.NothingNew = again
+	if err := r.write(ctx, r.report, morning.Page().WriteHTML); err != nil {
 		return err
 	}
 	if err := r.store.Prune(ctx, r.index); err != nil || r.metrics == "" {
@@ -31,12 +34,4 @@ func table(location string, forecasts []forecast.Forecast) func(io.Writer) error
 	return func(w io.Writer) error {
 		return forecast.Table{Cutoff: true}.Write(w, job.FormatOf(location), forecasts)
 	}
-}
-
-// writeIfDifferent leaves a file untouched if it has the content already.
-func (r *Runs) writeIfDifferent(ctx context.Context, location string, write func(io.Writer) error) error {
-	if files.Holds(ctx, location, write) {
-		return nil
-	}
-	return r.write(ctx, location, write)
 }

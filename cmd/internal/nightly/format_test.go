@@ -21,7 +21,7 @@ func siteFrom(t *testing.T, folder string) *site {
 
 func (s *site) ledger() string {
 	s.Helper()
-	return s.ask(func(r *Runs) error { return r.WriteLedger(s.Context(), "") })
+	return s.ask(func(r *Runs) error { return r.WriteLedger(s.Context(), 0, "") })
 }
 
 func TestAFormat1StoreReplaysAndRollsBack(t *testing.T) {

@@ -2,201 +2,144 @@ package nightly
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"math"
-	"slices"
 
-	"gonum.org/v1/gonum/stat"
-	"gonum.org/v1/gonum/stat/distuv"
-
-	"github.com/plume-forecast/plume/cmd/internal/nightly/ledger"
+	"github.com/plume-forecast/plume/cmd/internal/nightly/record"
 	"github.com/plume-forecast/plume/data"
+	"github.com/plume-forecast/plume/eval"
 	"github.com/plume-forecast/plume/forecast"
 )
 
-const (
-	mostGateSeries = 2000 // more would not change a verdict
-	leastCutoffs   = 3
-	mostCutoffs    = 12
-
-	leastUnits = 3     // series, or steps, from which noise can be told
-	tolerance  = 0.015 // of a relative difference, so 3% of the loss: as much as another seed can make
-	hopeless   = 5     // times the loss, which is worse than noise however few the values
-)
-
-// A Gate is the comparison of a challenger on steps that neither it nor its rivals have seen.
-// The losses are mean CRPS, in units of each series' scale.
-type Gate struct {
-	Steps         int    `json:"steps"`
-	Series        int    `json:"series"`
-	Challenger    Figure `json:"challenger"`
-	Current       Figure `json:"current"`
-	SeasonalNaive Figure `json:"seasonal_naive"`
-
-	backtest                   backtest
-	challenger, current, naive trial
+// A successor is what takes over from the incumbent. The zero value is none.
+type successor struct {
+	predictor *forecast.Predictor
+	rule      string // see record.Model
 }
 
-// verdict says whether the challenger passes, and why.
-func (g *Gate) verdict() (passed bool, why string) {
-	if g.Series == 0 {
-		return true, "the newest steps had no values to compare on"
+// isRule reports whether a kind is a simple rule. Whoever chooses one gets it, and no other.
+func isRule(kind forecast.Kind) bool { return !kind.Network() && kind != forecast.Polynomial }
+
+// sameRule reports whether the config names a simple rule, which is in service already.
+func (n *night) sameRule() bool {
+	return isRule(n.recipe.Kind) && n.last.Predictor.Recipe == n.settings.recipe && n.last.Predictor.Rule == ""
+}
+
+// challenge trains a model, has it meet the gate where there is an incumbent, and records the verdict.
+func (n *night) challenge(ctx context.Context, t *record.Training) (next successor, err error) {
+	recipe := n.recipe
+	if t.Warm {
+		recipe.From = n.incumbent
+	}
+	var held, unseen int
+	var past data.Panel
+	switch {
+	case n.incumbent == nil:
+		t.Verdict = "no earlier model could serve"
+	case n.sameRule():
+		t.Verdict = "a simple rule has no weights to compare"
+	default:
+		unseen = n.stepsSince(n.last.Predictor.Through)
+		held = n.heldSteps(t.Cause, unseen)
+		if past = n.panel.Until(clockOf(n.panel).At(-held)); held == 0 || len(past.Series) == 0 {
+			t.Verdict = "the series are too short to hold any step back"
+		}
+	}
+	if t.Verdict != "" {
+		next.predictor, err = n.engine.Fit(ctx, recipe, n.panel)
+		return next, err
+	}
+	test := eval.Promotion{Held: clockOf(n.panel).Shift(1 - held), Steps: held, Rules: !isRule(recipe.Kind), CurrentIsRule: n.last.Predictor.Rule != ""}
+	if test.Challenger, err = quiet(n.engine.Fit(ctx, recipe, past)); err != nil {
+		return next, err
+	}
+	if test.Current, err = quiet(n.rival(ctx, past, held > unseen)); err != nil {
+		return next, err
+	}
+	return n.gate(ctx, test, t)
+}
+
+// gate runs in this process whatever the engine, since its sample is small.
+func (n *night) gate(ctx context.Context, test eval.Promotion, t *record.Training) (next successor, err error) {
+	v, err := test.Run(ctx, n.served)
+	if errors.Is(err, eval.ErrUntested) {
+		t.Verdict = eval.ErrUntested.Error()
+		return next, nil
+	} else if err != nil {
+		return next, err
+	}
+	rule := v.Rule.Describe(n.panel.Frequency)
+	t.Gate = &record.Gate{
+		Steps: test.Steps, Series: v.Series, Challenger: record.Figure(v.Loss[eval.Challenger]), Current: record.Figure(v.Loss[eval.Current]),
+		SeasonalNaive: record.Figure(v.SeasonalNaive), BestRule: rule, Rule: record.Figure(v.Loss[eval.BestRule]),
 	}
 	switch {
-	case g.challenger.worseThan(g.current):
-		why = "the challenger was worse than the current model by more than noise"
-	case !g.challenger.worseThan(g.naive):
-		passed, why = true, "the challenger was not worse than the current model or seasonal naive by more than noise"
-	case g.current.worseThan(g.challenger):
-		passed, why = true, "the challenger was worse than seasonal naive, but better than the current model by more than noise"
+	case v.Winner == eval.Challenger:
+		t.Verdict = "the challenger was not clearly worse than the current model"
+		if test.Rules {
+			t.Verdict += " or the best simple rule"
+		}
+		next, err = n.finish(ctx, test.Challenger, v, t)
+	case v.Winner == eval.BestRule:
+		t.Verdict, next.rule = "no model beat the best simple rule, so that is published", rule
+		next.predictor, err = v.Rule.Fit(ctx, n.recipe, n.panel)
+	case v.LostTo == eval.BestRule:
+		t.Verdict = "the challenger was clearly worse than the best simple rule"
 	default:
-		why = "the challenger was worse than seasonal naive by more than noise"
+		t.Verdict = "the challenger was clearly worse than the current model"
 	}
-	return passed, fmt.Sprintf("%s (scaled CRPS over the last %d steps: %.3g, against %.3g and seasonal naive's %.3g)",
-		why, g.Steps, g.Challenger, g.Current, g.SeasonalNaive)
+	t.Verdict += fmt.Sprintf(" (scaled CRPS over the last %d steps: challenger %.3g, current model %.3g, %s %.3g)",
+		test.Steps, t.Gate.Challenger, t.Gate.Current, rule, t.Gate.Rule)
+	return next, err
 }
 
-// A trial is one model's losses, summed in two ways.
-type trial struct {
-	bySeries, byStep []float64
-	sum, scores      float64
+// finish has a challenger that passed learn from the held steps too.
+func (n *night) finish(ctx context.Context, challenger *forecast.Predictor, v *eval.Verdict, t *record.Training) (successor, error) {
+	recipe := n.recipe
+	recipe.From = challenger
+	winner, err := quiet(n.engine.Fit(ctx, recipe, n.panel))
+	if err != nil {
+		return successor{}, err
+	}
+	worsened, err := v.Worsened(ctx, winner)
+	if worsened {
+		winner, t.Verdict = nil, "the challenger passed, but learning from the newest steps then made it clearly worse"
+	}
+	return successor{predictor: winner}, err
 }
 
-// worseThan reports whether t lost more than the other by more than noise. Errors go together
-// within a series, and across series on one day, so it must hold both over series and over steps.
-func (t trial) worseThan(other trial) bool {
-	if !(t.sum <= hopeless*other.sum+1e-9*t.scores) {
-		return true
-	}
-	tested := false
-	for _, pair := range [][2][]float64{{t.bySeries, other.bySeries}, {t.byStep, other.byStep}} {
-		var gaps []float64 // relative, so that no one series or step decides
-		for i, a := range pair[0] {
-			if b := pair[1][i]; a+b > 0 {
-				gaps = append(gaps, (a-b)/(a+b))
-			}
-		}
-		if len(gaps) < leastUnits {
-			continue
-		}
-		mean, sd := stat.MeanStdDev(gaps, nil)
-		n := float64(len(gaps))
-		if noise := (distuv.StudentsT{Sigma: sd / math.Sqrt(n), Nu: n - 1}).Quantile(0.95); mean <= max(noise, tolerance) {
-			return false
-		}
-		tested = true
-	}
-	return tested && t.sum > other.sum
-}
-
-// harmedBy reports whether learning from the held steps left the challenger worse on those very steps.
-func (g *Gate) harmedBy(ctx context.Context, learned *forecast.Predictor) (bool, error) {
-	after, err := g.backtest.try(ctx, learned)
-	return after.worseThan(g.challenger), err
-}
-
-// compare backtests the challenger, the current model and seasonal naive on the held steps.
-func (n *night) compare(ctx context.Context, challenger, current *forecast.Predictor, held int) (*Gate, error) {
-	clock := n.clock().Shift(1 - held) // step 0 is the first one held
-	sample := n.served
-	sample.Series = slices.DeleteFunc(slices.Clone(sample.Series), func(s data.Series) bool { return s.Cutoff().Compare(clock.At(0)) < 0 })
-	sample.Series = evenly(sample.Series, mostGateSeries)
-	past := sample.Until(clock.At(-1))
-	g := &Gate{Steps: held}
-	if len(past.Series) == 0 {
-		return g, nil
-	}
-	past.Season = current.Season()
-	naive, err := forecast.Model{Kind: forecast.SeasonalNaive, Horizon: n.recipe.Horizon, Minimum: n.recipe.Minimum, Threads: n.recipe.Threads}.Fit(ctx, past)
+// quiet stops a predictor from showing progress.
+func quiet(p *forecast.Predictor, err error) (*forecast.Predictor, error) {
 	if err != nil {
 		return nil, err
 	}
-	g.backtest = newBacktest(sample, past, clock, held, current.Model(), challenger.Model())
-	trials := []*trial{&g.challenger, &g.current, &g.naive}
-	for i, predictor := range []*forecast.Predictor{challenger, current, naive} {
-		if *trials[i], err = g.backtest.try(ctx, predictor); err != nil {
-			return nil, err
-		}
-	}
-	for _, loss := range g.naive.bySeries {
-		if loss > 0 {
-			g.Series++
-		}
-	}
-	g.Challenger, g.Current, g.SeasonalNaive = Figure(g.challenger.sum/g.challenger.scores), Figure(g.current.sum/g.current.scores), Figure(g.naive.sum/g.naive.scores)
-	return g, nil
+	return p.With(func(m *forecast.Model) { m.Progress = nil })
 }
 
-// evenly returns at most so many of the items, evenly spaced.
-func evenly[T any](items []T, most int) []T {
-	kept := make([]T, min(most, len(items)))
-	for i := range kept {
-		kept[i] = items[i*len(items)/len(kept)]
+// heldSteps returns how many of the newest steps to keep from the challenger: those that
+// the incumbent has not seen either, and for a new config a horizon's worth even if it has.
+func (n *night) heldSteps(cause record.Cause, unseen int) int {
+	longest := 0
+	for _, s := range n.panel.Series {
+		longest = max(longest, len(s.Values))
 	}
-	return kept
+	enough := max(n.recipe.Horizon, n.retrain, eval.LeastFolds)
+	held := min(unseen, enough)
+	if cause == record.ConfigChanged {
+		held = enough
+	}
+	return min(held, longest/4)
 }
 
-// A backtest is the cutoffs and the actuals that every model in the gate is tried on.
-type backtest struct {
-	cuts   []data.Panel
-	truth  data.Panel
-	places map[string]int
-	scales []float64
-	clock  data.Timeline
-	held   int
-}
-
-func newBacktest(truth, past data.Panel, clock data.Timeline, held int, models ...forecast.Model) backtest {
-	b := backtest{truth: truth, places: map[string]int{}, scales: make([]float64, len(truth.Series)), clock: clock, held: held}
-	for i, s := range truth.Series {
-		b.places[s.ID] = i
+// rival returns the incumbent. If that has seen the held steps, it would be judged on what
+// it learned, so its recipe is trained again without them to stand in.
+func (n *night) rival(ctx context.Context, past data.Panel, seen bool) (*forecast.Predictor, error) {
+	recipe := n.incumbent.Model()
+	if !seen || isRule(recipe.Kind) {
+		return n.incumbent, nil
 	}
-	for _, s := range past.Series {
-		b.scales[b.places[s.ID]] = ledger.Scale(s.Values, past.Season)
+	if n.last.Predictor.AutoSteps {
+		recipe.Steps = 0 // the model remembers only its last training, a short one from earlier weights
 	}
-	horizon := models[0].Horizon
-	cutoffs := min(max((held+horizon-1)/horizon, leastCutoffs), mostCutoffs, held)
-	for i := range cutoffs {
-		cut := truth.Until(clock.At(i*held/cutoffs - 1))
-		cut.Series = slices.DeleteFunc(cut.Series, func(s data.Series) bool {
-			one := data.Panel{Series: []data.Series{s}, Future: cut.Future}
-			return b.scales[b.places[s.ID]] == 0 || slices.ContainsFunc(models, func(m forecast.Model) bool { return m.CheckFuture(one) != nil })
-		})
-		b.cuts = append(b.cuts, cut)
-	}
-	return b
-}
-
-// try scores a predictor. The sample is small, so it runs in this process whatever the engine.
-func (b backtest) try(ctx context.Context, predictor *forecast.Predictor) (trial, error) {
-	t := trial{bySeries: make([]float64, len(b.scales)), byStep: make([]float64, b.held)}
-	predictor, err := predictor.With(func(m *forecast.Model) { m.Progress = nil })
-	if err != nil {
-		return t, err
-	}
-	for _, cut := range b.cuts {
-		forecasts, err := predictor.Predict(ctx, cut)
-		if err != nil {
-			return t, err
-		}
-		for _, f := range forecasts {
-			b.score(&t, f)
-		}
-	}
-	return t, nil
-}
-
-func (b backtest) score(t *trial, f forecast.Forecast) {
-	place := b.places[f.ID]
-	series := b.truth.Series[place]
-	start, _ := series.Timeline.Index(f.Timeline.At(0))
-	for step := range min(len(f.Mean), len(series.Values)-start) {
-		heldStep, _ := b.clock.Index(f.Timeline.At(step))
-		if actual := series.Values[start+step]; heldStep >= 0 && heldStep < b.held && !math.IsNaN(actual) {
-			loss := f.CRPS(step, actual) / b.scales[place]
-			t.bySeries[place] += loss
-			t.byStep[heldStep] += loss
-			t.sum, t.scores = t.sum+loss, t.scores+1
-		}
-	}
+	return n.engine.Fit(ctx, recipe, past)
 }

@@ -30,6 +30,9 @@ const (
 	network  = "model: {hidden: [8], dropout: [0.05], passes: 4, window: 21}\ntrain: {steps: 60, batch: 32, learning_rate: 0.01, threads: 1}\n"
 )
 
+// morning is the time of every run.
+var morning = time.Date(2025, 3, 4, 4, 30, 0, 0, time.UTC)
+
 // memory is a store that counts what passes through it.
 type memory struct {
 	mu            sync.Mutex
@@ -86,6 +89,7 @@ type site struct {
 	engine Engine
 	memory *memory
 	stdout bytes.Buffer
+	waited time.Duration // since morning
 }
 
 func newSite(t testing.TB, settings string) *site {
@@ -135,7 +139,7 @@ func (s *site) load() {
 func (s *site) open() *Runs {
 	runs, err := Open(s.Context(), s.job)
 	s.check(err)
-	if s.memory != nil {
+	if runs.now = morning.Add(s.waited); s.memory != nil {
 		runs.store = store.New(s.memory, "memory")
 		runs.write = func(_ context.Context, location string, write func(io.Writer) error) error {
 			if location == runs.report {
@@ -219,10 +223,21 @@ func (s *site) requireFiles(want map[string]string, when string) {
 	got := s.files()
 	for _, name := range slices.Concat(slices.Sorted(maps.Keys(got)), slices.Sorted(maps.Keys(want))) {
 		has, found := got[name]
-		if wanted, expected := want[name]; has != wanted || found != expected {
+		wanted, expected := want[name]
+		if name == "forecast.html" { // it also says whether the last attempt found anything new
+			has, wanted = verdictOf(has), verdictOf(wanted)
+		}
+		if has != wanted || found != expected {
 			s.Fatalf("%s: %s differs (found %v, expected %v)", when, name, found, expected)
 		}
 	}
+}
+
+// verdictOf returns the first line of a report's verdict, after its tone.
+func verdictOf(page string) string {
+	_, verdict, _ := strings.Cut(page, `<div class="verdict `)
+	verdict, _, _ = strings.Cut(verdict, "</p>")
+	return strings.Replace(verdict, `"><p>`, ": ", 1)
 }
 
 // A grid is daily values by series and day. NaN has no row.

@@ -4,8 +4,11 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/plume-forecast/plume/cmd/internal/nightly/record"
 )
 
 // The ledger must equal a count made from scratch, from the published files and the final
@@ -38,7 +41,7 @@ func TestLedgerCountsEverythingOnce(t *testing.T) {
 				want[key], total = sums{w.n + 1, w.bias + y - r.mean, w.size + math.Abs(y-r.mean), w.held + truth(r.holds(y))}, total+1
 			}
 		}
-		lines := s.table(s.ask(func(r *Runs) error { return r.WriteLedger(t.Context(), "") }))
+		lines := s.table(s.ledger())
 		for _, c := range lines {
 			w := want[c[0]+" "+c[1]]
 			for column, expected := range map[int]float64{2: w.n, 3: w.bias / w.n, 4: w.size / w.n, 6: w.held / w.n} {
@@ -85,29 +88,130 @@ func TestARevisionTakesBackItsWidening(t *testing.T) {
 	}
 }
 
-func TestLedgerStartsAgainForOtherLevels(t *testing.T) {
-	g, s := weekly(2, 50), newSite(t, network)
-	s.night(g.csv(48))
-	s.configure(network + "forecast: {horizon: 4, levels: [50]}\n")
-	changed, next := s.night(g.csv(49)), s.night(g.csv(50))
-	if changed.Trained || changed.Scored != 0 || !strings.Contains(fmt.Sprint(changed.Notes), "ledger starts again") || next.Scored != 2 {
-		t.Errorf("%+v, then %+v", changed, next)
+func TestAnExtraLevelForOneNightCostsNoScores(t *testing.T) {
+	g, s, undisturbed := weekly(3, 60), newSite(t, baseline), newSite(t, baseline)
+	for day := 48; day <= 60; day++ {
+		if s.configure(baseline); day == 54 {
+			s.configure(baseline + "forecast: {horizon: 4, levels: [50, 80, 95]}\n")
+		}
+		if got, want := s.night(g.csv(day)), undisturbed.night(g.csv(day)); got.Scored != want.Scored || got.Trained != want.Trained {
+			t.Fatalf("day %d:\n got %+v\nwant %+v", day, got, want)
+		}
 	}
-	if !strings.HasPrefix(s.replay(3), "unique_id,ds,plume,plume-lo-50,") || !strings.Contains(s.replay(1), "plume-lo-95") {
-		t.Error("a replay must have its own run's levels")
+	want := undisturbed.table(undisturbed.ledger())
+	for i, cells := range s.table(s.ledger()) {
+		if extra := cells[5]; extra != "0" && extra != "1" || !slices.Equal(slices.Delete(cells, 5, 6), want[i]) {
+			t.Errorf("got %v and %q, want %v and one score", cells, extra, want[i])
+		}
+	}
+	if s.get("forecast.csv") != undisturbed.get("forecast.csv") || !strings.Contains(s.replay(7), "plume-lo-50") {
+		t.Error("the bands must be as before, and a replay have its own run's levels")
 	}
 }
 
-func TestAMistypedDateCostsNoScores(t *testing.T) {
-	g, s := weekly(4, 100), newSite(t, baseline)
-	s.night(g.csv(50))
-	s.night(g.csv(51) + "s0," + date(400) + ",200\n")
-	for day := 52; day <= 100; day++ {
-		s.night(g.csv(day))
+// scores lists the first series' scores at each step of the horizon, in the ledger of a run.
+func (s *site) scores(run int) string {
+	s.Helper()
+	var counts []string
+	table := s.table(s.ask(func(r *Runs) error { return r.WriteLedger(s.Context(), run, "") }))
+	for _, cells := range table {
+		if cells[0] == table[0][0] {
+			counts = append(counts, cells[2])
+		}
 	}
-	now, err := s.open().load(t.Context())
-	s.check(err)
-	if book := now.ledger; book.Account("s1").Line(0).Scores != 50 || book.Latest(1).Scores != 4*4 || book.Open[0].Run <= 2 {
-		t.Errorf("%+v, last night %+v, open since run %d", book.Account("s1").Line(0), book.Latest(1), book.Open[0].Run)
+	return strings.Join(counts, " ")
+}
+
+func TestAnotherHorizonKeepsTheScores(t *testing.T) {
+	g, s := weekly(2, 60), newSite(t, baseline)
+	for i, horizon := range []int{2, 2, 2, 4, 1, 1, 1, 1} {
+		s.configure(baseline + fmt.Sprintf("forecast: {horizon: %d}\n", horizon))
+		s.night(g.csv(50 + i))
+	}
+	if got := s.scores(0); got != "7 4 1 1" {
+		t.Errorf("scores by step: %s", got)
+	}
+}
+
+func TestAnotherTargetHasALedgerOfItsOwn(t *testing.T) {
+	file := func(days int) string {
+		return strings.Replace(strings.ReplaceAll(weekly(2, 60).csv(days), "\n", ",7\n"), ",7", ",other", 1)
+	}
+	s := newSite(t, "")
+	run := func(target string, from, to int) (last Summary) {
+		s.configure(baseline + "data: {path: data.csv, target: " + target + "}\nnightly: {keep: 3}\n")
+		for day := from; day <= to; day++ {
+			last = s.night(file(day))
+		}
+		return last
+	}
+	run("y", 40, 44)
+	if got := run("other", 45, 45); !strings.Contains(fmt.Sprint(got.Notes), "plume runs ledger 1 prints") {
+		t.Errorf("%+v", got)
+	}
+	if s.rollback(0); s.scores(0) != "4 3 2 1" {
+		t.Errorf("after a rollback: %s", s.scores(0))
+	}
+	if run("other", 45, 50); s.scores(0) != "5 4 3 2" || s.scores(1) != "4 3 2 1" {
+		t.Errorf("the new ledger has %s, and the first %s", s.scores(0), s.scores(1))
+	}
+	if run("y", 51, 51); s.scores(0) != "5 5 5 5" || s.scores(8) != "5 4 3 2" {
+		t.Errorf("the first ledger has %s, and the other %s", s.scores(0), s.scores(8))
+	}
+}
+
+// closedOn returns the grid without rows on some weekdays, of which Monday is 0, before a day.
+func (g grid) closedOn(before int, weekdays ...int) grid {
+	g = g.clone()
+	for _, values := range g {
+		for day := range before {
+			if slices.Contains(weekdays, day%7) {
+				values[day] = math.NaN()
+			}
+		}
+	}
+	return g
+}
+
+func TestAnotherCalendarTrainsAnewAndKeepsTheLedger(t *testing.T) {
+	g := weekly(3, 130)
+	const unscheduled = baseline + "data: {path: data.csv, schedule: none}\n"
+	for name, c := range map[string]struct {
+		job         string
+		first, then grid
+	}{
+		"a schedule is found": {unscheduled, g.closedOn(130, 6), g.closedOn(130, 6)},
+		"weekends open":       {baseline, g.closedOn(130, 5, 6), g},
+		"Sundays open":        {baseline, g.closedOn(130, 6), g},
+	} {
+		s := newSite(t, c.job)
+		for day := 113; day <= 116; day++ { // up to a Thursday
+			s.night(c.first.csv(day))
+		}
+		s.configure(baseline)
+		got := s.night(c.then.csv(117))
+		if !got.Promoted || got.Training.Cause != record.InputsChanged || got.Scored != 3*4 || got.Revised > 0 || s.scores(0) != "4 3 2 1" {
+			t.Errorf("%s: %+v %+v, with scores %s", name, got, got.Training, s.scores(0))
+		}
+		if again := s.night(c.then.csv(117)); again.Changed || !strings.Contains(fmt.Sprint(again.Concerns), "calendar") {
+			t.Errorf("%s: %+v", name, again)
+		}
+	}
+}
+
+func TestClosuresAreStoredAndAreNews(t *testing.T) {
+	g := weekly(3, 64)
+	g[1] = g.closedOn(64, 2)[1] // hours of its own
+	file := func(closed int) string {
+		text := strings.Replace(strings.ReplaceAll(g.csv(64), "\n", ",\n"), "y,", "y,open", 1)
+		return text + fmt.Sprintf("s2,%s,,1\ns2,%s,,%d\n", date(64), date(65), 1-closed)
+	}
+	s := newSite(t, baseline+"data: {path: data.csv, available: open}\n")
+	s.night(file(0))
+	if again, closed := s.night(file(0)), s.night(file(1)); again.Changed || !closed.Changed || s.replay(2) != s.get("forecast.csv") {
+		t.Errorf("%+v, then %+v", again, closed)
+	}
+	if known := must(s.open().load(t.Context())).known.Panel; !known.Series[1].IsClosed(65) || !known.Series[2].IsClosed(65) || known.Series[0].IsClosed(65) {
+		t.Errorf("%+v", known)
 	}
 }

@@ -1,7 +1,6 @@
 package nightly
 
 import (
-	"context"
 	"fmt"
 	"io"
 	"math"
@@ -10,28 +9,11 @@ import (
 	"strings"
 
 	"github.com/plume-forecast/plume/cmd/internal/files"
+	"github.com/plume-forecast/plume/cmd/internal/nightly/record"
 )
 
 // recentNights is the span of the live figures in the metrics and the report.
 const recentNights = 28
-
-// reportFailure writes the metrics of the last stored run, marked as followed by a failure.
-func (r *Runs) reportFailure(ctx context.Context) error {
-	ctx = context.WithoutCancel(ctx)
-	if !r.metricsUsable(ctx) {
-		return nil
-	}
-	s, err := r.load(ctx)
-	if err != nil {
-		s = standing{}
-	}
-	return r.write(ctx, r.metrics, r.metricsOf(s, false))
-}
-
-// metricsUsable reports whether the job has a place for metrics. The failure may be that very place.
-func (r *Runs) metricsUsable(ctx context.Context) bool {
-	return r.metrics != "" && r.metrics != "-" && !files.Same(r.metrics, r.report) && r.checkOutputs(ctx, r.metrics) == nil
-}
 
 // metricsOf writes Prometheus's text format. A label tells apart the jobs of one machine.
 func (r *Runs) metricsOf(s standing, succeeded bool) func(io.Writer) error {
@@ -42,11 +24,14 @@ func (r *Runs) metricsOf(s standing, succeeded bool) func(io.Writer) error {
 	}
 	m := gauges{label: `forecast="` + escape.Replace(strings.ToValidUTF8(name, "?")) + `"`}
 	m.add("success", "Whether the last attempt published.", truth(succeeded))
+	m.add("attempt_timestamp_seconds", "When the last attempt began.", float64(r.now.Unix()))
 	if run := s.last; run.Run > 0 {
 		m.add("run", "The number of the last stored run, which the other metrics describe.", float64(run.Run))
 		if at, ok := run.AsOf.Calendar(); ok {
 			m.add("as_of_timestamp_seconds", "The last step of the data.", float64(at.Unix()))
 		}
+		m.add("needs_a_look", "Whether the report asks for a person.", truth(!succeeded || r.summaryNow(s).Status == record.NeedsALook))
+		m.add("simple_rule", "Whether a simple rule serves, since no model beat it.", truth(run.Rule != ""))
 		m.add("model_age_steps", "Steps of data that the model has not learned from.", float64(run.ModelAge))
 		m.add("trained", "Whether the run trained.", truth(run.Trained))
 		m.add("promoted", "Whether the run promoted a new model.", truth(run.Promoted))
@@ -58,8 +43,8 @@ func (r *Runs) metricsOf(s standing, succeeded bool) func(io.Writer) error {
 		m.add("anomalies", "Anomalies among the actuals that arrived.", float64(len(run.Anomalies)))
 		recent := s.ledger.Latest(recentNights)
 		m.add("mase", "Mean absolute scaled error over the last 28 nights.", recent.MASE())
-		for i, level := range s.ledger.Levels {
-			m.addAt(level, "coverage_ratio", "Share of actuals within the band over the last 28 nights.", recent.Coverage(i))
+		for _, band := range run.Bands {
+			m.addAt(band.Level, "coverage_ratio", "Share of actuals within the band over the last 28 nights.", recent.Band(band.Level).Coverage())
 		}
 		for _, band := range run.Bands {
 			m.addAt(band.Level, "widening_ratio", "Typical factor on the model's own band.", float64(band.Widening))

@@ -2,95 +2,73 @@ package nightly
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 
 	"github.com/plume-forecast/plume/cmd/internal/chart"
-	"github.com/plume-forecast/plume/cmd/internal/nightly/ledger"
+	"github.com/plume-forecast/plume/cmd/internal/nightly/record"
 	"github.com/plume-forecast/plume/cmd/internal/report"
 	"github.com/plume-forecast/plume/data"
+	"github.com/plume-forecast/plume/eval/monitor"
 	"github.com/plume-forecast/plume/forecast"
 )
 
 const (
 	worstListed = 100
-	worstDrawn  = 6
+	drawn       = 6
 )
 
 // morningOf gathers the report of the last run, whose panel and forecasts are given.
-func morningOf(s standing, panel data.Panel, forecasts []forecast.Forecast) report.Morning {
-	run, book := s.last, s.ledger
+func (r *Runs) morningOf(s standing, panel data.Panel, forecasts []forecast.Forecast) report.Morning {
 	m := report.Morning{
-		Source: run.Source, Version: run.Version, Config: run.Config, Run: run.Run, AsOf: run.AsOf,
-		Series: run.Series, Model: run.Model, ModelAge: run.ModelAge, Levels: book.Levels,
-		Recent: liveOf(book.Latest(recentNights)), RecentNights: min(recentNights, len(book.Nights)-1),
-		Changes: run.changes(), Notes: run.Notes, SetAside: run.SetAside, New: run.New, Ended: run.Ended, Stale: run.Stale,
-		Rejected: run.Trained && !run.Promoted,
+		Source: s.last.Source, Version: s.last.Version, Now: r.now, Run: s.last,
+		Recent: s.ledger.Latest(recentNights), RecentNights: min(recentNights, len(s.ledger.Nights)-1), Nights: s.ledger.Nights[1:],
+		AnomalyFans: anomalyFans(s.last.Anomalies, panel), Worst: worstOf(s.ledger, forecasts),
 	}
-	if n := len(run.Bands); n > 0 {
-		m.Widening = float64(run.Bands[n-1].Widening)
+	m.Run.Summary = r.summaryNow(s)
+	var worst, first []string
+	for _, a := range m.Worst {
+		worst = append(worst, a.ID)
 	}
-	for _, night := range book.Nights[1:] {
-		m.Nights = append(m.Nights, report.LiveNight{AsOf: night.AsOf, Live: liveOf(night.Tally)})
+	for _, f := range forecasts[:min(len(forecasts), drawn)] {
+		first = append(first, f.ID)
 	}
-	m.Anomalies, m.AnomalyFans = run.Anomalies, anomalyFans(run.Anomalies, panel)
-	m.Worst = worstOf(book, forecasts)
-	drawn := slices.Clone(forecasts[:min(len(forecasts), worstDrawn)])
-	if len(m.Worst) > 0 {
-		drawn = drawn[:0]
-		for _, worst := range m.Worst[:min(len(m.Worst), worstDrawn)] {
-			drawn = append(drawn, forecasts[slices.IndexFunc(forecasts, func(f forecast.Forecast) bool { return f.ID == worst.ID })])
+	if len(worst) == 0 {
+		worst = first
+	}
+	m.Fans = fansOf(worst, panel, forecasts)
+	var named []string
+	for _, remark := range m.Run.LookAt {
+		if !slices.ContainsFunc(m.Run.Anomalies, func(a record.Anomaly) bool { return a.ID == remark.ID }) {
+			named = append(named, remark.ID)
 		}
 	}
-	for _, f := range drawn {
-		i := slices.IndexFunc(panel.Series, func(s data.Series) bool { return s.ID == f.ID })
-		m.Fans = append(m.Fans, chart.NewFan(panel.Series[i], f))
-	}
+	m.LookAtFans = fansOf(named, panel, forecasts)
 	return m
 }
 
-func liveOf(t ledger.Tally) report.Live {
-	live := report.Live{Scores: int(math.Round(t.Scores)), MASE: t.MASE()}
-	for level := range t.Misses {
-		live.Coverage, live.FixedCoverage = append(live.Coverage, t.Coverage(level)), append(live.FixedCoverage, t.FixedCoverage(level))
+// fansOf draws the first few of the series that have a forecast.
+func fansOf(ids []string, panel data.Panel, forecasts []forecast.Forecast) (fans []chart.Fan) {
+	series := byID(panel)
+	for _, id := range ids {
+		if i := slices.IndexFunc(forecasts, func(f forecast.Forecast) bool { return f.ID == id }); i >= 0 {
+			if fans = append(fans, chart.NewFan(*series[id], forecasts[i])); len(fans) == drawn {
+				break
+			}
+		}
 	}
-	return live
+	return fans
 }
 
 // worstOf ranks the published series by their recent error.
-func worstOf(book *ledger.Ledger, forecasts []forecast.Forecast) (worst []report.LiveSeries) {
-	var scored []*ledger.Account
+func worstOf(ledger *monitor.Ledger, forecasts []forecast.Forecast) (worst []*monitor.Account) {
 	for _, f := range forecasts {
-		if a := book.Account(f.ID); a != nil && !math.IsNaN(a.Recent.MASE()) {
-			scored = append(scored, a)
+		if a := ledger.Account(f.ID); a != nil && !math.IsNaN(a.Recent.MASE()) {
+			worst = append(worst, a)
 		}
 	}
-	slices.SortFunc(scored, func(a, b *ledger.Account) int {
+	slices.SortFunc(worst, func(a, b *monitor.Account) int {
 		return cmp.Or(cmp.Compare(b.Recent.MASE(), a.Recent.MASE()), cmp.Compare(a.ID, b.ID))
 	})
-	for _, a := range scored[:min(len(scored), worstListed)] {
-		worst = append(worst, report.LiveSeries{ID: a.ID, Live: liveOf(a.Recent)})
-	}
-	return worst
-}
-
-// changes says in sentences what a run changed.
-func (s Summary) changes() (sentences []string) {
-	add := func(format string, args ...any) { sentences = append(sentences, fmt.Sprintf(format, args...)) }
-	switch t := s.Training; {
-	case s.RolledBackTo > 0:
-		add("Rolled back to the forecast and the model of run %d.", s.RolledBackTo)
-		return sentences
-	case t == nil:
-		add("The model of run %d served again, without training.", s.Model)
-	case s.Promoted:
-		add("Trained, since %s. Promoted: %s.", t.Why, t.Verdict)
-	default:
-		add("Trained, since %s. Not promoted: %s.", t.Why, t.Verdict)
-	}
-	if s.Arrived+s.Revised > 0 {
-		add("Actuals: %s arrived, %s revised. Steps of earlier forecasts scored: %s.", report.Count(s.Arrived), report.Count(s.Revised), report.Count(s.Scored))
-	}
-	return sentences
+	return worst[:min(len(worst), worstListed)]
 }

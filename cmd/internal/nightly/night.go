@@ -8,8 +8,9 @@ import (
 
 	"github.com/plume-forecast/plume/cmd/internal/files"
 	"github.com/plume-forecast/plume/cmd/internal/job"
-	"github.com/plume-forecast/plume/cmd/internal/nightly/ledger"
+	"github.com/plume-forecast/plume/cmd/internal/nightly/record"
 	"github.com/plume-forecast/plume/data"
+	"github.com/plume-forecast/plume/eval/monitor"
 	"github.com/plume-forecast/plume/forecast"
 )
 
@@ -25,47 +26,58 @@ type night struct {
 	panel   data.Panel // every series that could be read
 	served  data.Panel // those that can be forecast
 
-	renumbered bool // see rowsMoved
+	lastRead data.Series // the file's last, even if it is set aside
+	activity monitor.Activity
+	leap     *monitor.Leap // that is still in the panel
+	audit    audit         // of the panel against the ledger's actuals
+	// newBook and newModel say why the ledger, and the model, do not suit tonight's data, if so.
+	newBook, newModel string
 
 	incumbent *forecast.Predictor // nil if there is none that fits the inputs
-	record    Run
+	outcome   monitor.Outcome
+	record    record.Run
 }
 
-func (n *night) run(ctx context.Context) (_ Summary, err error) {
-	if err := n.lock(ctx); err != nil {
-		return Summary{}, err
-	}
-	if n.standing, err = n.load(ctx); err != nil {
-		return Summary{}, err
-	}
-	if err := n.read(ctx); err != nil {
+func (n *night) run(ctx context.Context) (Summary, error) {
+	if err := inOrder(ctx, n.lock, n.recall, n.read, n.screen); err != nil {
 		return Summary{}, err
 	}
 	if n.nothingNew() {
 		return n.repeat(ctx)
 	}
-	if err := n.takeRoll(); err != nil {
-		return Summary{}, err
-	}
-	n.showRoll()
-	if err := n.score(ctx); err != nil {
-		return Summary{}, err
-	}
-	if err := job.CheckTable(n.publish, len(n.served.Series)*n.recipe.Horizon); err != nil {
+	if err := inOrder(ctx, n.takeRoll, n.claim, n.begin, n.score); err != nil {
 		return Summary{}, err
 	}
 	predictor, err := n.train(ctx)
 	if err != nil {
 		return Summary{}, err
 	}
-	sheet, err := n.predict(ctx, predictor)
+	issued, err := n.predict(ctx, predictor)
 	if err != nil {
 		return Summary{}, err
 	}
-	if err := n.save(ctx, sheet); err != nil {
+	forecasts := issued.Published()
+	if err := n.compareForecasts(ctx, forecasts); err != nil {
 		return Summary{}, err
 	}
-	return n.last.Summary, n.deliver(ctx, n.standing, n.panel, sheet)
+	if err := n.save(ctx, issued); err != nil {
+		return Summary{}, err
+	}
+	return n.summaryNow(n.standing), n.deliver(ctx, n.standing, n.panel, forecasts, false)
+}
+
+func inOrder(ctx context.Context, steps ...func(context.Context) error) error {
+	for _, step := range steps {
+		if err := step(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (n *night) recall(ctx context.Context) (err error) {
+	n.standing, err = n.load(ctx)
+	return err
 }
 
 func (n *night) first() bool { return n.last.Run == 0 }
@@ -77,157 +89,131 @@ func (n *night) notef(format string, args ...any) {
 	n.job.Console.Notes([]string{note})
 }
 
-// read reads the data, and the model that can forecast it if there is one.
 func (n *night) read(ctx context.Context) (err error) {
 	opts := n.job.Options()
 	if opts.SetAside = true; n.state.File.Reading == n.settings.reading {
-		opts.Hints = n.state.File.Hints
+		opts.Hints = data.Hints(n.state.File.Hints)
 	}
 	if n.panel, n.reading, err = n.job.ReadPanel(ctx, opts); err != nil {
 		return err
 	}
 	n.recipe = n.job.Config.Recipe()
 	n.recipe.Input = n.reading.Options
-	n.record = Run{
+	n.record = record.Run{
 		Summary: Summary{
-			Run: n.last.Run + 1, AsOf: n.panel.End(), Changed: true,
-			New: []string{}, Ended: []string{}, Stale: []string{}, Notes: append([]string{}, n.reading.Notes...),
+			Run: n.last.Run + 1, Changed: true,
+			SetAside: []record.Remark{}, New: []string{}, Ended: []string{}, Stale: []string{}, Notes: append([]string{}, n.reading.Notes...),
 		},
-		Version: job.Version(), Source: filepath.Base(n.reading.Name), Config: n.config,
+		Time: n.now, Version: job.Version(), Source: filepath.Base(n.reading.Name),
+		Config: n.config, ConfigChanged: !n.first() && n.config != n.last.Config,
 		Predictor: n.last.Predictor, Prediction: predictionOf(n.recipe),
 	}
-	model := n.last.Predictor
-	n.renumbered = rowsMoved(n.known.Panel, n.panel)
-	if !n.renumbered && model.Inputs == inputsOf(n.recipe, n.panel, n.reading) && model.Through.Compare(n.record.AsOf) <= 0 {
-		if n.incumbent, err = n.loadModel(ctx, model, n.record.Prediction); err != nil {
-			return err
-		}
-	}
-	n.screen()
 	return nil
 }
 
 // nothingNew reports whether the last run had this very config and data.
 func (n *night) nothingNew() bool {
-	sameID := func(a, b data.SetAside) bool { return a.ID == b.ID }
-	return !n.first() && n.last.RolledBackTo == 0 && n.last.Config == n.config && !n.reading.CutShort &&
+	sameID := func(a, b record.Remark) bool { return a.ID == b.ID }
+	return !n.first() && n.last.RolledBackTo == 0 && n.last.Config == n.config && !n.reading.CutShort && n.last.Ledger == n.state.Begun &&
 		slices.EqualFunc(n.last.SetAside, n.record.SetAside, sameID) && samePanel(n.lastPanel(), n.panel)
-}
-
-// lastPanel returns the series of the last file.
-func (s standing) lastPanel() data.Panel {
-	panel := s.known.Panel
-	panel.Series = panel.Series[:s.state.File.Series]
-	return panel
 }
 
 // repeat finishes the last run, should it have died after it moved the pointer.
 func (n *night) repeat(ctx context.Context) (Summary, error) {
-	sheet, err := ledger.GetSheet(ctx, n.store, n.last.Sheet)
+	issued, err := n.last.Forecasts.Get(ctx, n.store)
 	if err != nil {
 		return Summary{}, err
 	}
+	if err := n.claim(ctx); err != nil {
+		return Summary{}, err
+	}
 	n.job.Console.Notef("nothing is new since run %d", n.last.Run)
-	summary := n.last.Summary
+	summary := n.summaryNow(n.standing)
 	summary.Changed, summary.Trained, summary.Promoted, summary.Training = false, false, false, nil
 	summary.SetAside = n.record.SetAside // the same series, but one fault may have been mended and another found
-	mending := *n.Runs
-	mending.write = n.writeIfDifferent
-	return summary, mending.deliver(ctx, n.standing, n.panel, sheet)
+	return summary, n.deliver(ctx, n.standing, n.panel, issued.Published(), true)
+}
+
+// begin gives a new store its pointer, since objects without one would be taken for damage.
+func (n *night) begin(ctx context.Context) error {
+	if err := job.CheckTable(n.publish, len(n.served.Series)*n.recipe.Horizon); err != nil || n.index.Format > 0 {
+		return err
+	}
+	return n.store.Commit(ctx, n.index)
 }
 
 // score brings the ledger up to tonight's actuals.
-func (n *night) score(ctx context.Context) error {
-	levels := n.recipe.BandLevels()
-	if why := n.outdatedLedger(levels); why != "" {
-		n.notef("the ledger starts again, since %s", why)
-		n.ledger = nil
-	}
-	if n.ledger == nil {
-		n.ledger = ledger.New(n.recipe.Horizon, levels)
-	}
-	outcome, err := n.ledger.Score(ctx, n.store, n.known.Panel, n.panel)
-	if err != nil {
+func (n *night) score(ctx context.Context) (err error) {
+	n.openBook()
+	if n.outcome, err = n.ledger.Score(ctx, n.known.Panel, n.panel); err != nil {
 		return err
 	}
-	r, tally := &n.record, outcome.Tally
-	r.Arrived, r.Revised, r.Scored, r.MASE = outcome.Arrived, outcome.Revised, int(tally.Scores), Figure(tally.MASE())
-	for i, level := range levels {
-		r.Bands = append(r.Bands, BandSummary{Level: level, Coverage: Figure(tally.Coverage(i)), FixedCoverage: Figure(tally.FixedCoverage(i))})
+	r, tally := &n.record, n.outcome.Tally
+	r.Arrived, r.Revised, r.Scored, r.MASE = n.outcome.Arrived, n.outcome.Revised, int(tally.Scores), record.Figure(tally.MASE())
+	for _, level := range n.recipe.BandLevels() {
+		band := tally.Band(level)
+		r.Bands = append(r.Bands, record.Band{Level: level, Coverage: record.Figure(band.Coverage()), FixedCoverage: record.Figure(band.FixedCoverage())})
 	}
-	return n.findAnomalies(ctx, outcome.Arrivals)
-}
-
-// outdatedLedger says why the ledger's scores cannot be added to tonight's, if so.
-func (n *night) outdatedLedger(levels []float64) string {
-	switch {
-	case n.first():
-		return ""
-	case n.state.File.Subject != subjectOf(n.reading):
-		return "the id, the target or the frequency changed"
-	case !n.ledger.Takes(n.recipe.Horizon, levels):
-		return "the horizon or the levels changed"
-	case n.renumbered:
-		return whyRenumbered
-	case n.force && n.record.AsOf.Compare(n.state.File.End) < 0:
-		return "it knows actuals after " + n.record.AsOf.String()
-	}
-	return ""
+	return n.findAnomalies(ctx, n.outcome.Arrivals)
 }
 
 // predict forecasts the served series and adjusts their bands.
-func (n *night) predict(ctx context.Context, predictor *forecast.Predictor) (*ledger.Sheet, error) {
-	sheet, err := sheetOf(ctx, n.engine, predictor, n.served)
+func (n *night) predict(ctx context.Context, predictor *forecast.Predictor) (*monitor.Issued, error) {
+	issued, err := issue(ctx, n.engine, predictor, n.served)
 	if err != nil {
 		return nil, err
 	}
 	switch {
-	case !n.record.Promoted:
+	case predictor == n.incumbent:
 	case n.incumbent == nil:
 		n.ledger.Forget()
-	case n.recipe.Kind.Network() || n.last.Predictor.Recipe != n.settings.recipe: // else the bands are the same
-		old, err := sheetOf(ctx, n.engine, n.incumbent, n.served)
+	case !n.sameRule():
+		old, err := issue(ctx, n.engine, n.incumbent, n.served)
 		if err != nil {
 			return nil, err
 		}
-		n.ledger.Rebase(old, sheet)
+		n.ledger.Rebase(old, issued)
 	}
 	if !n.fixedBands {
-		n.ledger.Widen(sheet)
+		n.ledger.Widen(issued)
 	}
-	for i, factor := range sheet.Widening() {
-		n.record.Bands[i].Widening = Figure(factor)
+	for i, factor := range issued.Widening() {
+		n.record.Bands[i].Widening = record.Figure(factor)
 	}
-	return sheet, nil
+	return issued, nil
 }
 
-func sheetOf(ctx context.Context, engine Engine, predictor *forecast.Predictor, panel data.Panel) (*ledger.Sheet, error) {
+func issue(ctx context.Context, engine Engine, predictor *forecast.Predictor, panel data.Panel) (*monitor.Issued, error) {
 	forecasts, err := engine.Predict(ctx, predictor, panel)
 	if err != nil {
 		return nil, err
 	}
-	return ledger.NewSheet(panel, predictor.Season(), forecasts), nil
+	return monitor.NewIssued(panel, panel.SeasonLength(), forecasts), nil
 }
 
 // save writes tonight's objects and moves the pointer.
-func (n *night) save(ctx context.Context, sheet *ledger.Sheet) (err error) {
-	if err := sheet.Put(ctx, n.store); err != nil {
-		return err
-	}
-	n.ledger.Record(n.record.Run, sheet)
-	if n.state.Ledger, err = n.ledger.Put(ctx, n.store); err != nil {
-		return err
-	}
-	if n.state.History, err = n.store.PutHistory(ctx, n.withAbsent(), n.known); err != nil {
-		return err
-	}
-	n.state.File = lastFile{
-		End: n.record.AsOf, Series: len(n.panel.Series), Unread: n.unread(), FinalNewline: !n.reading.NoFinalNewline,
-		Reading: n.settings.reading, Hints: n.reading.Options.Hints, Subject: subjectOf(n.reading),
-	}
+func (n *night) save(ctx context.Context, issued *monitor.Issued) (err error) {
 	r := &n.record
-	r.History, r.Sheet, r.Series = n.state.History, sheet.Ref, len(n.served.Series)
-	r.Model, r.ModelAge = r.Predictor.Run, n.stepsSince(r.Predictor.Through)
+	r.Series, r.Ledger = len(n.served.Series), n.state.Begun
+	r.Model, r.ModelAge, r.Rule = r.Predictor.Run, n.stepsSince(r.Predictor.Through), r.Predictor.Rule
+	n.assess()
+	if r.Forecasts, err = record.PutForecasts(ctx, n.store, issued); err != nil {
+		return err
+	}
+	n.ledger.Record(r.Run, issued, r.Forecasts.In(n.store))
+	known := n.withAbsent()
+	if r.History, err = n.store.PutHistory(ctx, known, n.known); err != nil {
+		return err
+	}
+	n.known.Panel = known
+	reached := n.state.File.Reached
+	if n.advanced() || reached.IsZero() {
+		reached = n.now
+	}
+	n.state.History, n.state.File = r.History, record.File{
+		End: r.AsOf, Reached: reached, Series: len(n.panel.Series), Unread: n.unread(), FinalNewline: !n.reading.NoFinalNewline,
+		Reading: n.settings.reading, Hints: record.Hints(n.reading.Options.Hints), Subject: subjectOf(n.reading),
+	}
 	n.last = n.record
 	if err := n.commit(ctx, &n.standing); err != nil {
 		return err
@@ -236,27 +222,30 @@ func (n *night) save(ctx context.Context, sheet *ledger.Sheet) (err error) {
 	return nil
 }
 
+// advanced reports whether the data reaches further than the last file.
+func (n *night) advanced() bool { return n.record.AsOf.Compare(n.state.File.End) > 0 }
+
 // withAbsent returns the panel, followed by the last known values of the series that it
-// lacks and that the ledger may yet score.
+// lacks and that the ledger may yet score, or that contradict them.
 func (n *night) withAbsent() data.Panel {
-	panel, present := n.panel, idsOf(n.panel)
+	panel, present, contradicted := n.panel, idsOf(n.panel), n.audit.ids()
 	panel.Series = slices.Clip(panel.Series)
 	for _, s := range n.known.Panel.Series {
-		if !present[s.ID] && n.ledger.Account(s.ID) != nil {
+		if !present[s.ID] && (n.ledger.Account(s.ID) != nil || contradicted[s.ID]) {
 			panel.Series = append(panel.Series, data.Series{ID: s.ID, Timeline: s.Timeline, Values: s.Values})
 		}
 	}
 	return panel
 }
 
-// clock returns the timeline whose step 0 is the panel's last.
-func (n *night) clock() data.Timeline {
-	i := slices.IndexFunc(n.panel.Series, func(s data.Series) bool { return s.Cutoff().Compare(n.record.AsOf) == 0 })
-	return n.panel.Series[i].Timeline.Shift(len(n.panel.Series[i].Values) - 1)
+// clockOf returns the timeline whose step 0 is a panel's last.
+func clockOf(panel data.Panel) data.Timeline {
+	last := slices.MaxFunc(panel.Series, func(a, b data.Series) int { return a.Cutoff().Compare(b.Cutoff()) })
+	return last.Timeline.Shift(len(last.Values) - 1)
 }
 
 // stepsSince counts the panel's steps after t.
 func (n *night) stepsSince(t data.Time) int {
-	step, _ := n.clock().Index(t)
+	step, _ := clockOf(n.panel).Index(t)
 	return -step
 }

@@ -3,20 +3,21 @@ package nightly
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math"
 	"slices"
 
 	"github.com/plume-forecast/plume/cmd/internal/files"
 	"github.com/plume-forecast/plume/cmd/internal/job"
-	"github.com/plume-forecast/plume/cmd/internal/nightly/ledger"
-	"github.com/plume-forecast/plume/cmd/internal/report"
+	"github.com/plume-forecast/plume/cmd/internal/nightly/record"
 	"github.com/plume-forecast/plume/data"
+	"github.com/plume-forecast/plume/eval/monitor"
 )
 
 // Get reads the record of a run; 0 is the last.
-func (r *Runs) Get(ctx context.Context, number int) (Run, error) {
+func (r *Runs) Get(ctx context.Context, number int) (record.Run, error) {
 	if err := r.readIndex(ctx); err != nil {
-		return Run{}, err
+		return record.Run{}, err
 	}
 	return r.get(ctx, number)
 }
@@ -31,7 +32,7 @@ func (r *Runs) Replay(ctx context.Context, number int, location string) error {
 	if err != nil {
 		return err
 	}
-	panel, stored, err := r.recall(ctx, run)
+	panel, stored, err := r.recallRun(ctx, run)
 	if err != nil {
 		return err
 	}
@@ -39,15 +40,15 @@ func (r *Runs) Replay(ctx context.Context, number int, location string) error {
 	if err != nil {
 		return err
 	}
-	sheet, err := sheetOf(ctx, Local(r.job), predictor, panel)
+	issued, err := issue(ctx, Local(r.job), predictor, panel)
 	if err != nil {
 		return err
 	}
-	if sheet.Adopt(stored); !sheet.Equal(stored) {
+	if issued.Adopt(stored); !issued.Equal(stored) {
 		r.job.Console.Notef("note: this differs from what run %d published, as it may on another kind of processor or another release (then %s, now %s); "+
 			"plume runs show --series gives the published numbers", run.Run, run.Version, job.Version())
 	}
-	return r.job.Write(ctx, location, table(location, sheet.Published()))
+	return r.job.Write(ctx, location, table(location, issued.Published()))
 }
 
 // checkOutputs also keeps a command that holds no lock from replacing the published forecast.
@@ -58,9 +59,9 @@ func (r *Runs) checkOutputs(ctx context.Context, locations ...string) error {
 	return r.job.CheckOutputs(ctx, locations...)
 }
 
-// recall reads a run's forecasts, and their series as they were known then.
-func (r *Runs) recall(ctx context.Context, run Run) (data.Panel, *ledger.Sheet, error) {
-	sheet, err := ledger.GetSheet(ctx, r.store, run.Sheet)
+// recallRun reads a run's forecasts, and their series as they were known then.
+func (r *Runs) recallRun(ctx context.Context, run record.Run) (data.Panel, *monitor.Issued, error) {
+	issued, err := run.Forecasts.Get(ctx, r.store)
 	if err != nil {
 		return data.Panel{}, nil, err
 	}
@@ -68,8 +69,8 @@ func (r *Runs) recall(ctx context.Context, run Run) (data.Panel, *ledger.Sheet, 
 	if err != nil {
 		return data.Panel{}, nil, err
 	}
-	panel, err := known.Panel.Select(sheet.IDs()...)
-	return panel, sheet, err
+	panel, err := known.Panel.Select(issued.IDs()...)
+	return panel, issued, err
 }
 
 // Rollback publishes a run's forecast again, and puts its model in service for a whole
@@ -86,7 +87,7 @@ func (r *Runs) Rollback(ctx context.Context, number int) (Summary, error) {
 		return Summary{}, err
 	}
 	if number == 0 {
-		if number = s.last.origin() - 1; number == 0 {
+		if number = s.last.Origin() - 1; number == 0 {
 			return Summary{}, data.Invalidf("the published forecast is the first; there is no run before it")
 		}
 	}
@@ -94,52 +95,50 @@ func (r *Runs) Rollback(ctx context.Context, number int) (Summary, error) {
 	if err != nil {
 		return Summary{}, err
 	}
-	panel, sheet, err := r.recall(ctx, target)
+	panel, issued, err := r.recallRun(ctx, target)
 	if err != nil {
 		return Summary{}, err
 	}
-	s.last = rolledBack(s.last, target)
-	s.state.Tried, s.state.TriedRecipe, s.state.Held = s.state.File.End, r.recipe, true
-	s.restore(panel, sheet)
-	if s.state.Ledger, err = s.ledger.Put(ctx, r.store); err != nil {
-		return Summary{}, err
+	if i := s.earlier(target.Ledger); i >= 0 && s.state.Earlier[i].Resumable() {
+		if err := s.resume(ctx, r.store, i); err != nil {
+			return Summary{}, err
+		}
 	}
+	s.last = rolledBack(s.last, target)
+	s.last.Time = r.now
+	s.state.Tried, s.state.TriedRecipe, s.state.Held = s.state.File.End, r.recipe, true
+	s.restore(panel, issued, target.Forecasts.In(r.store))
 	if err := r.commit(ctx, &s); err != nil {
 		return Summary{}, err
 	}
 	r.job.Console.Notes(s.last.Notes)
 	r.job.Console.Notef("run %d: publishing the forecast of run %d to %s", s.last.Run, s.last.RolledBackTo, files.Name(r.publish))
-	return s.last.Summary, r.deliver(ctx, s, panel, sheet)
+	return s.last.Summary, r.deliver(ctx, s, panel, issued.Published(), false)
 }
 
-// restore takes the ledger back to the widening of a sheet, which was forecast from panel.
-// If no actual has come since, the sheet is again the last from its cutoffs, and the one to score.
-func (s standing) restore(panel data.Panel, sheet *ledger.Sheet) {
-	if !s.ledger.Takes(sheet.Horizon, sheet.Levels) {
+// restore takes the ledger back to the widening of the last run's forecasts, which were made from panel.
+// If no actual has come since, they are again the last from their cutoffs, and the ones to score.
+func (s standing) restore(panel data.Panel, issued *monitor.Issued, source monitor.Source) {
+	if s.last.Ledger != s.state.Begun {
 		return
 	}
-	s.ledger.Restore(sheet)
-	if now, err := s.known.Panel.Select(sheet.IDs()...); err == nil && samePanel(now, panel) {
-		s.ledger.Record(s.last.Run, sheet)
+	s.ledger.Restore(issued)
+	if now, err := s.known.Panel.Select(issued.IDs()...); err == nil && samePanel(now, panel) {
+		s.ledger.Record(s.last.Run, issued, source)
 	}
-}
-
-// origin returns the run that made the forecast.
-func (r Run) origin() int {
-	if r.RolledBackTo > 0 {
-		return r.RolledBackTo
-	}
-	return r.Run
 }
 
 // rolledBack returns the record of a rollback from last to target.
-func rolledBack(last, target Run) Run {
-	run, none := target, Figure(math.NaN())
+func rolledBack(last, target record.Run) record.Run {
+	run, none := target, record.Figure(math.NaN())
 	run.Summary = Summary{
-		Run: last.Run + 1, AsOf: target.AsOf, Changed: true, RolledBackTo: target.origin(), Model: target.Model, ModelAge: target.ModelAge,
-		Series: target.Series, SetAside: target.SetAside, New: []string{}, Ended: []string{}, Stale: target.Stale,
-		MASE: none, Bands: slices.Clone(target.Bands), Anomalies: []report.Anomaly{}, Notes: []string{},
+		Run: last.Run + 1, AsOf: target.AsOf, Changed: true, RolledBackTo: target.Origin(), Model: target.Model, ModelAge: target.ModelAge,
+		Series: target.Series, SetAside: target.SetAside, New: []string{}, Ended: []string{}, Stale: target.Stale, Rule: target.Rule,
+		MASE: none, Bands: slices.Clone(target.Bands), Anomalies: []record.Anomaly{}, Notes: []string{},
+		Concerns: []string{fmt.Sprintf("The forecast was rolled back to that of run %d; plume nightly brings it up to date.", target.Origin())},
 	}
+	run.ConfigChanged = false
+	conclude(&run.Summary)
 	for i := range run.Bands {
 		run.Bands[i].Coverage, run.Bands[i].FixedCoverage = none, none
 	}

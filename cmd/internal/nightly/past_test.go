@@ -29,4 +29,3 @@ func TestEveryKeptRunReplaysFromTheStoreAlone(t *testing.T) {
 		t.Error(err)
 	}
 }
-

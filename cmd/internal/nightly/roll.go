@@ -1,96 +1,18 @@
 package nightly
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/plume-forecast/plume/data"
-	"github.com/plume-forecast/plume/forecast"
 )
 
-// maxValue is the largest size whose squares can be summed.
-const maxValue = 1e150
-
-func idsOf(panel data.Panel) map[string]bool {
-	ids := make(map[string]bool, len(panel.Series))
-	for _, s := range panel.Series {
-		ids[s.ID] = true
-	}
-	return ids
-}
-
-func byID(panel data.Panel) map[string]*data.Series {
-	series := make(map[string]*data.Series, len(panel.Series))
-	for i := range panel.Series {
-		series[panel.Series[i].ID] = &panel.Series[i]
-	}
-	return series
-}
-
-// screen sets aside each series that would stop the others from being forecast.
-func (n *night) screen() {
-	r, stale := &n.record, map[string]bool{}
-	r.SetAside = append([]data.SetAside{}, n.reading.SetAside...)
-	for _, id := range n.reading.Stale {
-		stale[id] = true
-	}
-	n.panel.Series = slices.DeleteFunc(n.panel.Series, func(s data.Series) bool {
-		problem := n.badValue(s)
-		if problem != "" {
-			r.SetAside = append(r.SetAside, data.SetAside{ID: s.ID, Reason: problem})
-		}
-		return problem != ""
-	})
-	r.AsOf = n.panel.End()
-	model := n.recipe
-	if n.incumbent != nil && !model.Kind.Network() { // the incumbent may stay
-		model = n.incumbent.Model()
-	}
-	n.served = n.panel
-	n.served.Series = make([]data.Series, 0, len(n.panel.Series))
-	for i, s := range n.panel.Series {
-		if stale[s.ID] {
-			r.Stale = append(r.Stale, s.ID)
-		}
-		// Nobody plans ahead for a series that has stopped, so that is no fault.
-		if err := model.CheckFuture(data.Panel{Series: n.panel.Series[i : i+1], Future: n.panel.Future}); err == nil {
-			n.served.Series = append(n.served.Series, s)
-		} else if !stale[s.ID] {
-			r.SetAside = append(r.SetAside, data.SetAside{ID: s.ID, Reason: err.Error()})
-		}
-	}
-}
-
-// badValue says why no model of the recipe could take a series, if so.
-func (n *night) badValue(s data.Series) string {
-	for step, value := range s.Values {
-		if math.Abs(value) > maxValue {
-			return fmt.Sprintf("the value %g at %s is too large to forecast; correct it, or leave the cell empty", value, s.Timeline.At(step))
-		}
-	}
-	if n.recipe.Likelihood == forecast.NegativeBinomial {
-		if err := n.recipe.CheckLikelihood(s); err != nil {
-			return err.Error()
-		}
-	}
-	return ""
-}
-
-// unread lists the series that are in the file but not in the panel.
-func (n *night) unread() (ids []string) {
-	present := idsOf(n.panel)
-	for _, aside := range n.record.SetAside {
-		if !present[aside.ID] {
-			ids = append(ids, aside.ID)
-		}
-	}
-	return ids
-}
-
 // takeRoll names the series that came and went, and refuses a file that looks broken.
-func (n *night) takeRoll() error {
+func (n *night) takeRoll(ctx context.Context) error {
 	r, unread := &n.record, n.unread()
 	if n.reading.CutShort && !n.force {
 		return n.broken("its last line is cut short")
@@ -102,17 +24,19 @@ func (n *night) takeRoll() error {
 		}
 		return n.broken("%d of its %d series cannot be forecast; the first: %s", len(r.SetAside), all, r.SetAside[0].Reason)
 	}
-	otherJob := n.state.File.Reading != n.settings.reading && n.state.File.Subject != subjectOf(n.reading)
-	if n.first() || otherJob {
-		return nil
+	if err := n.refuseStranger(ctx); err != nil {
+		return err
 	}
-	before := n.lastPanel()
-	was, is := slices.Concat(idList(before), n.state.File.Unread), slices.Concat(idList(n.panel), unread)
-	r.New, r.Ended = without(is, was), without(was, is)
-	if n.force {
-		return nil
+	if otherSubject := n.newBook != "" && !n.sameSubject(n.state.File); !n.first() && !otherSubject {
+		before := n.lastPanel()
+		was, is := slices.Concat(idList(before), n.state.File.Unread), slices.Concat(idList(n.panel), unread)
+		r.New, r.Ended = without(is, was), without(was, is)
+		if err := n.compareFiles(before, len(was)); err != nil && !n.force {
+			return err
+		}
 	}
-	return n.compareFiles(before, len(was))
+	n.showRoll()
+	return nil
 }
 
 func (n *night) showRoll() {
@@ -126,23 +50,6 @@ func (n *night) showRoll() {
 	for _, aside := range r.SetAside[:min(len(r.SetAside), shown)] {
 		n.job.Console.Notef("set aside %q: %s", aside.ID, aside.Reason)
 	}
-}
-
-func idList(panel data.Panel) []string {
-	ids := make([]string, len(panel.Series))
-	for i, s := range panel.Series {
-		ids[i] = s.ID
-	}
-	return ids
-}
-
-// without returns the ids that are not among others.
-func without(ids, others []string) []string {
-	drop := make(map[string]bool, len(others))
-	for _, id := range others {
-		drop[id] = true
-	}
-	return slices.DeleteFunc(append([]string{}, ids...), func(id string) bool { return drop[id] })
 }
 
 func (n *night) broken(format string, args ...any) error {
@@ -164,86 +71,83 @@ func (n *night) compareFiles(before data.Panel, hadSeries int) error {
 	switch {
 	case 2*ended > hadSeries:
 		return n.broken("%d of the last run's %d series are gone", ended, hadSeries)
-	case last.Subject != subjectOf(n.reading):
+	case !n.sameSubject(last):
 		return n.broken("its id, its target or its frequency is not the last run's")
 	case back && n.job.AsOf != "":
 		return data.Invalidf("the data as of %s ends before run %d, which had it up to %s; see plume runs replay for an old forecast, or go back with --force",
 			n.job.AsOf, n.last.Run, last.End)
 	case 2*loss.shortened > loss.series:
 		return n.broken("it seems cut short, since %d of %d series lost their newest values", loss.shortened, loss.series)
-	case 2*loss.steps < loss.hadSteps:
-		return n.broken("it seems cut short, since its series have %d steps where they had %d", loss.steps, loss.hadSteps)
-	case loss.lastShortened > 1 || (loss.lastShortened > 0 && ended > 0):
-		return n.broken("it seems cut short in the series %q, which lost its newest values", loss.last)
-	case n.reading.NoFinalNewline && last.FinalNewline && ended+loss.shortened > 0:
-		return n.broken("it seems cut short, since it stops within a line and lacks values that it had")
+	case n.audit.gross():
+		return n.broken("%d of %d series have another history than the last run stored; in %q, %s",
+			len(n.audit.found), n.audit.compared, n.audit.found[0].ID, describe(n.audit.found[0]))
+	case 2*loss.values < loss.hadValues:
+		return n.broken("it seems cut short, since its series have %d values where they had %d", loss.values, loss.hadValues)
+	case n.leap != nil && n.leap.Month:
+		return n.broken("it has values at %s, and none in the %d steps before; a date may be mistyped", n.leap.To, n.leap.Steps)
+	}
+	return n.compareEnds(ended)
+}
+
+// compareEnds looks for a cut near the end of the file, whose last series may have been set aside for it.
+func (n *night) compareEnds(ended int) error {
+	last := n.lastRead
+	lost, behind := 0, false
+	if old := byID(n.known.Panel)[last.ID]; old != nil {
+		lost = stepsLost(*old, last)
+		behind = lastValueAt(*old).Compare(n.state.File.End) == 0 && lastValueAt(last).Compare(n.record.AsOf) < 0
+	}
+	switch {
+	case lost > 1 || (lost > 0 && ended > 0):
+		return n.broken("it seems cut short in the series %q, which lost its newest values", last.ID)
+	case !n.reading.NoFinalNewline || !n.state.File.FinalNewline:
+		return nil
+	case ended+lost > 0 || behind:
+		return n.broken("it seems cut short, since it stops within a line and lacks values")
+	case slices.ContainsFunc(slices.Concat([][]float64{last.Values}, last.Past, last.Future), endsShort):
+		return n.broken("it seems cut short within the last number of %q, which has fewer digits than others, and no line end after it as the last file had", last.ID)
 	}
 	return nil
+}
+
+// endsShort reports whether a column's last number could be the start of one like those before it.
+func endsShort(column []float64) bool {
+	const compared, harmless = 20, 7 // characters, beyond which a cut changes next to nothing
+	length := func(x float64) int { return min(len(strconv.FormatFloat(x, 'f', -1, 64)), harmless) }
+	end := observed(column)
+	return end > 0 && slices.ContainsFunc(column[max(end-compared, 0):end], func(x float64) bool {
+		return !math.IsNaN(x) && length(x) > length(column[end-1])
+	})
 }
 
 // losses compare the series that two panels share.
 type losses struct {
 	series, shortened int // shortened ones lost their newest values
-	steps, hadSteps   int
-	last              string // the last series of the file
-	lastShortened     int    // the steps that it lost
+	values, hadValues int // other than 0, which may stand for no row
 }
 
 func lossesOf(before, now data.Panel) (l losses) {
 	olds := byID(before)
 	for _, s := range now.Series {
-		l.last, l.lastShortened = s.ID, 0
-		old := olds[s.ID]
-		if old == nil || observed(old.Values) == 0 {
-			continue
+		if old := olds[s.ID]; old != nil && observed(old.Values) > 0 {
+			l.series, l.shortened = l.series+1, l.shortened+min(stepsLost(*old, s), 1)
+			l.values, l.hadValues = l.values+countNonzero(s.Values), l.hadValues+countNonzero(old.Values)
 		}
-		reached, _ := s.Timeline.Index(old.Timeline.At(observed(old.Values) - 1))
-		if l.lastShortened = max(reached+1-observed(s.Values), 0); l.lastShortened > 0 {
-			l.shortened++
-		}
-		l.series, l.steps, l.hadSteps = l.series+1, l.steps+len(s.Values), l.hadSteps+len(old.Values)
 	}
 	return l
 }
 
-const whyRenumbered = "`frequency: none` numbers the rows, and most now have other numbers"
+// stepsLost returns by how many steps a series' last value has moved back.
+func stepsLost(old, now data.Series) int {
+	reached, _ := now.Timeline.Index(lastValueAt(old))
+	return max(reached+1-observed(now.Values), 0)
+}
 
-// rowsMoved reports whether a file's rows are numbered and most numbers have another value
-// than before, as when old rows are dropped. Nothing known by its number then holds.
-func rowsMoved(before, now data.Panel) bool {
-	if !slices.ContainsFunc(now.Series, func(s data.Series) bool { return s.Times != nil }) {
-		return false
-	}
-	olds, shared, moved := byID(before), 0, 0
-	for _, s := range now.Series {
-		old := olds[s.ID]
-		for i := 0; old != nil && i < min(len(old.Values), len(s.Values)); i++ {
-			if shared++; math.Float64bits(old.Values[i]) != math.Float64bits(s.Values[i]) {
-				moved++
-			}
+func countNonzero(values []float64) (n int) {
+	for _, value := range values {
+		if math.Abs(value) > 0 {
+			n++
 		}
 	}
-	return 2*moved > shared
-}
-
-// observed returns the number of steps up to the last value.
-func observed(values []float64) int {
-	n := len(values)
-	for n > 0 && math.IsNaN(values[n-1]) {
-		n--
-	}
 	return n
-}
-
-func samePanel(a, b data.Panel) bool {
-	sameValues := func(a, b []float64) bool {
-		return slices.EqualFunc(a, b, func(x, y float64) bool { return math.Float64bits(x) == math.Float64bits(y) })
-	}
-	sameCovariate := func(a, b data.Covariate) bool { return slices.Equal(a.Categories, b.Categories) }
-	return slices.EqualFunc(slices.Concat(a.Past, a.Future, a.Static), slices.Concat(b.Past, b.Future, b.Static), sameCovariate) &&
-		slices.EqualFunc(a.Series, b.Series, func(a, b data.Series) bool {
-			return a.ID == b.ID && sameValues(a.Values, b.Values) && a.Timeline.At(0).Compare(b.Timeline.At(0)) == 0 &&
-				a.Cutoff().Compare(b.Cutoff()) == 0 && sameValues(a.Static, b.Static) &&
-				slices.EqualFunc(a.Past, b.Past, sameValues) && slices.EqualFunc(a.Future, b.Future, sameValues)
-		})
 }

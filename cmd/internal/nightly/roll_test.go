@@ -20,6 +20,21 @@ func byTime(file string, direction int) string {
 	return header + "\n" + strings.Join(lines, "")
 }
 
+// changed returns the grid with a function applied to some days.
+func (g grid) changed(from, to int, change func(float64) float64) grid {
+	g = g.clone()
+	for _, values := range g {
+		for day := from; day < min(to, len(values)); day++ {
+			values[day] = change(values[day])
+		}
+	}
+	return g
+}
+
+func times(factor float64) func(float64) float64 {
+	return func(y float64) float64 { return factor * y }
+}
+
 func TestABrokenFileLeavesTheLastForecast(t *testing.T) {
 	g := weekly(8, 61)
 	next := g.csv(61)
@@ -28,16 +43,27 @@ func TestABrokenFileLeavesTheLastForecast(t *testing.T) {
 		return head
 	}
 	for name, c := range map[string]struct{ file, want string }{
-		"empty":                {"", "no rows"},
-		"header":               {"unique_id,ds,y\n", "no rows"},
-		"within a line":        {upTo(next, "s7,"+date(60)) + "s7,20", "cut short"},
-		"within a number":      {upTo(next, "s7,"+date(0))[:len(upTo(next, "s7,"+date(0)))-5], "cut short"},
-		"within a series":      {upTo(next, "s6,"+date(30)), "cut short"},
-		"within the last":      {upTo(next, "s7,"+date(30)), "cut short"},
-		"sorted by time":       {upTo(byTime(next, 1), "s0,"+date(55)), "cut short"},
-		"sorted, newest first": {upTo(byTime(next, -1), "s0,"+date(45)), "cut short"},
-		"most series gone":     {g[:3].csv(61), "5 of the last run's 8 series are gone"},
-		"most series bad":      {regexp.MustCompile(`(s[0-5],`+date(9)+`,)`).ReplaceAllString(next, "${1}kg"), "6 of its 8 series"},
+		"empty":                  {"", "no rows"},
+		"header":                 {"unique_id,ds,y\n", "no rows"},
+		"within a line":          {upTo(next, "s7,"+date(60)) + "s7,20", "cut short"},
+		"within a number":        {upTo(next, "s7,"+date(0))[:len(upTo(next, "s7,"+date(0)))-5], "cut short"},
+		"within a series":        {upTo(next, "s6,"+date(30)), "cut short"},
+		"within the last":        {upTo(next, "s7,"+date(30)), "cut short"},
+		"sorted by time":         {upTo(byTime(next, 1), "s0,"+date(55)), "cut short"},
+		"sorted, newest first":   {upTo(byTime(next, -1), "s0,"+date(45)), "cut short"},
+		"within the last number": {next[:len(next)-4], "within the last number"},
+		"before the last number": {next[:strings.LastIndex(next, ",")+1], "stops within a line"},
+		"within its decimals":    {next[:len(next)-2], "within the last number"},
+		"within the last day":    {strings.TrimSpace(upTo(byTime(next, 1), "s5,"+date(60))), "stops within a line"},
+		"every value 0":          {g.changed(0, 61, times(0)).csv(61), "8 of 8 series have another history"},
+		"times 1,000":            {g.changed(0, 61, times(1000)).csv(61), "8 of 8 series have another history"},
+		"the last days 0":        {g.changed(50, 61, times(0)).csv(61), "10 of 14 newest values"},
+		"old targets blank":      {strings.ReplaceAll(g.changed(0, 55, times(0)).csv(61), ",0\n", ",\n"), "another history"},
+		"the middle gone":        {g.changed(5, 55, times(math.NaN())).csv(61), "is now missing"},
+		"the wrong ids":          {slices.Concat(g[1:], g[:1]).csv(61), "another history"},
+		"a day a month ahead":    {strings.ReplaceAll(next, date(60), date(91)), "a date may be mistyped"},
+		"most series gone":       {g[:3].csv(61), "5 of the last run's 8 series are gone"},
+		"most series bad":        {regexp.MustCompile(`(s[0-5],`+date(9)+`,)`).ReplaceAllString(next, "${1}kg"), "6 of its 8 series"},
 	} {
 		s := newSite(t, baseline)
 		s.night(g.csv(60))
@@ -137,5 +163,99 @@ func TestNumberedRowsThatMoveAreNotTakenForRevisions(t *testing.T) {
 	got := s.night(g.csv(66))
 	if fresh.night(g.csv(66)); got.Scored+got.Revised > 0 || s.get("forecast.csv") != fresh.get("forecast.csv") {
 		t.Errorf("a file that dropped its first rows: %+v", got)
+	}
+}
+
+func TestNumberedRowsInOtherUnitsAreBroken(t *testing.T) {
+	g, s := weekly(2, 61), newSite(t, baseline+"data: {path: data.csv, frequency: none}\n")
+	s.night(g.csv(60))
+	s.requireRefusal(g.changed(0, 61, times(1000)).csv(61), "another history")
+}
+
+func (s *site) requireRefusal(file, want string) {
+	s.Helper()
+	s.put("data.csv", file)
+	if _, err := s.try(Options{}); !errors.Is(err, data.ErrInvalid) || !strings.Contains(err.Error(), want) {
+		s.Fatalf("%v; want %q", err, want)
+	}
+}
+
+func (s *site) force(file string) Summary {
+	s.Helper()
+	s.put("data.csv", file)
+	summary, err := s.try(Options{Force: true})
+	s.check(err)
+	return summary
+}
+
+func TestOrdinaryRevisionsPass(t *testing.T) {
+	g := weekly(4, 61)
+	for name, revised := range map[string]grid{
+		"a week, by half":      g.changed(53, 60, times(1.5)),
+		"three days, fivefold": g.changed(57, 60, times(5)),
+		"a month, by a fifth":  g.changed(32, 60, times(0.8)),
+		"everything, by 3%":    g.changed(0, 61, times(1.03)),
+		"a week withdrawn":     g.changed(20, 27, times(math.NaN())),
+		"a window that rolls":  g.changed(0, 20, times(math.NaN())),
+	} {
+		s := newSite(t, baseline)
+		s.night(g.csv(60))
+		if got := s.night(revised.csv(61)); len(got.SetAside) > 0 || got.Scored != 4 {
+			t.Errorf("%s: %+v", name, got)
+		}
+	}
+}
+
+func TestAFewSeriesWithAnotherHistoryAreSetAsideUntilMendedOrForced(t *testing.T) {
+	g, s := weekly(8, 70), newSite(t, baseline)
+	s.night(g.csv(59))
+	s.night(g.csv(60))
+	bad := slices.Concat(g[3:4], g[1:3], g[:1], g[4:5].changed(0, 70, times(1000)), g[5:])
+	for day := 61; day <= 62; day++ {
+		got := s.night(bad.csv(day))
+		if want := `^\[{s0 its history.*} {s3 .*} {s4 .*60 of 60 values.*}\] \[\] 5 0$`; !regexp.MustCompile(want).MatchString(fmt.Sprint(got.SetAside, got.Ended, got.Series, got.Revised)) {
+			t.Fatalf("day %d: %+v", day, got)
+		}
+	}
+	bad[0], bad[3] = g[0], g[3]
+	if got := s.night(bad.csv(63)); len(got.SetAside) != 1 || len(got.New) > 0 || s.scores(0) != "2 2 2 1" {
+		t.Errorf("mended: %+v, with scores %s", got, s.scores(0))
+	}
+	// The forecasts in the old units are not scored against the new.
+	if got := s.force(bad.csv(64)); got.Series != 8 || got.MASE > 2 || len(s.night(bad.csv(65)).SetAside) > 0 {
+		t.Errorf("forced: %+v", got)
+	}
+}
+
+func TestForcingAnotherHistoryLosesNoScores(t *testing.T) {
+	g, s := weekly(3, 70), newSite(t, baseline)
+	for day := 58; day <= 60; day++ {
+		s.night(g.csv(day))
+	}
+	got := s.force(g.changed(0, 70, times(1000)).csv(61))
+	if !got.Promoted || got.Scored > 0 || widest(got) != 1 || s.scores(1) != "2 1 0 0" {
+		t.Errorf("%+v, and the first ledger has %s", got, s.scores(1))
+	}
+	s.requireRefusal(g.csv(62), "another history")
+	if got := s.force(g.csv(62)); got.Revised > 0 || s.scores(0) != "3 3 2 1" {
+		t.Errorf("%+v, and the ledger has %s", got, s.scores(0))
+	}
+}
+
+func TestAMistypedMonthSetsItsSeriesAside(t *testing.T) {
+	for _, gaps := range []string{"missing", "zero"} {
+		job := baseline + "data: {path: data.csv, gaps: " + gaps + "}\n"
+		g, s := weekly(4, 62), newSite(t, job)
+		s.night(g.csv(60))
+		got := s.night(strings.Replace(g.csv(61), "s1,"+date(60), "s1,"+date(91), 1))
+		if got.AsOf.String() != date(60) || got.Trained || len(got.Stale) > 0 || len(got.SetAside) != 1 || !strings.Contains(got.SetAside[0].Reason, date(91)) {
+			t.Errorf("gaps %s: %+v", gaps, got)
+		}
+		if rows := s.published(); len(rows) != 3*4 || rows[0].day != 61 || rows[0].mean != g[0][54] {
+			t.Errorf("gaps %s: %+v", gaps, rows)
+		}
+		if mended := s.night(g.csv(62)); mended.Series != 4 || s.scores(0) != "2 1 0 0" {
+			t.Errorf("gaps %s: %+v, with scores %s", gaps, mended, s.scores(0))
+		}
 	}
 }

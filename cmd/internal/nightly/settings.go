@@ -11,12 +11,14 @@ import (
 	"github.com/plume-forecast/plume/cmd/internal/config"
 	"github.com/plume-forecast/plume/cmd/internal/files"
 	"github.com/plume-forecast/plume/cmd/internal/job"
+	"github.com/plume-forecast/plume/cmd/internal/nightly/record"
 	"github.com/plume-forecast/plume/data"
 	"github.com/plume-forecast/plume/forecast"
 )
 
 // settings are a job's config as a nightly run sees it, with the defaults filled in.
 type settings struct {
+	dir                             string // of the config
 	store, publish, report, metrics string
 	retrain, keep                   int
 	fixedBands                      bool
@@ -31,6 +33,7 @@ func settingsOf(j *job.Job) settings {
 	c, n := j.Config, j.Config.Nightly
 	beside := func(name string) config.Path { return config.Path(filepath.Join(filepath.Dir(j.ConfigPath), name)) }
 	s := settings{
+		dir:   filepath.Dir(j.ConfigPath),
 		store: string(cmp.Or(n.Store, beside("runs"))), publish: string(cmp.Or(n.Publish, beside("forecast.csv"))), metrics: string(n.Metrics),
 		retrain: cmp.Or(n.Retrain, 7), keep: cmp.Or(n.Keep, 60), fixedBands: n.Bands == "fixed",
 	}
@@ -78,17 +81,30 @@ func digest(parts ...string) string {
 
 // subjectOf is a digest of which quantities the series are. Scores of others mean nothing for them.
 func subjectOf(reading data.Reading) string {
+	return subjectAt(reading, reading.Frequency.Unscheduled())
+}
+
+func subjectAt(reading data.Reading, f data.Frequency) string {
 	o := reading.Options
 	if o.Target == nil {
 		o.Target = o.Hints.Target
 	}
-	return digest(strings.ToLower(fmt.Sprintf("%q %q", o.Hints.ID, o.Target)), reading.Frequency.Describe())
+	return digest(strings.ToLower(fmt.Sprintf("%q %q", o.Hints.ID, o.Target)), f.Describe())
+}
+
+// sameSubject reports whether an earlier file had the same quantities. Business days are days on a schedule.
+func (n *night) sameSubject(earlier record.File) bool {
+	twin, err := data.ParseFrequency(map[string]string{"B": "D", "D": "B"}[n.reading.Frequency.Unscheduled().String()])
+	return earlier.Subject == subjectOf(n.reading) || err == nil && earlier.Subject == subjectAt(n.reading, twin)
 }
 
 // inputsOf is a digest of what a model reads and writes. One with other inputs cannot serve.
 func inputsOf(model forecast.Model, panel data.Panel, reading data.Reading) string {
 	parts := []string{subjectOf(reading), strconv.Itoa(model.Horizon), strconv.Itoa(panel.Season), model.Holidays}
 	parts = append(parts, strconv.FormatBool(reading.Options.Gaps == data.GapsZero))
+	if schedule := reading.Frequency.Schedule(); !schedule.IsZero() {
+		parts = append(parts, schedule.String())
+	}
 	for role, covariates := range [][]data.Covariate{panel.Past, panel.Future, panel.Static} {
 		for _, c := range covariates {
 			parts = append(parts, fmt.Sprint(role, strings.ToLower(c.Name), c.Categories == nil))
@@ -97,22 +113,15 @@ func inputsOf(model forecast.Model, panel data.Panel, reading data.Reading) stri
 	return digest(parts...)
 }
 
-// prediction holds the settings that change a forecast without training.
-type prediction struct {
-	Levels  []float64 `json:"levels"`
-	Minimum string    `json:"minimum,omitempty"` // text, since JSON has no -Inf
-	Passes  *int      `json:"passes"`
-}
-
-func predictionOf(m forecast.Model) prediction {
-	p := prediction{Levels: m.Levels, Passes: m.Passes}
+func predictionOf(m forecast.Model) record.Prediction {
+	p := record.Prediction{Levels: m.Levels, Passes: m.Passes}
 	if m.Minimum != nil {
 		p.Minimum = strconv.FormatFloat(*m.Minimum, 'g', -1, 64)
 	}
 	return p
 }
 
-func (p prediction) applyTo(predictor *forecast.Predictor, threads int) (*forecast.Predictor, error) {
+func applyPrediction(p record.Prediction, predictor *forecast.Predictor, threads int) (*forecast.Predictor, error) {
 	return predictor.With(func(m *forecast.Model) {
 		m.Levels, m.Passes, m.Minimum, m.Threads, m.Progress = p.Levels, p.Passes, nil, threads, nil
 		if minimum, err := strconv.ParseFloat(p.Minimum, 64); err == nil {

@@ -1,7 +1,6 @@
 package nightly
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -10,16 +9,15 @@ import (
 	"slices"
 	"strconv"
 	"text/tabwriter"
+	"time"
 
 	"github.com/plume-forecast/plume/cmd/internal/chart"
 	"github.com/plume-forecast/plume/cmd/internal/job"
+	"github.com/plume-forecast/plume/cmd/internal/nightly/record"
 	"github.com/plume-forecast/plume/cmd/internal/report"
 	"github.com/plume-forecast/plume/data"
 	"github.com/plume-forecast/plume/forecast"
 )
-
-// Print writes the summary as one line of JSON.
-func (s Summary) Print(w io.Writer) error { return json.NewEncoder(w).Encode(s) }
 
 // List prints the kept runs, oldest first: as a table, or as one summary a line.
 func (r *Runs) List(ctx context.Context, asJSON bool) error {
@@ -43,17 +41,19 @@ func (r *Runs) List(ctx context.Context, asJSON bool) error {
 		}
 		band := run.Bands[len(run.Bands)-1]
 		fmt.Fprintf(out, "%d\t%s\t%d\t%d\t%d\t%d\t%s\t%s\t%.2f\t%s\n", run.Run, run.AsOf, run.Model, run.ModelAge, run.Series, len(run.SetAside),
-			report.Number(float64(run.MASE)), report.Percent(float64(band.Coverage)), band.Widening, run.event())
+			report.Number(float64(run.MASE)), report.Percent(float64(band.Coverage)), band.Widening, eventOf(run.Summary))
 	}
 	return out.Flush()
 }
 
-func (s Summary) event() string {
+func eventOf(s Summary) string {
 	switch {
 	case s.RolledBackTo > 0:
 		return "rolled back to " + strconv.Itoa(s.RolledBackTo)
 	case s.Promoted:
 		return "promoted (" + string(s.Training.Cause) + ")"
+	case s.Trained && s.Rule != "":
+		return "simple rule (" + string(s.Training.Cause) + ")"
 	case s.Trained:
 		return "not promoted (" + string(s.Training.Cause) + ")"
 	}
@@ -73,7 +73,7 @@ func (r *Runs) Show(ctx context.Context, number int, location, plot string) erro
 	if err != nil {
 		return err
 	}
-	write := run.describe
+	write := func(w io.Writer) error { return writeRun(w, run) }
 	if len(r.job.Series) > 0 || plot != "" {
 		stories, err := r.stories(ctx, run)
 		if err != nil {
@@ -89,14 +89,15 @@ func (r *Runs) Show(ctx context.Context, number int, location, plot string) erro
 	return r.job.Write(ctx, location, write)
 }
 
-func (r Run) describe(w io.Writer) error {
+func writeRun(w io.Writer, r record.Run) error {
 	out := json.NewEncoder(w)
 	out.SetIndent("", "  ")
 	return out.Encode(struct {
 		Summary
-		Version string `json:"version"`
-		Config  string `json:"config"`
-	}{r.Summary, r.Version, r.Config})
+		Time    time.Time `json:"time,omitzero"`
+		Version string    `json:"version"`
+		Config  string    `json:"config"`
+	}{r.Summary, r.Time, r.Version, r.Config})
 }
 
 // A story is an old forecast, with its series as known then and the actuals as known now.
@@ -106,9 +107,9 @@ type story struct {
 	actuals []float64 // [step]
 }
 
-func (r *Runs) stories(ctx context.Context, run Run) ([]story, error) {
-	const drawn = 12
-	panel, sheet, err := r.recall(ctx, run)
+func (r *Runs) stories(ctx context.Context, run record.Run) ([]story, error) {
+	const plotted = 12
+	panel, issued, err := r.recallRun(ctx, run)
 	if err != nil {
 		return nil, err
 	}
@@ -125,8 +126,8 @@ func (r *Runs) stories(ctx context.Context, run Run) ([]story, error) {
 		return nil, err
 	}
 	var stories []story
-	for i, f := range sheet.Published() {
-		if slices.Contains(r.job.Series, f.ID) || (len(r.job.Series) == 0 && i < drawn) {
+	for i, f := range issued.Published() {
+		if slices.Contains(r.job.Series, f.ID) || (len(r.job.Series) == 0 && i < plotted) {
 			stories = append(stories, story{f, panel.Series[i], actualsOf(f, now.known.Panel)})
 		}
 	}
@@ -146,7 +147,7 @@ func actualsOf(f forecast.Forecast, known data.Panel) []float64 {
 	return actuals
 }
 
-func (r *Runs) draw(ctx context.Context, plot string, run Run, stories []story) error {
+func (r *Runs) draw(ctx context.Context, plot string, run record.Run, stories []story) error {
 	if plot == "" {
 		return nil
 	}
@@ -192,41 +193,4 @@ func writeStories(w io.Writer, format data.Format, stories []story) error {
 		}
 	}
 	return table.Close()
-}
-
-// WriteLedger writes to location a row for each series and step of the horizon.
-func (r *Runs) WriteLedger(ctx context.Context, location string) error {
-	if err := cmp.Or(job.CheckTable(location, 0), r.checkOutputs(ctx, location)); err != nil {
-		return err
-	}
-	s, err := r.loadSome(ctx)
-	if err != nil {
-		return err
-	}
-	if _, err := r.job.Narrow(s.known.Panel); err != nil {
-		return err
-	}
-	columns := append([]data.Column{{Name: "unique_id"}, {Name: "step", Kind: data.IntColumn}, {Name: "scores", Kind: data.IntColumn}}, numberColumns("bias", "mae")...)
-	for _, level := range s.ledger.Levels {
-		columns = append(columns, numberColumns(fmt.Sprint("coverage-", level))...)
-	}
-	return r.job.Write(ctx, location, func(w io.Writer) error {
-		table := data.NewTableWriter(w, job.FormatOf(location), columns)
-		for _, account := range s.ledger.Accounts {
-			if len(r.job.Series) > 0 && !slices.Contains(r.job.Series, account.ID) {
-				continue
-			}
-			for step := range s.ledger.Horizon {
-				line := account.Line(step)
-				table.Text(account.ID)
-				table.Int(step + 1)
-				table.Int(line.Scores)
-				for _, value := range append([]float64{line.Bias, line.MAE}, line.Coverage...) {
-					table.Number(value)
-				}
-				_ = table.EndRow() // Close returns it too
-			}
-		}
-		return table.Close()
-	})
 }

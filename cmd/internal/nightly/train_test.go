@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/plume-forecast/plume/cmd/internal/nightly/record"
 	"github.com/plume-forecast/plume/data"
 	"github.com/plume-forecast/plume/forecast"
 )
@@ -58,8 +60,8 @@ func TestTrainingFollowsTheSchedule(t *testing.T) {
 }
 
 func TestASpoiledChallengerIsNotPromoted(t *testing.T) {
-	// misteach gives the series a cycle of five days in place of their week.
-	misteach := func(m *forecast.Model, p *data.Panel) error {
+	// mistrain gives the series a cycle of five days in place of their week.
+	mistrain := func(m *forecast.Model, p *data.Panel) error {
 		m.Steps, p.Series = 200, slices.Clone(p.Series)
 		for i, s := range p.Series {
 			p.Series[i].Values = make([]float64, len(s.Values))
@@ -70,12 +72,12 @@ func TestASpoiledChallengerIsNotPromoted(t *testing.T) {
 		return nil
 	}
 	spoilers := map[string]func(*forecast.Model, *data.Panel) error{
-		"taught wrongly": misteach,
-		"taught wrongly after the gate": func(m *forecast.Model, p *data.Panel) error {
+		"trained wrongly": mistrain,
+		"trained wrongly after the gate": func(m *forecast.Model, p *data.Panel) error {
 			if p.End().String() != date(116) {
 				return nil
 			}
-			return misteach(m, p)
+			return mistrain(m, p)
 		},
 		"blind to the season": func(m *forecast.Model, _ *data.Panel) error {
 			*m = forecast.Model{Kind: forecast.Naive, Horizon: m.Horizon}
@@ -115,14 +117,14 @@ func TestANewConfigMeetsTheGateOutOfSample(t *testing.T) {
 	seen := s.watch()
 	got := s.night(g.csv(100))
 	// The incumbent has seen every step, so its recipe is trained again beside the challenger.
-	if cut := date(92) + " warm=false"; !slices.Equal(*seen, []string{cut, cut}) || got.Promoted || got.Training.Cause != ConfigChanged {
+	if cut := date(92) + " warm=false"; !slices.Equal(*seen, []string{cut, cut}) || got.Promoted || got.Training.Cause != record.ConfigChanged {
 		t.Errorf("trainings %v, %+v", *seen, got.Training)
 	}
 	if next := s.night(g.csv(101)); next.Trained || !strings.Contains(s.get("forecast.csv"), ",lstm\n") {
 		t.Errorf("a rejected config was tried again at once: %+v", next)
 	}
 	s.configure("model: {kind: naive}\nforecast: {horizon: 5}\n")
-	if got := s.night(g.csv(101)); !got.Promoted || got.Training.Cause != InputsChanged || len(s.published()) != 8*5 {
+	if got := s.night(g.csv(101)); !got.Promoted || got.Training.Cause != record.InputsChanged || len(s.published()) != 8*5 {
 		t.Errorf("a new horizon must replace the model: %+v", got.Training)
 	}
 }
@@ -147,39 +149,11 @@ func TestTheStandInTrainsAsLongAsANewModel(t *testing.T) {
 	}
 }
 
-func TestGateTellsNoiseFromHarm(t *testing.T) {
-	of := func(bySeries, byStep []float64) (made trial) {
-		for _, loss := range bySeries {
-			made.sum, made.scores = made.sum+loss, made.scores+1
-		}
-		made.bySeries, made.byStep = bySeries, byStep
-		return made
-	}
-	type losses = []float64
-	even := of(losses{1, 1, 1, 1}, losses{1, 1, 1, 1})
-	for name, c := range map[string]struct {
-		a, b  trial
-		worse bool
-	}{
-		"always":          {of(losses{1.2, 1.3, 1.2, 1.3}, losses{1.3, 1.2, 1.2, 1.3}), even, true},
-		"by a hair":       {of(losses{1.01, 1.01, 1.01, 1.01}, losses{1.01, 1.01, 1.01, 1.01}), even, false},
-		"on one day":      {of(losses{1.3, 1.3, 1.3, 1.3}, losses{2.5, 0.9, 0.9, 0.9}), even, false},
-		"on one series":   {of(losses{2.5, 0.9, 0.9, 0.9}, losses{1.3, 1.3, 1.3, 1.3}), even, false},
-		"lone series":     {of(losses{6}, losses{1.4, 1.5, 1.6, 1.5}), of(losses{4}, even.byStep), true},
-		"one value":       {of(losses{2}, losses{2}), of(losses{1}, losses{1}), false},
-		"one, hopelessly": {of(losses{9}, losses{9}), of(losses{1}, losses{1}), true},
-	} {
-		if c.a.worseThan(c.b) != c.worse || c.b.worseThan(c.a) {
-			t.Errorf("%s: want %v", name, c.worse)
-		}
-	}
-}
-
 func TestDriftTrainsEarly(t *testing.T) {
 	g, s := weekly(10, 140).noisier(120, 7, 3), newSite(t, network+"nightly: {retrain: 100}\n")
 	s.night(g.csv(100))
 	for day := 101; day <= 123; day++ {
-		if got := s.night(g.csv(day)); got.Trained != (day == 123) || (got.Trained && (got.Training.Cause != Drift || got.Training.Warm)) {
+		if got := s.night(g.csv(day)); got.Trained != (day == 123) || (got.Trained && (got.Training.Cause != record.Drift || got.Training.Warm)) {
 			t.Fatalf("day %d: %+v", day, got.Training)
 		}
 	}
@@ -233,7 +207,36 @@ func TestGoingBackNeedsForceAndLeaksNothing(t *testing.T) {
 	}
 	got, err := s.try(Options{Force: true})
 	s.check(err)
-	if fresh.night(g.csv(72)); got.Training.Cause != WentBack || s.get("forecast.csv") != fresh.get("forecast.csv") {
+	if fresh.night(g.csv(72)); got.Training.Cause != record.WentBack || s.get("forecast.csv") != fresh.get("forecast.csv") {
 		t.Errorf("%+v", got.Training)
+	}
+}
+
+// A straight line is clearly worse than repeating the week.
+func TestTheBestSimpleRuleIsPublishedWhileNothingBeatsIt(t *testing.T) {
+	g, s := weekly(6, 200), newSite(t, "model: {kind: polynomial, degree: 0}\n")
+	s.night(g.csv(60))
+	got := s.night(g.csv(67))
+	if got.Promoted || got.Rule == "" || got.Model != 2 || got.Status != record.NeedsALook || strings.Contains(s.get("forecast.csv"), "polynomial") {
+		t.Fatalf("%+v %+v", got, got.Training)
+	}
+	if gate := got.Training.Gate; gate.Rule > gate.SeasonalNaive || gate.Challenger < 2*gate.Rule || s.replay(2) != s.get("forecast.csv") {
+		t.Errorf("%+v", gate)
+	}
+	if between, due := s.night(g.csv(68)), s.night(g.csv(74)); between.Rule == "" || between.Status != record.Healthy || !due.Trained || due.Rule == "" {
+		t.Errorf("%+v, then %+v", between, due)
+	}
+	s.configure(baseline)
+	if got := s.night(g.csv(74)); got.Promoted == (got.Rule != "") {
+		t.Errorf("a rule that the config names: %+v %+v", got, got.Training)
+	}
+}
+
+func TestAChallengerIsNotPromotedUntested(t *testing.T) {
+	g, s := weekly(3, 80), newSite(t, network)
+	s.night(g.csv(60))
+	got := s.night(g.changed(60, 69, times(math.NaN())).csv(70))
+	if !got.Trained || got.Promoted || !strings.Contains(got.Training.Verdict, "too few") || !strings.Contains(fmt.Sprint(got.Concerns), "9 steps") {
+		t.Errorf("%+v %+v", got, got.Training)
 	}
 }

@@ -30,6 +30,7 @@ func (f *folder) Lock(context.Context) error {
 		return ErrBusy
 	}
 	files.Sweep(f.Path(pointerKey))
+	files.Sweep(f.Path(ownerKey))
 	return nil
 }
 

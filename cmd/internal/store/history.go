@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/plume-forecast/plume/data"
 )
@@ -61,16 +62,37 @@ func (s *Store) PutHistory(ctx context.Context, panel data.Panel, earlier Snapsh
 }
 
 type panelHead struct {
-	IDColumns []string         `json:"id_columns"`
-	Frequency data.Frequency   `json:"frequency"`
-	Season    int              `json:"season"`
-	Past      []data.Covariate `json:"past"`
-	Future    []data.Covariate `json:"future"`
-	Static    []data.Covariate `json:"static"`
+	IDColumns []string       `json:"id_columns"`
+	Frequency data.Frequency `json:"frequency"`
+	Season    int            `json:"season"`
+	Past      []covariate    `json:"past"`
+	Future    []covariate    `json:"future"`
+	Static    []covariate    `json:"static"`
+	Closures  bool           `json:"closures,omitempty"` // each series ends with its own; since format 2
+}
+
+type covariate struct {
+	Name       string   `json:"name"`
+	Categories []string `json:"categories"`
+}
+
+func stored(covariates []data.Covariate) (all []covariate) {
+	for _, c := range covariates {
+		all = append(all, covariate{c.Name, c.Categories})
+	}
+	return all
+}
+
+func live(covariates []covariate) (all []data.Covariate) {
+	for _, c := range covariates {
+		all = append(all, data.Covariate{Name: c.Name, Categories: c.Categories})
+	}
+	return all
 }
 
 func encodePanel(e *Encoder, panel, base data.Panel) {
-	e.JSON(panelHead{panel.IDColumns, panel.Frequency, panel.Season, panel.Past, panel.Future, panel.Static})
+	closures := slices.ContainsFunc(panel.Series, func(s data.Series) bool { return len(s.Closed) > 0 || !s.Hours.IsZero() })
+	e.JSON(panelHead{panel.IDColumns, panel.Frequency, panel.Season, stored(panel.Past), stored(panel.Future), stored(panel.Static), closures})
 	places := make(map[string]int, len(base.Series))
 	for i, s := range base.Series {
 		places[s.ID] = i + 1
@@ -93,6 +115,10 @@ func encodePanel(e *Encoder, panel, base data.Panel) {
 		encodeColumns(e, s.Future, old.Future, shift)
 		e.Int(len(s.Static))
 		e.Floats(s.Static...)
+		if closures {
+			encodeColumns(e, closedColumn(s), closedColumn(old), shift)
+			e.Text(s.Hours.String())
+		}
 	}
 }
 
@@ -101,7 +127,7 @@ func decodePanel(d *Decoder, base data.Panel) data.Panel {
 	d.JSON(&head)
 	panel := data.Panel{
 		IDColumns: head.IDColumns, Frequency: head.Frequency, Season: head.Season,
-		Past: head.Past, Future: head.Future, Static: head.Static, Series: make([]data.Series, d.Count()),
+		Past: live(head.Past), Future: live(head.Future), Static: live(head.Static), Series: make([]data.Series, d.Count()),
 	}
 	for i := range panel.Series {
 		var old data.Series
@@ -119,9 +145,34 @@ func decodePanel(d *Decoder, base data.Panel) data.Panel {
 		if n := d.Count(); n > 0 {
 			s.Static = d.Floats(make([]float64, n))
 		}
+		if head.Closures {
+			for _, closed := range slices.Concat(decodeColumns(d, closedColumn(old), shift)...) {
+				s.Closed = append(s.Closed, closed != 0)
+			}
+			s.Hours = hoursOf(s.Timeline.Frequency(), d.Text())
+		}
 		panel.Series[i] = s
 	}
 	return panel
+}
+
+func closedColumn(s data.Series) [][]float64 {
+	column := make([]float64, len(s.Closed))
+	for i, closed := range s.Closed {
+		if closed {
+			column[i] = 1
+		}
+	}
+	return [][]float64{column}
+}
+
+// hoursOf reads a schedule, whose text means something only beside a frequency.
+func hoursOf(f data.Frequency, text string) (hours data.Schedule) {
+	if text == "" {
+		return hours
+	}
+	scheduled, _ := data.ParseFrequency(f.Unscheduled().String() + " " + text)
+	return scheduled.Schedule()
 }
 
 func columnAt(columns [][]float64, c int) []float64 {

@@ -5,6 +5,7 @@
 // at any moment has either happened whole or left only objects that the next one removes.
 //
 //	current.json     the pointer: an [Index]
+//	job.json         whose store it is: an [Owner]
 //	objects/SHA256   one Zstandard frame
 package store
 
@@ -27,15 +28,22 @@ import (
 )
 
 // Format is the version of everything in a store. A release opens all earlier ones.
-const Format = 1
+//
+//	1  the first
+//	2  a pointer before the first object; job.json; ledgers of several levels, and earlier ones
+const Format = 2
 
 const (
 	pointerKey   = "current.json"
 	objectPrefix = "objects/"
 )
 
-// ErrBusy says that another run holds the store.
-var ErrBusy = errors.New("another run holds the store")
+var (
+	// ErrBusy says that another run holds the store.
+	ErrBusy = errors.New("another run holds the store")
+	// ErrDamaged says that the pointer or an object is missing, or is not what was written.
+	ErrDamaged = errors.New("damaged")
+)
 
 // A Backend is the place where a store lives. Its methods are safe for concurrent use.
 type Backend interface {
@@ -62,7 +70,8 @@ func OpenBackend(ctx context.Context, location string) (Backend, error) {
 // A Ref names an object.
 type Ref string
 
-// An Index is the content of the pointer. The zero value is an empty store.
+// An Index is the content of the pointer. The zero value is a store that has none. The first
+// run commits one without runs before it writes an object, so that its death is no damage.
 type Index struct {
 	Format int     `json:"format"`
 	State  Entry   `json:"state"` // what the next run starts from
@@ -107,14 +116,23 @@ func (s *Store) wrap(verb string, err error) error {
 }
 
 func (s *Store) damaged(key string, problem any) error {
-	return fmt.Errorf("the store %s is damaged: %s: %v; restore it from a backup, or set nightly.store to a new place", s.name, key, problem)
+	return fmt.Errorf("the store %s is %w: %s: %v; restore it from a backup, try plume runs repair, or set nightly.store to a new place",
+		s.name, ErrDamaged, key, problem)
 }
 
-// Index reads the pointer.
+func (s *Store) lostPointer(problem any) error {
+	return fmt.Errorf("the store %s is %w: %s: %v. Nothing was deleted; plume runs repair rebuilds it from the stored runs",
+		s.name, ErrDamaged, pointerKey, problem)
+}
+
+// Index reads the pointer. Objects without one are a damaged store, never an empty one.
 func (s *Store) Index(ctx context.Context) (Index, error) {
 	text, err := s.backend.Read(ctx, pointerKey)
 	if errors.Is(err, fs.ErrNotExist) {
-		return Index{}, nil
+		if refs, err := s.Objects(ctx); err != nil || len(refs) == 0 {
+			return Index{}, err
+		}
+		return Index{}, s.lostPointer("it is missing")
 	} else if err != nil {
 		return Index{}, s.wrap("read", err)
 	}
@@ -122,13 +140,32 @@ func (s *Store) Index(ctx context.Context) (Index, error) {
 	err = json.Unmarshal(text, &index)
 	switch {
 	case index.Format > Format:
-		return Index{}, data.Invalidf("the store %s has format version %d, newer than this plume's %d; upgrade plume", s.name, index.Format, Format)
+		return Index{}, s.CheckFormat(index.Format)
 	case err != nil:
-		return Index{}, s.damaged(pointerKey, err)
-	case index.Format < 1 || len(index.Runs) == 0:
-		return Index{}, s.damaged(pointerKey, "it lists no runs")
+		return Index{}, s.lostPointer(err)
+	case index.Format < 1 || (len(index.Runs) == 0) != (index.State.Object == ""):
+		return Index{}, s.lostPointer("it lists no runs")
 	}
 	return index, nil
+}
+
+// CheckFormat refuses a format that only a later release knows.
+func (s *Store) CheckFormat(format int) error {
+	if format > Format {
+		return data.Invalidf("the store %s has format version %d, newer than this plume's %d; upgrade plume", s.name, format, Format)
+	}
+	return nil
+}
+
+// Objects lists every object, needed or not.
+func (s *Store) Objects(ctx context.Context) (refs []Ref, err error) {
+	keys, err := s.backend.List(ctx, objectPrefix)
+	for _, key := range keys {
+		if isObject(key) {
+			refs = append(refs, Ref(strings.TrimPrefix(key, objectPrefix)))
+		}
+	}
+	return refs, s.wrap("list", err)
 }
 
 // Commit moves the pointer. The caller holds the lock and has put every object of index.
@@ -176,8 +213,12 @@ func ours(key string) bool {
 	if rest, ok := strings.CutSuffix(key, ".tmp"); ok { // as earlier releases named them
 		key = rest[:max(strings.LastIndexByte(rest, '.'), 0)]
 	}
+	return key == pointerKey || isObject(key)
+}
+
+func isObject(key string) bool {
 	sum, err := hex.DecodeString(strings.TrimPrefix(key, objectPrefix))
-	return key == pointerKey || (err == nil && len(sum) == sha256.Size)
+	return err == nil && len(sum) == sha256.Size
 }
 
 func (r Ref) key() string { return objectPrefix + string(r) }

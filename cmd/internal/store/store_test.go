@@ -87,7 +87,7 @@ func TestDamageIsNamed(t *testing.T) {
 			t.Errorf("%v; want %q", err, want)
 		}
 	}
-	for pointer, want := range map[string]string{"": "damaged", "{}": "damaged", `{"format":2,"runs":7}`: "upgrade plume"} {
+	for pointer, want := range map[string]string{"": "damaged", "{}": "damaged", `{"format":99,"runs":7}`: "upgrade plume"} {
 		writeFile(t, filepath.Join(dir, pointerKey), pointer)
 		if _, err := s.Index(t.Context()); err == nil || !strings.Contains(err.Error(), want) || errors.Is(err, data.ErrInvalid) == (want == "damaged") {
 			t.Errorf("%q: %v; want %q", pointer, err, want)

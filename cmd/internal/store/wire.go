@@ -74,6 +74,12 @@ type Decoder struct {
 	err       error
 }
 
+// LeadingText returns the text that an object starts with, or nil if it starts otherwise.
+func LeadingText(content []byte) []byte {
+	d := Decoder{bytes: content}
+	return d.take(d.Int())
+}
+
 // Require records a fault unless sound, and reports whether all is well so far.
 func (d *Decoder) Require(sound bool) bool {
 	if !sound && d.err == nil {

@@ -1,0 +1,133 @@
+package monitor
+
+import (
+	"math"
+	"slices"
+
+	"github.com/plume-forecast/plume/data"
+)
+
+// An Activity counts the series that have a value at each step of a panel.
+type Activity struct {
+	panel    data.Panel
+	zeroGaps bool
+	clock    data.Timeline // step 0 is the panel's first
+	starts   []int         // [series], its first step on the clock
+	counts   []int         // [step]
+}
+
+// ActivityOf counts a panel's values. With zeroGaps a zero stands for a step without a row.
+func ActivityOf(panel data.Panel, zeroGaps bool) Activity {
+	a := Activity{panel: panel, zeroGaps: zeroGaps, starts: make([]int, len(panel.Series))}
+	if len(panel.Series) == 0 {
+		return a
+	}
+	a.clock = slices.MinFunc(panel.Series, func(s, t data.Series) int { return s.Timeline.At(0).Compare(t.Timeline.At(0)) }).Timeline
+	for i, s := range panel.Series {
+		a.starts[i], _ = a.clock.Index(s.Timeline.At(0))
+		a.counts = append(a.counts, make([]int, max(a.starts[i]+len(s.Values)-len(a.counts), 0))...)
+		for step, value := range s.Values {
+			if a.present(value) {
+				a.counts[a.starts[i]+step]++
+			}
+		}
+	}
+	return a
+}
+
+func (a Activity) present(value float64) bool {
+	return !math.IsNaN(value) && (value != 0 || !a.zeroGaps)
+}
+
+// lastStep returns the step of a series' last value, or -1.
+func (a Activity) lastStep(values []float64) int {
+	step := len(values) - 1
+	for step >= 0 && !a.present(values[step]) {
+		step--
+	}
+	return step
+}
+
+// A Leap is a few values that stand after a stretch in which no series has any, and which is
+// longer than any before it. A mistyped date makes one, and so does the end of a closure.
+type Leap struct {
+	From, To data.Time // the last step before the stretch, and the first after it
+	Steps    int       // between them
+	IDs      []string  // the series that have values after it
+	// Few says that they are far fewer than had one before it, and Month that it is a month or
+	// more, and over twice as long as any other.
+	Few, Month bool
+}
+
+// Leap returns the earliest leap. Where the steps up to a time are known to be sound, only later ones count.
+func (a Activity) Leap(sound *data.Time) (Leap, bool) {
+	const leastSteps, stepsPerValue, month = 3, 3, 28
+	var filled []int
+	for step, count := range a.counts {
+		if count > 0 {
+			filled = append(filled, step)
+		}
+	}
+	known, longest := 0, 0
+	if sound != nil {
+		known, _ = a.clock.Index(*sound)
+	}
+	for i := 1; i < len(filled); i++ {
+		from := max(filled[i-1], known)
+		steps := filled[i] - from - 1
+		if steps <= longest || steps < max(leastSteps, stepsPerValue*(len(filled)-i)) {
+			longest = max(longest, filled[i]-filled[i-1]-1)
+			continue
+		}
+		leap := Leap{From: a.clock.At(from), To: a.clock.At(filled[i]), Steps: steps}
+		for k, s := range a.panel.Series {
+			if last := a.lastStep(s.Values); last >= 0 && a.starts[k]+last >= filled[i] {
+				leap.IDs = append(leap.IDs, s.ID)
+			}
+		}
+		usual, days := a.counts[filled[i-1]], float64(steps+1)
+		if step := a.panel.Frequency.Duration(); step > 0 {
+			days *= step.Hours() / 24
+		}
+		leap.Few, leap.Month = usual > 1 && len(leap.IDs) <= max(usual/4, 1), days >= month && steps > 2*longest
+		return leap, true
+	}
+	return Leap{}, false
+}
+
+// A Stop is a series that has gone without values for far longer than it ever lately did.
+type Stop struct {
+	ID     string
+	Last   data.Time // of its last value
+	Steps  int       // since then, at which other series had values
+	Excess int       // of those, beyond the least that make a stop
+}
+
+// Stopped returns the series that have stopped, and that have gained no value since an earlier panel.
+func (a Activity) Stopped(before data.Panel) (stops []Stop) {
+	const lookBack, leastValues = 100, 8
+	olds := byID(before)
+	for k, s := range a.panel.Series {
+		last, old := a.lastStep(s.Values), olds[s.ID]
+		if last < 0 || old == nil || s.Timeline.At(last).Compare(old.Timeline.At(a.lastStep(old.Values))) > 0 {
+			continue
+		}
+		stop := Stop{ID: s.ID, Last: s.Timeline.At(last)}
+		for _, count := range a.counts[a.starts[k]+last+1:] {
+			stop.Steps += min(count, 1)
+		}
+		values, gap, longest := 0, 0, 0
+		for step := last; stop.Steps > 0 && step >= max(last-lookBack, 0); step-- {
+			if a.present(s.Values[step]) {
+				values, gap = values+1, 0
+			} else if a.counts[a.starts[k]+step] > 0 {
+				gap++
+				longest = max(longest, gap)
+			}
+		}
+		if stop.Excess = stop.Steps - 2*(longest+1); stop.Excess >= 0 && values >= leastValues {
+			stops = append(stops, stop)
+		}
+	}
+	return stops
+}

@@ -1,0 +1,143 @@
+package monitor
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/plume-forecast/plume/data"
+	"github.com/plume-forecast/plume/eval"
+	"github.com/plume-forecast/plume/forecast"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// panelOf returns series of a frequency that start on a Monday.
+func panelOf(frequency string, series, steps int, value func(series, step int) float64) data.Panel {
+	panel := data.Panel{Frequency: must(data.ParseFrequency(frequency))}
+	for i := range series {
+		s := data.Series{ID: fmt.Sprint("s", i), Timeline: must(data.NewTimeline(data.Date(2024, 1, 1), panel.Frequency))}
+		for step := range steps {
+			s.Values = append(s.Values, value(i, step))
+		}
+		panel.Series = append(panel.Series, s)
+	}
+	return panel
+}
+
+func noise(series, step int) float64 {
+	return rand.New(rand.NewPCG(uint64(series), uint64(step))).NormFloat64()
+}
+
+// A service publishes a model's forecasts of each panel that it is given.
+type service struct {
+	Ledger
+	model forecast.Model
+	known data.Panel
+	runs  int
+}
+
+func (s *service) night(t *testing.T, panel data.Panel) (Outcome, *Issued) {
+	outcome := must(s.Score(t.Context(), s.known, panel))
+	issued := NewIssued(panel, panel.SeasonLength(), must(must(s.model.Fit(t.Context(), panel)).Predict(t.Context(), panel)))
+	s.known, s.runs = panel, s.runs+1
+	s.Widen(issued)
+	s.Record(s.runs, issued, issued)
+	return outcome, issued
+}
+
+func TestLiveScoresAreTheBacktests(t *testing.T) {
+	value := func(series, step int) float64 { return 100 + float64(series+1)*(5*float64(step%7)+noise(series, step)) }
+	s := service{model: forecast.Model{Kind: forecast.Naive, Horizon: 5}}
+	s.night(t, panelOf("D", 3, 200, value))
+	got, _ := s.night(t, panelOf("D", 3, 205, value))
+	want := must(eval.Backtest{Folds: 1, Models: []eval.Candidate{{Model: s.model}}}.Run(t.Context(), s.known)).Models[0]
+	if live := got.Tally; math.Abs(live.MASE()-want.Overall.MASE) > 1e-12 || math.Abs(live.Band(80).Coverage()-want.Overall.Bands[0].Coverage) > 1e-12 {
+		t.Errorf("got %+v with MASE %v, want %+v", live, live.MASE(), want.Overall)
+	}
+}
+
+func TestBandsWidenWithoutLimitButStayAboveTheMinimum(t *testing.T) {
+	s := service{model: forecast.Model{Kind: forecast.Polynomial, Degree: new(0), Beta: 1, Horizon: 2, Minimum: new(-1500.0)}}
+	var issued *Issued
+	for steps := 30; steps <= 70; steps++ {
+		_, issued = s.night(t, panelOf("D", 4, steps, func(series, step int) float64 { return max(1000*noise(series, step), -1500) }))
+	}
+	lowest := slices.Min(issued.Published()[0].Intervals[1].Lo)
+	if issued.Widening()[1] < 300 || lowest < -1500 {
+		t.Errorf("widening %v, lowest bound %v", issued.Widening(), lowest)
+	}
+}
+
+func TestForecastsAreMatchedByTimeWhenTheCalendarChanges(t *testing.T) {
+	s := service{model: forecast.Model{Kind: forecast.Naive, Horizon: 7}}
+	s.night(t, panelOf("D", 1, 17, func(_, day int) float64 { return float64(day) })) // up to a Wednesday
+	weekdays := panelOf("B", 1, 17, func(_, step int) float64 { return float64(step/5*7 + step%5) })
+	if found, _ := Disagreements(s.known, weekdays); len(found) > 0 {
+		t.Errorf("%+v", found)
+	}
+	outcome, _ := s.night(t, weekdays)
+	var errors []float64
+	for _, step := range s.Account("s0").Steps {
+		errors = append(errors, step.Error)
+	}
+	if outcome.Arrived != 4 || outcome.Revised > 0 || !slices.Equal(errors, []float64{1, 2, 0, 0, 5, 6, 0}) {
+		t.Errorf("%+v, with errors %v", outcome, errors)
+	}
+}
+
+func TestRareSalesAreJudgedTogether(t *testing.T) {
+	sale := func(series, step int) float64 { return indicator(step == 10+series || step == 40+series) }
+	before := panelOf("D", 20, 100, sale)
+	for name, c := range map[string]struct {
+		value func(series, step int) float64
+		want  int
+	}{
+		"all zero":        {func(int, int) float64 { return 0 }, 20},
+		"the wrong ids":   {func(series, step int) float64 { return sale(series+1, step) }, 20},
+		"a few cancelled": {func(series, step int) float64 { return sale(series, step) * indicator(series > 3) }, 0},
+	} {
+		if found, compared := Disagreements(before, panelOf("D", 20, 101, c.value)); len(found) != c.want || compared != 20 {
+			t.Errorf("%s: %d of %d", name, len(found), compared)
+		}
+	}
+}
+
+func TestALeapIsToldFromAClosure(t *testing.T) {
+	sound := data.Date(2024, 1, 1+29)
+	for name, c := range map[string]struct {
+		back, after int // series that have values after the stretch, and how many each
+		closed      int
+		want        string
+	}{
+		"a mistyped month":    {1, 1, 30, "true true true"},
+		"in the whole file":   {8, 1, 30, "true false true"},
+		"Christmas":           {8, 1, 10, "true false false"},
+		"a weekend":           {1, 1, 2, "false false false"},
+		"long since reopened": {8, 11, 30, "false false false"},
+	} {
+		panel := panelOf("D", 8, 30+c.closed+c.after, func(series, step int) float64 {
+			return indicator(step < 30 || step >= 30+c.closed && series < c.back)
+		})
+		if leap, found := ActivityOf(panel, true).Leap(&sound); fmt.Sprint(found, leap.Few, leap.Month) != c.want {
+			t.Errorf("%s: %+v", name, leap)
+		}
+	}
+}
+
+func TestASlowSellerHasNotStopped(t *testing.T) {
+	sales := func(series, step int) float64 {
+		return indicator(series == 0 || step < 60 && (series == 1 || step%6 == 5))
+	}
+	stops := ActivityOf(panelOf("D", 3, 68, sales), true).Stopped(panelOf("D", 3, 67, sales))
+	if len(stops) != 1 || stops[0].ID != "s1" || stops[0].Steps != 8 {
+		t.Errorf("%+v", stops)
+	}
+}
