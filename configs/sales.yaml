@@ -17,7 +17,7 @@ forecast:
   levels: [80, 95]  # the bands' coverage, in percent
 
 model:
-  kind: lstm             # or gru, polynomial, naive, seasonal-naive
+  kind: lstm             # or gru, polynomial, naive, seasonal-naive, moving-average, smoothing
   dropout: [0.05, 0.1]   # one network is trained for each rate
 
 train:

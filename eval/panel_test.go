@@ -60,7 +60,7 @@ func tiny(horizon int, kinds ...forecast.Kind) (candidates []eval.Candidate) {
 }
 
 func everyKind(horizon int) []eval.Candidate {
-	return tiny(horizon, forecast.LSTM, forecast.GRU, forecast.Polynomial, forecast.Naive, forecast.SeasonalNaive)
+	return tiny(horizon, forecast.LSTM, forecast.GRU, forecast.Polynomial, forecast.Naive, forecast.SeasonalNaive, forecast.MovingAverage, forecast.Smoothing)
 }
 
 func run(t testing.TB, b eval.Backtest, panel data.Panel) *eval.Result {

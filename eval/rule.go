@@ -27,7 +27,7 @@ func SimpleRules(panel data.Panel) (rules []Rule) {
 			rules = append(rules, rule)
 		}
 	}
-	return append(rules, Rule{Kind: forecast.Naive})
+	return append(rules, Rule{Kind: forecast.Naive}, Rule{Kind: forecast.MovingAverage}, Rule{Kind: forecast.Smoothing})
 }
 
 // seasonsOf returns the panel's own season, then those of the calendar: the day, the
@@ -58,6 +58,10 @@ func (r Rule) Describe(frequency data.Frequency) string {
 		return "repeating the last season"
 	case r.Kind == forecast.SeasonalNaive:
 		return "repeating the last " + cmp.Or(PeriodName(frequency, r.Season), fmt.Sprint(r.Season, " steps"))
+	case r.Kind == forecast.MovingAverage:
+		return "a moving average"
+	case r.Kind == forecast.Smoothing:
+		return "exponential smoothing"
 	}
 	return string(r.Kind)
 }

@@ -53,6 +53,8 @@ func TestBaselineIsTheBestRuleAndHasARow(t *testing.T) {
 		label, rule string
 	}{
 		{generated("h", 24*35, load), 24, "seasonal-naive (season 168)", "repeating the last week"},
+		{generated("D", 300, func(day int) float64 { return float64(100+day+20*(day%7)) + 5*random.NormFloat64() }), 14, "smoothing", "exponential smoothing"},
+		{generated("D", 300, func(int) float64 { return float64(20 * (random.IntN(5) / 4)) }), 14, "moving-average", "a moving average"},
 	} {
 		r := run(t, eval.Backtest{Models: tiny(c.horizon, forecast.Polynomial, forecast.SeasonalNaive)}, c.panel)
 		if rule := r.Baseline.Rule.Describe(c.panel.Frequency); r.Baseline.Label != c.label || rule != c.rule || len(r.Models) != 3 || r.Models[2] != r.Baseline {

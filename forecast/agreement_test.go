@@ -38,7 +38,7 @@ func sorts(t *testing.T) data.Panel {
 
 func TestOneDistribution(t *testing.T) {
 	panel := sorts(t)
-	for _, kind := range []forecast.Kind{forecast.LSTM, forecast.GRU, forecast.Polynomial, forecast.Naive, forecast.SeasonalNaive} {
+	for _, kind := range []forecast.Kind{forecast.LSTM, forecast.GRU, forecast.Polynomial, forecast.Naive, forecast.SeasonalNaive, forecast.MovingAverage, forecast.Smoothing} {
 		for _, calibration := range []forecast.Calibration{forecast.Conformal, forecast.NoCalibration} {
 			if calibration == forecast.NoCalibration && kind != forecast.LSTM {
 				continue

@@ -15,7 +15,7 @@ import (
 
 func TestSavedModelPredictsTheSame(t *testing.T) {
 	panel := head(shops(t), shopDays)
-	for _, kind := range []forecast.Kind{forecast.LSTM, forecast.GRU, forecast.Polynomial, forecast.Naive, forecast.SeasonalNaive} {
+	for _, kind := range []forecast.Kind{forecast.LSTM, forecast.GRU, forecast.Polynomial, forecast.Naive, forecast.SeasonalNaive, forecast.MovingAverage, forecast.Smoothing} {
 		m := tiny()
 		m.Kind, m.Minimum, m.Holidays = kind, new(math.Inf(-1)), "JP"
 		predictor := fit(t, m, panel)

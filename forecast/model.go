@@ -55,13 +55,15 @@ type Model struct {
 // Kind is a sort of model.
 type Kind string
 
-// The kinds. The last three are baselines, fitted to each series when predicting.
+// The kinds. All but the first two are baselines, fitted to each series when predicting.
 const (
 	LSTM          Kind = "lstm"
 	GRU           Kind = "gru"
 	Polynomial    Kind = "polynomial"
 	Naive         Kind = "naive"
 	SeasonalNaive Kind = "seasonal-naive"
+	MovingAverage Kind = "moving-average"
+	Smoothing     Kind = "smoothing"
 )
 
 // Network reports whether the kind trains networks, as the zero value does.

@@ -41,7 +41,7 @@ func (m Model) Validate() error {
 func (m Model) checkNames() error {
 	err := cmp.Or(
 		oneOf("forecast.calibration", m.Calibration, Conformal, NoCalibration),
-		oneOf("model.kind", m.Kind, LSTM, GRU, Polynomial, Naive, SeasonalNaive),
+		oneOf("model.kind", m.Kind, LSTM, GRU, Polynomial, Naive, SeasonalNaive, MovingAverage, Smoothing),
 		oneOf("model.task", m.Task, TaskForecast, TaskReconstruct),
 		oneOf("model.noise", m.Noise, BernoulliNoise, GaussianNoise),
 		oneOf("model.variance", m.Variance, Learned, Residual),

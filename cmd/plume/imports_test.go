@@ -20,19 +20,20 @@ const module = "github.com/plume-forecast/plume/"
 // mayImport lists, for each tree of packages, the other trees that it may import.
 // The longest match counts.
 var mayImport = map[string][]string{
-	"data":              {},
-	"nn":                {},
-	"forecast/baseline": {},
-	"forecast":          {"forecast/baseline", "nn", "data"},
-	"eval":              {"forecast", "forecast/baseline", "data"},
-	"cmd":               {"eval", "forecast", "forecast/baseline", "data"},
-	"configs":           {},
-	"docs":              {"cmd", "eval", "forecast", "forecast/baseline", "data"},
+	"data":                        {},
+	"nn":                          {},
+	"forecast/baseline":           {"forecast/internal/smoothing"},
+	"forecast/internal/smoothing": {"forecast"},
+	"forecast":                    {"forecast/baseline", "forecast/internal/smoothing", "nn", "data"},
+	"eval":                        {"forecast", "forecast/baseline", "data"},
+	"cmd":                         {"eval", "forecast", "forecast/baseline", "data"},
+	"configs":                     {},
+	"docs":                        {"cmd", "eval", "forecast", "forecast/baseline", "data"},
 }
 
 // A library does not print, exit, or read flags or a config file.
 var (
-	libraries        = []string{"data", "nn", "forecast", "forecast/baseline", "eval"}
+	libraries        = []string{"data", "nn", "forecast", "forecast/baseline", "forecast/internal/smoothing", "eval"}
 	forbiddenImports = []string{"log", "flag", "github.com/spf13/cobra", "go.yaml.in/yaml/v3"}
 	forbiddenNames   = []string{"fmt.Print", "fmt.Printf", "fmt.Println", "os.Exit", "os.Stdout", "os.Stderr", "os.Args"}
 )

@@ -22,15 +22,23 @@ func MovingAverage(y []float64, season, horizon int) (mean, variance []float64, 
 	if math.IsNaN(all) {
 		return mean, variance, window
 	}
-	level := sums.origin + sums.meanBefore(last+1, window)
+	for step := range mean {
+		mean[step] = sums.origin + sums.meanBefore(last+1, window)
+	}
+	fillRising(variance, first, all, last, len(y)-1-last)
+	return mean, variance, window
+}
+
+// fillRising sets the variances to a line that starts at first, and averages to all over the
+// steps that could be measured. The forecast starts after a gap of so many missing steps.
+func fillRising(variance []float64, first, all float64, measured, gap int) {
 	if math.IsNaN(first) || first > all {
 		first = all
 	}
-	for step := range mean {
-		lead := step + len(y) - 1 - last // from the last value
-		mean[step], variance[step] = level, first+2*(all-first)*float64(lead)/float64(max(min(horizon, last)-1, 1))
+	slope := 2 * (all - first) / float64(max(min(len(variance), measured)-1, 1))
+	for step := range variance {
+		variance[step] = first + slope*float64(gap+step)
 	}
-	return mean, variance, window
 }
 
 // runningSums holds, for each i, the sums over the observed values before step i. They are

@@ -55,7 +55,7 @@ func addDataFlags(cmd *cobra.Command) {
 func addModelFlags(cmd *cobra.Command) {
 	AddSetting(cmd, "horizon", "forecast.horizon", "forecast `N` steps")
 	addListSetting(cmd, "levels", "forecast.levels", "the bands' coverage, in `PERCENTS` (default 80,95)")
-	AddSetting(cmd, "model", "model.kind", "the `KIND`: lstm (default), gru, polynomial, naive, seasonal-naive")
+	AddSetting(cmd, "model", "model.kind", "the `KIND`: lstm (default), gru, or a baseline such as smoothing")
 	addTrainingFlags(cmd)
 }
 

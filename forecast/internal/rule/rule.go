@@ -30,10 +30,27 @@ var rules = map[string]rule{
 		mean, variance = baseline.SeasonalNaive(values, s.Season, s.Horizon)
 		return mean, variance, s.Season, nil
 	},
+	"moving-average": func(s family.Settings, values []float64) (mean, variance []float64, lag int, err error) {
+		mean, variance, _ = baseline.MovingAverage(values, s.Season, s.Horizon)
+		return mean, variance, lagOf(variance), nil
+	},
+	"smoothing": func(s family.Settings, values []float64) (mean, variance []float64, lag int, err error) {
+		mean, variance = baseline.Smoothing(values, s.Season, s.Horizon)
+		return mean, variance, lagOf(variance), nil
+	},
 	"polynomial": func(s family.Settings, values []float64) (mean, variance []float64, lag int, err error) {
 		mean, variance, err = baseline.Polynomial{Degree: s.Degree, Alpha: s.Alpha, Beta: s.Beta}.Forecast(values, s.Horizon)
 		return mean, variance, 1, err
 	},
+}
+
+// lagOf takes errors for a random walk's if their variance grows by half over the horizon, as
+// it does where the level wanders, and otherwise for independent noise.
+func lagOf(variance []float64) int {
+	if variance[len(variance)-1] > 1.5*variance[0] {
+		return 1
+	}
+	return 0
 }
 
 // Fill sets a prediction's method, moments and lag by the rule of that kind, from a series
