@@ -142,6 +142,8 @@ func TestOfficialDownloads(t *testing.T) {
 		{"facts above the header", "Title,Output|Unit,%|Updated,2024-06-30|Quartal,Wert" + quarters, "Wert 2023-07-01 [1.5 2 3]", data.Options{}},
 		{"facts on both sides", "Title,Output|Date,Growth|Unit,%|Updated,2024-06-30" + quarters, "Growth 2023-07-01 [1.5 2 3]", data.Options{}},
 		{"facts below the header", ",GOLD,FLAGS|,Price in dollars,|unit,USD,|Decimals,2,|last update,2/20/2024 15:57," + days + "|,Fixed each morning.,", "GOLD 2024-01-13 [1.5 NaN 3]", data.Options{}},
+		{"facts with gaps", ",GOLD,FLAGS|,Price,||unit,USD,|unit multiplier,one," + days, "GOLD 2024-01-13 [1.5 NaN 3]", data.Options{}},
+		{"days written as fractions", "YEAR,DOY,T|2023.0,365.0,1|2024.0,1.0,2", "T 2023-12-31 [1 2]", data.Options{}},
 		{"a header in three rows", "Price,Close,Open|Ticker,ACME,ACME|Date,,|2024-01-13,1,2|2024-01-14,3,4", "Close 2024-01-13 [1 3]", data.Options{Target: names{"Close"}}},
 		{"a footer in two cells", "date,n" + quarters + "|Source:,the office", "n 2023-07-01 [1.5 2 3]", data.Options{}},
 		{"day of the year", "YEAR,DOY,T|2023,365,1|2024,1,2|2024,2,3", "T 2023-12-31 [1 2 3]", data.Options{}},

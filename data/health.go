@@ -59,9 +59,12 @@ func outliers(values []float64, season int) (count, largest int) {
 	if near == 0 {
 		return 0, 0
 	}
-	worst := 0.0
-	for i := range values {
-		if d := protrusion(values, i, 1); d > times*min(near, max(far, near/4)) {
+	worst, least := 0.0, times*min(near, max(far, near/4))
+	for i, x := range values {
+		if i > 0 && math.Abs(x-values[i-1]) <= least { // as nearly all are
+			continue
+		}
+		if d := protrusion(values, i, 1); d > least {
 			if seasonal := protrusion(values, i, season); (seasonal > times*far/2 || seasonal < 0) && d > 2*near {
 				if count++; d > worst {
 					worst, largest = d, i

@@ -3,7 +3,6 @@ package timeseries
 import (
 	"cmp"
 	"math"
-	"math/bits"
 	"slices"
 
 	"github.com/plume-forecast/plume/data/internal/calendar"
@@ -34,11 +33,8 @@ func (s Series) WithClosed(closed []bool) Series {
 // ownHours returns the schedule that the series' rows show, if it closes any step of its timeline.
 // A series with negative values has none: for it, 0 does not stand for nothing.
 func (s *Series) ownHours() Schedule {
-	n, absent := len(s.Values), 0
-	for _, word := range s.Rows.absent {
-		absent += bits.OnesCount64(word)
-	}
-	if absent < 3 || n == 0 || slices.ContainsFunc(s.Values, func(x float64) bool { return x < 0 }) {
+	n, f := len(s.Values), s.Timeline.Frequency()
+	if !s.Rows.absent.recurs(n, f.StepsPerDay()) && !s.Rows.absent.recurs(n, f.StepsPerWeek()) || slices.ContainsFunc(s.Values, func(x float64) bool { return x < 0 }) {
 		return Schedule{}
 	}
 	line := s.Timeline.inner()

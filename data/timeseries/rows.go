@@ -1,6 +1,10 @@
 package timeseries
 
-import "math"
+import (
+	"math"
+	"math/bits"
+	"slices"
+)
 
 // RowMarks remembers what Values cannot show about the rows of a series, so
 // that the series can be cut as its file would be. The zero value has a row at each step.
@@ -35,6 +39,22 @@ func (s *stepSet) add(step int) {
 		*s = append(*s, 0)
 	}
 	(*s)[step/64] |= 1 << (step % 64)
+}
+
+// recurs reports whether, among the first n steps, the set has one place in a cycle at least every other time round.
+func (s stepSet) recurs(n, cycle int) bool {
+	if len(s) == 0 || cycle < 2 || n < 2*cycle {
+		return false
+	}
+	counts := make([]int, cycle)
+	for i, word := range s {
+		for ; word != 0; word &= word - 1 {
+			if step := 64*i + bits.TrailingZeros64(word); step < n {
+				counts[step%cycle]++
+			}
+		}
+	}
+	return 2*slices.Max(counts) > n/cycle
 }
 
 // Observed returns the number of steps up to the last value that a row gave.

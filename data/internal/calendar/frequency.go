@@ -149,7 +149,10 @@ func (f Frequency) SameStep(g Frequency) bool {
 }
 
 // Period numbers the unit, or under a schedule the last open slot, that holds a time.
-func (f Frequency) Period(value int64) int64 {
+func (f Frequency) Period(value int64) int64 { return f.period(value) }
+
+// period takes a pointer, since copying f for each row costs more than the arithmetic.
+func (f *Frequency) period(value int64) int64 {
 	if f.schedule.week != nil {
 		return f.schedule.week.period(value)
 	}

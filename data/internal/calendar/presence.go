@@ -36,7 +36,7 @@ func NewPresence(f Frequency, first, last int64, rows int) *Presence {
 	return p
 }
 
-func (p *Presence) slotOf(wall int64) int64 { return civil.FloorDiv(wall-monday-p.phase, p.step) }
+func (p *Presence) slotOf(wall int64) int64 { return slotsIn(wall-monday-p.phase, p.step) }
 
 // Add records a row. One outside the record's span is ignored.
 func (p *Presence) Add(wall int64) {
@@ -47,7 +47,12 @@ func (p *Presence) Add(wall int64) {
 
 // Keeps reports whether all the rows but a stray few lie within a schedule.
 func (p *Presence) Keeps(s Schedule) bool {
-	inside, strays := 0, 0
+	inside, strays := p.Count(s)
+	return strays <= max(min(2, inside/10), inside/50)
+}
+
+// Count returns the slots with a row that lie within a schedule, and those that do not.
+func (p *Presence) Count(s Schedule) (inside, strays int) {
 	for i, present := range p.present {
 		switch {
 		case !present:
@@ -57,7 +62,7 @@ func (p *Presence) Keeps(s Schedule) bool {
 			strays++
 		}
 	}
-	return strays <= max(min(2, inside/10), inside/50)
+	return inside, strays
 }
 
 // Schedule returns the slots that are left when those that plainly never have a row are

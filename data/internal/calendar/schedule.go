@@ -60,7 +60,15 @@ func newSchedule(step, phase int64, isOpen []bool) Schedule {
 func (w *openWeek) locate(wall int64) (number, slot int64) {
 	since := wall - monday - w.phase
 	number = civil.FloorDiv(since, week)
-	return number, (since - number*week) / w.step
+	return number, slotsIn(since-number*week, w.step)
+}
+
+// slotsIn divides, rounding down. Days are the usual slots, and a constant divides much faster.
+func slotsIn(length, step int64) int64 {
+	if step == civil.Day {
+		return civil.FloorDiv(length, civil.Day)
+	}
+	return civil.FloorDiv(length, step)
 }
 
 func (w *openWeek) period(wall int64) int64 {

@@ -61,9 +61,9 @@ func SpacingOf(u Unit, times []int64) Spacing {
 		return t
 	}
 	t.onWeekdays = f.anchor == onWeekday
-	previous := f.Period(times[0])
+	previous := f.period(times[0])
 	for _, value := range times[1:] {
-		period := f.Period(value)
+		period := f.period(value)
 		if d := period - previous; d <= 0 {
 			t.Failed = true
 			return t

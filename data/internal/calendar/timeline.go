@@ -85,13 +85,13 @@ func (l Timeline) On(f Frequency) Timeline {
 
 // StepOf returns the step whose period holds a value, in the timeline's own terms,
 // and whether a step starts that period.
-func (l Timeline) StepOf(value int64) (step int64, onGrid bool) {
-	distance, stride := l.frequency.Period(value)-l.period, l.frequency.Stride()
-	if stride == 1 {
+func (l *Timeline) StepOf(value int64) (step int64, onGrid bool) {
+	distance := l.frequency.period(value) - l.period
+	if l.frequency.extra == 0 || l.frequency.schedule.week != nil {
 		return distance, true
 	}
-	step = distance / stride
-	return step, step*stride == distance
+	stride := l.frequency.extra + 1
+	return distance / stride, distance%stride == 0
 }
 
 // Rescale changes the decimals of a fixed-point number, rounding down.

@@ -38,10 +38,12 @@ type Stamp struct {
 }
 
 // Time reads a cell that holds a time or a number. Form is NoTime if it holds neither.
-func Time(s string) Stamp {
-	if stamp, ok := isoTime(s); ok {
-		return stamp
-	}
+func Time(s string) (stamp Stamp) {
+	stamp.Read(s)
+	return stamp
+}
+
+func otherTime(s string) Stamp {
 	if x, class := Number(s); class.IsNumber() {
 		if class == CommaEither {
 			x = math.Round(x * 1000)
@@ -91,26 +93,6 @@ func IsClock(s string) bool {
 	return strings.Contains(s, ":") && freeTime("2000-01-01 "+s).Form == YearFirst
 }
 
-// isoTime reads 2024-01-31 and 2024-01-31 13:00:00 quickly.
-func isoTime(s string) (Stamp, bool) {
-	if len(s) != len(time.DateOnly) && len(s) != len(time.DateTime) || s[4] != '-' || s[7] != '-' {
-		return Stamp{}, false
-	}
-	ok := true
-	pair := func(i int) int {
-		tens, ones := s[i]-'0', s[i+1]-'0'
-		ok = ok && tens <= 9 && ones <= 9
-		return int(tens)*10 + int(ones)
-	}
-	stamp := Stamp{Form: YearFirst, Fields: [3]int{pair(0)*100 + pair(2), pair(5), pair(8)}, Offset: NoOffset}
-	if len(s) == len(time.DateTime) {
-		h, m, sec := pair(11), pair(14), pair(17)
-		ok = ok && (s[10] == ' ' || s[10] == 'T') && s[13] == ':' && s[16] == ':' && h < 24 && m < 60 && sec < 60
-		stamp.Clock = int64(h*3600+m*60+sec) * civil.Second
-	}
-	return stamp, ok && ValidDate(stamp.Fields[0], stamp.Fields[1], stamp.Fields[2])
-}
-
 // ValidDate reports whether the calendar has such a day, in the years 1 to 9999.
 func ValidDate(year, month, day int) bool {
 	return year >= 1 && year <= 9999 && month >= 1 && month <= 12 && day >= 1 &&
@@ -130,4 +112,32 @@ func WeekDate(year, week, weekday int) (fields [3]int, ok bool) {
 func OrdinalDate(year, day int) (fields [3]int, ok bool) {
 	t := time.Date(year, time.January, day, 0, 0, 0, 0, time.UTC)
 	return [3]int{year, int(t.Month()), t.Day()}, t.Year() == year && ValidDate(year, 1, 1)
+}
+
+// Read is [Time] without the copy, which is a tenth of the work of reading a large file.
+func (s *Stamp) Read(text string) {
+	if !s.readISO(text) {
+		*s = otherTime(text)
+	}
+}
+
+// readISO reads 2024-01-31 and 2024-01-31 13:00:00 quickly.
+func (s *Stamp) readISO(text string) bool {
+	if len(text) != len(time.DateOnly) && len(text) != len(time.DateTime) || text[4] != '-' || text[7] != '-' {
+		return false
+	}
+	ok := true
+	pair := func(i int) int {
+		tens, ones := text[i]-'0', text[i+1]-'0'
+		ok = ok && tens <= 9 && ones <= 9
+		return int(tens)*10 + int(ones)
+	}
+	*s = Stamp{Form: YearFirst, Offset: NoOffset}
+	s.Fields[0], s.Fields[1], s.Fields[2] = pair(0)*100+pair(2), pair(5), pair(8)
+	if len(text) == len(time.DateTime) {
+		h, m, sec := pair(11), pair(14), pair(17)
+		ok = ok && (text[10] == ' ' || text[10] == 'T') && text[13] == ':' && text[16] == ':' && h < 24 && m < 60 && sec < 60
+		s.Clock = int64(h*3600+m*60+sec) * civil.Second
+	}
+	return ok && ValidDate(s.Fields[0], s.Fields[1], s.Fields[2])
 }

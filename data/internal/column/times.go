@@ -31,7 +31,7 @@ func (t *Times) Add(text string) {
 	if t.Format != "" {
 		stamp = cell.TimeIn(text, t.Format)
 	} else {
-		stamp = cell.Time(text)
+		stamp.Read(text)
 	}
 	row := t.packed.Len()
 	if t.form == cell.NoTime && stamp.Form != cell.NoTime {

@@ -85,7 +85,7 @@ func find(r *records.Records, opts timeseries.Options) (*Grid, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := checkSpacing(r, g, found, irregular && open.IsZero(), opts); err != nil {
+	if err := checkSpacing(r, g, found, irregular && g.Frequency.Schedule().IsZero(), opts); err != nil {
 		return nil, err
 	}
 	if g.periods != nil {

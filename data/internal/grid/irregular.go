@@ -99,6 +99,20 @@ func isLog(r *records.Records, found spacing, opts timeseries.Options) bool {
 	if opts.Frequency != "" || found.Unit != calendar.Microseconds || found.IsRegular() && (found.GCD > civil.Minute || found.Fullness() > 0.5) {
 		return false
 	}
+	// Readings that mostly keep one step are no log, whatever upsets the rest.
+	times := column.Gather(nil, r.VisibleRows(r.Longest()), r.Axis.Keys.At)
+	if len(times) < 2 {
+		return false
+	}
+	usual, keeping := usualStep(times), 0
+	for i := 1; i < len(times); i++ {
+		if abs(times[i]-times[i-1]-usual) <= usual/20 {
+			keeping++
+		}
+	}
+	if usual > civil.Minute && keeping*5 > len(times)*3 {
+		return false
+	}
 	days := map[int64]bool{}
 	for row := 0; row < r.Rows && len(days) < leastDays; row++ {
 		if r.Axis.Keys.At(row) != column.Bad {

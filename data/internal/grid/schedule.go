@@ -45,7 +45,7 @@ func within(f calendar.Frequency, schedule string, wall int64) (calendar.Frequen
 }
 
 // detectSchedule returns the grid's frequency on the schedule that the rows show, or on the
-// hinted one if they keep to that and show no narrower. It also returns the open slots.
+// hinted one if they keep to that and show no narrower. It also returns the open slots, if any row may lie outside them.
 func detectSchedule(r *records.Records, g *Grid, found spacing, first int64, opts timeseries.Options) (calendar.Frequency, calendar.Schedule) {
 	f := g.Frequency
 	hinted, err := within(f, opts.Hints.Schedule, first)
@@ -73,6 +73,9 @@ func detectSchedule(r *records.Records, g *Grid, found spacing, first int64, opt
 	if hasHint && presence.Keeps(hinted.OpenSlots()) && hinted.StepsPerWeek() <= f.StepsPerWeek() {
 		f = hinted
 	}
+	if _, strays := presence.Count(f.OpenSlots()); strays == 0 && !g.zoned && r.IsHistory(r.LastRow(func(int) bool { return true })) {
+		return f, calendar.Schedule{} // spares a pass over the rows
+	}
 	return f, f.OpenSlots()
 }
 
@@ -90,10 +93,11 @@ func presenceOf(r *records.Records, f calendar.Frequency, wall func(row int) int
 		}
 	}
 	presence := calendar.NewPresence(f, first, wall(last), r.Kept())
+	withinDay, step := f.Unit() == calendar.Microseconds, f.Count()
 	for group := 0; group < len(r.Groups.Keys) && presence != nil; group++ {
 		for _, row := range r.VisibleRows(group) {
 			at := wall(int(row))
-			if f.Unit() == calendar.Microseconds && (at-first)%f.Count() != 0 {
+			if withinDay && (at-first)%step != 0 {
 				return nil
 			}
 			presence.Add(at)

@@ -74,27 +74,33 @@ func (s *Sample) skipFacts(header, start, key int, kinds []Kind) (newHeader, new
 		}
 		return header, start
 	}
-	first := header
-	for first > 0 && !s.Rows[first-1].IsBlank() && s.isHeading(s.Rows[first-1].Cell(key)) {
-		first--
+	return s.headerAmongFacts(header, end, key, kinds), end
+}
+
+// headerAmongFacts returns which of the rows before end is the header, or -1. The fullest of them is given.
+func (s *Sample) headerAmongFacts(fullest, end, key int, kinds []Kind) int {
+	var full []int
+	for i, row := range s.Rows[:end] {
+		if row.Filled() >= max(s.Rows[fullest].Filled()-1, 1) && s.isAboveData(row, key, kinds) && (row.Filled() > 1 || row.Cell(key) == "") {
+			full = append(full, i) // the column of times may have no name
+		}
 	}
-	fullest := s.Rows[header].Filled() - 1 // the column of times may have no name
-	canHead := func(row table.Row) bool { return row.Filled() >= fullest && !isFact(row) }
-	for _, heads := range []func(row table.Row) bool{
-		func(row table.Row) bool { return canHead(row) && isTimeName(row.Cell(key)) },
-		func(row table.Row) bool { return canHead(row) && row.Cell(key) == "" },
+	for _, heads := range []func(i int, name string) bool{
+		func(_ int, name string) bool { return isTimeName(name) },
+		func(_ int, name string) bool { return name == "" },
+		func(i int, _ string) bool { return i == full[0] },
 	} {
-		if i := slices.IndexFunc(s.Rows[first:end], heads); i >= 0 {
-			return first + i, end
+		for _, i := range full {
+			if row := s.Rows[i]; !s.isFact(row, key, kinds) && heads(i, row.Cell(key)) {
+				return i
+			}
 		}
 	}
-	if last-first < 2 || len(kinds) > 2 { // several columns need their names, whichever row gives them
-		if i := slices.IndexFunc(s.Rows[first:end], canHead); i >= 0 {
-			return first + i, end
-		}
-		return header, end
+	// One column of numbers needs no name, and several take theirs from whichever row gives them.
+	if numbers := slices.DeleteFunc(slices.Clone(kinds), func(k Kind) bool { return k != Number }); len(full) > 1 && len(numbers) == 1 {
+		return -1
 	}
-	return -1, end
+	return fullest
 }
 
 // isAboveData reports whether a row has no time, and is not data that merely lacks one.

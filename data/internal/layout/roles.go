@@ -54,7 +54,10 @@ const (
 func (r *Roles) TimeText(cells []string) string {
 	text := cells[r.Time[0]]
 	for i := 1; i < len(r.Time); i++ {
-		switch part := cells[r.Time[i]]; {
+		if i == 1 && r.TimeParts[i] != TimeOfDay {
+			text = strings.TrimSuffix(text, ".0") // as pandas writes whole numbers beside a missing one
+		}
+		switch part := strings.TrimSuffix(cells[r.Time[i]], ".0"); {
 		case text == "" || part == "":
 			return ""
 		case r.TimeParts[i] == MonthOrDay:
