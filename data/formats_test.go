@@ -147,6 +147,7 @@ func TestOfficialDownloads(t *testing.T) {
 		{"a header in three rows", "Price,Close,Open|Ticker,ACME,ACME|Date,,|2024-01-13,1,2|2024-01-14,3,4", "Close 2024-01-13 [1 3]", data.Options{Target: names{"Close"}}},
 		{"a footer in two cells", "date,n" + quarters + "|Source:,the office", "n 2023-07-01 [1.5 2 3]", data.Options{}},
 		{"day of the year", "YEAR,DOY,T|2023,365,1|2024,1,2|2024,2,3", "T 2023-12-31 [1 2 3]", data.Options{}},
+		{"units below numbered days", "YEAR,DOY,T|,,°C|2024,1,2|2024,2,3", "T 2024-01-01 [2 3]", data.Options{}},
 		{"day of a leap year", "year,day,T|2024,60,1|2024,61,2", "T 2024-02-29 [1 2]", data.Options{}},
 		{"ordinal dates", "date,T|2024-060,1|2024-061,2", "T 2024-02-29 [1 2]", data.Options{}},
 		{"packed ordinal dates", "date,n|2023365,1|2024001,2", "n 2023-12-31 [1 2]", data.Options{}},

@@ -46,6 +46,8 @@ func (s *Sample) findHeader() {
 	}
 	if key < len(kinds) && kinds[key] == Time {
 		header, start = s.skipFacts(header, start, key, kinds)
+	} else if header >= 0 && start < len(s.Rows) && isTimeName(s.Rows[header].Cell(key)) && isUnits(s.Rows[start], kinds) && s.Rows[start].Filled() > 0 && len(kinds) > 1 {
+		start++
 	}
 	if header >= 0 {
 		s.Header, s.Headed = s.Rows[header], true
