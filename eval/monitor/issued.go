@@ -82,7 +82,7 @@ func NewIssued(panel data.Panel, season int, forecasts []forecast.Forecast) *Iss
 			ID: own.ID, Method: own.Method, Keys: own.Keys, Timeline: own.Timeline, Floor: own.Minimum,
 			Scale: eval.ScaleOf(panel.Series[i].Values, season).Absolute, Factors: ones(len(f.Levels)),
 		}
-		if isWhole(own) {
+		if own.Counts {
 			f.Series[i].Class, f.Series[i].Floor = Counted, math.Ceil(own.Minimum)
 		}
 		for step, mean := range own.Mean {
@@ -94,21 +94,6 @@ func NewIssued(panel data.Panel, season int, forecasts []forecast.Forecast) *Iss
 		}
 	}
 	return f
-}
-
-func isWhole(f forecast.Forecast) bool {
-	if f.Counts {
-		return true
-	}
-	// A fallback for counts rounds the bounds of a Gaussian.
-	for _, interval := range f.Intervals {
-		for step, lo := range interval.Lo {
-			if hi := interval.Hi[step]; lo != math.Trunc(lo) || hi != math.Trunc(hi) || f.SD(step) == 0 || hi > 1e6 {
-				return false
-			}
-		}
-	}
-	return true
 }
 
 func ones(n int) []float64 { return slices.Repeat([]float64{1}, n) }

@@ -31,20 +31,24 @@ func (c *Client) Schedule(ctx context.Context, j *job.Job) error {
 	}
 	run := night{settings: c.settings, Scheduled: true}
 	run.Folder = f.address
-	when := client.ScheduleSpec{
-		CronExpressions: []string{cmp.Or(j.Config.Cluster.Cron, "0 2 * * *")},
-		TimeZoneName:    cmp.Or(j.Config.Cluster.Timezone, j.Config.Data.Timezone, "UTC"),
-	}
-	zone, err := time.LoadLocation(when.TimeZoneName)
+	zoneName := cmp.Or(j.Config.Cluster.Timezone, j.Config.Data.Timezone, "UTC")
+	zone, err := time.LoadLocation(zoneName)
 	if err != nil {
-		return j.Config.Invalidf("cluster.timezone", "%q is not a zone; write it like Asia/Tokyo", when.TimeZoneName)
+		return j.Config.Invalidf("cluster.timezone", "%q is not a zone; write it like Asia/Tokyo", zoneName)
+	}
+	refuse := func(problem any) error {
+		return j.Config.Invalidf("cluster.cron", "%v; write it like \"0 2 * * *\"", problem)
+	}
+	when, err := specOf(cmp.Or(j.Config.Cluster.Cron, "0 2 * * *"), zone, time.Now())
+	if err != nil {
+		return refuse(err)
 	}
 	action := &client.ScheduleWorkflowAction{ID: f.Name, Workflow: nightlyWorkflow, Args: []any{run}, TaskQueue: c.queue}
 	// The order is written last, so that a refused time changes nothing. A run that starts
 	// in between takes the old one, or for a new schedule fails.
 	err = c.putSchedule(ctx, f.Name, when, action)
 	if refusal, ok := errors.AsType[*serviceerror.InvalidArgument](err); ok {
-		return j.Config.Invalidf("cluster.cron", "%s; write it like \"0 2 * * *\"", refusal.Message)
+		return refuse(refusal.Message)
 	} else if err != nil {
 		return err
 	}

@@ -35,6 +35,9 @@ func TestAFormat1StoreReplaysAndRollsBack(t *testing.T) {
 	if again, next := s.night(g.csv(days)), s.night(g.csv(days+1)); again.Changed || next.Trained || next.Scored != 2*4 {
 		t.Errorf("%+v, then %+v", again, next)
 	}
+	if due := s.night(weekly(2, days+2).csv(days + 2)); !due.Trained || due.Training.Warm || due.Training.Gate == nil {
+		t.Errorf("a model of format 1 must meet a fresh challenger in the gate: %+v", due.Training)
+	}
 	s.rollback(2)
 	s.requireClose(s.get("forecast.csv"), s.get("published-2.csv"), 0)
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/plume-forecast/plume/cmd/internal/nightly/record"
+	"github.com/plume-forecast/plume/cmd/internal/store"
 	"github.com/plume-forecast/plume/forecast"
 )
 
@@ -43,7 +44,8 @@ func (n *night) reason() *record.Training {
 // canStartWarm reports whether the incumbent's weights are a start for what the config would train now.
 func (n *night) canStartWarm() bool {
 	model := n.last.Predictor
-	return n.recipe.Kind.Network() && model.Recipe == n.settings.recipe && model.Rule == "" && model.Warm < mostWarm && !n.state.Rejected
+	sameNetwork := n.recipe.Kind.Network() && n.recipe.SameFamily(n.incumbent) // a release may change the default one
+	return sameNetwork && model.Recipe == n.settings.recipe && model.Warm < mostWarm && !n.state.Rejected && model.Format == store.Format
 }
 
 // train trains if there is reason to, and returns the predictor that serves tonight.
@@ -89,7 +91,7 @@ func (n *night) install(ctx context.Context, next successor, warm bool) (*foreca
 	}
 	model := record.Model{
 		Object: object, Run: n.record.Run, Through: n.record.AsOf, AutoSteps: n.recipe.Steps == 0,
-		Recipe: n.settings.recipe, Inputs: inputsOf(n.recipe, n.panel, n.reading), Rule: next.rule,
+		Recipe: n.settings.recipe, Inputs: inputsOf(n.recipe, n.panel, n.reading), Rule: next.rule, Format: store.Format,
 	}
 	if next.rule != "" {
 		model.Recipe = n.last.Predictor.Recipe // a new config has still not passed

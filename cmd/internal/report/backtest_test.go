@@ -144,7 +144,7 @@ func TestVerdicts(t *testing.T) {
 		`^“mine” did worse than .*% more error\. Also, it ran 100\.0% too high`:                knowing(5, 2, 1),
 		`^No model beat [a-z ]+, the best of the simple rules\.`:                               compare(t, weekly, 7, forecast.Polynomial, forecast.SeasonalNaive),
 		`^Repeating the last value is the best .*\n.*Error means MAE`:                          compare(t, flat, 1, forecast.Naive),
-		`^plume .*\n.*more than 100% is usual.*Error means RMSSE`:                             compare(t, slow, 14, forecast.LSTM),
+		`^plume .*\n.*more than 100% is usual.*Error means RMSSE`:                              compare(t, slow, 14, forecast.LSTM),
 		`^The network “10% \(\w+\)” .*\n.* than the runner-up, the network`:                    networks(forecast.Model{Kind: forecast.GRU, Dropout: []float64{0.1}}),
 		`^The dropout list \d0% .*\n.* than the runner-up, the dropout list \d0%, and won on `: networks(forecast.Model{Dropout: []float64{0.5}}),
 	} {

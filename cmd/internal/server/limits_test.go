@@ -17,7 +17,7 @@ import (
 
 func TestLimitsOfSizeAndWork(t *testing.T) {
 	s := start(t, func(o *server.Options) { o.MaxBody = 20_000 })
-	long := sales + strings.Repeat("y", 20_000)+",1,1\n"
+	long := sales + strings.Repeat("y", 20_000) + ",1,1\n"
 	s.expect(s.do(naive, long), 413, "the body is over 20,000 bytes")
 	s.expect(s.send(s.request(naive, io.MultiReader(strings.NewReader(long)))), 413, "the body is over") // of no stated length
 	s.expect(s.do(naive, gzipped(long)), 200, "north")

@@ -57,6 +57,8 @@ type Model struct {
 	AutoSteps bool `json:"auto_steps,omitempty"`
 	// Rule describes the simple rule that it is, where one stands in for the recipe's model.
 	Rule string `json:"rule,omitempty"`
+	// Format is that of the store when the model was trained; 0 for format 1.
+	Format int `json:"format,omitempty"`
 }
 
 // Prediction holds the settings that change a forecast without training.
