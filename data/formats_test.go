@@ -15,9 +15,9 @@ import (
 	"github.com/plume-forecast/plume/data"
 )
 
-func readFile(t *testing.T, name string, opts data.Options) (data.Panel, data.Reading) {
+func readFile(t *testing.T, name string) (data.Panel, data.Reading) {
 	t.Helper()
-	panel, reading, err := data.ReadFile(t.Context(), filepath.Join("testdata", name), opts)
+	panel, reading, err := data.ReadFile(t.Context(), filepath.Join("testdata", name), data.Options{})
 	require.NoError(t, err)
 	return panel, reading
 }
@@ -40,11 +40,11 @@ func TestParquetTypes(t *testing.T) {
 		"duckdb-interval": "y 1 [0.5 1 1.5]",
 	} {
 		t.Run(name, func(t *testing.T) {
-			panel, _ := readFile(t, "parquet/"+name+".parquet", data.Options{})
+			panel, _ := readFile(t, "parquet/"+name+".parquet")
 			assert.Equal(t, want, show(panel))
 		})
 	}
-	panel, _ := readFile(t, "parquet/pandas-int96.parquet", data.Options{})
+	panel, _ := readFile(t, "parquet/pandas-int96.parquet")
 	assert.Equal(t, "2024-03-31 03:00:00+02:00", panel.Series[0].Timeline.At(3).String(), "the forecast follows the stored zone")
 }
 
@@ -56,7 +56,7 @@ func TestUnknownParquetTypesAreRefusedByName(t *testing.T) {
 }
 
 func TestFolderOfParts(t *testing.T) {
-	panel, reading := readFile(t, "parquet/duckdb-parts", data.Options{})
+	panel, reading := readFile(t, "parquet/duckdb-parts")
 	assert.Equal(t, "a b 1 [0.5 1 1.5]; c 1 [0.5 1 1.5]", show(panel))
 	assert.Equal(t, "Parquet in 4 parts", reading.Format)
 
@@ -75,7 +75,7 @@ func TestFolderOfParts(t *testing.T) {
 
 func TestFormulasAndMergedCells(t *testing.T) {
 	for _, name := range []string{"openpyxl.xlsx", "xlsxwriter.xlsx"} {
-		panel, _ := readFile(t, name, data.Options{})
+		panel, _ := readFile(t, name)
 		assert.Equal(t, "a 2024-01-01 [5 10]; b 2024-01-01 [15 0]", show(panel), name)
 	}
 	book := excelize.NewFile()

@@ -7,6 +7,8 @@ import (
 )
 
 // Series, panels and their calendars.
+//
+//nolint:revive // each is documented where it is defined
 type (
 	Series          = timeseries.Series
 	Panel           = timeseries.Panel
@@ -19,6 +21,8 @@ type (
 )
 
 // How to read a table.
+//
+//nolint:revive // each is documented where it is defined
 type (
 	Options     = timeseries.Options
 	Hints       = timeseries.Hints

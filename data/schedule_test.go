@@ -196,6 +196,7 @@ func TestAScheduleCarriesOverToOtherFiles(t *testing.T) {
 		{"a short file", opening(6, 1440, always), "D Mon-Sat", reading.Options},
 		{"Sundays open", opening(28, 1440, always), "D", reading.Options},
 		{"Sundays close", opening(28, 1440, notSunday), "D Mon-Sat", plainReading.Options},
+		{"Saturdays open", opening(28, 1440, notSunday), "D Mon-Sat", data.Options{Hints: data.Hints{Frequency: "B"}}},
 		{"a model keeps its schedule", opening(28, 1440, always), "D Mon-Sat", data.Options{}.For(scheduled.Frequency, data.Hints{})},
 		{"a model keeps its Sundays", opening(28, 1440, notSunday), "D", data.Options{}.For(plain.Frequency, plainReading.Options.Hints)},
 	} {

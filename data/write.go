@@ -12,6 +12,8 @@ import (
 )
 
 // Tables to write.
+//
+//nolint:revive // each is documented where it is defined
 type (
 	TableWriter = timeseries.TableWriter
 	Format      = timeseries.Format

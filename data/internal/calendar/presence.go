@@ -124,13 +124,15 @@ func (p *Presence) close(isOpen []bool, allowStrays bool) {
 // runsOf yields the start and the end of each run of true.
 func runsOf(marks []bool) iter.Seq2[int, int] {
 	return func(yield func(first, end int) bool) {
-		for first, end := 0, 0; first < len(marks); first = end + 1 {
-			for end = first; end < len(marks) && marks[end]; {
+		for first := 0; first < len(marks); {
+			end := first
+			for end < len(marks) && marks[end] {
 				end++
 			}
 			if end > first && !yield(first, end) {
 				return
 			}
+			first = end + 1
 		}
 	}
 }

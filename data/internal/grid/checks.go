@@ -17,13 +17,13 @@ const (
 	stepsForARow = 100
 )
 
-// An oddSeries is a refusal that setting one group aside would mend.
-type oddSeries struct {
+// An oddSeriesError is a refusal that setting one group aside would mend.
+type oddSeriesError struct {
 	error
 	group int
 }
 
-func (e oddSeries) Unwrap() error { return e.error }
+func (e oddSeriesError) Unwrap() error { return e.error }
 
 // checkFarTime refuses a row or two that lie far from all others, as a mistyped year does.
 func checkFarTime(r *records.Records, g *Grid) error {
@@ -63,7 +63,7 @@ func checkFarTime(r *records.Records, g *Grid) error {
 				if g.Gaps == "" && gap <= max(30, 20*span) {
 					otherwise = ", or set data.gaps if the gap is real"
 				}
-				return oddSeries{group: r.Groups.Of(row), error: r.ErrorAt(row, "column %q: %s is %d steps (%s) from the nearest other time, %s; correct it or delete the row%s",
+				return oddSeriesError{group: r.Groups.Of(row), error: r.ErrorAt(row, "column %q: %s is %d steps (%s) from the nearest other time, %s; correct it or delete the row%s",
 					r.TimeName(), r.Axis.TimeAt(row), gap, f.Describe(), r.Axis.TimeAt(pair[1].row), otherwise)}
 			}
 		}

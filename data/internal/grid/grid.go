@@ -45,7 +45,7 @@ func Find(r *records.Records, opts timeseries.Options) (*Grid, error) {
 	const maxRetries = 20 // each one passes over all the rows
 	for retries := 0; ; retries++ {
 		g, err := find(r, opts)
-		if odd, ok := errors.AsType[oddSeries](err); ok && opts.SetAside && retries < maxRetries {
+		if odd, ok := errors.AsType[oddSeriesError](err); ok && opts.SetAside && retries < maxRetries {
 			_ = r.Fault(records.Key{Group: odd.group, Target: records.EveryTarget}, odd.Unwrap) // nil, since series may be set aside
 			continue
 		}

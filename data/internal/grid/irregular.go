@@ -74,7 +74,7 @@ func checkIrregular(r *records.Records, g *Grid, found spacing, opts timeseries.
 	}
 	err := guess{r.ErrorAt(row, "column %q, at %s: %s; to use the times as they are, %s", r.TimeName(), r.Axis.TimeAt(row), advice, toNumberRows), mended}
 	if oneOff && len(r.Groups.Keys) > 1 {
-		return oddSeries{err, r.Groups.Of(row)}
+		return oddSeriesError{err, r.Groups.Of(row)}
 	}
 	return err
 }

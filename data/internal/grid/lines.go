@@ -91,7 +91,8 @@ func (g *Grid) Steps(into []int32, r *records.Records, group int) ([]int32, erro
 		case g.everyRow || g.Numbered && !repeated:
 			step++
 		case !repeated:
-			value, previous, onGrid := g.value(int(row)), step, false
+			var onGrid bool
+			value, previous := g.value(int(row)), step
 			if step, onGrid = line.StepOf(value); !onGrid || step < previous || anchored && !f.HasStepOn(value) || !schedule.OnStep(value) {
 				return nil, OffGrid(r, int(row), line)
 			}

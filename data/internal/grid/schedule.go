@@ -62,10 +62,11 @@ func detectSchedule(r *records.Records, g *Grid, found spacing, first int64, opt
 	}
 	// A stray Saturday does not turn business days into another frequency.
 	if earlier, err := calendar.ParseFrequency(cmp.Or(opts.Frequency, opts.Hints.Frequency)); err == nil && earlier.SameSlots(f) && earlier.Unit() == calendar.BusinessDays {
-		if !presence.Keeps(earlier.OpenSlots()) {
+		if presence.Keeps(earlier.OpenSlots()) {
+			f = earlier
+		} else if opts.Frequency != "" { // the rows that do not fit are errors
 			return f, calendar.Schedule{}
 		}
-		f = earlier
 	}
 	if shown := f.On(presence.Schedule()); !opts.KeepSchedule && shown.StepsPerWeek() < f.StepsPerWeek() {
 		f = shown

@@ -133,7 +133,7 @@ func (c *chooser) addTimeParts() {
 		return true
 	}
 	if isAnyOf(c.Names[first], "year 年") && c.Kinds[first] != Time {
-		daily := false
+		var daily bool
 		if add(MonthOrDay, c.part(monthNames)) {
 			day := c.part("day dy 日")
 			daily = day >= 0 && c.Kinds[day] == Number && add(MonthOrDay, day)
