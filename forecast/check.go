@@ -2,11 +2,13 @@ package forecast
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 
 	"github.com/plume-forecast/plume/data"
 	"github.com/plume-forecast/plume/forecast/internal/family"
+	"github.com/plume-forecast/plume/forecast/internal/memory"
 )
 
 // checkFit reports why the model cannot be fitted to a panel.
@@ -90,6 +92,15 @@ func (m Model) CheckFuture(panel data.Panel) error {
 		}
 	}
 	return nil
+}
+
+// CheckMemory reports, without training, that the forecasts of so many series could not be held
+// at once under the process's memory limit, as [runtime/debug.SetMemoryLimit] or GOMEMLIMIT sets
+// it. [Predictor.Stream] has no such limit.
+func (m Model) CheckMemory(series int) error {
+	const perSeries, perStep, perBand = 600, 48, 16 // bytes
+	bytes := float64(series) * float64(perSeries+m.Horizon*(perStep+perBand*len(m.BandLevels())))
+	return memory.Check(bytes, fmt.Sprintf("holding %d forecasts of %d steps", series, m.Horizon), "use a shorter horizon, or fewer series at a time")
 }
 
 // CheckLikelihood reports, without training, why the model's likelihood does not suit a series.

@@ -2,12 +2,14 @@ package forecast
 
 import (
 	"io"
+	"iter"
 	"slices"
 	"strconv"
 
 	"github.com/go-gota/gota/dataframe"
 
 	"github.com/plume-forecast/plume/data"
+	"github.com/plume-forecast/plume/forecast/internal/memory"
 )
 
 // maxSampleValues bounds paths × horizon, which one series holds in memory.
@@ -52,6 +54,34 @@ func (t Table) Write(w io.Writer, format data.Format, forecasts []Forecast) erro
 	return t.fill(data.NewTableWriter(w, format, columns), forecasts)
 }
 
+// Stream is as [Table.Write], for forecasts that come one by one, as from [Predictor.Stream].
+// It holds none of them, so after an error w may have a part of the table.
+func (t Table) Stream(w io.Writer, format data.Format, forecasts iter.Seq2[Forecast, error]) error {
+	var table *data.TableWriter
+	var first Forecast
+	for f, err := range forecasts {
+		if err == nil && table == nil {
+			first, table = f, data.NewTableWriter(w, format, t.names(f.Intervals))
+		}
+		if err == nil {
+			err = t.check(f, first)
+		}
+		if err == nil {
+			err = t.writeRows(table, f)
+		}
+		if err != nil {
+			if table != nil {
+				_ = table.Close() // the first error is the cause
+			}
+			return err
+		}
+	}
+	if table == nil {
+		return t.Write(w, format, nil)
+	}
+	return table.Close()
+}
+
 // DataFrame returns the table of forecasts, which must share their levels, as a gota DataFrame.
 func (t Table) DataFrame(forecasts []Forecast) (dataframe.DataFrame, error) {
 	columns, err := t.columns(forecasts)
@@ -68,16 +98,24 @@ func (t Table) DataFrame(forecasts []Forecast) (dataframe.DataFrame, error) {
 // columns checks that forecasts fit in one table, and names its columns.
 func (t Table) columns(forecasts []Forecast) ([]data.Column, error) {
 	var intervals []Interval
-	for i, f := range forecasts {
-		if err := t.Validate(len(f.Mean)); err != nil {
+	for _, f := range forecasts {
+		if err := t.check(f, forecasts[0]); err != nil {
 			return nil, err
-		}
-		if i > 0 && !slices.EqualFunc(intervals, f.Intervals, func(a, b Interval) bool { return a.Level == b.Level }) {
-			return nil, data.Invalidf("the forecasts of %q and %q have different levels", forecasts[0].ID, f.ID)
 		}
 		intervals = f.Intervals
 	}
-	var columns []data.Column
+	return t.names(intervals), nil
+}
+
+// check says why a forecast cannot stand in the table that starts with first.
+func (t Table) check(f, first Forecast) error {
+	if !slices.EqualFunc(first.Intervals, f.Intervals, func(a, b Interval) bool { return a.Level == b.Level }) {
+		return data.Invalidf("the forecasts of %q and %q have different levels", first.ID, f.ID)
+	}
+	return t.Validate(len(f.Mean))
+}
+
+func (t Table) names(intervals []Interval) (columns []data.Column) {
 	add := func(kind data.ColumnKind, names ...string) {
 		for _, name := range names {
 			for slices.ContainsFunc(columns, func(c data.Column) bool { return c.Name == name }) {
@@ -91,7 +129,7 @@ func (t Table) columns(forecasts []Forecast) ([]data.Column, error) {
 	if t.Samples > 0 {
 		add(data.IntColumn, "sample")
 		add(data.NumberColumn, "value")
-		return columns, nil
+		return columns
 	}
 	add(data.NumberColumn, BandColumns("plume", intervals)...)
 	if t.Details {
@@ -104,7 +142,7 @@ func (t Table) columns(forecasts []Forecast) ([]data.Column, error) {
 		add(data.TextColumn, "method")
 	}
 	add(data.TextColumn, t.keyColumns()...)
-	return columns, nil
+	return columns
 }
 
 // BandColumns names the cells that [Forecast.WriteBands] writes, for a model with
@@ -140,17 +178,20 @@ func (t Table) keyColumns() []string {
 
 // fill writes every row, and closes table.
 func (t Table) fill(table *data.TableWriter, forecasts []Forecast) error {
-	write := t.writeSteps
-	if t.Samples > 0 {
-		write = t.writeSamples
-	}
 	for _, f := range forecasts {
-		if err := write(table, f); err != nil {
+		if err := t.writeRows(table, f); err != nil {
 			_ = table.Close() // the first error is the cause
 			return err
 		}
 	}
 	return table.Close()
+}
+
+func (t Table) writeRows(table *data.TableWriter, f Forecast) error {
+	if t.Samples > 0 {
+		return t.writeSamples(table, f)
+	}
+	return t.writeSteps(table, f)
 }
 
 func (t Table) writeSteps(table *data.TableWriter, f Forecast) (err error) {
@@ -192,6 +233,9 @@ func (t Table) writeSamples(table *data.TableWriter, f Forecast) error {
 	times := make([]data.Time, len(f.Mean))
 	for step := range times {
 		times[step] = f.Timeline.At(step)
+	}
+	if err := memory.Check(8*float64(t.Samples)*float64(len(f.Mean)+3), "drawing one series' samples", "ask for fewer"); err != nil {
+		return err
 	}
 	for i, path := range f.Samples(t.Samples) {
 		for step, value := range path {

@@ -1,6 +1,7 @@
 package forecast
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -35,7 +36,7 @@ func (m Model) Fit(ctx context.Context, train data.Panel) (*Predictor, error) {
 
 // Forecast trains the model on the panel and forecasts each of its series.
 func (m Model) Forecast(ctx context.Context, past data.Panel) ([]Forecast, error) {
-	if err := m.CheckFuture(past); err != nil {
+	if err := cmp.Or(m.CheckFuture(past), m.CheckMemory(len(past.Series))); err != nil {
 		return nil, err
 	}
 	predictor, err := m.Fit(ctx, past)

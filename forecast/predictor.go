@@ -88,6 +88,9 @@ func (p *Predictor) checkHorizon() error {
 // Predict forecasts the steps that follow the end of each series, seen in training or not.
 // A series' forecast does not depend on the others in the panel.
 func (p *Predictor) Predict(ctx context.Context, past data.Panel) ([]Forecast, error) {
+	if err := p.model.CheckMemory(len(past.Series)); err != nil {
+		return nil, err
+	}
 	forecasts := make([]Forecast, 0, len(past.Series))
 	for f, err := range p.Stream(ctx, past) {
 		if err != nil {
@@ -107,7 +110,7 @@ func (p *Predictor) Stream(ctx context.Context, past data.Panel) iter.Seq2[Forec
 			return
 		}
 		batch, progress := past, newMeter(p.model.Progress, len(past.Series))
-		for batch.Series = range slices.Chunk(past.Series, ensemble.BatchSize(p.model.Horizon, len(p.curves))) {
+		for batch.Series = range slices.Chunk(past.Series, ensemble.BatchSize(p.model.Horizon, max(len(p.curves), len(p.model.Levels)))) {
 			forecasts, err := p.predictBatch(ctx, batch)
 			if err != nil {
 				yield(Forecast{}, err)

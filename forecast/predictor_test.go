@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"math"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -113,5 +114,20 @@ func TestAStreamWorksOnlyAsFarAsItIsRead(t *testing.T) {
 	}
 	if done == 0 || done >= len(panel.Series) {
 		t.Errorf("%d series were forecast for the first", done)
+	}
+}
+
+func TestWhatCannotFitIsRefusedWithItsSize(t *testing.T) {
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(1 << 30))
+	for want, c := range map[string]struct {
+		model forecast.Model
+		panel data.Panel
+	}{
+		"training needs about 2.":                               {forecast.Model{Horizon: 7, Hidden: []int{2048}, Threads: 1}, waves(t, 1, 60)},
+		"holding 10000 forecasts of 10000 steps needs about 7.": {forecast.Model{Horizon: 10_000, Kind: forecast.Naive}, waves(t, 10_000, 2)},
+	} {
+		if _, err := c.model.Forecast(t.Context(), c.panel); !errors.Is(err, data.ErrInvalid) || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
 	}
 }

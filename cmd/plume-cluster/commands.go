@@ -22,9 +22,9 @@ to reach Temporal, and AWS's usual variables how to reach the bucket.`,
   plume-cluster forecast -c job.yaml -o forecast.csv`,
 	},
 		workerCommand(),
-		remote(client, cli.ForecastCommand(client.Forecast), "  plume-cluster forecast -c job.yaml -o forecast.csv\n"+
+		remote(client, cli.ForecastCommand(client.Engine), "  plume-cluster forecast -c job.yaml -o forecast.csv\n"+
 			"  plume-cluster forecast sales.csv --horizon 28 --store s3://bucket/work"),
-		remote(client, cli.EvaluateCommand(client.Backtest), "  plume-cluster evaluate -c job.yaml -o report"),
+		remote(client, cli.EvaluateCommand(client.Engine), "  plume-cluster evaluate -c job.yaml -o report"),
 		remote(client, cli.NightlyCommand(client.Nightly), "  plume-cluster nightly -c job.yaml"),
 		remote(client, scheduleCommand(client), "  plume-cluster schedule -c job.yaml --cron '30 3 * * *' --timezone Asia/Tokyo\n"+
 			"  plume-cluster schedule -c job.yaml --delete"),

@@ -6,8 +6,8 @@ import (
 	"github.com/plume-forecast/plume/cmd/internal/job"
 )
 
-// EvaluateCommand returns the evaluate command, with backtester to do the work.
-func EvaluateCommand(backtester job.Backtester) *cobra.Command {
+// EvaluateCommand returns the evaluate command, with an engine to do the work.
+func EvaluateCommand(engine func(*job.Job) job.Engine) *cobra.Command {
 	var out job.EvaluateOutput
 	cmd := &cobra.Command{
 		Use:   "evaluate [DATA]",
@@ -28,7 +28,7 @@ The folder gets report.html, table.md, and the scores and forecasts as CSV files
 			if err != nil {
 				return err
 			}
-			return j.Evaluate(cmd.Context(), backtester, out)
+			return j.Evaluate(cmd.Context(), engine(j), out)
 		},
 	}
 	addModelFlags(cmd)

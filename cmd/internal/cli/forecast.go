@@ -9,8 +9,8 @@ import (
 	"github.com/plume-forecast/plume/cmd/internal/job"
 )
 
-// ForecastCommand returns the forecast command, with forecaster to do the work.
-func ForecastCommand(forecaster job.Forecaster) *cobra.Command {
+// ForecastCommand returns the forecast command, with an engine to do the work.
+func ForecastCommand(engine func(*job.Job) job.Engine) *cobra.Command {
 	var out job.Output
 	cmd := &cobra.Command{
 		Use:   "forecast [DATA]",
@@ -29,7 +29,7 @@ and season are detected; 'plume check' shows how.`,
 			if err != nil {
 				return err
 			}
-			return j.Forecast(cmd.Context(), forecaster, out)
+			return j.Forecast(cmd.Context(), engine(j), out)
 		},
 	}
 	addModelFlags(cmd)

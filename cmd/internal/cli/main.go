@@ -56,6 +56,7 @@ const drainsAnnotation = "drains"
 // Main runs root on the process's arguments and returns its exit status. An
 // interrupt cancels the command's context; Main then waits for at most grace.
 func Main(root *cobra.Command, grace time.Duration) int {
+	limitMemory()
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
 	defer signal.Stop(signals)

@@ -16,7 +16,7 @@ import (
 type NightlyRunner func(ctx context.Context, j *job.Job, opts nightly.Options) (nightly.Summary, error)
 
 func localNightly(ctx context.Context, j *job.Job, opts nightly.Options) (nightly.Summary, error) {
-	return nightly.Tonight(ctx, j, nightly.Local(j), opts)
+	return nightly.Tonight(ctx, j, job.Local(j), opts)
 }
 
 // NightlyCommand returns the nightly command, whose work run does.

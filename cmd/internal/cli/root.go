@@ -17,7 +17,7 @@ func Plume() *cobra.Command {
 		ForecastCommand(job.Local),
 		trainCommand(),
 		predictCommand(),
-		EvaluateCommand(job.LocalBacktest),
+		EvaluateCommand(job.Local),
 		detectCommand(),
 		serveCommand(),
 		regressCommand(),

@@ -98,7 +98,7 @@ func (r nightlyRunner) runIn(ctx context.Context, f *folder, n night, notes *not
 	if err := c.configure(j); err != nil {
 		return err
 	}
-	summary, err := nightly.Tonight(ctx, j, engine{c, j}, o.Options)
+	summary, err := nightly.Tonight(ctx, j, c.Engine(j), o.Options)
 	if err != nil {
 		return err
 	}

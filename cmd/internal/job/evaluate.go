@@ -16,17 +16,6 @@ import (
 	"github.com/plume-forecast/plume/eval"
 )
 
-// A Backtester runs a backtest on a panel.
-type Backtester func(ctx context.Context, j *Job, b eval.Backtest, panel data.Panel) (*eval.Result, error)
-
-// LocalBacktest is the Backtester that works in this process.
-func LocalBacktest(ctx context.Context, j *Job, b eval.Backtest, panel data.Panel) (*eval.Result, error) {
-	progress, done := j.Console.Progress("backtesting")
-	defer done()
-	b.Progress = progress
-	return b.Run(ctx, panel)
-}
-
 // EvaluateOutput says where a backtest's files go. Either may be empty.
 type EvaluateOutput struct{ Folder, Plot string }
 
@@ -51,9 +40,9 @@ func reportFiles(source report.Source) []reportFile {
 	}
 }
 
-// Evaluate reads the data, has backtester compare the models, prints the
+// Evaluate reads the data, has engine compare the models, prints the
 // comparison and writes the report.
-func (j *Job) Evaluate(ctx context.Context, backtester Backtester, out EvaluateOutput) error {
+func (j *Job) Evaluate(ctx context.Context, engine Engine, out EvaluateOutput) error {
 	backtest, err := j.Backtest()
 	if err != nil {
 		return err
@@ -79,7 +68,7 @@ func (j *Job) Evaluate(ctx context.Context, backtester Backtester, out EvaluateO
 	if err := j.prepareReport(ctx, out); err != nil {
 		return err
 	}
-	result, err := backtester(ctx, j, backtest, panel)
+	result, err := engine.Backtest(ctx, backtest, panel)
 	if err != nil {
 		return j.Config.Locate(err)
 	}

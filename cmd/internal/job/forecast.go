@@ -10,11 +10,8 @@ import (
 	"github.com/plume-forecast/plume/forecast"
 )
 
-// A Forecaster trains model on the whole panel, and forecasts the series that [Job.Narrow] leaves.
-type Forecaster func(ctx context.Context, j *Job, model forecast.Model, panel data.Panel) ([]forecast.Forecast, error)
-
-// Forecast reads the data, has forecaster train and predict, and writes out.
-func (j *Job) Forecast(ctx context.Context, forecaster Forecaster, out Output) error {
+// Forecast reads the data, has engine train and predict, and writes out.
+func (j *Job) Forecast(ctx context.Context, engine Engine, out Output) error {
 	model, err := j.ForecastRecipe()
 	if err != nil {
 		return err
@@ -26,25 +23,17 @@ func (j *Job) Forecast(ctx context.Context, forecaster Forecaster, out Output) e
 	if err != nil {
 		return err
 	}
-	if err := j.checkPanel(out, model, panel); err != nil {
+	shown, err := j.toForecast(out, model, panel)
+	if err != nil {
 		return err
 	}
 	j.noteIdleKeys(model.Kind)
 	model.Input = reading.Options
-	forecasts, err := forecaster(ctx, j, model, panel)
+	forecasts, err := engine.Forecast(ctx, model, panel, shown)
 	if err != nil {
 		return err
 	}
-	return j.writeForecasts(ctx, out, model, panel, forecasts)
-}
-
-// Local is the Forecaster that works in this process.
-func Local(ctx context.Context, j *Job, model forecast.Model, panel data.Panel) ([]forecast.Forecast, error) {
-	predictor, err := j.Fit(ctx, model, panel)
-	if err != nil {
-		return nil, err
-	}
-	return j.forecastWith(ctx, predictor, panel)
+	return j.writeForecasts(ctx, out, model, shown, forecasts)
 }
 
 // ForecastRecipe returns the config's model, if it is one that forecasts and has a horizon.
@@ -79,39 +68,6 @@ func (j *Job) noteIdleKeys(kind forecast.Kind) {
 	if idle != nil {
 		j.Console.Notef("note: %s does not use %s", cmp.Or(kind, forecast.LSTM), strings.Join(idle, ", "))
 	}
-}
-
-// Fit trains model, showing its progress and its notes.
-func (j *Job) Fit(ctx context.Context, model forecast.Model, panel data.Panel) (*forecast.Predictor, error) {
-	report, done := j.Console.Progress("training")
-	model.Progress = report
-	predictor, err := model.Fit(ctx, panel)
-	done()
-	if err != nil {
-		return nil, j.Config.Locate(err)
-	}
-	j.Console.Notes(predictor.Notes())
-	return predictor, nil
-}
-
-// forecastWith forecasts the series that the job shows.
-func (j *Job) forecastWith(ctx context.Context, predictor *forecast.Predictor, panel data.Panel) ([]forecast.Forecast, error) {
-	narrow, err := j.Narrow(panel)
-	if err != nil {
-		return nil, err
-	}
-	return j.PredictWith(ctx, predictor, narrow)
-}
-
-// PredictWith forecasts a panel, showing its progress.
-func (j *Job) PredictWith(ctx context.Context, predictor *forecast.Predictor, panel data.Panel) ([]forecast.Forecast, error) {
-	report, done := j.Console.Progress("predicting")
-	defer done()
-	predictor, err := predictor.With(func(m *forecast.Model) { m.Progress = report })
-	if err != nil {
-		return nil, err
-	}
-	return predictor.Predict(ctx, panel)
 }
 
 func errNoHorizon() error {

@@ -5,10 +5,13 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
+	"github.com/plume-forecast/plume/cmd/internal/chart"
 	"github.com/plume-forecast/plume/data"
 	"github.com/plume-forecast/plume/forecast"
 )
@@ -30,40 +33,80 @@ func (j *Job) checkOutput(ctx context.Context, out Output, horizon int) error {
 	return j.CheckOutputs(ctx, out.Location, out.Plot)
 }
 
-// checkPanel refuses, before training, a panel whose forecasts could not be made or written.
-func (j *Job) checkPanel(out Output, model forecast.Model, panel data.Panel) error {
+// toForecast returns the series that the job shows. It refuses, before training, those whose
+// forecasts could not be made or written.
+func (j *Job) toForecast(out Output, model forecast.Model, panel data.Panel) (data.Panel, error) {
 	narrow, err := j.Narrow(panel)
 	if err != nil {
-		return err
+		return narrow, err
 	}
 	rows := len(narrow.Series)
 	if out.Table.Total == 0 {
 		rows *= model.Horizon * max(1, out.Table.Samples)
 	}
-	return cmp.Or(j.Host.admitForecast(len(narrow.Series), model, out.Table), model.CheckFuture(narrow), CheckTable(out.Location, rows))
+	return narrow, cmp.Or(j.Host.admitForecast(len(narrow.Series), model, out.Table), model.CheckFuture(narrow), CheckTable(out.Location, rows))
 }
 
-func (j *Job) writeForecasts(ctx context.Context, out Output, model forecast.Model, panel data.Panel, forecasts []forecast.Forecast) error {
-	j.Console.Notes(fallbacks(forecasts, cmp.Or(model.Kind, forecast.LSTM)))
-	if err := j.plotForecasts(ctx, out.Plot, panel, forecasts); err != nil {
+// heldSteps is how much of the output is made before any is written. An ordinary job so
+// prints nothing if it fails, and its notes come before its table.
+const heldSteps = 1 << 19
+
+// writeForecasts writes the panel's forecasts as they come, after drawing the first.
+func (j *Job) writeForecasts(ctx context.Context, out Output, model forecast.Model, panel data.Panel, forecasts Forecasts) error {
+	next, stop := iter.Pull2(forecasts)
+	defer stop()
+	others := fallbacks{kind: cmp.Or(model.Kind, forecast.LSTM), ids: map[string][]string{}}
+	var held []forecast.Forecast
+	for range min(max(heldSteps/model.Horizon, chart.MaxCharts), len(panel.Series)) {
+		f, err, _ := next()
+		if err != nil {
+			return err
+		}
+		held = append(held, others.count(f))
+	}
+	finish := sync.OnceFunc(func() {
+		stop()
+		j.Console.Notes(others.notes())
+	})
+	if len(held) == len(panel.Series) {
+		finish()
+	}
+	if err := j.plotForecasts(ctx, out.Plot, panel, held); err != nil {
 		return err
 	}
+	all := func(yield func(forecast.Forecast, error) bool) {
+		for _, f := range held {
+			if !yield(f, nil) {
+				return
+			}
+		}
+		for f, err, ok := next(); ok; f, err, ok = next() {
+			if !yield(others.count(f), err) {
+				return
+			}
+		}
+		finish()
+	}
 	out.Table.IDColumns = panel.IDColumns
-	return j.Write(ctx, out.Location, func(w io.Writer) error {
-		return out.Table.Write(w, j.formatOf(out.Location), forecasts)
-	})
+	return j.Write(ctx, out.Location, func(w io.Writer) error { return out.Table.Stream(w, j.formatOf(out.Location), all) })
 }
 
-// fallbacks says which series were forecast by another method than kind.
-func fallbacks(forecasts []forecast.Forecast, kind forecast.Kind) (notes []string) {
-	ids := map[string][]string{}
-	for _, f := range forecasts {
-		if f.Method != string(kind) {
-			ids[f.Method] = append(ids[f.Method], f.ID)
-		}
+// fallbacks gathers the series that were forecast by another method than kind.
+type fallbacks struct {
+	kind forecast.Kind
+	ids  map[string][]string // by method
+}
+
+func (b fallbacks) count(f forecast.Forecast) forecast.Forecast {
+	if f.Method != string(b.kind) {
+		b.ids[f.Method] = append(b.ids[f.Method], f.ID)
 	}
-	for _, method := range slices.Sorted(maps.Keys(ids)) {
-		notes = append(notes, fmt.Sprintf("the %s fallback stood in for %s on %s", method, kind, someOf(ids[method])))
+	return f
+}
+
+func (b fallbacks) notes() (notes []string) {
+	for _, method := range slices.Sorted(maps.Keys(b.ids)) {
+		notes = append(notes, fmt.Sprintf("the %s fallback stood in for %s on %s", method, b.kind, someOf(b.ids[method])))
 	}
 	return notes
 }

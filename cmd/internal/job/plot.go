@@ -34,13 +34,13 @@ func (j *Job) WritePlot(ctx context.Context, location string, figure chart.Figur
 	return j.Write(ctx, location, func(w io.Writer) error { return figure.Write(w, format) })
 }
 
-// plotForecasts draws each forecast after the history of its series.
+// plotForecasts draws the panel's first forecasts, each after the history of its series.
 func (j *Job) plotForecasts(ctx context.Context, location string, panel data.Panel, forecasts []forecast.Forecast) error {
 	if location == "" {
 		return nil
 	}
 	if len(j.Series) == 0 && len(forecasts) > seriesPlotted {
-		j.Console.Notef("note: the plot shows the first %d of %d series; choose others with --series", seriesPlotted, len(forecasts))
+		j.Console.Notef("note: the plot shows the first %d of %d series; choose others with --series", seriesPlotted, len(panel.Series))
 		forecasts = forecasts[:seriesPlotted]
 	}
 	var figure chart.Figure

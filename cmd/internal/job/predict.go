@@ -33,14 +33,11 @@ func (j *Job) Predict(ctx context.Context, location string, out Output) error {
 	if err != nil {
 		return err
 	}
-	if err := j.checkPanel(out, model, panel); err != nil {
-		return err
-	}
-	forecasts, err := j.forecastWith(ctx, predictor, panel)
+	shown, err := j.toForecast(out, model, panel)
 	if err != nil {
 		return err
 	}
-	return j.writeForecasts(ctx, out, model, panel, forecasts)
+	return j.writeForecasts(ctx, out, model, shown, local{j}.stream(ctx, predictor, shown))
 }
 
 // loadPredictor reads a saved model and gives it those of the job's settings that

@@ -31,7 +31,7 @@ func (j *Job) Train(ctx context.Context, location string) error {
 	}
 	j.noteIdleKeys(model.Kind)
 	model.Input = reading.Options
-	predictor, err := j.Fit(ctx, model, panel)
+	predictor, err := Local(j).Fit(ctx, model, panel)
 	if err != nil {
 		return err
 	}

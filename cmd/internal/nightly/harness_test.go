@@ -86,7 +86,7 @@ type site struct {
 	testing.TB
 	dir    string
 	job    *job.Job
-	engine Engine
+	engine job.Engine
 	memory *memory
 	stdout bytes.Buffer
 	waited time.Duration // since morning
@@ -133,7 +133,7 @@ func (s *site) load() {
 	c, err := config.Load(s.path("job.yaml"))
 	s.check(err)
 	s.job = &job.Job{Config: c, ConfigPath: s.path("job.yaml"), Stdout: &s.stdout}
-	s.engine = Local(s.job)
+	s.engine = job.Local(s.job)
 }
 
 func (s *site) open() *Runs {

@@ -18,7 +18,7 @@ import (
 type night struct {
 	*Runs
 	standing
-	engine Engine
+	engine job.Engine
 	force  bool
 
 	recipe  forecast.Model
@@ -183,7 +183,7 @@ func (n *night) predict(ctx context.Context, predictor *forecast.Predictor) (*mo
 	return issued, nil
 }
 
-func issue(ctx context.Context, engine Engine, predictor *forecast.Predictor, panel data.Panel) (*monitor.Issued, error) {
+func issue(ctx context.Context, engine job.Engine, predictor *forecast.Predictor, panel data.Panel) (*monitor.Issued, error) {
 	forecasts, err := engine.Predict(ctx, predictor, panel)
 	if err != nil {
 		return nil, err

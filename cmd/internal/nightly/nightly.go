@@ -13,24 +13,7 @@ import (
 
 	"github.com/plume-forecast/plume/cmd/internal/job"
 	"github.com/plume-forecast/plume/cmd/internal/nightly/record"
-	"github.com/plume-forecast/plume/data"
-	"github.com/plume-forecast/plume/forecast"
 )
-
-// An Engine trains and predicts, as [forecast.Model.Fit] and [forecast.Predictor.Predict] do.
-type Engine interface {
-	Fit(ctx context.Context, model forecast.Model, panel data.Panel) (*forecast.Predictor, error)
-	Predict(ctx context.Context, predictor *forecast.Predictor, panel data.Panel) ([]forecast.Forecast, error)
-}
-
-// Local returns the engine that works in this process.
-func Local(j *job.Job) Engine { return local{j} }
-
-type local struct{ *job.Job }
-
-func (l local) Predict(ctx context.Context, predictor *forecast.Predictor, panel data.Panel) ([]forecast.Forecast, error) {
-	return l.PredictWith(ctx, predictor, panel)
-}
 
 // A Summary says what a run did.
 type Summary = record.Summary
@@ -43,7 +26,7 @@ type Options struct {
 
 // Tonight does one run of a job. It fails with [store.ErrBusy] if another holds the store.
 // Any other failure is written to the report and the metrics too.
-func Tonight(ctx context.Context, j *job.Job, engine Engine, opts Options) (Summary, error) {
+func Tonight(ctx context.Context, j *job.Job, engine job.Engine, opts Options) (Summary, error) {
 	if err := Check(j); err != nil {
 		return Summary{}, ReportFailure(ctx, j, err)
 	}
@@ -55,7 +38,7 @@ func Tonight(ctx context.Context, j *job.Job, engine Engine, opts Options) (Summ
 	return runs.tonight(ctx, engine, opts)
 }
 
-func (r *Runs) tonight(ctx context.Context, engine Engine, opts Options) (Summary, error) {
+func (r *Runs) tonight(ctx context.Context, engine job.Engine, opts Options) (Summary, error) {
 	n := &night{Runs: r, engine: engine, force: opts.Force}
 	summary, err := n.run(ctx)
 	if err != nil {

@@ -40,7 +40,7 @@ func (r *Runs) Replay(ctx context.Context, number int, location string) error {
 	if err != nil {
 		return err
 	}
-	issued, err := issue(ctx, Local(r.job), predictor, panel)
+	issued, err := issue(ctx, job.Local(r.job), predictor, panel)
 	if err != nil {
 		return err
 	}

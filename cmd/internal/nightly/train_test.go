@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/plume-forecast/plume/cmd/internal/job"
 	"github.com/plume-forecast/plume/cmd/internal/nightly/record"
 	"github.com/plume-forecast/plume/data"
 	"github.com/plume-forecast/plume/forecast"
@@ -16,7 +17,7 @@ import (
 
 // A meddler sees, and may change or fail, each training.
 type meddler struct {
-	Engine
+	job.Engine
 	meddle func(model *forecast.Model, panel *data.Panel) error
 }
 
@@ -30,7 +31,7 @@ func (m meddler) Fit(ctx context.Context, model forecast.Model, panel data.Panel
 // watch lists the trainings to come, by the last day that each sees and where it starts.
 func (s *site) watch() *[]string {
 	var seen []string
-	s.engine = meddler{Local(s.job), func(model *forecast.Model, panel *data.Panel) error {
+	s.engine = meddler{job.Local(s.job), func(model *forecast.Model, panel *data.Panel) error {
 		seen = append(seen, fmt.Sprint(panel.End(), " warm=", model.From != nil))
 		return nil
 	}}

@@ -2,6 +2,7 @@
 package autoencoder
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -33,7 +34,7 @@ type plan struct {
 func (Family) Plan(_ context.Context, s family.Settings, train data.Panel, _ family.Fitted) (family.Plan, error) {
 	const epochs, mostSteps = 200, 20_000 // by default
 	a, err := architecture(s)
-	if err != nil {
+	if err = cmp.Or(err, a.CheckMemory(s, 0)); err != nil {
 		return nil, err
 	}
 	p := &plan{Plan: sliding.Plan{Settings: s, Architecture: a, Rebuilds: true}, ranges: ranges{}}

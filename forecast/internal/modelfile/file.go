@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/plume-forecast/plume/data"
+	"github.com/plume-forecast/plume/forecast/internal/memory"
 	"github.com/plume-forecast/plume/nn"
 )
 
@@ -84,6 +85,10 @@ func Read(r io.Reader) (m Manifest, tensors []nn.Tensor, err error) {
 	}
 	if !bytes.HasPrefix(file, []byte("PK")) || !bytes.Contains(file[:min(len(file), 256)], []byte(manifestEntry)) {
 		return m, nil, data.Invalidf("not a plume model file, or only the start of one; `plume train` makes one")
+	}
+	const copies = 4 // of the weights, on their way into networks that predict
+	if err := memory.Check(copies*float64(len(file)), "this model", "train a smaller one"); err != nil {
+		return m, nil, err
 	}
 	manifest, weights, err := Unpack(file)
 	if err != nil {

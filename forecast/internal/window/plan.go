@@ -41,7 +41,11 @@ func (Family) Plan(ctx context.Context, s family.Settings, train data.Panel, fro
 	if err != nil {
 		return nil, err
 	}
-	prepared, structure, err := p.prepare(ctx, train, spread(series, maxTrainingSeries))
+	series = spread(series, maxTrainingSeries)
+	if err := p.CheckMemory(p.Settings, p.layout.bytes(series)); err != nil {
+		return nil, err
+	}
+	prepared, structure, err := p.prepare(ctx, train, series)
 	if err != nil {
 		return nil, err
 	}
@@ -92,6 +96,19 @@ func newPlan(s family.Settings, panel data.Panel, c census, from family.Fitted) 
 
 func (l *Layout) architecture(s family.Settings) (sliding.Architecture, error) {
 	return sliding.NewArchitecture(s, nn.Config{Encoder: l.Encoder(), Decoder: l.Decoder(), Outputs: l.Patch, Linear: l.Linear()}, l.Horizon)
+}
+
+// bytes returns about what the series take once they are prepared, with and without their held-out steps.
+func (l *Layout) bytes(series []data.Series) (total float64) {
+	const perStep = 7 // the values, and the blend's states
+	for _, s := range series {
+		ahead := len(l.Future) + int(indicator(l.Holidays != ""))
+		if ahead > 0 || showsYear(year.steps(s.Timeline.Frequency()), l.Season, len(s.Values)) {
+			ahead++ // the effects
+		}
+		total += 2 * 4 * float64((perStep+len(l.Past))*len(s.Values)+ahead*(len(s.Values)+l.Horizon))
+	}
+	return total
 }
 
 func (p *plan) optimiser(t *nn.Training) {
