@@ -40,7 +40,7 @@ func TestMain(m *testing.M) {
 		var runs *Runs
 		if runs, err = Open(context.Background(), j); err == nil {
 			runs.now = morning
-			_, err = runs.tonight(context.Background(), Local(j), Options{})
+			_, err = runs.tonight(context.Background(), job.Local(j), Options{})
 		}
 	}
 	if err != nil {
