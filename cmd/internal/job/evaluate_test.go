@@ -4,10 +4,12 @@ import (
 	"math"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/plume-forecast/plume/cmd/internal/config"
 	"github.com/plume-forecast/plume/cmd/internal/job"
+	"github.com/plume-forecast/plume/cmd/internal/report"
 	"github.com/plume-forecast/plume/cmd/internal/testenv"
 	"github.com/plume-forecast/plume/data"
 	"github.com/plume-forecast/plume/eval"
@@ -46,6 +48,24 @@ func TestSeasonalNaiveScoresAsPublished(t *testing.T) {
 		if math.Abs(e.Overall.MASE-c.mase) > 0.0005 || e.Scored != len(whole.Series) {
 			t.Errorf("%s: MASE %.4f on %d series, want %.3f on %d", name, e.Overall.MASE, e.Scored, c.mase, len(whole.Series))
 		}
+	}
+}
+
+func TestTheReferenceOnHalfHourlyLoadIsTheWeek(t *testing.T) {
+	backtest := eval.Backtest{Models: []eval.Candidate{{Model: forecast.Model{Kind: forecast.SeasonalNaive, Horizon: 48}}}}
+	r := orFail(backtest.Run(t.Context(), readReal(t, "real/uk-load.csv.gz", data.Options{})))
+	if got := r.Baseline.Rule.Describe(r.Panel.Frequency); got != "repeating the last week" {
+		t.Errorf("the reference is %s", got)
+	}
+}
+
+func TestTheWindowNetworksBiasOnRetailIsInTheVerdict(t *testing.T) {
+	panel := readReal(t, "real/online-retail.csv.gz", data.Options{ID: []string{"StockCode"}, Gaps: data.GapsZero})
+	model := forecast.Model{Horizon: 14, Hidden: []int{16}, Steps: 10, Passes: new(2)}
+	r := orFail(eval.Backtest{Models: []eval.Candidate{{Model: model}}}.Run(t.Context(), panel))
+	want := "it ran " + report.Percent(-r.Models[0].Overall.Bias/100) + " too low"
+	if got := report.BacktestPage(r, report.Source{}).Verdict; !strings.Contains(got, want) {
+		t.Errorf("the verdict is %q, and lacks %q", got, want)
 	}
 }
 

@@ -142,12 +142,10 @@ func (b backtest) bandColumns() (columns []modelColumn) {
 			}
 			columns = append(columns, modelColumn{name + " " + levelName(level) + "%", help, func(e *eval.Evaluation) Cell { return cell(e.Overall) }})
 		}
+		add("Coverage", "share of actual values inside the band, bounds included", func(s eval.Scores) Cell { return heldCell(s, k) })
 		if b.boundsHoldValues() {
-			add("Coverage", "share of actual values inside the band, bounds included", func(s eval.Scores) Cell { return Value(s.Bands[k].Coverage, Percent) })
 			add("Fair", "the same with values on a bound counted in part; whole-number bounds hold more than they promise, and this should not",
-				func(s eval.Scores) Cell { return heldCell(s, k, s.Bands[k].Fair) })
-		} else {
-			add("Coverage", "share of actual values inside the band", func(s eval.Scores) Cell { return heldCell(s, k, s.Bands[k].Coverage) })
+				func(s eval.Scores) Cell { return Value(s.Bands[k].Fair, Percent) })
 		}
 		add("Width", "mean width of the band", func(s eval.Scores) Cell { return Value(s.Bands[k].Width, Number) })
 	}
@@ -180,9 +178,10 @@ func gainTone(g eval.Gain) Tone {
 	return Bad
 }
 
-// heldCell shows a share that a band held, in the tone of its fair coverage.
-func heldCell(s eval.Scores, band int, share float64) Cell {
-	return Cell{Text: Percent(share), Value: share, Tone: [...]Tone{Bad, "", Warn}[1+coverageMiss(s, band)]}
+func heldCell(s eval.Scores, band int) Cell {
+	cell := Value(s.Bands[band].Coverage, Percent)
+	cell.Tone = [...]Tone{Bad, "", Warn}[1+coverageMiss(s, band)]
+	return cell
 }
 
-func (b backtest) coverageCell(s eval.Scores) Cell { return heldCell(s, len(b.Levels)-1, s.Coverage()) }
+func (b backtest) coverageCell(s eval.Scores) Cell { return heldCell(s, len(b.Levels)-1) }

@@ -124,14 +124,15 @@ func bias(s eval.Scores) string {
 }
 
 // coverageMiss returns −1 for a band that misses 1.4 times as often as it promises, 1 for
-// one that misses under half as often, and otherwise 0. Few values earn more latitude.
+// one that misses under half as often, and otherwise 0. Few values earn more latitude,
+// and whole-number bounds are not blamed for what they cannot help holding.
 func coverageMiss(s eval.Scores, band int) int {
 	promised := 1 - s.Bands[band].Level/100
 	latitude := 2 * math.Sqrt(promised*(1-promised)/float64(s.Points))
-	switch missed := 1 - s.Bands[band].Fair; {
-	case missed > 1.4*promised+latitude:
+	switch {
+	case 1-s.Bands[band].Coverage > 1.4*promised+latitude:
 		return -1
-	case missed < promised/2-latitude:
+	case 1-s.Bands[band].Fair < promised/2-latitude:
 		return 1
 	}
 	return 0
@@ -235,7 +236,7 @@ func bandSentence(s eval.Scores) string {
 	}
 	sentence := "Its " + strings.Join(held, ", and its ") + " of the actual values"
 	if fair {
-		return sentence + "; the figure in brackets counts values on a bound in part, and is the one that should match."
+		return sentence + "; the figure in brackets counts values on a bound in part, as suits whole numbers."
 	}
 	return sentence + "."
 }

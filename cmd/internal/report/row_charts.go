@@ -112,7 +112,9 @@ func (p rowPacker) chartOf(series int) (rowFrame, []float64) {
 	var start, history int
 	for ; ; folds = folds[1:] {
 		start = startOf(s, folds[0])
-		history = min(max(2*p.Horizon, leastHistory), start)
+		if !p.Reconstruct { // which rebuilds smoothed values, unlike those before it
+			history = min(max(2*p.Horizon, leastHistory), start)
+		}
 		if len(folds) == 1 || end-start <= legibleSteps && history+curves*(end-start) <= p.budget {
 			break
 		}
@@ -140,8 +142,8 @@ func (p rowPacker) chartOf(series int) (rowFrame, []float64) {
 		return steps
 	}
 	actuals := slices.Repeat([]float64{math.NaN()}, history+end-start)
-	if copy(actuals, s.Values[start-history:]); p.Reconstruct { // it rebuilds the smoothed values
-		copy(actuals[history:], curve(p.subject, func(f eval.FoldForecast) []float64 { return f.Actual }))
+	if copy(actuals, s.Values[start-history:]); p.Reconstruct {
+		actuals = curve(p.subject, func(f eval.FoldForecast) []float64 { return f.Actual })
 	}
 	values := appendMeans(nil, actuals, stride)
 	for _, k := range p.bands {
