@@ -72,7 +72,7 @@ func checkCovariates(panel data.Panel, s data.Series) error {
 }
 
 // CheckFuture reports, without training, why the model could not forecast the panel: it is
-// an autoencoder, or a series lacks a future covariate within the horizon.
+// an autoencoder, or a series lacks a future covariate at an open step within the horizon.
 func (m Model) CheckFuture(panel data.Panel) error {
 	if m.Task == TaskReconstruct {
 		return require(false, "model.task", "an autoencoder does not forecast; use it to evaluate or detect, or remove this setting")
@@ -83,7 +83,8 @@ func (m Model) CheckFuture(panel data.Panel) error {
 	for _, s := range panel.Series {
 		for column, covariate := range panel.Future {
 			for step := len(s.Values); step < len(s.Values)+m.Horizon; step++ {
-				if column >= len(s.Future) || step >= len(s.Future[column]) || math.IsNaN(s.Future[column][step]) {
+				lacks := column >= len(s.Future) || step >= len(s.Future[column]) || math.IsNaN(s.Future[column][step])
+				if lacks && !s.IsClosed(step) {
 					return data.Invalidf("series %q has no value of the future covariate %q at %s; "+
 						"add it in a row with an empty target, or in data.future_path",
 						s.ID, covariate.Name, s.Timeline.At(step))

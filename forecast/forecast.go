@@ -56,12 +56,18 @@ func New(past data.Series, mean, sd []float64) Forecast {
 	return settle(past, p, defaultLevels())
 }
 
-// settle makes a family's prediction the forecast of the steps that follow a series.
+// settle makes a family's prediction the forecast of the steps that follow a series. Those
+// at which the series is closed are exactly 0.
 func settle(past data.Series, p family.Prediction, levels []float64) Forecast {
 	f := Forecast{
 		ID: past.ID, Keys: past.Keys, Method: p.Method, Timeline: past.Timeline.Shift(len(past.Values)),
 		Mean: p.Mean, VarDropout: p.VarDropout, VarMembers: p.VarMembers, VarNoise: p.VarNoise,
 		Intervals: newIntervals(levels, len(p.Mean)), Counts: p.Whole(), Minimum: p.Floor, form: p.Form,
+	}
+	for step := range p.Mean {
+		if past.IsClosed(len(past.Values) + step) {
+			p.Close(step)
+		}
 	}
 	p.Settle(f.setBounds)
 	return f

@@ -86,7 +86,8 @@ func (p *Predictor) checkHorizon() error {
 }
 
 // Predict forecasts the steps that follow the end of each series, seen in training or not.
-// A series' forecast does not depend on the others in the panel.
+// A series' forecast does not depend on the others in the panel. It keeps to the weekly schedule,
+// or the lack of one, that the predictor was fitted on.
 func (p *Predictor) Predict(ctx context.Context, past data.Panel) ([]Forecast, error) {
 	if err := p.model.CheckMemory(len(past.Series)); err != nil {
 		return nil, err
@@ -105,6 +106,7 @@ func (p *Predictor) Predict(ctx context.Context, past data.Panel) ([]Forecast, e
 // forecasts at a time. An error ends it.
 func (p *Predictor) Stream(ctx context.Context, past data.Panel) iter.Seq2[Forecast, error] {
 	return func(yield func(Forecast, error) bool) {
+		past := past.On(p.frequency)
 		if err := p.checkPanel(past); err != nil {
 			yield(Forecast{}, err)
 			return

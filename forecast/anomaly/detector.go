@@ -161,7 +161,8 @@ func (d Detector) frequency(s data.Series, rows int) (*data.Frequency, error) {
 	}
 	// A business day is 1.4 days, and uneven rows are a little off any step.
 	trained := d.From.Frequency()
-	if typical != nil && (2*typical.Duration() > 3*trained.Duration() || 2*trained.Duration() > 3*typical.Duration()) {
+	step := trained.Unscheduled().Duration()
+	if typical != nil && (2*typical.Duration() > 3*step || 2*step > 3*typical.Duration()) {
 		return nil, data.Invalidf("the model was trained on data that is %s, but this is %s; train a model on it, or set data.frequency",
 			trained.Describe(), typical.Describe())
 	}

@@ -27,8 +27,18 @@ func (p Prediction) Total(steps int) Prediction {
 	total.Method, total.Mean[0] = p.Method, floats.Sum(p.Mean[:steps])
 	least, most := p.bounds()
 	counts := p.NegativeBinomial || (p.Rounded && least >= 0)
+	open := 0.0
+	for step := range steps {
+		if !p.isClosed(step) {
+			open++
+		}
+	}
+	if open == 0 {
+		total.Close(0)
+		return total
+	}
 	*total.Form = Form{
-		NegativeBinomial: counts, Rounded: p.Rounded && !counts, Floor: least * float64(steps), Cap: most * float64(steps),
+		NegativeBinomial: counts, Rounded: p.Rounded && !counts, Floor: least * open, Cap: most * open,
 		KeepMoments: true, Seed: p.Seed, Summed: steps,
 	}
 	if !counts {

@@ -37,6 +37,7 @@ type Form struct {
 
 	// The rest is not a family's to set.
 	Seed            uint64    // of the samples
+	Closed          []bool    // the steps that are exactly 0, whatever the bounds; nil if none is
 	Summed          int       // in a total, its steps
 	Location, Scale []float64 // of the shape; nil where they are the mean and the sd
 }
@@ -73,8 +74,21 @@ func (f *Form) shape(step int) distribution.Shape {
 	return f.Calibration.Shape(step)
 }
 
+// Close makes a step exactly 0.
+func (p Prediction) Close(step int) {
+	if p.Closed == nil {
+		p.Closed = make([]bool, len(p.Mean))
+	}
+	p.Closed[step], p.Mean[step], p.VarDropout[step], p.VarMembers[step], p.VarNoise[step] = true, 0, 0, 0, 0
+}
+
+func (f *Form) isClosed(step int) bool { return f.Closed != nil && f.Closed[step] }
+
 // At returns the distribution of a step.
 func (p Prediction) At(step int) (d distribution.Distribution) {
+	if p.isClosed(step) {
+		return distribution.New(distribution.Normal{}, 0, 0)
+	}
 	location, scale := p.Mean[step], p.SD(step)
 	if p.Location != nil {
 		location, scale = p.Location[step], p.Scale[step]
