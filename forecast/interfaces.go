@@ -3,7 +3,7 @@ package forecast
 import (
 	"context"
 
-	"github.com/plume-forecast/plume/data"
+	data "github.com/plume-forecast/plume/data/timeseries"
 )
 
 // A Fitter is a recipe. Fit changes neither the recipe nor the panel.

@@ -1,6 +1,6 @@
 package forecast
 
-import "github.com/plume-forecast/plume/data"
+import data "github.com/plume-forecast/plume/data/timeseries"
 
 // A Model is a recipe for a [Predictor]. The zero value of each field is its default.
 type Model struct {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/go-gota/gota/dataframe"
 
-	"github.com/plume-forecast/plume/data"
+	data "github.com/plume-forecast/plume/data/timeseries"
 	"github.com/plume-forecast/plume/forecast/internal/memory"
 )
 

@@ -7,7 +7,7 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/plume-forecast/plume/data"
+	data "github.com/plume-forecast/plume/data/timeseries"
 	"github.com/plume-forecast/plume/forecast/internal/ensemble"
 	"github.com/plume-forecast/plume/forecast/internal/family"
 	"github.com/plume-forecast/plume/forecast/internal/newitem"

@@ -3,7 +3,7 @@ package forecast
 import (
 	"context"
 
-	"github.com/plume-forecast/plume/data"
+	data "github.com/plume-forecast/plume/data/timeseries"
 	"github.com/plume-forecast/plume/forecast/internal/family"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/plume-forecast/plume/data"
+	data "github.com/plume-forecast/plume/data/timeseries"
 	"github.com/plume-forecast/plume/forecast/internal/family"
 	"github.com/plume-forecast/plume/forecast/internal/sliding"
 	"github.com/plume-forecast/plume/forecast/internal/window"

@@ -103,6 +103,17 @@ func TestPlumeLinksNoTemporalAndNoTestCode(t *testing.T) {
 	}
 }
 
+func TestForecastLinksNoFileFormats(t *testing.T) {
+	for name, file := range sources(t) {
+		light := strings.HasPrefix(name, "forecast/") && file.Name.Name != "main" || strings.HasPrefix(name, "data/timeseries/")
+		for _, heavy := range []string{"data", "data/internal/table", "data/internal/sink", "data/internal/layout", "data/internal/load"} {
+			if light && slices.Contains(importsOf(file), module+heavy) {
+				t.Errorf("%s imports %s, which links xlsx and Parquet; data/timeseries has the same types", name, heavy)
+			}
+		}
+	}
+}
+
 // sources parses the module's Go files for every platform, by their paths. Tests are left out.
 func sources(t *testing.T) map[string]*ast.File {
 	root, files := testenv.Root(t), map[string]*ast.File{}

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/plume-forecast/plume/data"
+	data "github.com/plume-forecast/plume/data/timeseries"
 	"github.com/plume-forecast/plume/forecast"
 	"github.com/plume-forecast/plume/forecast/internal/parallel"
 )

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/plume-forecast/plume/data"
+	data "github.com/plume-forecast/plume/data/timeseries"
 )
 
 // stepsPerRow bounds a grid's length, so that time and memory follow the number of rows.

@@ -3,7 +3,7 @@ package anomaly
 import (
 	"io"
 
-	"github.com/plume-forecast/plume/data"
+	data "github.com/plume-forecast/plume/data/timeseries"
 )
 
 // A Table says how detections are written. Its columns are unique_id, ds, y, expected,

@@ -8,7 +8,7 @@ import (
 	"errors"
 	"math"
 
-	"github.com/plume-forecast/plume/data"
+	data "github.com/plume-forecast/plume/data/timeseries"
 	"github.com/plume-forecast/plume/forecast/internal/arith"
 	"github.com/plume-forecast/plume/forecast/internal/ensemble"
 	"github.com/plume-forecast/plume/forecast/internal/family"

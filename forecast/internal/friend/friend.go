@@ -5,7 +5,7 @@ package friend
 import (
 	"context"
 
-	"github.com/plume-forecast/plume/data"
+	data "github.com/plume-forecast/plume/data/timeseries"
 	"github.com/plume-forecast/plume/forecast/internal/family"
 )
 

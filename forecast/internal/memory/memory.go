@@ -5,7 +5,7 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 
-	"github.com/plume-forecast/plume/data"
+	data "github.com/plume-forecast/plume/data/timeseries"
 )
 
 // Check returns an error if so many more bytes would not fit under the process's memory limit,

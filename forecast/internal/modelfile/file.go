@@ -13,7 +13,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/plume-forecast/plume/data"
+	data "github.com/plume-forecast/plume/data/timeseries"
 	"github.com/plume-forecast/plume/forecast/internal/memory"
 	"github.com/plume-forecast/plume/nn"
 )

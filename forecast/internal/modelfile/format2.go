@@ -3,7 +3,7 @@ package modelfile
 import (
 	"encoding/json"
 
-	"github.com/plume-forecast/plume/data"
+	data "github.com/plume-forecast/plume/data/timeseries"
 )
 
 // Format is the version that [Write] writes.

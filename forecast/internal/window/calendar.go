@@ -4,7 +4,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/plume-forecast/plume/data"
+	data "github.com/plume-forecast/plume/data/timeseries"
 )
 
 // A Cycle is a period of the calendar, in seconds.

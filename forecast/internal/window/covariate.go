@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/plume-forecast/plume/data"
+	data "github.com/plume-forecast/plume/data/timeseries"
 	"github.com/plume-forecast/plume/forecast/internal/arith"
 )
 

@@ -4,7 +4,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/plume-forecast/plume/data"
+	data "github.com/plume-forecast/plume/data/timeseries"
 	"github.com/plume-forecast/plume/forecast/internal/arith"
 )
 

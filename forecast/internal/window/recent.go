@@ -3,7 +3,7 @@ package window
 import (
 	"slices"
 
-	"github.com/plume-forecast/plume/data"
+	data "github.com/plume-forecast/plume/data/timeseries"
 )
 
 // A forecasting network reads no further back than this many steps, or 16 seasons if that is more.
