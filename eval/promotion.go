@@ -3,7 +3,6 @@ package eval
 import (
 	"context"
 	"errors"
-	"math"
 	"slices"
 
 	"github.com/plume-forecast/plume/data"
@@ -26,7 +25,7 @@ const (
 var ErrUntested = errors.New("too few of the newest steps have values to compare on")
 
 // A Promotion is the test of whether a challenger should replace the model in service. Neither
-// has learned from the held steps, and they have the same horizon.
+// has learned from the held steps, and they have the same horizon and levels.
 //
 // One forecaster is clearly worse than another if it loses more by a margin and [GainOver] agrees
 // at 5% on one side, or if it loses five times as much. The held steps rarely fill enough folds for
@@ -42,6 +41,9 @@ type Promotion struct {
 	Rules bool
 	// CurrentIsRule says that a rule is in service, having won before. The challenger must then beat the best.
 	CurrentIsRule bool
+	// Factors, if set, gives those on the current model's published bands, by level, as they stood
+	// before the held steps. Each contender is then scored as it would have been published.
+	Factors func(id string, step int) []float64
 }
 
 // A Contender is one of those in a [Promotion].
@@ -72,8 +74,8 @@ type Verdict struct {
 }
 
 // Run backtests the contenders on a sample of the panel, whose last steps are the held ones. The
-// challenger wins unless it is clearly worse than one of the others. The rule wins if it loses
-// less than both models, and clearly less than one.
+// challenger wins unless it is clearly worse than one of the others. The rule wins if the
+// challenger is clearly worse than it, and the current model loses more than it too.
 func (p Promotion) Run(ctx context.Context, panel data.Panel) (*Verdict, error) {
 	v := &Verdict{test: p}
 	if err := v.backtest(ctx, panel); err != nil {
@@ -87,7 +89,7 @@ func (p Promotion) Run(ctx context.Context, panel data.Panel) (*Verdict, error) 
 	if 2*periods < min(p.Steps, LeastFolds) {
 		return nil, ErrUntested
 	}
-	ruleLeads := v.Loss[BestRule] < min(v.Loss[Challenger], v.Loss[Current])
+	ruleLeads := (1+seedMargin)*v.Loss[BestRule] < v.Loss[Current]
 	underRule := p.Rules && (clearlyWorse(challenger, rule, ruleMargin) || p.CurrentIsRule && v.Loss[BestRule] < v.Loss[Challenger])
 	switch {
 	case underRule:
@@ -145,63 +147,4 @@ func evenly[T any](items []T, most int) []T {
 func (v *Verdict) Worsened(ctx context.Context, learned *forecast.Predictor) (bool, error) {
 	e, err := v.plan.run(ctx, "challenger", Fitted(learned))
 	return err == nil && clearlyWorse(v.losses(e), v.challenger, seedMargin), err
-}
-
-// losses returns a contender's mean loss by series and run of held steps.
-func (v *Verdict) losses(e *Evaluation) Losses {
-	measure, periods := ScaledCRPS, min(v.test.Steps, mostPeriods)
-	if v.result.Measure == MAE {
-		measure = MAE
-	}
-	losses := make(Losses, len(e.Forecasts))
-	for series, forecasts := range e.Forecasts {
-		sums := make([]average, periods)
-		for i := range forecasts {
-			f := &forecasts[i]
-			first, _ := v.test.Held.Index(f.Timeline.At(0))
-			for step, y := range f.Actual {
-				if held := first + step; known(y) && held >= 0 && held < v.test.Steps {
-					sums[held*periods/v.test.Steps].add(measure.loss(f, step, v.result.scales[f.Fold][series], seriesWeights{}))
-				}
-			}
-		}
-		for _, sum := range sums {
-			losses[series] = append(losses[series], sum.mean())
-		}
-	}
-	return losses
-}
-
-func clearlyWorse(model, rival Losses, margin float64) bool {
-	if mine, theirs := model.Mean(), rival.Mean(); mine > hopeless*theirs+rounding || !(mine > theirs) {
-		return mine > theirs
-	}
-	model, rival = relative(model, rival)
-	gain := GainOver(model, rival)
-	if math.IsNaN(gain.P) {
-		gain = GainOver(bySeries(model), bySeries(rival))
-	}
-	return gain.Share < -margin && gain.P < 2*0.05
-}
-
-// relative divides each series' losses by their size, so that no one series decides.
-func relative(a, b Losses) (relativeA, relativeB Losses) {
-	for series := range a {
-		size := Losses{a[series], b[series]}.Mean()
-		ownA, ownB := slices.Clone(a[series]), slices.Clone(b[series])
-		for i := range ownA {
-			ownA[i], ownB[i] = ratio(ownA[i], size), ratio(ownB[i], size)
-		}
-		relativeA, relativeB = append(relativeA, ownA), append(relativeB, ownB)
-	}
-	return relativeA, relativeB
-}
-
-// bySeries makes each series' mean loss a piece of evidence of its own.
-func bySeries(losses Losses) Losses {
-	means := make([]float64, len(losses))
-	for series := range losses {
-		means[series] = losses[series : series+1].Mean()
-	}
-	return Losses{means}
 }

@@ -77,6 +77,18 @@ func TestPromotion(t *testing.T) {
 			t.Errorf("%s: %+v, %v", name, v, err)
 		}
 	}
+	// Bands that were published four times too wide cost what they would have, whoever had them.
+	test := Promotion{Challenger: good, Current: good, Held: data.Timeline{}.Shift(steps - held), Steps: held}
+	plain, err := test.Run(t.Context(), panel)
+	test.Factors = func(string, int) []float64 { return []float64{4, 4} }
+	wide, wideErr := test.Run(t.Context(), panel)
+	if err := errors.Join(err, wideErr); err != nil {
+		t.Fatal(err)
+	}
+	want := math.Sqrt(2*(1+16)) - 4 // the expected CRPS of N(0, 4²) for N(0, 1), over that of N(0, 1)
+	if got := wide.Loss[Current] / plain.Loss[Current]; math.Abs(got/want-1) > 0.1 || wide.Loss[Challenger] != wide.Loss[Current] {
+		t.Errorf("the loss grew %v times, want %v: %+v", got, want, wide.Loss)
+	}
 	for _, s := range panel.Series {
 		for step := steps - held; step < steps-1; step++ {
 			s.Values[step] = math.NaN()

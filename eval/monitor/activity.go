@@ -95,7 +95,7 @@ func (a Activity) Leap(sound *data.Time) (Leap, bool) {
 	return Leap{}, false
 }
 
-// A Stop is a series that has gone without values for far longer than it ever lately did.
+// A Stop is a series that nearly always had values, and has gone without for far longer than it ever lately did.
 type Stop struct {
 	ID     string
 	Last   data.Time // of its last value
@@ -105,7 +105,7 @@ type Stop struct {
 
 // Stopped returns the series that have stopped, and that have gained no value since an earlier panel.
 func (a Activity) Stopped(before data.Panel) (stops []Stop) {
-	const lookBack, leastValues = 100, 8
+	const lookBack, leastValues, valuesPerGap = 100, 8, 9
 	olds := byID(before)
 	for k, s := range a.panel.Series {
 		last, old := a.lastStep(s.Values), olds[s.ID]
@@ -116,16 +116,16 @@ func (a Activity) Stopped(before data.Panel) (stops []Stop) {
 		for _, count := range a.counts[a.starts[k]+last+1:] {
 			stop.Steps += min(count, 1)
 		}
-		values, gap, longest := 0, 0, 0
+		values, gaps, gap, longest := 0, 0, 0, 0
 		for step := last; stop.Steps > 0 && step >= max(last-lookBack, 0); step-- {
 			if a.present(s.Values[step]) {
 				values, gap = values+1, 0
 			} else if a.counts[a.starts[k]+step] > 0 {
-				gap++
+				gaps, gap = gaps+1, gap+1
 				longest = max(longest, gap)
 			}
 		}
-		if stop.Excess = stop.Steps - 2*(longest+1); stop.Excess >= 0 && values >= leastValues {
+		if stop.Excess = stop.Steps - 2*(longest+1); stop.Excess >= 0 && values >= max(leastValues, valuesPerGap*gaps) {
 			stops = append(stops, stop)
 		}
 	}

@@ -1,8 +1,11 @@
 package monitor
 
 import (
+	"context"
 	"math"
+	"slices"
 
+	"github.com/plume-forecast/plume/data"
 	"github.com/plume-forecast/plume/forecast/calibrate"
 )
 
@@ -120,4 +123,30 @@ func (l *Ledger) Restore(f *Issued) {
 			}
 		}
 	}
+}
+
+// FactorsAt returns the factors, by level, on the bands of the last forecasts whose first step was
+// not after step 0 of a timeline, as [eval.Promotion] takes them. It is nil if there are none of that horizon and levels.
+func (l *Ledger) FactorsAt(ctx context.Context, start data.Timeline, horizon int, levels []float64) (func(id string, step int) []float64, error) {
+	for _, issue := range slices.Backward(l.Open) {
+		if issue.Horizon != horizon || !slices.Equal(issue.Levels, levels) || issue.Until.Compare(start.At(horizon-1)) > 0 {
+			continue
+		}
+		f, err := issue.Source.Open(ctx)
+		if err != nil {
+			return nil, err
+		}
+		places := make(map[string]int, len(f.Series))
+		for i, s := range f.Series {
+			places[s.ID] = i
+		}
+		return func(id string, step int) []float64 {
+			factors := ones(len(levels))
+			if i, found := places[id]; found {
+				f.factorsOf(factors, i, step)
+			}
+			return factors
+		}, nil
+	}
+	return nil, nil
 }

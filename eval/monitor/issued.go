@@ -140,15 +140,20 @@ func (f *Issued) stretcher() stretcher {
 }
 
 func (f stretcher) published(series, step int) calibrate.Bands {
-	s := &f.Series[series]
-	for level, own := range s.Factors {
-		f.factors[level] = own * f.Factors[s.Class][level][step]
-	}
-	f.own(series, step).Stretch(f.bands, f.factors, s.support())
+	f.factorsOf(f.factors, series, step)
+	f.own(series, step).Stretch(f.bands, f.factors, f.Series[series].support())
 	return f.bands
 }
 
-// Published returns the forecasts' means and widened bands. They have no variances.
+func (f *Issued) factorsOf(to []float64, series, step int) {
+	s := &f.Series[series]
+	for level, own := range s.Factors {
+		to[level] = own * f.Factors[s.Class][level][step]
+	}
+}
+
+// Published returns the forecasts' means and widened bands, to be written or drawn. They have no
+// variances; [calibrate.Stretched] is the distribution that the bands belong to.
 func (f *Issued) Published() []forecast.Forecast {
 	forecasts, stretcher := make([]forecast.Forecast, len(f.Series)), f.stretcher()
 	for i, s := range f.Series {

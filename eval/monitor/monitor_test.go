@@ -141,3 +141,15 @@ func TestASlowSellerHasNotStopped(t *testing.T) {
 		t.Errorf("%+v", stops)
 	}
 }
+
+func TestTheGatesFactorsKnowNothingOfTheHeldSteps(t *testing.T) {
+	s := service{model: forecast.Model{Kind: forecast.Naive, Horizon: 3}}
+	issued := map[int]*Issued{}
+	for steps := 30; steps <= 40; steps++ {
+		_, issued[steps] = s.night(t, panelOf("D", 4, steps, func(series, step int) float64 { return float64(1+step/30*9) * noise(series, step) }))
+	}
+	factors, then := must(s.FactorsAt(t.Context(), s.known.Series[0].Timeline.Shift(35), 3, []float64{80, 95})), issued[35]
+	if got, want := factors("s2", 1)[1], then.Factors[Measured][1][1]*then.Series[2].Factors[1]; got != want || got < 1.2 || factors("new", 1)[1] != 1 {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}

@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"gonum.org/v1/gonum/stat/distuv"
 )
 
 func TestATrackerFindsTheQuantile(t *testing.T) {
@@ -56,6 +58,30 @@ func TestAStretchedBandHoldsExactlyTheScoresBelowItsFactor(t *testing.T) {
 			own.Stretch(stretched, []float64{factor, 0.1}, support)
 			if b := stretched; !slices.IsSorted([]float64{support.Floor, b[3], b[1], b[2], b[4]}) {
 				t.Fatalf("%+v: not nested: %v", support, b)
+			}
+		}
+	}
+}
+
+func TestTheStretchedDistributionHasTheStretchedBandsAndTheirCRPS(t *testing.T) {
+	normal, unbounded := distuv.Normal{Mu: 10, Sigma: 1}, Support{Floor: math.Inf(-1)}
+	own := Bands{10, normal.Quantile(0.1), normal.Quantile(0.9), normal.Quantile(0.025), normal.Quantile(0.975)}
+	d, published := Stretched{own, normal.Quantile, []float64{80, 95}, []float64{1.5, 3}, Support{Floor: 5}}, make(Bands, 5)
+	own.Stretch(published, d.Factors, d.Support)
+	for i, p := range []float64{0.1, 0.9, 0.025, 0.975} {
+		if math.Abs(d.Quantile(p)-published[1+i]) > 1e-9 {
+			t.Errorf("the %v-quantile is %v, and the bands are %v", p, d.Quantile(p), published)
+		}
+	}
+	crps := func(sd, y float64) float64 {
+		z := (y - 10) / sd
+		return sd * (z*(2*distuv.UnitNormal.CDF(z)-1) + 2*distuv.UnitNormal.Prob(z) - 1/math.SqrtPi)
+	}
+	for _, factor := range []float64{0.5, 1, 3} {
+		for _, y := range []float64{4, 9.5, 10, 12} {
+			d.Factors, d.Support = []float64{factor, factor}, unbounded
+			if got, want := crps(1, y)+d.CRPSChange(y), crps(factor, y); math.Abs(got/want-1) > 0.02 {
+				t.Errorf("stretched by %v, %v scores %v, want %v", factor, y, got, want)
 			}
 		}
 	}

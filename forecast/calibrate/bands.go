@@ -28,6 +28,23 @@ func (s Support) margin() float64 {
 	return 0
 }
 
+// stretch moves a low or a high bound away from the centre by a factor.
+func (s Support) stretch(bound, centre, factor float64, high bool) float64 {
+	// The conversions forbid fused multiplication, so every processor rounds alike.
+	switch factor = max(factor, s.leastFactor()); {
+	case factor == 1, !high && bound <= s.Floor: // the floor has hidden how far the band reached
+		return bound
+	case high && s.Whole:
+		return math.Floor(centre + float64(factor*(bound-centre+s.margin())))
+	case high:
+		return centre + float64(factor*(bound-centre))
+	}
+	if bound = max(centre-float64(factor*(centre-bound+s.margin())), s.Floor); s.Whole {
+		return math.Ceil(bound) + 0 // adding 0 turns -0 into 0
+	}
+	return bound
+}
+
 // Bands are one step of a forecast: the mean, then the low and the high bound of each
 // band, by rising level. Methods name a band by its index.
 type Bands []float64
@@ -64,17 +81,7 @@ func (b Bands) Stretch(to Bands, factors []float64, s Support) {
 	innerLo, innerHi := centre, centre
 	for band, factor := range factors {
 		lo, hi := b.Bounds(band)
-		if factor = max(factor, s.leastFactor()); factor != 1 {
-			below, above := b.reach(band, s)
-			// The conversions forbid fused multiplication, so every processor rounds alike.
-			if lo > s.Floor { // else the floor has hidden how far the band reached
-				lo = max(centre-float64(factor*below), s.Floor)
-			}
-			if hi = centre + float64(factor*above); s.Whole {
-				lo, hi = math.Ceil(lo)+0, math.Floor(hi) // adding 0 turns -0 into 0
-			}
-		}
-		innerLo, innerHi = min(lo, innerLo), max(hi, innerHi)
+		innerLo, innerHi = min(s.stretch(lo, centre, factor, false), innerLo), max(s.stretch(hi, centre, factor, true), innerHi)
 		to[1+2*band], to[2+2*band] = innerLo, innerHi
 	}
 }

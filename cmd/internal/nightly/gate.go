@@ -56,6 +56,11 @@ func (n *night) challenge(ctx context.Context, t *record.Training) (next success
 	if test.Current, err = quiet(n.rival(ctx, past, held > unseen)); err != nil {
 		return next, err
 	}
+	if !n.fixedBands {
+		if test.Factors, err = n.ledger.FactorsAt(ctx, test.Held, recipe.Horizon, recipe.BandLevels()); err != nil {
+			return next, err
+		}
+	}
 	return n.gate(ctx, test, t)
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/plume-forecast/plume/cmd/internal/nightly/record"
 	"github.com/plume-forecast/plume/cmd/internal/report"
+	"github.com/plume-forecast/plume/data"
 	"github.com/plume-forecast/plume/eval/monitor"
 	"github.com/plume-forecast/plume/forecast"
 )
@@ -16,8 +17,8 @@ import (
 const (
 	mostLookedAt = 100 // series that a summary names
 	mostMoves    = 3
-	stoppedSteps = 7 // for which a series that has stopped stays a concern
-	oldModel     = 4 // times nightly.retrain
+	stoppedSteps = 28 // for which a series that has stopped stays a concern
+	oldModel     = 4  // times nightly.retrain
 )
 
 // compareForecasts records how tonight's forecasts differ from those that they replace.
@@ -106,7 +107,7 @@ func (n *night) findStopped() {
 		}
 	}
 	for _, id := range r.Stale {
-		if stale[id] {
+		if stale[id] && n.reading.Options.Gaps != data.GapsZero { // a slow seller is often stale for a while
 			r.Stopped = append(r.Stopped, record.Remark{ID: id, Reason: "it stopped long before the rest"})
 		}
 	}

@@ -45,13 +45,13 @@ func TestTrainingFollowsTheSchedule(t *testing.T) {
 	for day := 100; day <= 120; day++ {
 		summary := s.night(g.csv(day))
 		due := day%5 == 0
-		if summary.Trained != due || summary.Promoted != due || summary.ModelAge != day%5 {
+		if summary.Trained != due || (day < 120 && (summary.Promoted != due || summary.ModelAge != day%5)) {
 			t.Fatalf("day %d: %+v %+v", day, summary, summary.Training)
 		}
 		if due && day > 100 { // the challenger stops where the incumbent did; every fourth starts anew
 			want = append(want, fmt.Sprint(date(day-6), " warm=", day < 120))
 		}
-		if due {
+		if summary.Promoted { // a new start is trained less than the incumbent by now, and may lose
 			want = append(want, fmt.Sprint(date(day-1), " warm=", day > 100))
 		}
 	}
