@@ -14,6 +14,14 @@ const (
 	mostReference  = 28
 )
 
+// Undercovers reports whether the band of a level has been unreliable over so many nights, at least half of
+// which have passed, and by more than a few bad nights of one series would make it.
+func (l *Ledger) Undercovers(level float64, nights int) bool {
+	const leastBadNights = 8
+	band := l.Latest(nights).Band(level)
+	return 2*len(l.Nights) > nights && band.Unreliable() && band.Misses >= leastBadNights*l.Usual
+}
+
 // Drift reports whether errors have drifted, and how many times their earlier size they are.
 // They have if each of the last three nights, all after since, was a quarter worse than the
 // mean of the nights before, and worse by one and a half of their standard deviations.

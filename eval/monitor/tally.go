@@ -36,11 +36,8 @@ func (b BandTally) Coverage() float64 { return 1 - ratio(b.Misses, b.Scores) }
 // FixedCoverage is Coverage for the bands as the model gave them.
 func (b BandTally) FixedCoverage() float64 { return 1 - ratio(b.FixedMisses, b.Scores) }
 
-// Unreliable reports whether the band misses three times as often as it should, among enough scores to tell.
-func (b BandTally) Unreliable() bool {
-	const times, leastMisses = 3, 10
-	return b.Misses >= leastMisses && b.Misses > times*(1-b.Level/100)*b.Scores
-}
+// Unreliable reports whether the band misses three times as often as it should.
+func (b BandTally) Unreliable() bool { return b.Misses > 3*(1-b.Level/100)*b.Scores }
 
 func (t *Tally) band(level float64) *BandTally {
 	for i := range t.Bands {

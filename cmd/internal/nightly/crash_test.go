@@ -7,11 +7,13 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
+	"net/http"
 	"os"
 	"os/exec"
 	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -20,6 +22,7 @@ import (
 	"github.com/plume-forecast/plume/cmd/internal/files"
 	"github.com/plume-forecast/plume/cmd/internal/job"
 	"github.com/plume-forecast/plume/cmd/internal/store"
+	"github.com/plume-forecast/plume/cmd/internal/testenv"
 )
 
 const (
@@ -260,5 +263,29 @@ func TestNothingNewTouchesOnlyTheReportAndTheMetrics(t *testing.T) {
 		if info, err := os.Stat(s.path(name)); err != nil || info.ModTime().Equal(long) == (name == "forecast.html" || name == "job.prom") {
 			t.Errorf("%s was last written at %v", name, info.ModTime())
 		}
+	}
+}
+
+func TestABucketThatStallsFailsTheRunAndFreesTheStore(t *testing.T) {
+	location := testenv.Bucket(t)
+	var stalled atomic.Bool
+	testenv.Intercept(t, func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+		if !stalled.Load() || r.Method != http.MethodPut || !strings.Contains(r.URL.Path, "/objects/") {
+			server.ServeHTTP(w, r)
+			return
+		}
+		_, _ = io.Copy(io.Discard, r.Body)
+		<-r.Context().Done()
+	})
+	g, s := weekly(2, 41), newSite(t, baseline+"nightly: {store: '"+location+"?timeout=1s', metrics: job.prom}\n").onDisk()
+	s.night(g.csv(40))
+	stalled.Store(true)
+	s.put("data.csv", g.csv(41))
+	if _, err := s.try(Options{}); !errors.Is(err, os.ErrDeadlineExceeded) || !strings.Contains(s.get("job.prom"), failed) || !strings.Contains(s.firstScreen(), "Last good run Run 1") {
+		t.Errorf("%v, and the page says %s", err, s.firstScreen())
+	}
+	stalled.Store(false)
+	if got := s.night(g.csv(41)); got.Run != 2 {
+		t.Errorf("%+v", got)
 	}
 }

@@ -76,9 +76,8 @@ func (n *night) assess() {
 	add(rejected, "The model in the config has not passed the gate, and %s serves instead.", servingOf(r.Summary))
 	add(!rejected && r.Rule != "" && n.last.Rule == "", "No model beat %s, so that rule is published.", r.Rule)
 	add(!rejected && n.state.Rejected && r.ModelAge > oldModel*n.retrain, "No challenger has passed the gate for %d steps.", r.ModelAge)
-	level := r.Bands[len(r.Bands)-1].Level
-	if band := n.ledger.Latest(recentNights).Band(level); len(n.ledger.Nights) > recentNights/2 && band.Unreliable() {
-		add(true, "The %v%% band has held only %s of recent actuals.", level, report.Percent(band.Coverage()))
+	if level := r.Bands[len(r.Bands)-1].Level; n.ledger.Undercovers(level, recentNights) {
+		add(true, "The %v%% band has held only %s of recent actuals.", level, report.Percent(n.ledger.Latest(recentNights).Band(level).Coverage()))
 	}
 	conclude(&r.Summary)
 }

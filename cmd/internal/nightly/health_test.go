@@ -72,3 +72,14 @@ func TestAnExportThatStopsNeedsALook(t *testing.T) {
 		}
 	}
 }
+
+func TestABandThatKeepsMissingNeedsALook(t *testing.T) {
+	g, s := weekly(4, 330).noisier(300, 7, 2.5), newSite(t, baseline+"nightly: {bands: fixed}\n")
+	var got Summary
+	for day := 300; day <= 316; day++ {
+		got = s.night(g.csv(day))
+	}
+	if !slices.ContainsFunc(got.Concerns, func(c string) bool { return strings.HasPrefix(c, "The 95% band has held only") }) {
+		t.Errorf("%+v", got)
+	}
+}
