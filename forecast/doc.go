@@ -10,6 +10,9 @@
 // train on. A series that a network cannot forecast gets a fallback, which
 // [Forecast.Method] names.
 //
+// A model of your own is a [Fitter] and a [Forecaster], whose forecasts come from [New].
+// Package eval backtests it as it does any other.
+//
 // Nothing here changes a panel that it is given. The same panel, model and seed give
 // the same numbers on the same kind of processor, with any number of threads. An error
 // caused by the input or the settings matches [data.ErrInvalid].

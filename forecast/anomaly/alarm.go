@@ -13,7 +13,7 @@ const (
 	priorAlarms = 2.0
 	correction  = 1.5 // the power of their ratio that multiplies the rate
 
-	calmRows = 16 // end an incident
+	quietRows = 16 // end an incident
 	// A row this much more surprising than all of the open incident, after a lull, starts another.
 	escalation = 3.0
 	lullRows   = 4
@@ -27,34 +27,34 @@ const (
 type alarm struct {
 	sensitivity      float64
 	raised, promised float64 // fading with the tails' memory
-	calm             int     // rows since the latest incident last showed
+	quiet            int     // rows since the latest incident last showed
 	peak             float64 // its highest surprise
 }
 
-func newAlarm(sensitivity float64) alarm { return alarm{sensitivity: sensitivity, calm: calmRows} }
+func newAlarm(sensitivity float64) alarm { return alarm{sensitivity: sensitivity, quiet: quietRows} }
 
 // score returns the next row's score, which is at least [Threshold] if it starts an incident.
 func (a *alarm) score(surprise float64) float64 {
 	fade := 1 - 1.0/memory
 	a.raised, a.promised = a.raised*fade, a.promised*fade+a.sensitivity/1000
-	open := a.calm < calmRows && (a.calm < lullRows || surprise < a.peak+escalation)
-	if a.calm++; surprise == 0 {
+	open := a.quiet < quietRows && (a.quiet < lullRows || surprise < a.peak+escalation)
+	if a.quiet++; surprise == 0 {
 		return 0
 	}
 	rate := math.Pow(10, slope*(even-surprise)) * math.Pow((priorAlarms+a.raised)/(priorAlarms+a.promised), correction)
 	if a.peak > 0 && !open {
-		rate *= 1 + aftershock*math.Exp(-float64(a.calm)/aftershockRows)
+		rate *= 1 + aftershock*math.Exp(-float64(a.quiet)/aftershockRows)
 	}
 	score := a.sensitivity / (a.sensitivity + rate)
 	switch {
 	case open:
 		// At a high sensitivity, ordinary rows must not keep an incident open for ever.
 		if rate <= min(a.sensitivity, DefaultSensitivity) {
-			a.calm, a.peak = 0, max(a.peak, surprise)
+			a.quiet, a.peak = 0, max(a.peak, surprise)
 		}
 		return score * Threshold / 2
 	case score >= Threshold:
-		a.calm, a.peak = 0, surprise
+		a.quiet, a.peak = 0, surprise
 		a.raised++
 	}
 	return score

@@ -30,11 +30,11 @@ type runner struct {
 
 	mu   sync.Mutex
 	idle *time.Timer
-	desk
+	jobCache
 }
 
-// A desk is what a runner keeps from one step of a job to the next.
-type desk struct {
+// A jobCache is what a runner keeps from one step of a job to the next.
+type jobCache struct {
 	folder *folder
 	spec   spec
 
@@ -100,7 +100,7 @@ func (g *gauge) read() float64 {
 	return 0
 }
 
-// do runs a step at its job's desk.
+// do runs a step, with what is cached of its job.
 func (r *runner) do(ctx context.Context, s step, work func(*gauge) error) error {
 	var progress gauge
 	defer heartbeat(ctx, progress.read)()
@@ -134,8 +134,8 @@ func (r *runner) turnTo(ctx context.Context, a address) error {
 	return nil
 }
 
-func (d *desk) clear() {
-	*d = desk{}
+func (c *jobCache) clear() {
+	*c = jobCache{}
 }
 
 func (r *runner) rest() {
