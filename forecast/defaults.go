@@ -14,10 +14,19 @@ func (m Model) withDefaults() Model {
 	m.Levels = listOr(m.Levels, defaultLevels()...)
 	m.Levels = slices.Compact(slices.Sorted(slices.Values(m.Levels)))
 	m.Kind, m.Task = cmp.Or(m.Kind, LSTM), cmp.Or(m.Task, TaskForecast)
-	m.Calibration, m.Likelihood = cmp.Or(m.Calibration, Conformal), cmp.Or(m.Likelihood, AutoLikelihood)
+	m.Calibration = cmp.Or(m.Calibration, Conformal)
 	m.Noise, m.Precision = cmp.Or(m.Noise, BernoulliNoise), cmp.Or(m.Precision, AutoPrecision)
-	m.Passes, m.Seed = new(valueOr(m.Passes, 50)), new(valueOr(m.Seed, 1))
-	m.Dropout = listOr(m.Dropout, 0.05, 0.1)
+	m.Dropout, m.Seed = listOr(m.Dropout, 0.05, 0.1), new(valueOr(m.Seed, 1))
+	if !m.Kind.Network() {
+		return m
+	}
+	if m.Network = m.network(); m.Network == AnalogNetwork {
+		if m.Passes, m.Tune = new(valueOr(m.Passes, 4)), new(valueOr(m.Tune, true)); *m.Tune {
+			m.LearningRate = cmp.Or(m.LearningRate, 0.001)
+		}
+		return m
+	}
+	m.Passes, m.Likelihood = new(valueOr(m.Passes, 50)), cmp.Or(m.Likelihood, AutoLikelihood)
 	if m.Task == TaskReconstruct {
 		m.DropoutOn, m.Hidden = listOr(m.DropoutOn, Input), listOr(m.Hidden, 120)
 		m.Variance, m.LearningRate = cmp.Or(m.Variance, Residual), cmp.Or(m.LearningRate, 0.001)
@@ -26,6 +35,30 @@ func (m Model) withDefaults() Model {
 	m.DropoutOn = listOr(m.DropoutOn, Output)
 	m.Variance, m.LearningRate = cmp.Or(m.Variance, Learned), cmp.Or(m.LearningRate, 0.003)
 	return m
+}
+
+func (m Model) network() Network {
+	if m.Network == "" && m.windowKey() != "" {
+		return WindowNetwork
+	}
+	return cmp.Or(m.Network, AnalogNetwork)
+}
+
+// windowKey names the first setting that only the window network has, if any is set.
+func (m Model) windowKey() string {
+	for _, setting := range []struct {
+		key string
+		set bool
+	}{
+		{"model.task", m.Task == TaskReconstruct}, {"model.hidden", m.Hidden != nil}, {"model.window", m.Window != 0},
+		{"model.patch", m.Patch != 0}, {"model.dropout_on", m.DropoutOn != nil}, {"model.variance", m.Variance != ""},
+		{"model.likelihood", m.Likelihood != ""}, {"train.pretrain", m.Pretrain != 0},
+	} {
+		if setting.set {
+			return setting.key
+		}
+	}
+	return ""
 }
 
 // BandLevels returns the levels of the model's intervals, rising.

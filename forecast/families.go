@@ -3,6 +3,7 @@ package forecast
 import (
 	"slices"
 
+	"github.com/plume-forecast/plume/forecast/internal/analog"
 	"github.com/plume-forecast/plume/forecast/internal/autoencoder"
 	"github.com/plume-forecast/plume/forecast/internal/family"
 	"github.com/plume-forecast/plume/forecast/internal/modelfile"
@@ -13,6 +14,7 @@ import (
 
 // families holds every family of models, by its name in a model file.
 var families = map[string]family.Family{
+	modelfile.Analog:      analog.Family{},
 	modelfile.Window:      window.Family{},
 	modelfile.Autoencoder: autoencoder.Family{},
 	modelfile.Baseline:    rule.Family{},
@@ -25,8 +27,18 @@ func (m Model) family() string {
 		return modelfile.Baseline
 	case m.Task == TaskReconstruct:
 		return modelfile.Autoencoder
+	case m.network() == WindowNetwork:
+		return modelfile.Window
 	}
-	return modelfile.Window
+	return modelfile.Analog
+}
+
+// fitter returns the model's family, with what it needs beyond the settings.
+func (m Model) fitter() family.Family {
+	if m.family() == modelfile.Analog && m.Weights != nil {
+		return m.Weights.family
+	}
+	return families[m.family()]
 }
 
 // SameFamily reports whether the model would be fitted as the same sort of network as p, or
@@ -38,7 +50,7 @@ func (m Model) settings(season int) family.Settings {
 	s := family.Settings{
 		Kind: string(m.Kind), Horizon: m.Horizon, Season: season, Levels: m.Levels, Calibrate: m.Calibration == Conformal,
 		Minimum: m.Minimum, Holidays: m.Holidays,
-		Dropout: m.Dropout, Passes: *m.Passes, Residual: m.Variance == Residual, Smooth: m.Smooth,
+		Dropout: m.Dropout, Passes: valueOr(m.Passes, 0), Tune: valueOr(m.Tune, false), Residual: m.Variance == Residual, Smooth: m.Smooth,
 		Noise: nn.Dropout{
 			Gaussian: m.Noise == GaussianNoise, Input: slices.Contains(m.DropoutOn, Input),
 			Recurrent: slices.Contains(m.DropoutOn, Recurrent), Output: slices.Contains(m.DropoutOn, Output),

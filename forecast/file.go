@@ -44,7 +44,9 @@ func Load(r io.Reader) (*Predictor, error) {
 // restore checks all of a file's content, and builds its predictor.
 func restore(manifest modelfile.Manifest, tensors []nn.Tensor) (*Predictor, error) {
 	m, err := storedModel(manifest.Model)
-	m.Input = manifest.Input
+	if m.Input = manifest.Input; manifest.Family == modelfile.Window {
+		m.Network = WindowNetwork
+	}
 	if err = errors.Join(err, m.Validate()); err != nil {
 		return nil, err
 	}
@@ -52,9 +54,7 @@ func restore(manifest modelfile.Manifest, tensors []nn.Tensor) (*Predictor, erro
 		model: m.withDefaults(), frequency: manifest.Frequency, season: manifest.Season,
 		family: manifest.Family, groups: newitem.Groups{}, curves: manifest.Curves,
 	}
-	rebuilds := m.Task == TaskReconstruct
-	sound := families[p.family] != nil && p.season >= 1 && p.season <= maxSeason && (m.Horizon > 0 || rebuilds) &&
-		(p.family == modelfile.Autoencoder) == rebuilds && (p.family != modelfile.Baseline) == m.Kind.Network()
+	sound := p.family == m.family() && p.season >= 1 && p.season <= maxSeason && (m.Horizon > 0 || m.Task == TaskReconstruct)
 	for key, group := range manifest.Groups {
 		p.groups[key], sound = newitem.Group(group), sound && group.Variance >= 0
 	}
@@ -76,7 +76,7 @@ func (m Model) stored() modelfile.Settings {
 		Holidays: m.Holidays, Smooth: m.Smooth, Degree: m.Degree, Alpha: m.Alpha, Beta: m.Beta,
 		Steps: m.Steps, Epochs: m.Epochs, Pretrain: m.Pretrain, Batch: m.Batch, LearningRate: m.LearningRate,
 		Precision: string(m.Precision), Seed: m.Seed,
-	}}
+	}, Tune: m.Tune}
 	if m.Minimum != nil {
 		s.Minimum = strconv.FormatFloat(*m.Minimum, 'g', -1, 64)
 	}
@@ -91,7 +91,7 @@ func storedModel(s modelfile.Settings) (m Model, err error) {
 		Variance: Variance(s.Variance), Likelihood: Likelihood(s.Likelihood), Hidden: s.Hidden, Window: s.Window, Patch: s.Patch,
 		Holidays: s.Holidays, Smooth: s.Smooth, Degree: s.Degree, Alpha: s.Alpha, Beta: s.Beta,
 		Steps: s.Steps, Epochs: s.Epochs, Pretrain: s.Pretrain, Batch: s.Batch, LearningRate: s.LearningRate,
-		Precision: Precision(s.Precision), Seed: s.Seed,
+		Precision: Precision(s.Precision), Seed: s.Seed, Tune: s.Tune,
 	}
 	if s.Minimum != "" {
 		m.Minimum = new(float64)

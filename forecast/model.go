@@ -11,12 +11,16 @@ type Model struct {
 	// that is never or very rarely negative; -Inf means no bound.
 	Minimum *float64 `json:"-"`
 
-	Kind       Kind       `json:"kind"`       // default LSTM
+	Kind Kind `json:"kind"` // default LSTM
+	// Network is AnalogNetwork by default, or WindowNetwork if one of that one's own settings is
+	// set: Task, DropoutOn, Variance, Likelihood, Hidden, Window, Patch or Pretrain.
+	Network    Network    `json:"network"`
+	Weights    *Weights   `json:"-"`          // that the analog network starts from; nil means the shipped ones
 	Task       Task       `json:"task"`       // default TaskForecast
 	Dropout    []float64  `json:"dropout"`    // one member for each rate; nil means 0.05 and 0.1
 	DropoutOn  []Site     `json:"dropout_on"` // nil means Output, or Input to reconstruct
 	Noise      Noise      `json:"noise"`      // default BernoulliNoise
-	Passes     *int       `json:"passes"`     // for each member; nil means 50, 0 turns dropout off
+	Passes     *int       `json:"passes"`     // for each member; nil means 4, or 50 for the window network; 0 turns dropout off
 	Variance   Variance   `json:"variance"`   // default Learned, or Residual to reconstruct
 	Likelihood Likelihood `json:"likelihood"` // default AutoLikelihood
 	Hidden     []int      `json:"hidden"`     // units in each layer; nil means chosen from the size of the data
@@ -29,11 +33,12 @@ type Model struct {
 	Alpha  float64 `json:"alpha"`  // its prior precision; 0 means the best evidence
 	Beta   float64 `json:"beta"`   // its noise precision; 0 means the best evidence
 
+	Tune         *bool     `json:"tune"`          // nil means true; false uses the analog network as it was pretrained
 	Steps        int       `json:"steps"`         // optimiser steps for each member; 0 means chosen from the data
 	Epochs       int       `json:"epochs"`        // instead of Steps: so many windows as that many passes over the data
 	Pretrain     int       `json:"pretrain"`      // autoencoder steps before the forecaster's
 	Batch        int       `json:"batch"`         // windows in a step; 0 means chosen from the size of the data
-	LearningRate float64   `json:"learning_rate"` // the schedule's peak; 0 means 0.003, or 0.001 to reconstruct
+	LearningRate float64   `json:"learning_rate"` // the schedule's peak; 0 means 0.001, or 0.003 for the window network
 	Precision    Precision `json:"precision"`     // default AutoPrecision
 	Seed         *uint64   `json:"seed"`          // nil means 1
 
@@ -68,6 +73,15 @@ const (
 
 // Network reports whether the kind trains networks, as the zero value does.
 func (k Kind) Network() bool { return k == "" || k == LSTM || k == GRU }
+
+// Network is a design of network.
+type Network string
+
+// The networks.
+const (
+	AnalogNetwork Network = "analog" // pretrained; weighs the values that a series' past proposes
+	WindowNetwork Network = "window" // trained from nothing; reads a window of the past
+)
 
 // Task is what a network learns to write.
 type Task string

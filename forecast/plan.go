@@ -62,12 +62,12 @@ func (m Model) plan(ctx context.Context, train data.Panel) (*plan, error) {
 		from = m.From.fitted
 	}
 	p := Predictor{model: m.withDefaults(), family: m.family(), frequency: train.Frequency, season: train.SeasonLength()}
-	training, err := families[p.family].Plan(ctx, p.settings(), train, from)
+	training, err := m.fitter().Plan(ctx, p.settings(), train, from)
 	if err != nil {
 		return nil, err
 	}
 	p.model = p.model.sized(training.Sizes())
-	p.model.From, p.model.Input = nil, withCovariates(p.model.Input, train)
+	p.model.From, p.model.Weights, p.model.Input = nil, nil, withCovariates(p.model.Input, train)
 	if m.Task != TaskReconstruct {
 		p.groups = newitem.Learn(p.settings(), train)
 	}

@@ -42,7 +42,7 @@ func (m Model) Roll(ctx context.Context, panel data.Panel, s data.Series, known 
 		recipe.Progress = nil
 		if m.Task != TaskReconstruct {
 			recipe.Calibration = NoCalibration // the bands follow the misses instead
-			if m.Steps == 0 && m.Epochs == 0 {
+			if m.Steps == 0 && m.Epochs == 0 && m.Network != AnalogNetwork {
 				recipe.Steps = max(int(2*math.Sqrt(float64(len(past.Series[0].Values)))), leastRollingSteps)
 			}
 		}
@@ -68,7 +68,7 @@ func (p *Predictor) Roll(ctx context.Context, panel data.Panel, s data.Series, k
 func (m Model) forRolling() Model {
 	m.Horizon, m.Smooth, m.stepwise = 1, 0, true
 	m.Passes = new(valueOr(m.Passes, 8))
-	if m.Task == TaskReconstruct {
+	if m.Task == TaskReconstruct || m.Network == AnalogNetwork || m.Tune != nil || m.Weights != nil {
 		return m
 	}
 	m.Window, m.Dropout = cmp.Or(m.Window, max(32, m.Patch)), listOr(m.Dropout, 0.05, 0.1)

@@ -8,7 +8,6 @@ import (
 
 	data "github.com/plume-forecast/plume/data/timeseries"
 	"github.com/plume-forecast/plume/forecast/internal/family"
-	"github.com/plume-forecast/plume/forecast/internal/sliding"
 	"github.com/plume-forecast/plume/forecast/internal/window"
 )
 
@@ -23,7 +22,7 @@ const (
 	maxLayers  = 8
 	maxUnits   = 2048
 	maxDegree  = 30
-	maxSteps   = sliding.MaxSteps
+	maxSteps   = family.MaxSteps
 	maxBatch   = 16_384
 	maxThreads = 4096
 )
@@ -35,13 +34,14 @@ type SettingError = family.SettingError
 // Validate returns a [*SettingError] for the first impossible setting. It accepts a
 // horizon of 0, which [Model.Fit] does only to reconstruct.
 func (m Model) Validate() error {
-	return cmp.Or(m.checkNames(), m.checkSizes(), m.checkNumbers(), m.checkCombinations())
+	return cmp.Or(m.checkNames(), m.checkSizes(), m.checkNumbers(), m.checkCombinations(), m.checkNetwork())
 }
 
 func (m Model) checkNames() error {
 	err := cmp.Or(
 		oneOf("forecast.calibration", m.Calibration, Conformal, NoCalibration),
 		oneOf("model.kind", m.Kind, LSTM, GRU, Polynomial, Naive, SeasonalNaive, MovingAverage, Smoothing),
+		oneOf("model.network", m.Network, AnalogNetwork, WindowNetwork),
 		oneOf("model.task", m.Task, TaskForecast, TaskReconstruct),
 		oneOf("model.noise", m.Noise, BernoulliNoise, GaussianNoise),
 		oneOf("model.variance", m.Variance, Learned, Residual),
@@ -114,6 +114,27 @@ func (m Model) checkCombinations() error {
 		require(!reconstruct || m.Kind.Network(), "model.task", "%s cannot reconstruct; use lstm or gru", m.Kind),
 		require(!reconstruct || m.Pretrain == 0, "train.pretrain", "only a forecaster is pretrained; remove it to reconstruct"),
 		require(!reconstruct || m.Patch <= 1, "model.patch", "an autoencoder reads one value a step; remove it to reconstruct"),
+	)
+}
+
+// checkNetwork refuses a setting that the chosen network would not use.
+func (m Model) checkNetwork() error {
+	if !m.Kind.Network() {
+		return nil
+	}
+	if m.network() == WindowNetwork {
+		chosen := cmp.Or(m.windowKey(), "model.network")
+		return cmp.Or(
+			require(valueOr(m.Tune, true), "train.tune", "%s chooses the window network, which is not pretrained; remove one of them", chosen),
+			require(m.Weights == nil, "model.weights", "%s chooses the window network, which is not pretrained; remove one of them", chosen),
+		)
+	}
+	return cmp.Or(
+		require(m.windowKey() == "", m.windowKey(), "the analog network has no such setting; remove it, or use model.network: window"),
+		require(valueOr(m.Tune, true) || m.Steps+m.Epochs+m.Batch == 0 && m.LearningRate == 0, "train.tune",
+			"without tuning, train.steps, epochs, batch and learning_rate do nothing; remove them, or this"),
+		require(m.Weights == nil || m.Weights.Kind() == cmp.Or(m.Kind, LSTM), "model.weights",
+			"the weights are of another kind of network than %s; set model.kind to theirs", cmp.Or(m.Kind, LSTM)),
 	)
 }
 

@@ -1,7 +1,6 @@
 package nn
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -145,6 +144,23 @@ func (c VoterConfig) dropout() Dropout { return Dropout{Rate: c.Rate, Gaussian: 
 // Config returns the voter's settings.
 func (v *Voter) Config() VoterConfig { return v.cfg }
 
+// With returns a copy of the voter under other settings. Its cell stays as it is.
+func (v *Voter) With(cfg VoterConfig) (*Voter, error) {
+	if err := errors.Join(cfg.Precision.validate(), cfg.dropout().validate()); err != nil {
+		return nil, err
+	}
+	other := &Voter{v.with(v.weights), cfg, v.parts}
+	other.cfg.Cell, other.bf16 = v.cfg.Cell, cfg.Precision == BFloat16 && v.isa.HasBF16()
+	return other, nil
+}
+
+// Approach moves the voter's weights a share of the way to those of another with the same cell.
+func (v *Voter) Approach(other *Voter, share float64) {
+	own := kernel.Vector(v.weights)
+	v.isa.AddScaled(own, own, own, float32(-share))
+	v.isa.AddScaled(own, own, kernel.Vector(other.weights), float32(share))
+}
+
 // A VoterTrainer is a [Trainer] for a [Voter]. The loss is pinball for the quantiles and Huber's
 // for the mean, both over the predicted spread, with no gradient through that.
 type VoterTrainer struct {
@@ -176,54 +192,3 @@ func (t *VoterTrainer) Voter() *Voter { return &Voter{t.net.with(t.average), t.f
 // ballotsTogether is enough to repay fetching the weights, and few enough to stay in cache.
 const ballotsTogether = 32
 
-// Voting says what to put to a voter.
-type Voting struct {
-	Ballots int
-	Passes  int // for each ballot; 0 means one pass with dropout off
-	Threads int // 0 means all cores
-
-	// Fill writes ballot i, apart from what only training reads, and returns the seed of its
-	// masks. A ballot's verdicts depend on its inputs and seed alone. Fill and Emit are called
-	// concurrently for different ballots.
-	Fill func(i int, b *Ballot) (seed uint64)
-	// Emit receives a verdict for each pass, valid until it returns.
-	Emit func(i int, passes []Verdict)
-	// Shares, unless nil, receives each analog's share of the vote for the mean, over all passes,
-	// as [view][row].
-	Shares func(i int, shares [][Analogs]float32)
-}
-
-// Vote makes passes over ballots with dropout on. The passes of a ballot share one run of the
-// recurrent layer.
-func (v *Voter) Vote(ctx context.Context, s Voting) error {
-	switch {
-	case s.Ballots < 0 || s.Passes < 0 || s.Passes > maxBatch:
-		return fmt.Errorf("cannot make %d passes over %d ballots", s.Passes, s.Ballots)
-	case s.Fill == nil || s.Emit == nil:
-		return errors.New("voting needs both Fill and Emit")
-	case s.Ballots == 0:
-		return ctx.Err()
-	}
-	dropout := v.cfg.dropout()
-	if s.Passes == 0 || dropout.Rate == 0 {
-		s.Passes, dropout = 1, Dropout{}
-	}
-	packed := v.newPacked()
-	packed.pack(v.weights, false)
-	group := min(s.Ballots, ballotsTogether)
-	groups := ceilDiv(s.Ballots, group)
-	tellers := make([]*teller, min(threadCount(s.Threads), groups))
-	for i := range tellers {
-		var err error
-		if tellers[i], err = newTeller(v, packed, group, dropout, nil); err != nil {
-			return err
-		}
-		tellers[i].done = ctx.Done()
-	}
-	share(len(tellers), groups, func(thread, i int) {
-		if t := tellers[thread]; !t.cancelled() {
-			t.vote(&s, i*group, min(group, s.Ballots-i*group))
-		}
-	})
-	return ctx.Err()
-}

@@ -112,11 +112,11 @@ func (l *verdictLoss) forward(in []*value) value {
 // score returns a ballot's part of the loss, and its slope by each number of the verdict.
 func (l *verdictLoss) score(b *Ballot, v *Verdict) (loss float64, d Verdict) {
 	const (
-		belowFloor            = 0.05 // of a quantile's movement counts there, so that it can come back
-		tailWeight            = 2
-		pinballKnee, meanKnee = 15, 12 // in scales: larger errors count less than in proportion
-		pinballWeight         = 1.5
-		meanWeight            = 0.2
+		belowFloor    = 0.05 // of a quantile's movement counts there, so that it can come back
+		tailWeight    = 2
+		pinballKnee   = 15 // in scales: larger errors count less than in proportion
+		pinballWeight = 1.5
+		meanWeight    = 0.2
 	)
 	weight := l.share * b.Weight
 	scale, meanScale := l.normalise(v)
@@ -140,10 +140,20 @@ func (l *verdictLoss) score(b *Ballot, v *Verdict) (loss float64, d Verdict) {
 	for j := range d.Quantiles {
 		d.Quantiles[j] *= outer / float32(math.Sqrt(float64(1+pinball*pinball)))
 	}
-	miss := (v.Mean - b.Expected) / meanScale
-	held := clamp(miss, meanKnee)
-	d.Mean = weight * meanWeight * held / meanScale
-	return float64(outer)*math.Asinh(float64(pinball)) + float64(weight*meanWeight*held*(miss-held/2)), d
+	meanLoss, slope := huber((v.Mean - b.Expected) / meanScale)
+	d.Mean = weight * meanWeight * slope / meanScale
+	return float64(outer)*math.Asinh(float64(pinball)) + float64(weight*meanWeight*meanLoss), d
+}
+
+// huber is half the square up to a knee and then straight, and far out only a logarithm, so that
+// neither a lump nor a sensor's code decides a batch.
+func huber(miss float32) (loss, slope float32) {
+	const knee, far = 12, 50
+	slope, held := clamp(miss, knee), clamp(miss, far)
+	if loss = slope * (held - slope/2); held != miss {
+		return loss + knee*far*float32(math.Log(float64(miss/held))), slope * held / miss
+	}
+	return loss, slope
 }
 
 func (l *verdictLoss) backward(in []*value, _ *value, dIn []value) {

@@ -33,9 +33,6 @@ type teller struct {
 	election        *election
 	head            *value
 	shaped          kernel.Matrix // the exponentials of the head
-
-	verdicts []Verdict // [ballot][pass]
-	shares   [][MaxViews][Analogs]float32
 }
 
 // newTeller returns a teller that trains if it has a loss, and otherwise predicts.
@@ -44,9 +41,6 @@ func newTeller(v *Voter, packed packedWeights, ballots int, dropout Dropout, los
 		engine: engine{ISA: v.isa, training: loss != nil}, dropout: dropout,
 		ballots: make([]Ballot, ballots), seeds: make([]uint64, ballots), viewRows: make([][]int, ballots),
 		shaped: kernel.NewMatrix(ballots, headOutputs),
-	}
-	for i := range t.ballots {
-		t.ballots[i].Views = make([]View, 0, MaxViews)
 	}
 	building.Lock()
 	defer building.Unlock()
@@ -117,7 +111,7 @@ func (t *teller) gradientBuffer(s signal) sequence {
 func (t *teller) take(ballots int, fill func(i int, b *Ballot) (seed uint64)) {
 	t.ballots = t.ballots[:ballots]
 	for i := range t.ballots {
-		t.ballots[i].Views = t.ballots[i].Views[:0]
+		t.ballots[i].Views = slices.Grow(t.ballots[i].Views[:0], MaxViews)
 		t.seeds[i] = fill(i, &t.ballots[i])
 	}
 }
@@ -164,7 +158,7 @@ func (t *teller) place(v *View, row int) {
 	t.Squash(t.about.sequence.Slice(row, 1), kernel.Vector(v.About[:]))
 }
 
-// runPass follows runShared.
+// runPass follows runShared. Each pass number has masks of its own.
 func (t *teller) runPass(pass int) {
 	if t.dropout.Rate > 0 {
 		for i := range t.ballots {
@@ -180,32 +174,3 @@ func (t *teller) runPass(pass int) {
 	t.perPass.run(&t.engine)
 }
 
-// vote emits count ballots from the first on.
-func (t *teller) vote(s *Voting, first, count int) {
-	t.take(count, func(i int, b *Ballot) uint64 { return s.Fill(first+i, b) })
-	t.verdicts = slices.Grow(t.verdicts[:0], count*s.Passes)[:count*s.Passes]
-	if s.Shares != nil {
-		t.shares = append(t.shares[:0], make([][MaxViews][Analogs]float32, count)...)
-	}
-	kernel.FlushingDenormals(func() {
-		t.runShared()
-		for pass := range s.Passes {
-			if t.runPass(pass); t.cancelled() {
-				return
-			}
-			t.shape(t.head.sequence.Matrix)
-			for i := range count {
-				t.verdicts[i*s.Passes+pass] = t.verdict(i, t.head.sequence.Row(i))
-			}
-			if s.Shares != nil {
-				t.election.addShares(t.shares, 1/float32(s.Passes))
-			}
-		}
-	})
-	for i := 0; i < count && !t.cancelled(); i++ {
-		s.Emit(first+i, t.verdicts[i*s.Passes:][:s.Passes])
-		if s.Shares != nil {
-			s.Shares(first+i, t.shares[i][:len(t.viewRows[i])])
-		}
-	}
-}

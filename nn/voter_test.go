@@ -46,10 +46,10 @@ func scrambledVoter(cfg VoterConfig) *Voter {
 
 func verdicts(v *Voter, seeds []int, passes, threads int) [][]Verdict {
 	all := make([][]Verdict, len(seeds))
-	err := v.Vote(context.Background(), Voting{
+	err := Vote(context.Background(), []*Voter{v, v}, Voting{
 		Ballots: len(seeds), Passes: passes, Threads: threads,
 		Fill: func(i int, b *Ballot) uint64 { fillBallot(seeds[i], b); return uint64(seeds[i]) },
-		Emit: func(i int, passes []Verdict) { all[i] = slices.Clone(passes) },
+		Emit: func(i int, passes [][]Verdict) { all[i] = slices.Concat(passes...) },
 	})
 	return must(all, err)
 }
@@ -90,7 +90,7 @@ func TestVerdictsDependOnTheirBallotAlone(t *testing.T) {
 			if alone := verdicts(v, seeds[i:i+1], 3, 1)[0]; !reflect.DeepEqual(got, alone) {
 				t.Fatalf("ballot %d: %v among others, but %v alone", i, got, alone)
 			}
-			if got[0] == got[1] || !slices.IsSorted(got[0].Quantiles[:]) {
+			if got[0] == got[1] || got[0] == got[3] || !slices.IsSorted(got[0].Quantiles[:]) {
 				t.Fatalf("ballot %d: passes must differ and quantiles rise: %v", i, got)
 			}
 		}
@@ -110,13 +110,13 @@ func TestVoterLearnsWhichProposalToBelieve(t *testing.T) {
 		t.Error("the weights depend on the number of threads")
 	}
 	var miss, share float64
-	err := train(0, 120).Vote(context.Background(), Voting{
+	err := Vote(context.Background(), []*Voter{train(0, 120)}, Voting{
 		Ballots: 50, Threads: 1,
 		Fill: func(i int, b *Ballot) uint64 { fillBallot(i, b); return 0 },
-		Emit: func(i int, passes []Verdict) {
+		Emit: func(i int, passes [][]Verdict) {
 			b := Ballot{Views: make([]View, MaxViews)}
 			fillBallot(i, &b)
-			miss += math.Abs(float64(passes[0].Mean-b.Target)) / 50
+			miss += math.Abs(float64(passes[0][0].Mean-b.Target)) / 50
 		},
 		Shares: func(_ int, shares [][Analogs]float32) { share += float64(shares[0][Analogs-1]) / 50 },
 	})

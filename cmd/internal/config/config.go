@@ -70,6 +70,7 @@ type Forecast struct {
 // Model is the model section.
 type Model struct {
 	Kind       forecast.Kind       `yaml:"kind,omitempty" doc:"The model." default:"lstm" choices:"lstm,gru,polynomial,naive,seasonal-naive,moving-average,smoothing"`
+	Network    forecast.Network    `yaml:"network,omitempty" doc:"The design of the network. analog is pretrained, and weighs values that the series' past proposes; window learns from nothing." default:"analog; window if one of its own keys is set" choices:"analog,window"`
 	Task       forecast.Task       `yaml:"task,omitempty" doc:"What the network learns. forecast, predict and nightly refuse reconstruct, the autoencoder." default:"forecast" choices:"forecast,reconstruct"`
 	Dropout    []float64           `yaml:"dropout,omitempty" doc:"The dropout list: one member is trained for each rate." default:"[0.05, 0.1]" zero:"ok"`
 	DropoutOn  []forecast.Site     `yaml:"dropout_on,omitempty" doc:"Where dropout applies." default:"[output]; [input] for reconstruct" choices:"input,recurrent,output"`
@@ -87,6 +88,7 @@ type Model struct {
 
 // Train is the train section.
 type Train struct {
+	Tune         *bool              `yaml:"tune,omitempty" doc:"Whether the analog network goes on training on the data. false forecasts at once from the pretrained weights." default:"true"`
 	Steps        int                `yaml:"steps,omitempty" doc:"Training steps of each member, exactly." default:"60 to 20,000, from the data; 200 epochs for reconstruct, within that limit"`
 	Epochs       int                `yaml:"epochs,omitempty" doc:"Passes over the training windows, in place of steps."`
 	Pretrain     int                `yaml:"pretrain,omitempty" doc:"Autoencoder steps before the forecaster's." default:"0" zero:"ok"`

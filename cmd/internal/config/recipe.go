@@ -28,11 +28,11 @@ func (c Config) Recipe() forecast.Model {
 	recipe := forecast.Model{
 		Holidays: c.Data.Holidays, Smooth: c.Data.Smooth,
 		Horizon: f.Horizon, Levels: f.Levels, Calibration: f.Calibration,
-		Kind: m.Kind, Task: m.Task, Dropout: m.Dropout, DropoutOn: m.DropoutOn, Noise: m.Noise,
+		Kind: m.Kind, Network: m.Network, Task: m.Task, Dropout: m.Dropout, DropoutOn: m.DropoutOn, Noise: m.Noise,
 		Passes: m.Passes, Variance: m.Variance, Likelihood: m.Likelihood,
 		Hidden: m.Hidden, Window: m.Window, Patch: m.Patch,
 		Degree: m.Degree, Alpha: m.Alpha, Beta: m.Beta,
-		Steps: t.Steps, Epochs: t.Epochs, Pretrain: t.Pretrain, Batch: t.Batch,
+		Tune: t.Tune, Steps: t.Steps, Epochs: t.Epochs, Pretrain: t.Pretrain, Batch: t.Batch,
 		LearningRate: t.LearningRate, Precision: t.Precision, Seed: t.Seed, Threads: t.Threads,
 	}
 	if f.Minimum.set {
@@ -56,13 +56,13 @@ func FromRecipe(m forecast.Model) Config {
 		},
 		Forecast: Forecast{Horizon: m.Horizon, Levels: m.Levels, Calibration: m.Calibration},
 		Model: Model{
-			Kind: m.Kind, Task: m.Task, Dropout: m.Dropout, DropoutOn: m.DropoutOn, Noise: m.Noise,
+			Kind: m.Kind, Network: m.Network, Task: m.Task, Dropout: m.Dropout, DropoutOn: m.DropoutOn, Noise: m.Noise,
 			Passes: m.Passes, Variance: m.Variance, Likelihood: m.Likelihood,
 			Hidden: m.Hidden, Window: m.Window, Patch: m.Patch,
 			Degree: m.Degree, Alpha: m.Alpha, Beta: m.Beta,
 		},
 		Train: Train{
-			Steps: m.Steps, Epochs: m.Epochs, Pretrain: m.Pretrain, Batch: m.Batch,
+			Tune: m.Tune, Steps: m.Steps, Epochs: m.Epochs, Pretrain: m.Pretrain, Batch: m.Batch,
 			LearningRate: m.LearningRate, Precision: m.Precision, Seed: m.Seed, Threads: m.Threads,
 		},
 	}

@@ -31,6 +31,7 @@ type Settings struct {
 	Alpha, Beta float64
 
 	Sizes
+	Tune         bool // pretrained weights go on training
 	Epochs       int
 	LearningRate float64
 	Precision    nn.Precision
@@ -38,6 +39,9 @@ type Settings struct {
 	Threads      int  // 0 means all cores
 	Stepwise     bool // the model is fitted only to be a [Roller]
 }
+
+// MaxSteps bounds a member's training.
+const MaxSteps = 100_000_000
 
 // Sizes are the settings that a plan may choose from the data, where they are zero.
 type Sizes struct {

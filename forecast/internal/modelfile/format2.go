@@ -11,6 +11,7 @@ const Format = 2
 
 // The families, as a manifest names them.
 const (
+	Analog      = "analog"
 	Window      = "window"
 	Autoencoder = "autoencoder"
 	Baseline    = "baseline"
@@ -33,6 +34,7 @@ type Manifest struct {
 // Settings are those that format 2 stores.
 type Settings struct {
 	Settings1
+	Tune    *bool  `json:"tune,omitempty"`
 	Minimum string `json:"minimum,omitempty"` // text, since JSON has no -Inf
 }
 

@@ -19,8 +19,6 @@ const (
 	FewSeries = 20
 	// ResidualShare is the share of the windows that is held out for the variance of that name.
 	ResidualShare = 0.15
-	// MaxSteps bounds a member's training.
-	MaxSteps = 100_000_000
 
 	maxHeldErrors = 100_000 // kept in a model file
 	maxHeldCuts   = 5000
@@ -73,7 +71,7 @@ func (p *Plan) Schedule(series []Series, defaultSteps func(epoch int) int) {
 		windows += span.last - span.first + 1
 	}
 	epoch := (windows + s.Batch - 1) / s.Batch
-	if p.steps = min(s.Epochs*epoch, MaxSteps); s.Epochs == 0 {
+	if p.steps = min(s.Epochs*epoch, family.MaxSteps); s.Epochs == 0 {
 		p.steps = cmp.Or(s.Steps, defaultSteps(epoch))
 		s.Steps = p.steps
 	}

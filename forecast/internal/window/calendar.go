@@ -5,6 +5,7 @@ import (
 	"time"
 
 	data "github.com/plume-forecast/plume/data/timeseries"
+	"github.com/plume-forecast/plume/forecast/internal/covariate"
 )
 
 // A Cycle is a period of the calendar, in seconds.
@@ -51,7 +52,7 @@ func turn(share float64) complex128 {
 }
 
 // holidayInput is how a network reads holidays: 1 on any of them.
-var holidayInput = Input{Name: "holiday"}
+var holidayInput = covariate.Input{Name: "holiday"}
 
 // holidayCodes returns, for each of so many steps, the index of the holiday in it, or -1.
 func holidayCodes(calendar *data.HolidayCalendar, timeline data.Timeline, steps int) []float32 {

@@ -7,6 +7,7 @@ import (
 
 	data "github.com/plume-forecast/plume/data/timeseries"
 	"github.com/plume-forecast/plume/forecast/internal/arith"
+	"github.com/plume-forecast/plume/forecast/internal/covariate"
 	"github.com/plume-forecast/plume/forecast/internal/family"
 	"github.com/plume-forecast/plume/forecast/internal/sliding"
 	"github.com/plume-forecast/plume/forecast/internal/smoothing"
@@ -44,7 +45,7 @@ func newLayout(s family.Settings, panel data.Panel, c census) *Layout {
 		Window:   cmp.Or(s.Window, defaultWindow(season, s.Horizon, patch, c.typical)),
 		Cycles:   Cycles(panel.Frequency, c.typical, c.series),
 		Holidays: s.Holidays,
-		Past:     Past.Inputs(panel), Future: Future.Inputs(panel), Static: Static.Inputs(panel),
+		Past:     covariate.Past.Inputs(panel), Future: covariate.Future.Inputs(panel), Static: covariate.Static.Inputs(panel),
 	}
 }
 

@@ -10,6 +10,7 @@ package window
 import (
 	"slices"
 
+	"github.com/plume-forecast/plume/forecast/internal/covariate"
 	"github.com/plume-forecast/plume/forecast/internal/smoothing"
 	"github.com/plume-forecast/plume/nn"
 )
@@ -24,11 +25,11 @@ type Layout struct {
 	// FewSeries says that training saw too few series to learn what follows a shock.
 	FewSeries bool `json:"few_series"`
 
-	Cycles   []Cycle `json:"cycles"`
-	Holidays string  `json:"holidays"`
-	Past     []Input `json:"past"`
-	Future   []Input `json:"future"`
-	Static   []Input `json:"static"`
+	Cycles   []Cycle           `json:"cycles"`
+	Holidays string            `json:"holidays"`
+	Past     []covariate.Input `json:"past"`
+	Future   []covariate.Input `json:"future"`
+	Static   []covariate.Input `json:"static"`
 }
 
 const (
@@ -73,13 +74,13 @@ func (l *Layout) aheadWidth() int {
 	if l.Holidays == "" {
 		return patchWidth(l.Future, l.Patch)
 	}
-	return patchWidth(l.Future, l.Patch) + holidayInput.patchWidth(l.Patch)
+	return patchWidth(l.Future, l.Patch) + patchWidth([]covariate.Input{holidayInput}, l.Patch)
 }
 
-func patchWidth(inputs []Input, patch int) int {
+func patchWidth(inputs []covariate.Input, patch int) int {
 	width := 0
 	for _, input := range inputs {
-		width += input.patchWidth(patch)
+		width += input.Width()*patch + 1 // the last for the share of the patch that was observed
 	}
 	return width
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	data "github.com/plume-forecast/plume/data/timeseries"
+	"github.com/plume-forecast/plume/forecast/internal/covariate"
 	"github.com/plume-forecast/plume/forecast/internal/ensemble"
 	"github.com/plume-forecast/plume/forecast/internal/family"
 	"github.com/plume-forecast/plume/forecast/internal/parallel"
@@ -28,7 +29,7 @@ type plan struct {
 
 // Plan is as in [family.Family].
 func (Family) Plan(ctx context.Context, s family.Settings, train data.Panel, from family.Fitted) (family.Plan, error) {
-	train = recent(train, s.Season)
+	train = family.Recent(train, s.Season)
 	series, err := trainingSeries(ctx, s, train)
 	if err != nil {
 		return nil, err
@@ -41,7 +42,7 @@ func (Family) Plan(ctx context.Context, s family.Settings, train data.Panel, fro
 	if err != nil {
 		return nil, err
 	}
-	series = spread(series, maxTrainingSeries)
+	series = family.Spread(series, maxTrainingSeries)
 	if err := p.CheckMemory(p.Settings, p.layout.bytes(series)); err != nil {
 		return nil, err
 	}
@@ -131,7 +132,7 @@ func (m *model) continues(s family.Settings, layout *Layout) bool {
 	}
 	outline := func(s family.Settings, l *Layout) string {
 		var inputs [3][]string
-		for role, all := range [][]Input{l.Past, l.Future, l.Static} {
+		for role, all := range [][]covariate.Input{l.Past, l.Future, l.Static} {
 			for _, input := range all {
 				inputs[role] = append(inputs[role], fmt.Sprint(input.Name, input.Categories == nil))
 			}
@@ -191,18 +192,6 @@ func (p *plan) heldSteps(length, series int) int {
 	}
 	wanted := max(s.Horizon*heldPaths/series, leastHeldHorizons*s.Horizon, 4*heldPaths/series)
 	return max(min(wanted, length/5), min(s.Horizon, length/3))
-}
-
-// spread returns at most so many of the items, evenly spaced.
-func spread[T any](items []T, most int) []T {
-	if len(items) <= most {
-		return items
-	}
-	kept := make([]T, most)
-	for i := range kept {
-		kept[i] = items[i*len(items)/most]
-	}
-	return kept
 }
 
 func (p *plan) Assemble(members []ensemble.Member) (family.Fitted, error) {

@@ -7,13 +7,14 @@ import (
 
 	data "github.com/plume-forecast/plume/data/timeseries"
 	"github.com/plume-forecast/plume/forecast/internal/arith"
+	"github.com/plume-forecast/plume/forecast/internal/covariate"
 	"github.com/plume-forecast/plume/forecast/internal/smoothing"
 )
 
 // A Reader prepares the series of one panel. It is safe for concurrent use.
 type Reader struct {
 	layout               *Layout
-	past, future, static []source
+	past, future, static []covariate.Source
 	holidays             *data.HolidayCalendar
 }
 
@@ -21,13 +22,13 @@ type Reader struct {
 func (l *Layout) Reader(panel data.Panel) (*Reader, error) {
 	r := &Reader{layout: l}
 	var err error
-	if r.past, err = Past.sources(l.Past, panel); err != nil {
+	if r.past, err = covariate.Past.Sources(l.Past, panel); err != nil {
 		return nil, err
 	}
-	if r.future, err = Future.sources(l.Future, panel); err != nil {
+	if r.future, err = covariate.Future.Sources(l.Future, panel); err != nil {
 		return nil, err
 	}
-	if r.static, err = Static.sources(l.Static, panel); err != nil {
+	if r.static, err = covariate.Static.Sources(l.Static, panel); err != nil {
 		return nil, err
 	}
 	if l.Holidays != "" {
@@ -133,13 +134,13 @@ func (r *Reader) readCovariates(s *Series, source data.Series, known int) *terms
 	frequency := source.Timeline.Frequency()
 	regressors := &terms{steps: len(source.Values) + r.layout.Horizon}
 	for _, src := range r.past {
-		s.past = append(s.past, src.read(source, known, len(source.Values)))
+		s.past = append(s.past, readColumn(src, source, known, len(source.Values)))
 	}
 	for _, src := range r.static {
-		s.static = append(s.static, src.read(source, 0, 1))
+		s.static = append(s.static, readColumn(src, source, 0, 1))
 	}
 	for _, src := range r.future {
-		s.ahead = append(s.ahead, src.read(source, known, regressors.steps))
+		s.ahead = append(s.ahead, readColumn(src, source, known, regressors.steps))
 		regressors.addCovariate(s.ahead[len(s.ahead)-1])
 	}
 	if r.holidays != nil {

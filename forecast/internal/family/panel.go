@@ -1,4 +1,4 @@
-package window
+package family
 
 import (
 	"slices"
@@ -9,9 +9,9 @@ import (
 // A forecasting network reads no further back than this many steps, or 16 seasons if that is more.
 const mostHistorySteps = 1 << 18
 
-// recent returns the panel without the distant past of very long series, which would cost a
+// Recent returns the panel without the distant past of very long series, which would cost a
 // forecasting network time and memory and tell it nothing.
-func recent(panel data.Panel, season int) data.Panel {
+func Recent(panel data.Panel, season int) data.Panel {
 	keep := max(mostHistorySteps, 16*season)
 	tooLong := func(s data.Series) bool { return len(s.Values) > keep }
 	if !slices.ContainsFunc(panel.Series, tooLong) {
@@ -29,4 +29,16 @@ func recent(panel data.Panel, season int) data.Panel {
 		}
 	}
 	return panel
+}
+
+// Spread returns at most so many of the items, evenly spaced.
+func Spread[T any](items []T, most int) []T {
+	if len(items) <= most {
+		return items
+	}
+	kept := make([]T, most)
+	for i := range kept {
+		kept[i] = items[i*len(items)/most]
+	}
+	return kept
 }

@@ -1,0 +1,172 @@
+// Package ballot turns one step of one forecast into the analog network's input: views of the
+// series' past, their analogs, and the values that these propose.
+//
+// Stored weights depend on every number that it writes. A change to one needs new shipped
+// weights and a new model format.
+package ballot
+
+import (
+	"math"
+
+	"github.com/plume-forecast/plume/forecast/internal/analog/effect"
+)
+
+// Seasons are the lengths, in steps, at which a series may repeat. Zero means none.
+type Seasons struct {
+	Short float64 // a day of hours, a week of days, a year of months
+	Long  float64 // a week of hours, a year of days
+	Given float64 // any other that the user named
+}
+
+// Lags lists the seasons at which steps are near enough to be compared, rounded.
+func (s Seasons) Lags() (lags []int) {
+	if s.Short >= 2 {
+		lags = append(lags, int(math.Round(s.Short)))
+	}
+	if s.Long >= 2 && s.Long <= 7*s.Short {
+		lags = append(lags, int(math.Round(s.Long)))
+	}
+	return lags
+}
+
+// A Series is what is known of one series. Only Values is needed.
+type Series struct {
+	Values   []float64 // NaN is a gap
+	Seasons  Seasons
+	Calendar *Calendar
+	Effect   *effect.Estimate
+	// Leading lists the inputs of Effect, known ahead, that the network reads one by one.
+	Leading []int
+	Static  [StaticFacts]float32
+	Without Kinds // views to leave out
+}
+
+// A History is a series made ready to answer questions from any cutoff. An answer reads no value
+// after its cutoff, apart from what the cycle and the effect were estimated on.
+type History struct {
+	Series
+	fitted int // the steps that the cycle and the effect were estimated on
+	cycle  float64
+	season int // the short one, rounded; 0 if there is none
+
+	first    int       // observed step
+	plain    []float64 // the values without their effect, and with gaps filled
+	observed []bool
+	effects  []float64 // nil if there are none
+
+	base                     float64   // sums leave it out, so that a high level keeps its wiggles
+	sums, moves              []float64 // before each step: of plain, and of its absolute changes
+	logMoves                 []float64 // of the logarithms of the changes that are not zero
+	moveCounts               []int32
+	signedFrom, fractionFrom int // the first negative value, and the first that is not whole
+}
+
+// leastFactor is where a factor stops scaling a value and starts hiding it, as on a closed day.
+const leastFactor = 0.04
+
+// NewHistory prepares a series. Its cycle is sought in the first known steps.
+func NewHistory(s Series, known int) *History {
+	n := len(s.Values)
+	h := &History{Series: s, fitted: known, plain: make([]float64, n), observed: make([]bool, n), first: n, signedFrom: n, fractionFrom: n}
+	if s.Seasons.Short >= 2 {
+		h.season = int(math.Round(s.Seasons.Short))
+	}
+	if s.Effect != nil {
+		h.effects = s.Effect.Observed()
+	}
+	for t := n - 1; t >= 0; t-- {
+		y := s.Values[t]
+		if y < 0 {
+			h.signedFrom = t
+		}
+		if math.Abs(y-math.Trunc(y)) > 0 {
+			h.fractionFrom = t
+		}
+		if s.Effect != nil {
+			factor, shift := h.split(h.effects[t])
+			if y = (y - shift) / factor; factor < leastFactor {
+				y = math.NaN()
+			}
+		}
+		if h.plain[t], h.observed[t] = y, !math.IsNaN(y); h.observed[t] {
+			h.first = t
+		}
+	}
+	h.fillGaps()
+	h.accumulate()
+	if known > h.first {
+		h.cycle = findCycle(h.plain[h.first:known], s.Seasons)
+	}
+	return h
+}
+
+// WithEffect returns the history under other inputs for the steps that follow it.
+func (h *History) WithEffect(e *effect.Estimate, c *Calendar) *History {
+	other := *h
+	other.Effect, other.effects, other.Calendar = e, e.Observed(), c
+	return &other
+}
+
+// First returns the first step that has a value to propose. Questions need a later cutoff.
+func (h *History) First() int { return h.first }
+
+// Moves reports whether the series has ever changed.
+func (h *History) Moves() bool { return h.moveCounts[len(h.plain)] > 0 }
+
+// Signed reports whether any of the first known values is negative.
+func (h *History) Signed(known int) bool { return h.signedFrom < known }
+
+// split turns an effect into value = plain·factor + shift.
+func (h *History) split(e float64) (factor, shift float64) {
+	if h.Effect != nil && h.Effect.Multiplies {
+		return math.Exp(min(max(e, -30), 10)), 0
+	}
+	return 1, e
+}
+
+// fillGaps gives each gap the last value, the one a season before or a fading mean, whichever has
+// been nearest so far. Filled steps serve in levels, and are never analogs.
+func (h *History) fillGaps() {
+	const fading, forgetting = 0.1, 0.02
+	var misses [3]float64
+	for t, level := h.first+1, 0.0; t < len(h.plain); t++ {
+		last := h.plain[t-1]
+		level += max(fading, 1/float64(t-h.first)) * (last - level)
+		guesses := [3]float64{last, level, level}
+		if h.season > 0 && t-h.season >= h.first {
+			guesses[2] = h.plain[t-h.season]
+		}
+		best := 0
+		for i, guess := range guesses {
+			if h.observed[t] {
+				misses[i] += forgetting * (math.Abs(h.plain[t]-guess) - misses[i])
+			} else if misses[i] < misses[best] {
+				best = i
+			}
+		}
+		if !h.observed[t] {
+			h.plain[t] = guesses[best]
+		}
+	}
+}
+
+func (h *History) accumulate() {
+	n := len(h.plain)
+	h.sums, h.moves, h.logMoves, h.moveCounts = make([]float64, n+1), make([]float64, n+1), make([]float64, n+1), make([]int32, n+1)
+	low, high := math.Inf(1), math.Inf(-1)
+	for _, y := range h.plain[h.first:max(h.first, h.fitted)] {
+		low, high = min(low, y), max(high, y)
+	}
+	if math.Abs(low) > 1000*(high-low) && low <= high {
+		h.base = low
+	}
+	for t := h.first; t < n; t++ {
+		move := math.Abs(h.plain[t] - h.plain[max(t-1, h.first)])
+		h.sums[t+1], h.moves[t+1] = h.sums[t]+(h.plain[t]-h.base), h.moves[t]+move
+		h.logMoves[t+1], h.moveCounts[t+1] = h.logMoves[t], h.moveCounts[t]
+		if move > 0 {
+			h.logMoves[t+1] += math.Log(move)
+			h.moveCounts[t+1]++
+		}
+	}
+}

@@ -1,0 +1,226 @@
+package ballot
+
+import (
+	"math"
+	"slices"
+
+	"github.com/plume-forecast/plume/nn"
+)
+
+// A Frame relates a ballot's numbers to a series' values: value = Origin + Unit·number. The unit
+// is 0 for a series that has never moved.
+type Frame struct{ Origin, Unit float64 }
+
+// Number returns a value in the frame.
+func (f Frame) Number(value float64) float32 {
+	if f.Unit == 0 {
+		return 0
+	}
+	return float32(hold((value-f.Origin)/f.Unit, -1e4, 1e4))
+}
+
+// Value is the inverse of [Frame.Number].
+func (f Frame) Value(number float64) float64 { return f.Origin + f.Unit*number }
+
+// Steps holds the step of each analog of a ballot, as [view][row].
+type Steps [nn.MaxViews][nn.Analogs]int
+
+// A question is one target seen from one cutoff. Its values are plain: without their effect.
+type question struct {
+	*History
+	ballot            *nn.Ballot
+	steps             *Steps
+	now, lead, target int
+	seasonLead        int // the lead, rounded up to whole seasons
+	logLead           float32
+	found             analogs
+
+	positive          bool
+	effect, floor     float64 // at the target
+	workdays, holiday float32
+
+	// Of the recent past:
+	centre, swing, perSwing float64
+	low, high, zeros, skew  float64
+	still                   float64 // the share of values that equal the median
+	usual                   float64 // in the target's place in the short season
+}
+
+// Fill writes the ballot for the step that lies lead steps after the first known, which must be
+// more than [History.First]. Unless steps is nil, it records the analogs there.
+func (h *History) Fill(b *nn.Ballot, known, lead int, steps *Steps) Frame {
+	q := question{History: h, ballot: b, steps: steps, now: known - 1, target: known - 1 + lead, floor: math.Inf(-1)}
+	for !h.observed[q.now] {
+		q.now--
+	}
+	q.lead, q.positive = q.target-q.now, !h.Signed(known)
+	q.logLead = roughLog(float64(q.lead))
+	if h.Effect != nil {
+		q.effect = h.Effect.Ahead(q.target, known)
+	}
+	factor, shift := h.split(q.effect)
+	if q.positive {
+		q.floor = -shift
+	}
+	if h.Calendar != nil {
+		q.workdays, q.holiday = h.Calendar.workdays(q.target), float32(h.Calendar.holidayShare(q.target))
+	}
+	q.measure()
+	b.Views = b.Views[:0]
+	q.addViews()
+	plain := q.chooseFrame()
+	q.writeFacts(plain, factor)
+	b.Zero, b.Last, b.Floor = plain.Number(-shift), plain.Number(q.plain[q.now]), -math.MaxFloat32
+	if q.positive {
+		b.Floor = b.Zero
+	}
+	return Frame{plain.Origin*factor + shift, plain.Unit * factor}
+}
+
+// FillExample writes a ballot with its outcome, and the outcome's expected value.
+func (h *History) FillExample(b *nn.Ballot, known, lead int, outcome, expected float64) {
+	frame := h.Fill(b, known, lead, nil)
+	b.Target, b.Expected = frame.Number(outcome), frame.Number(expected)
+	b.Weight = oneIf(frame.Unit > 0 && !math.IsNaN(outcome))
+}
+
+func (q *question) length() int { return q.now + 1 - q.first }
+
+func (q *question) inSwings(x float64) float32 { return float32(x * q.perSwing) }
+
+// effectScale turns a difference of effects into about so many swings.
+func (q *question) effectScale() float64 {
+	if q.Effect.Multiplies {
+		return min(math.Abs(q.centre)*q.perSwing, 10)
+	}
+	return q.perSwing
+}
+
+// mean returns that of so many values up to a step, which is pulled into the known ones.
+func (q *question) mean(end, width int) float64 {
+	end = max(min(end, q.now), q.first) + 1
+	start := max(end-width, q.first)
+	return q.base + (q.sums[end]-q.sums[start])/float64(end-start)
+}
+
+// measure takes the centre and the swing of the recent past from a sample, in which the wildest
+// values are held to a few times the next.
+func (q *question) measure() {
+	const most, wildest, reach = 48, 3, 5
+	width := min(max(2*q.lead, 32, 2*q.season), q.length())
+	every := (width-1)/most + 1
+	if q.season > 0 {
+		q.seasonLead = (q.lead + q.season - 1) / q.season * q.season
+		if every > 1 && q.season%every == 0 {
+			every++
+		}
+	}
+	var buffer [most]float64
+	sample := buffer[:0]
+	for at := q.now; at > q.now-width; at -= every {
+		sample = append(sample, q.plain[at])
+		q.zeros += float64(oneIf(q.Values[at] == 0))
+	}
+	slices.Sort(sample)
+	n := float64(len(sample))
+	median, limit := sample[len(sample)/2], 0.0
+	for lo, hi, k := 0, len(sample)-1, 0; k < wildest && lo <= hi; k++ {
+		gap := max(median-sample[lo], sample[hi]-median)
+		if gap == sample[hi]-median {
+			hi--
+		} else {
+			lo++
+		}
+		if gap > 0 {
+			limit = reach * gap
+		}
+	}
+	for i, y := range sample {
+		sample[i] = hold(y-median, -limit, limit)
+		q.centre, q.still = q.centre+sample[i]/n, q.still+float64(oneIf(y == median))/n
+	}
+	for _, y := range sample {
+		q.swing += math.Abs(y-q.centre) / n
+	}
+	q.skew, q.low, q.high, q.zeros = q.centre, median+sample[0], median+sample[len(sample)-1], q.zeros/n
+	q.centre += median
+	// A series that is still now may move again as it used to.
+	if usual := q.usualMove(); usual > 0 {
+		q.swing += usual*(0.05+usual/(usual+30*q.swing)) + 1e-13*math.Abs(q.centre)
+		q.perSwing = 1 / q.swing
+	}
+	var ok bool
+	if q.season > 0 {
+		q.usual, ok = q.phaseMean(q.target)
+	}
+	if !ok {
+		q.usual = q.plain[q.now]
+	}
+}
+
+// smoothed marks the proposals that are means of several steps, and so agree better than steps do.
+const smoothed = 1<<8 | 1<<10 | 1<<13 | 1<<15
+
+// chooseFrame takes the origin and the unit from the kind of proposal whose newest analogs agree
+// best, and puts all proposals in that frame.
+func (q *question) chooseFrame() Frame {
+	const newest = 8
+	// Where most values are equal, as in intermittent demand, agreement says little.
+	leastUnit := float32(0.03 + 0.6*q.still*q.still*q.still*q.still)
+	origin, unit, best := q.inSwings(q.plain[q.now]-q.centre), float32(1), float32(math.MaxFloat32)
+	for i := range q.ballot.Views {
+		v := &q.ballot.Views[i]
+		n := min(v.Count, newest)
+		scatter := (*[nn.Proposals]float32)(v.About[:])
+		agreement(v.Proposals[nn.Analogs-n:], &v.Centres, scatter)
+		if n == 1 || Kind(v.Kind) == Levels {
+			continue
+		}
+		doubt := 1 + 4/float32((n-1)*(n-1)) + 1/float32(n-1) + 0.3*oneIf(Kind(v.Kind) == Stride)
+		for j, s := range scatter {
+			// The margin keeps rounding from choosing between proposals that differ by a constant.
+			if score := (s + leastUnit/2) * doubt; smoothed>>j&1 == 0 && score < 0.999*best {
+				best, origin, unit = score, v.Centres[j], s
+			}
+		}
+	}
+	unit += leastUnit
+	perUnit, height := 1/unit, q.inSwings(q.centre)
+	for i := range q.ballot.Views {
+		v := &q.ballot.Views[i]
+		for k := range v.Count {
+			p, notes := &v.Proposals[nn.Analogs-1-k], &v.Notes[nn.Analogs-1-k]
+			notes[noteRank], notes[noteSize], notes[noteLead] = float32(k)/4-1, (p[0]+height)*perUnit/8, q.logLead/3
+			for j, x := range p {
+				p[j] = (x - origin) * perUnit
+			}
+		}
+		for j, centre := range v.Centres {
+			v.Centres[j] = (centre - origin) * perUnit
+			v.About[aboutCentres+j/2] = v.Centres[j&^1]
+			v.About[j] = oneIf(v.Count > 1) * roughLog(float64(v.About[j]*perUnit+0.1))
+		}
+	}
+	return Frame{q.centre + float64(origin)*q.swing, float64(unit) * q.swing}
+}
+
+// agreement sets the mean of each column, and its mean absolute deviation.
+func agreement(rows [][nn.Proposals]float32, centres, scatter *[nn.Proposals]float32) {
+	share, spreadShare := 1/float32(len(rows)), 1/float32(max(len(rows)-1, 1))
+	for j := range centres {
+		var centre, spread float32
+		for k := range rows {
+			centre += rows[k][j]
+		}
+		centre *= share
+		for k := range rows {
+			spread += math.Float32frombits(math.Float32bits(rows[k][j]-centre) &^ (1 << 31))
+		}
+		centres[j], scatter[j] = centre, spread*spreadShare
+	}
+}
+
+// roughLog is the logarithm drawn straight between powers of two. It is within 0.06, and quick.
+func roughLog(x float64) float32 {
+	return float32(int32(math.Float32bits(float32(x)))-127<<23) * (math.Ln2 / (1 << 23))
+}

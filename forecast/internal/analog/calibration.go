@@ -1,0 +1,202 @@
+package analog
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/plume-forecast/plume/forecast/internal/arith"
+	"github.com/plume-forecast/plume/forecast/internal/conformal"
+	"github.com/plume-forecast/plume/forecast/internal/random"
+	"github.com/plume-forecast/plume/nn"
+)
+
+// calibration is what a model learned from its held-out errors.
+type calibration struct {
+	// Stretch holds the logarithms of the factors on the distances from the median to the 2.5%,
+	// 10%, 90% and 97.5% quantiles.
+	Stretch [4]float64 `json:"stretch"`
+	// Errors show how errors move together along the horizon; nil if none were held out.
+	Errors *conformal.Errors `json:"errors"`
+}
+
+// stretched lists the quantiles that [calibration.Stretch] is measured at.
+var stretched = [4]int{0, 1, nn.Quantiles - 2, nn.Quantiles - 1}
+
+// A cutoff is where a held-out forecast starts.
+type cutoff struct{ source, known int }
+
+const (
+	heldPaths = 300 // horizons wanted over the whole panel
+	// Held-out forecasts take at most so many steps, or else leastCutoffs horizons.
+	tunedHeldSteps, untunedHeldSteps, leastCutoffs = 16_000, 8, 12
+)
+
+// heldSteps returns how many steps at the end of a series are held out at first. Untuned weights
+// lose nothing by it, so there it is half.
+func (p *plan) heldSteps(length, series int) int {
+	horizon := p.settings.Horizon
+	switch {
+	case p.from != nil:
+		return 0
+	case !p.settings.Tune:
+		return min(length/2, heldPaths*horizon)
+	}
+	wanted := max(horizon*heldPaths/series, int(knob("HELD", 2)*float64(horizon)), 4*heldPaths/series)
+	return max(min(wanted, length/5), min(horizon, length/3))
+}
+
+// chooseCutoffs spreads cutoffs evenly over all held-out steps that leave room for a whole horizon.
+func (p *plan) chooseCutoffs() (chosen []cutoff) {
+	horizon, total := p.settings.Horizon, 0
+	room := func(s source) int {
+		held := len(s.Values) - s.early
+		return max(held-horizon+1, min(held, 1))
+	}
+	for _, s := range p.sources {
+		total += room(s)
+	}
+	most := tunedHeldSteps / horizon
+	if p.steps == 0 {
+		most = min(most, max(untunedHeldSteps*len(p.sources), 256/horizon))
+	}
+	every, next := max(float64(total)/float64(max(most, leastCutoffs)), 1), 0.0
+	for i, s := range p.sources {
+		for ; next < float64(room(s)); next += every {
+			// The jitter keeps cutoffs from all falling in one place of a season.
+			jitter := random.Uniform(random.Mix(0, uint64(len(chosen)))) * (every - 1)
+			chosen = append(chosen, cutoff{i, s.early + min(int(next+jitter), room(s)-1)})
+		}
+		next -= float64(room(s))
+	}
+	return chosen
+}
+
+// A held-out forecast of one step is its quantiles, then its mean.
+const heldWidth = nn.Quantiles + 1
+
+// predictHeldOut returns [cutoff][step × heldWidth], with as many steps as have outcomes.
+func (p *plan) predictHeldOut(ctx context.Context, voter *nn.Voter, threads int) ([][]float64, error) {
+	type question struct{ path, step int }
+	var questions []question
+	paths := make([][]float64, len(p.heldOut))
+	for i, c := range p.heldOut {
+		steps := min(p.settings.Horizon, len(p.sources[c.source].Values)-c.known)
+		paths[i] = make([]float64, steps*heldWidth)
+		for step := range steps {
+			questions = append(questions, question{i, step})
+		}
+	}
+	return paths, nn.Vote(ctx, []*nn.Voter{voter}, nn.Voting{
+		Ballots: len(questions), Threads: threads,
+		Fill: func(i int, b *nn.Ballot) uint64 {
+			q := questions[i]
+			c, row := p.heldOut[q.path], paths[q.path][q.step*heldWidth:]
+			frame := p.sources[c.source].Fill(b, c.known, q.step+1, nil)
+			p.sources[c.source].FillLate(b, c.known, q.step+1)
+			row[0], row[1] = frame.Origin, frame.Unit
+			return 0
+		},
+		Emit: func(i int, verdicts [][]nn.Verdict) {
+			row, v := paths[questions[i].path][questions[i].step*heldWidth:], verdicts[0][0]
+			origin, unit := row[0], row[1]
+			for j, number := range append(v.Quantiles[:], v.Mean) {
+				row[j] = origin + unit*float64(number)
+			}
+		},
+	})
+}
+
+// calibrate compares the members' held-out forecasts, as [member][cutoff][…], with what happened.
+func (p *plan) calibrate(members [][][]float64) (c calibration, err error) {
+	if len(p.heldOut) == 0 {
+		return c, nil
+	}
+	horizon := p.settings.Horizon
+	c.Errors = &conformal.Errors{Steps: horizon}
+	var reaches [len(stretched)][]float64
+	for i, at := range p.heldOut {
+		outcomes := p.sources[at.source].Values[at.known:]
+		path, err := meanPath(members, i, min(horizon, len(outcomes))*heldWidth)
+		if err != nil {
+			return c, err
+		}
+		floor := math.Inf(-1)
+		if !p.sources[at.source].Signed(at.known) {
+			floor = 0
+		}
+		means, sds := make([]float64, horizon), make([]float64, horizon)
+		for step := range len(path) / heldWidth {
+			row, outcome := path[step*heldWidth:][:heldWidth], outcomes[step]
+			var merged verdict
+			merged.mean = row[copy(merged.quantiles[:], row)]
+			mean, variance := merged.curve(floor, math.Inf(1)).moments()
+			means[step], sds[step] = mean, math.Sqrt(variance)
+			median := max(row[middle], floor)
+			for k, j := range stretched {
+				// A quantile at the floor would stay there under most factors, and says nothing.
+				if reach := (outcome - median) / (row[j] - median); row[j] > floor && math.Abs(reach) <= math.MaxFloat64 {
+					reaches[k] = append(reaches[k], reach)
+				}
+			}
+		}
+		c.Errors.Add(outcomes, means, func(step int) float64 { return sds[step] })
+	}
+	held := 0
+	for _, s := range p.sources {
+		held += arith.Observed(s.Values[s.early:])
+	}
+	c.Errors.Values = min(held, len(c.Errors.Scores))
+	if p.settings.Calibrate {
+		c.Stretch = stretchOf(reaches, p.independent(c.Errors.Values))
+	}
+	return c, nil
+}
+
+// meanPath averages the members' forecasts from one cutoff.
+func meanPath(members [][][]float64, index, size int) ([]float64, error) {
+	mean := make([]float64, size)
+	for _, paths := range members {
+		if index >= len(paths) || len(paths[index]) != size {
+			return nil, errors.New("a member was trained under another plan")
+		}
+		for i, value := range paths[index] {
+			mean[i] += value / float64(len(members))
+		}
+	}
+	return mean, nil
+}
+
+// independent returns about how many independent errors so many held-out values amount to. The
+// steps of a path share much of their error, and the series of a panel share their shocks.
+func (p *plan) independent(values int) float64 {
+	const unrelatedSeries = 20
+	series := float64(len(p.sources))
+	return float64(values) / math.Sqrt(float64(p.settings.Horizon)) * min(math.Sqrt(unrelatedSeries/series), 1)
+}
+
+// stretchOf finds the factor at which each quantile would have held its share of the outcomes,
+// whose reaches are in its distances from the median. Few errors move a factor only a little from
+// 1, and what differs between the two sides, which is mostly one stretch's bias, less still.
+func stretchOf(reaches [len(stretched)][]float64, independent float64) (stretch [len(stretched)]float64) {
+	const widest = 1.1 // in the logarithm
+	at := func(reaches []float64, beyond float64) float64 {
+		if len(reaches) == 0 {
+			return 0
+		}
+		slices.Sort(reaches)
+		rank := min(int(float64(len(reaches)+1)*(1-beyond)), len(reaches)-1)
+		return min(max(math.Log(max(reaches[rank], 0)), -widest), widest)
+	}
+	for k := range len(stretched) / 2 {
+		other, beyond := len(stretched)-1-k, nn.QuantileLevels[stretched[k]]
+		both := at(slices.Concat(reaches[k], reaches[other]), beyond)
+		misses := independent * beyond
+		for _, side := range []int{k, other} {
+			own := at(reaches[side], beyond) - both
+			stretch[side] = knob("CAL", 1) * (both*misses/(misses+knob("PRIOR", 10)) + own*misses/(misses+knob("SIDE", 200)))
+		}
+	}
+	return stretch
+}

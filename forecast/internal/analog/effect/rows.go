@@ -1,0 +1,130 @@
+package effect
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+)
+
+const (
+	groupSize = 6
+	mostRows  = 1 << 14 // of one series: the latest
+)
+
+// A problem is a regression with one free level for each group of rows.
+type problem struct {
+	inputs      [][]float64
+	known       int
+	lag         int // between the steps of a group
+	nonNegative bool
+
+	steps      []int // of each row, rising
+	group      []int
+	groups     int
+	target     []float64 // in units of scale
+	deviations []float64 // from the group's mean
+	recency    []float64
+	scale      float64
+
+	terms  []term
+	design [][]float64 // [term][row]
+	tried  int         // inputs
+}
+
+// newRows groups the observed steps by whichever lag makes them most alike.
+func newRows(columns []Column, s Series, known int) *problem {
+	p := &problem{inputs: standardiseAll(columns, s.Inputs), known: known, nonNegative: true}
+	for step := max(known-mostRows, 0); step < known; step++ {
+		if y := s.Values[step]; !math.IsNaN(y) {
+			p.steps, p.target, p.nonNegative = append(p.steps, step), append(p.target, y), p.nonNegative && y >= 0
+			p.recency = append(p.recency, 1/(1+3*float64(known-step)/float64(min(known, mostRows))))
+		}
+	}
+	p.scale = positiveOr1(floats.Norm(p.target, 1) / float64(len(p.target)))
+	floats.Scale(1/p.scale, p.target)
+	best, least := 1, math.Inf(1)
+	for _, lag := range slices.Concat([]int{1}, s.Seasons) {
+		p.regroup(lag)
+		if free := len(p.steps) - p.groups; 2*free >= len(p.steps) {
+			if scatter := floats.Norm(p.deviations, 1) / math.Sqrt(float64(free)); scatter < least {
+				best, least = lag, scatter
+			}
+		}
+	}
+	p.regroup(best)
+	return p
+}
+
+func (p *problem) regroup(lag int) {
+	p.lag, p.group, p.groups = lag, make([]int, len(p.steps)), 0
+	if len(p.steps) == 0 {
+		return
+	}
+	numbers := make([]int, p.known-p.steps[0]+lag) // one more than each group's
+	for i, step := range p.steps {
+		back := p.known - 1 - step
+		key := back/(lag*groupSize)*lag + back%lag
+		if numbers[key] == 0 {
+			p.groups++
+			numbers[key] = p.groups
+		}
+		p.group[i] = numbers[key] - 1
+	}
+	p.deviations = p.centred(p.target, nil)
+}
+
+// stack adds the rows of another series.
+func (p *problem) stack(other *problem) {
+	for j, t := range p.terms {
+		p.design[j] = append(p.design[j], other.rowsOf(t)...)
+	}
+	for _, g := range other.group {
+		p.group = append(p.group, p.groups+g)
+	}
+	p.groups += other.groups
+	p.target, p.deviations = append(p.target, other.target...), append(p.deviations, other.deviations...)
+	p.recency = append(p.recency, other.recency...)
+}
+
+// means returns the mean of x in each group. Nil weights are equal.
+func (p *problem) means(x, weights []float64) []float64 {
+	means, totals := make([]float64, p.groups), make([]float64, p.groups)
+	for i, g := range p.group {
+		weight := 1.0
+		if weights != nil {
+			weight = weights[i]
+		}
+		// A running mean, so that equal values leave exactly nothing.
+		if totals[g] += weight; totals[g] > 0 {
+			means[g] += weight / totals[g] * (x[i] - means[g])
+		}
+	}
+	return means
+}
+
+func (p *problem) centred(x, weights []float64) []float64 {
+	means, centred := p.means(x, weights), make([]float64, len(x))
+	for i, g := range p.group {
+		centred[i] = x[i] - means[g]
+	}
+	return centred
+}
+
+// persistence returns the correlation of x with the row before, or 0 if it is negative.
+func persistence(x []float64) float64 {
+	if lagged := floats.Dot(x[1:], x[:len(x)-1]); lagged > 0 {
+		return lagged / floats.Dot(x, x)
+	}
+	return 0
+}
+
+// positiveMedian is 0 if no value is positive.
+func positiveMedian(x []float64) float64 {
+	x = slices.DeleteFunc(slices.Clone(x), func(v float64) bool { return !(v > 0) })
+	if slices.Sort(x); len(x) == 0 {
+		return 0
+	}
+	return stat.Quantile(0.5, stat.Empirical, x, nil)
+}

@@ -1,0 +1,104 @@
+package analog
+
+import (
+	"encoding/json"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/plume-forecast/plume/forecast/internal/analog/ballot"
+	"github.com/plume-forecast/plume/forecast/internal/analog/effect"
+	"github.com/plume-forecast/plume/forecast/internal/ensemble"
+	"github.com/plume-forecast/plume/forecast/internal/family"
+	"github.com/plume-forecast/plume/nn"
+)
+
+// A model is a fitted analog network.
+type model struct {
+	state
+	trained family.Settings
+	members []*nn.Voter
+}
+
+// state is the family's part of a manifest.
+type state struct {
+	Steps       int         `json:"horizon"`
+	Tuned       bool        `json:"tuned"`      // otherwise all members have the same weights, stored once
+	Pretrained  string      `json:"pretrained"` // the digest of the weights that it started from
+	Inputs      *inputs     `json:"inputs"`
+	Calibration calibration `json:"calibration"`
+}
+
+const errorsPrefix = "errors."
+
+func (m *model) Horizon() int { return m.Steps }
+
+func (m *model) Notes(family.Settings) []string { return nil }
+
+// copyMembers gives every member the same weights.
+func (m *model) copyMembers(weights *nn.Voter) error {
+	for i := range m.trained.Dropout {
+		voter, err := weights.With(memberConfig(m.trained, i))
+		if err != nil {
+			return err
+		}
+		m.members = append(m.members, voter)
+	}
+	return nil
+}
+
+func (m *model) Encode() (stored family.Stored, err error) {
+	for i, member := range m.members {
+		if m.Tuned || i == 0 {
+			stored.Tensors = append(stored.Tensors, ensemble.Named(ensemble.Prefix(i), member.Weights())...)
+		}
+	}
+	if m.Calibration.Errors != nil {
+		stored.Tensors = append(stored.Tensors, ensemble.Named(errorsPrefix, m.Calibration.Errors.Tensors())...)
+	}
+	stored.State, err = json.Marshal(m.state)
+	return stored, err
+}
+
+// Decode is as in [family.Family].
+func (Family) Decode(s family.Settings, stored family.Stored) (family.Fitted, error) {
+	m := &model{trained: s}
+	if err := json.Unmarshal(stored.State, &m.state); err != nil {
+		return nil, err
+	}
+	if !m.sound() {
+		return nil, errors.New("its analog network contradicts its settings")
+	}
+	if errors := m.Calibration.Errors; errors != nil {
+		if err := errors.SetTensors(ensemble.Under(errorsPrefix, stored.Tensors), m.Steps); err != nil {
+			return nil, err
+		}
+	}
+	for i := range s.Dropout {
+		voter, err := nn.NewVoter(memberConfig(s, i), 0)
+		if err == nil {
+			err = voter.SetWeights(ensemble.Under(ensemble.Prefix(i), stored.Tensors))
+		}
+		if err != nil {
+			return nil, err
+		}
+		if !m.Tuned {
+			return m, m.copyMembers(voter)
+		}
+		m.members = append(m.members, voter)
+	}
+	return m, nil
+}
+
+// sound reports whether a state from a file is one that training could have given.
+func (m *model) sound() bool {
+	in := m.Inputs
+	if in == nil || m.Steps < 1 || len(in.Leading) > ballot.MostLeading {
+		return false
+	}
+	past := in.pastColumns(m.trained)
+	return slices.EqualFunc(in.Columns, past, func(c effect.Column, past bool) bool { return c.Past == past }) &&
+		!slices.ContainsFunc(in.Leading, func(i int) bool { return i < 0 || i >= len(past) || past[i] }) &&
+		!slices.ContainsFunc(in.Columns, func(c effect.Column) bool { return !(c.Scale > 0) || c.Log && !(c.Low > 0) }) &&
+		!slices.ContainsFunc(m.Calibration.Stretch[:], func(log float64) bool { return math.Abs(log) > 5 })
+}

@@ -1,0 +1,247 @@
+// Package analog is the default family of models: a small network, pretrained on generated series,
+// that weighs the values which a series' own past proposes for each step ahead.
+//
+// Package ballot builds the proposals, package effect takes covariates out of them, and package
+// pretrain makes the weights. This one tunes a member for each dropout rate, calibrates them, and
+// merges their passes into one distribution.
+package analog
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"reflect"
+	"slices"
+
+	data "github.com/plume-forecast/plume/data/timeseries"
+	"github.com/plume-forecast/plume/forecast/internal/analog/ballot"
+	"github.com/plume-forecast/plume/forecast/internal/covariate"
+	"github.com/plume-forecast/plume/forecast/internal/ensemble"
+	"github.com/plume-forecast/plume/forecast/internal/family"
+	"github.com/plume-forecast/plume/forecast/internal/parallel"
+	"github.com/plume-forecast/plume/forecast/internal/random"
+	"github.com/plume-forecast/plume/nn"
+)
+
+// Family is the analog network. Its weights are the shipped ones unless Weights is set.
+type Family struct {
+	Weights *Weights
+	Without ballot.Kinds // views to leave out, for an ablation
+}
+
+const (
+	defaultBatch      = 256
+	mostDefaultSteps  = 500
+	mostTunedSeries   = 1 << 13
+	mostTunedValues   = 1 << 22
+	earlyShare        = 0.7 // of the steps, taken before the held-out data is added
+	leastTuningValues = 4
+)
+
+// A plan tunes the members on a sample of the panel's series.
+type plan struct {
+	settings family.Settings
+	weights  *Weights
+	inputs   *inputs
+	from     *model // of a warm start
+
+	sources []source
+	heldOut []cutoff
+	steps   int
+}
+
+// A source is a series that examples come from.
+type source struct {
+	*ballot.History
+	early int // the steps before those held out
+}
+
+// Plan is as in [family.Family].
+func (f Family) Plan(ctx context.Context, s family.Settings, train data.Panel, from family.Fitted) (_ family.Plan, err error) {
+	p := &plan{settings: s, weights: f.Weights}
+	if p.weights == nil {
+		if p.weights, err = shipped[s.Cell](); err != nil {
+			return nil, err
+		}
+	}
+	train = family.Recent(train, s.Season)
+	r, err := learnInputs(s, train)
+	if err != nil {
+		return nil, err
+	}
+	p.inputs, r.Without = r.inputs, f.Without
+	if earlier, ok := from.(*model); ok && s.Tune && p.continues(earlier) {
+		p.from, p.inputs.Leading = earlier, earlier.Inputs.Leading
+	}
+	if err := p.prepare(ctx, r, family.Spread(within(train.Series, mostTunedValues), mostTunedSeries)); err != nil {
+		return nil, err
+	}
+	p.settings.Batch = cmp.Or(s.Batch, defaultBatch)
+	if s.Tune && len(p.sources) > 0 {
+		p.steps = cmp.Or(s.Steps, p.defaultSteps())
+	}
+	if p.from == nil {
+		p.heldOut = p.chooseCutoffs()
+	}
+	if p.steps > 0 {
+		return p, nil
+	}
+	untuned, err := p.untuned(ctx)
+	return family.Untrained(s.Sizes, untuned), err
+}
+
+// continues reports whether an earlier model's members and calibration suit this plan.
+func (p *plan) continues(earlier *model) bool {
+	names := func(in *inputs) (all []covariate.Input) {
+		for _, input := range slices.Concat(in.Future, []covariate.Input{{}}, in.Past, []covariate.Input{{}}, in.Static) {
+			all = append(all, covariate.Input{Name: input.Name, Categories: slices.Sorted(slices.Values(input.Categories))})
+		}
+		return all
+	}
+	s, t := p.settings, earlier.trained
+	return earlier.Tuned && earlier.Pretrained == p.weights.digest && earlier.Steps == s.Horizon && t.Season == s.Season &&
+		slices.Equal(t.Dropout, s.Dropout) && t.Holidays == s.Holidays && t.Calibrate == s.Calibrate &&
+		reflect.DeepEqual(names(earlier.Inputs), names(p.inputs))
+}
+
+func (p *plan) prepare(ctx context.Context, r *reader, series []data.Series) error {
+	p.sources = make([]source, len(series))
+	err := parallel.Each(ctx, len(series), p.settings.Threads, func(i int) error {
+		early := len(series[i].Values) - p.heldSteps(len(series[i].Values), len(series))
+		p.sources[i] = source{r.history(series[i], early, 0), early}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	p.sources = slices.DeleteFunc(p.sources, func(s source) bool { return s.early-s.First() < leastTuningValues || !s.Moves() })
+	return nil
+}
+
+// defaultSteps grows with the data, so that little data is not learned by heart.
+func (p *plan) defaultSteps() int {
+	values := 0
+	for _, s := range p.sources {
+		values += len(s.Values) - s.First()
+	}
+	s := p.settings
+	if s.Epochs > 0 {
+		return int(min(float64(s.Epochs)*math.Ceil(float64(values)/float64(s.Batch)), family.MaxSteps))
+	}
+	steps := min(float64(values)/math.Sqrt(float64(s.Horizon))/knob("PER", 40), knob("MOST", mostDefaultSteps))
+	if p.from != nil {
+		steps /= 4
+	}
+	return int(math.Ceil(steps))
+}
+
+func (p *plan) Sizes() family.Sizes {
+	if p.settings.Epochs > 0 {
+		return p.settings.Sizes
+	}
+	return family.Sizes{Batch: p.settings.Batch, Steps: p.steps}
+}
+
+func (p *plan) Work() (members, steps int) { return len(p.settings.Dropout), p.steps }
+
+// memberConfig returns a member's settings.
+func memberConfig(s family.Settings, member int) nn.VoterConfig {
+	return nn.VoterConfig{Cell: s.Cell, Rate: s.Dropout[member], Gaussian: s.Noise.Gaussian, Precision: s.Precision}
+}
+
+func (p *plan) Train(ctx context.Context, task ensemble.Task) (ensemble.Member, error) {
+	s, seed := p.settings, random.Mix(p.settings.Seed, uint64(task.Member))
+	voter, err := p.weights.voter.With(memberConfig(s, task.Member))
+	if err != nil {
+		return ensemble.Member{}, err
+	}
+	if p.from != nil {
+		// Not all the way, or night after night of tuning would forget what pretraining taught.
+		voter.Approach(p.from.members[task.Member], 0.8)
+	}
+	schedule := ensemble.Schedule{Steps: p.steps}
+	if len(p.heldOut) > 0 {
+		schedule.HeldOutAt = int(knob("EARLY", earlyShare) * float64(p.steps))
+	}
+	trainer, err := nn.NewVoterTrainer(voter, nn.Training{
+		Steps: p.steps, Batch: s.Batch, Seed: seed, Threads: task.Threads, Clip: 1, SquareDecay: 0.99,
+		Average: max(1-knob("AVG", 4)/float64(p.steps), 0),
+		LearningRate: func(step int) float64 {
+			return knob("LR", s.LearningRate) * min(float64(step+1)/20, 1-knob("FALL", 0.8)*float64(step)/float64(p.steps))
+		},
+	}, func(step, row int, b *nn.Ballot) {
+		p.fillExample(b, random.Mix(seed, uint64(step*s.Batch+row)), step < schedule.HeldOutAt)
+	})
+	if err != nil {
+		return ensemble.Member{}, err
+	}
+	if len(p.heldOut) > 0 {
+		schedule.HeldOut = func(ctx context.Context) ([][]float64, error) {
+			return p.predictHeldOut(ctx, trainer.Voter(), task.Threads)
+		}
+	}
+	member, err := task.Train(ctx, trainer, schedule)
+	tuned := trainer.Voter()
+	tuned.Approach(p.weights.voter, knob("BACK", 0))
+	member.Weights = tuned.Weights()
+	return member, err
+}
+
+// fillExample draws a series, a lead and a cutoff that leans recent.
+func (p *plan) fillExample(b *nn.Ballot, seed uint64, early bool) {
+	draw := func(i uint64) float64 { return random.Uniform(random.Mix(seed, i)) }
+	s := p.sources[int(draw(0)*float64(len(p.sources)))]
+	end := len(s.Values)
+	if early {
+		end = s.early
+	}
+	length := end - s.First()
+	lead := 1 + int(draw(1)*float64(min(p.settings.Horizon, length/2)))
+	back := draw(2)
+	known := end - lead - int(knob("REACH", 0.65)*math.Pow(back, knob("LEAN", 1.5))*float64(length-lead))
+	outcome := s.Values[known+lead-1]
+	s.FillExample(b, known, lead, outcome, outcome)
+	if knob("LATE", 1) > 0 {
+		s.FillLate(b, known, lead)
+	}
+}
+
+func (p *plan) Assemble(members []ensemble.Member) (_ family.Fitted, err error) {
+	m := p.model(true)
+	heldOut := make([][][]float64, len(members))
+	for i, member := range members {
+		voter, err := p.weights.voter.With(memberConfig(p.settings, i))
+		if err == nil {
+			err = voter.SetWeights(member.Weights)
+		}
+		if err != nil {
+			return nil, err
+		}
+		m.members, heldOut[i] = append(m.members, voter), member.HeldOut
+	}
+	if p.from != nil {
+		m.Calibration = p.from.Calibration
+		return m, nil
+	}
+	m.Calibration, err = p.calibrate(heldOut)
+	return m, err
+}
+
+func (p *plan) model(tuned bool) *model {
+	return &model{trained: p.settings, state: state{Steps: p.settings.Horizon, Tuned: tuned, Pretrained: p.weights.digest, Inputs: p.inputs}}
+}
+
+// untuned returns the model whose members have the pretrained weights. These have seen none of
+// the data, so the same cutoffs test them fairly.
+func (p *plan) untuned(ctx context.Context) (*model, error) {
+	m := p.model(false)
+	if err := m.copyMembers(p.weights.voter); err != nil {
+		return nil, err
+	}
+	heldOut, err := p.predictHeldOut(ctx, m.members[0], p.settings.Threads)
+	if err != nil {
+		return nil, err
+	}
+	m.Calibration, err = p.calibrate([][][]float64{heldOut})
+	return m, err
+}

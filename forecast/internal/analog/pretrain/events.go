@@ -1,0 +1,237 @@
+package pretrain
+
+import (
+	"math"
+	"time"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/plume-forecast/plume/forecast/internal/analog/ballot"
+)
+
+// An almanac holds what the calendar does to each day of a series.
+type almanac struct {
+	firstDay int
+	factors  []float64
+	rest     []float64 // how far a holiday makes the day like a day off
+	holidays []int     // from 1; nil where the forecaster is not told of any
+}
+
+func (a *almanac) has(day int) bool { return day >= a.firstDay && day < a.firstDay+len(a.factors) }
+
+func (a *almanac) restOn(day int) float64 {
+	if !a.has(day) {
+		return 0
+	}
+	return a.rest[day-a.firstDay]
+}
+
+func (a *almanac) holidayOn(day int) int {
+	if !a.has(day) {
+		return 0
+	}
+	return a.holidays[day-a.firstDay]
+}
+
+func (a *almanac) scale(from, days int, factor float64) {
+	for day := from; day < from+days; day++ {
+		if a.has(day) {
+			a.factors[day-a.firstDay] *= factor
+		}
+	}
+}
+
+// fillAlmanac draws the holidays, and the stretches of the year and of the month that differ.
+func (g *generator) fillAlmanac() {
+	f := g.frequency
+	if f.stepDays() == 0 || g.priced || f.months > 1 || f.months == 1 && g.chance(0.7) {
+		return
+	}
+	days := g.days[g.steps] - g.days[0] + 14
+	g.almanac = almanac{firstDay: g.days[0] - 7, factors: ones(days), rest: make([]float64, days)}
+	strength, unsteady := g.sized(0.1, 1.4), oneOf(g.dice, 0, g.within(0, 0.3))
+	size := func() float64 { return strength * (0.2 + g.NormFloat64()) }
+	for range g.sometimes(0.42, 5) {
+		on, length, logFactor := g.yearlyDay(), int(oneOf(g.dice, 1, g.sized(1, 12), g.sized(3, 20), g.sized(10, 130))), 1.5*size()
+		if g.chance(0.1) {
+			logFactor = -30
+		}
+		g.eachYear(on, func(day int) { g.scale(day, length, math.Exp(logFactor*max(1+unsteady*g.NormFloat64(), 0))) })
+	}
+	if g.chance(0.45) {
+		g.addHolidays(size())
+	}
+	if f.months == 0 {
+		for range g.sometimes(0.17, 3) {
+			g.addMonthly(math.Exp(strength * (0.6 + g.NormFloat64())))
+		}
+		return
+	}
+	for weekday := range 7 { // a month holds more of some weekdays than of others
+		factor := math.Exp(0.05 * g.NormFloat64())
+		if weekday >= 5 {
+			factor = math.Exp(-strength)
+		}
+		for day := g.firstDay + (weekday-ballot.Weekday(g.firstDay)+7)%7; g.has(day); day += 7 {
+			g.scale(day, 1, factor)
+		}
+	}
+}
+
+// yearlyDay returns a rule for one day in each year: a date, a weekday of a month, or a feast.
+func (d dice) yearlyDay() func(year int) int {
+	month, day, weekday, week := time.Month(d.count(1, 12)), d.count(1, 31), d.IntN(7), d.IntN(5)
+	feast := ballot.Feasts[oneOf(d, 0, 0, 0, 1, 2)]
+	offset := oneOf(d, d.count(-3, 1), d.count(-feast.Before, feast.After))
+	switch kind := d.Float64(); {
+	case kind < 0.6:
+		return func(year int) int { return ballot.DayOf(year, month, day) }
+	case kind < 0.82:
+		return func(year int) int {
+			start := ballot.DayOf(year, month, 1+7*week)
+			if week == 4 {
+				start = ballot.DayOf(year, month+1, -6)
+			}
+			return start + (weekday-ballot.Weekday(start)+7)%7
+		}
+	}
+	return func(year int) int { return feast.On(year) + offset }
+}
+
+func (g *generator) eachYear(on func(year int) int, visit func(day int)) {
+	for year := ballot.DateOf(g.firstDay).Year() - 4; on(year) < g.firstDay+len(g.factors); year++ {
+		visit(on(year))
+	}
+}
+
+// addHolidays makes some days of each year days off, or closes them, or scales them, and may spill
+// over to their neighbours. Some holidays on the list may do nothing.
+func (g *generator) addHolidays(logFactor float64) {
+	if g.chance(0.4) {
+		g.holidays = make([]int, len(g.factors))
+	}
+	manner, kept, moved := g.Float64(), oneOf(g.dice, 1, 1, g.Float64()), g.chance(0.3)
+	for holiday := range g.count(4, 14) {
+		weight := oneOf(g.dice, 1, g.within(0.3, 1.2))
+		before, after := oneOf(g.dice, 0, 0, g.within(-0.4, 0.7)), oneOf(g.dice, 0, 0, g.within(-0.3, 0.7))
+		if !g.chance(kept) {
+			weight = 0
+		}
+		g.eachYear(g.yearlyDay(), func(day int) {
+			if moved && ballot.Weekday(day) == 6 {
+				day++
+			}
+			if !g.has(day-1) || !g.has(day+1) {
+				return
+			}
+			if g.holidays != nil {
+				g.holidays[day-g.firstDay] = holiday + 1
+			}
+			for i, share := range [...]float64{before, 1, after} {
+				switch at := day + i - 1; {
+				case manner < 0.45 && g.frequency.perDay > 0:
+					g.rest[at-g.firstDay] = max(g.rest[at-g.firstDay], weight*share)
+				case manner > 0.8 && i == 1 && weight > 0:
+					g.scale(at, 1, 0)
+				default:
+					g.scale(at, 1, math.Exp(-math.Abs(logFactor)*math.Copysign(1, 0.7-manner)*weight*share))
+				}
+			}
+		})
+	}
+}
+
+// addMonthly scales a few open days of each month, counted from its start or from its end.
+func (g *generator) addMonthly(factor float64) {
+	skip, length, open := oneOf(g.dice, 0, 0, g.IntN(20)), oneOf(g.dice, 1, 1, 2, 3, 6), 7
+	direction := oneOf(g.dice, 1, 1, -1)
+	if direction < 0 {
+		skip %= 3
+	}
+	if g.frequency.perDay > 0 {
+		open = g.frequency.openDays
+	}
+	start := ballot.DateOf(g.firstDay)
+	for month := start.Month(); ballot.DayOf(start.Year(), month-1, 1) < g.firstDay+len(g.factors); month++ {
+		for day, passed := ballot.DayOf(start.Year(), month, 1)+min(direction, 0), 0; passed < skip+length; day += direction {
+			if ballot.Weekday(day) < open {
+				if passed++; passed > skip {
+					g.scale(day, 1, factor)
+				}
+			}
+		}
+	}
+}
+
+// calendarFactors returns each step's mean over its days, and notes the steps that stand out.
+func (g *generator) calendarFactors() []float64 {
+	factors := ones(g.steps)
+	if g.factors == nil {
+		return factors
+	}
+	summed := g.frequency.months == 1 && g.chance(0.7)
+	for t := range factors {
+		from := g.days[t] - g.firstDay
+		days := g.factors[from:max(g.days[t+1]-g.firstDay, from+1)]
+		if g.frequency.perDay > 0 {
+			days = days[:1]
+		}
+		if factors[t] = floats.Sum(days) / float64(len(days)); summed {
+			factors[t] *= float64(len(days)) / 30
+		}
+	}
+	// Steps beside an event matter as much as those in it: some views put it there.
+	reach := 3 * max(g.frequency.perDay, 1)
+	for t := g.known + 1; t < g.steps && g.frequency.months == 0; t++ {
+		if factors[t] != factors[max(t-reach, 0)] || factors[t] != factors[min(t+reach, g.steps-1)] || g.restOn(g.days[t]) > 0 {
+			g.notable = append(g.notable, t)
+		}
+	}
+	return factors
+}
+
+// addUpsets scales the series by what the calendar cannot foresee: lasting changes, one-off events,
+// a collapse with its recovery, a change of currency, and long times without sales.
+func (g *generator) addUpsets(factors []float64) {
+	n := g.steps
+	for range g.rarely(0.1, 3) {
+		floats.Scale(math.Exp(0.6*g.NormFloat64()-0.18), factors[g.IntN(n):])
+	}
+	for range g.sometimes(0.2, 4) {
+		from, to := g.episode()
+		floats.Scale(math.Exp(g.sign(0.6)*g.sized(0.15, 1.8)), factors[from:to])
+		// A year on, it must not be expected again.
+		if days := g.frequency.stepDays(); days > 0 && days < 8 {
+			for t := max(from+int(yearDays/days+0.5), g.known+1); t < min(to+int(yearDays/days+0.5), n); t++ {
+				g.notable = append(g.notable, t)
+			}
+		}
+	}
+	if g.rarely(0.04, 1) > 0 {
+		from, depth, lasts, recovery := g.IntN(g.known), g.within(0, 0.5), g.sized(0.02, 0.2)*float64(n), g.sized(0.01, 0.15)*float64(n)
+		for t := from; t < n; t++ {
+			factors[t] *= min(max((float64(t-from)-lasts)/recovery, depth), 1)
+		}
+	}
+	if g.chance(0.008) {
+		floats.Scale(math.Pow(10, g.sign(0.7)*g.within(1, 5)), factors[:g.IntN(g.known)])
+	}
+	if g.chance(0.07) {
+		to := g.IntN(g.known)
+		from := oneOf(g.dice, 0, 0, g.IntN(to+1))
+		clear(factors[from:to])
+	}
+	if g.rarely(0.015, 1) > 0 {
+		clear(factors[g.IntN(n):])
+	}
+}
+
+// addNews puts an odd value or a lasting change just before the first cutoff, where it matters most.
+func (g *generator) addNews(factors []float64) {
+	factor := math.Exp(g.sign(0.5) * g.sized(0.15, 1.6))
+	if g.chance(0.4) || g.known < 12 {
+		factors[g.known-1] *= oneOf(g.dice, factor, factor, factor, 0)
+		return
+	}
+	floats.Scale(factor, factors[g.known-int(g.sized(2, min(float64(g.known)/3, 200))):])
+}

@@ -1,0 +1,64 @@
+// Package pretrain makes the analog network's first weights, from generated series alone.
+//
+// The generator draws families of behaviour, never one data set: levels that wander, trend and
+// shift; seasons and cycles; the calendar's events; covariates; counts and lumps; and damage.
+package pretrain
+
+import (
+	"context"
+	"math/rand/v2"
+
+	"github.com/plume-forecast/plume/forecast/internal/parallel"
+	"github.com/plume-forecast/plume/nn"
+)
+
+const (
+	batch      = 256
+	poolSeries = 4096 // held at once
+	poolSteps  = 768  // taken on them before they are replaced
+	peakRate   = 2e-3
+	dropout    = 0.03
+)
+
+// Options says what to pretrain.
+type Options struct {
+	Cell      nn.Cell
+	Precision nn.Precision
+	Steps     int // of 256 examples
+	Seed      uint64
+	Threads   int                          // 0 means all cores; the weights do not depend on it
+	OnStep    func(done int, loss float64) // may be nil
+}
+
+// Run trains a voter from random weights.
+func Run(ctx context.Context, o Options) (*nn.Voter, error) {
+	voter, err := nn.NewVoter(nn.VoterConfig{Cell: o.Cell, Rate: dropout, Precision: o.Precision}, o.Seed)
+	if err != nil {
+		return nil, err
+	}
+	pool := make([]series, min(poolSeries, 16*o.Steps))
+	trainer, err := nn.NewVoterTrainer(voter, nn.Training{
+		Steps: o.Steps, Batch: batch, Seed: o.Seed, Threads: o.Threads,
+		WeightDecay: 0.03, Clip: 1, SquareDecay: 0.98, Average: max(1-100/float64(o.Steps), 0),
+		LearningRate: func(step int) float64 {
+			done := float64(step) / float64(o.Steps)
+			return peakRate * min(float64(step+1)/300, 1, (1-done)/0.8+0.005)
+		},
+	}, func(step, row int, b *nn.Ballot) {
+		d := dice{rand.New(rand.NewPCG(^o.Seed, uint64(step*batch+row)))}
+		pool[d.IntN(len(pool))].ask(d, b)
+	})
+	for made := 0; err == nil && trainer.Step() < o.Steps; made += len(pool) {
+		err = parallel.Each(ctx, len(pool), o.Threads, func(i int) error {
+			pool[i] = generate(o.Seed, uint64(made+i))
+			return nil
+		})
+		if err == nil {
+			err = trainer.Run(ctx, trainer.Step()+poolSteps, o.OnStep)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return trainer.Voter(), nil
+}

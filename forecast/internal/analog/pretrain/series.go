@@ -1,0 +1,252 @@
+package pretrain
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/plume-forecast/plume/forecast/internal/analog/ballot"
+	"github.com/plume-forecast/plume/nn"
+)
+
+// A generator makes one series.
+type generator struct {
+	dice
+	almanac
+	frequency frequency
+	seasons   ballot.Seasons
+	days      []int // of each step, and of one more
+
+	priced bool // it behaves as a price does
+	steady bool // its level and its seasons hardly change
+
+	steps   int
+	known   int // the first cutoff that is trained on
+	horizon int
+	inputs  []input
+	notable []int // steps after known that are rare enough to need asking about
+}
+
+// A series is a generated one, ready to be trained on.
+type series struct {
+	history            *ballot.History
+	outcomes, expected []float64
+	known, horizon     int
+	notable            []int
+}
+
+// generate returns the series of a seed.
+func generate(seed, index uint64) series {
+	g := &generator{dice: dice{rand.New(rand.NewPCG(seed, index))}}
+	for {
+		if s := g.series(); s.history.First() < s.known {
+			return s
+		}
+		*g = generator{dice: g.dice}
+	}
+}
+
+func (g *generator) series() series {
+	f := g.dice.frequency()
+	g.frequency, g.seasons, g.known = f, f.seasons(), int(g.sized(float64(f.shortest), float64(f.longest)))
+	if g.chance(0.07) {
+		g.known = int(g.sized(2, min(float64(f.shortest), 100)))
+	}
+	g.priced = g.chance(0.08) || f.openDays == 5 && g.chance(0.3)
+	g.steady = g.chance(0.32)
+	g.horizon = min(f.horizon, max(g.known*2/3, 14))
+	g.steps = g.known + g.known/4 + g.horizon + 1
+	news := g.chance(0.1) || g.known < 20 && g.chance(0.15)
+	if news {
+		g.steps = g.known + g.horizon + 1
+	}
+	var dayOf func(step int) int
+	if f.stepDays() > 0 {
+		dayOf = g.dates(f)
+		for step := range g.steps + 1 {
+			g.days = append(g.days, dayOf(step))
+		}
+	}
+	g.fillAlmanac()
+	g.drawInputs()
+	factors := g.calendarFactors()
+	if g.addUpsets(factors); news {
+		g.addNews(factors)
+	}
+	outcomes, expected := g.observe(g.signal(), factors)
+
+	s := ballot.Series{Values: g.damage(outcomes), Seasons: g.seasons}
+	var holidays []float64
+	switch {
+	case dayOf == nil || g.chance(0.1): // steps are only numbered
+		if g.chance(0.2) {
+			s.Seasons = ballot.Seasons{}
+		}
+		g.seasons = s.Seasons
+	case g.holidays == nil:
+		s.Calendar = ballot.NewCalendar(g.steps, f.stepDays(), dayOf, nil)
+	default:
+		s.Calendar = ballot.NewCalendar(g.steps, f.stepDays(), dayOf, g.holidayOn)
+		holidays = s.Calendar.HolidayShares(g.steps)
+	}
+	s.Effect, s.Leading = g.estimate(s.Values, holidays)
+	if g.chance(0.1) { // so that no view is needed for the others to work
+		s.Without = 2 << g.IntN(int(ballot.KindCount)-1)
+	}
+	return series{ballot.NewHistory(s, g.known), outcomes, expected, g.known, g.horizon, g.notable}
+}
+
+// noise is symmetric, so a value with the opposite noise is as likely.
+func (g *generator) noise() []float64 {
+	noise, size := g.shocks(g.steps, 0.55), g.sized(0.1, 1.5)
+	if g.chance(0.15) {
+		size = g.sized(0.005, 0.1)
+	}
+	floats.Scale(size, noise)
+	if g.chance(0.3) {
+		floats.Mul(noise, g.swell(g.steps, 0.5, g.sized(3, 200)))
+	}
+	if rate, size := g.sized(0.002, 0.03), g.sized(3, 20); g.chance(0.15) {
+		for t := range noise {
+			if g.chance(rate) {
+				noise[t] += size * g.NormFloat64()
+			}
+		}
+	}
+	return noise
+}
+
+// link returns a function from a standardised signal to what a file might hold: the signal at some
+// height, its exponential, or the signal cut off at zero and perhaps at a cap.
+func (g *generator) link(counts bool) (link func(z float64) float64, signed bool) {
+	kind := g.Float64()
+	switch height, growth, cut := g.sized(2, 50), g.sized(0.06, 1.3), g.within(-0.7, 1.5); {
+	case kind < 0.08 && !counts:
+		height = g.NormFloat64() * 2
+		return func(z float64) float64 { return z + height }, true
+	case kind < 0.34:
+		return func(z float64) float64 { return max(z+height, 0) }, false
+	case kind < 0.84 || g.priced:
+		return func(z float64) float64 { return math.Exp(min(max(z*growth, -8), 6)) }, false
+	case kind < 0.88:
+		top := g.within(0.5, 2.5)
+		return func(z float64) float64 { return min(max(z+cut, 0), top) }, false
+	default:
+		return func(z float64) float64 { return max(z+cut, 0) }, false
+	}
+}
+
+// observe turns a signal into outcomes. It also returns their expected values given all but the
+// last draw of noise, which teach the mean far sooner than outcomes do.
+func (g *generator) observe(x, factors []float64) (outcomes, expected []float64) {
+	counts := !g.priced && g.chance(0.24)
+	noise, inputsAdd := g.noise(), g.chance(0.35)
+	link, signed := g.link(counts)
+	scatter := g.scatter(counts, signed)
+	if scatter != nil && g.chance(0.65) {
+		clear(noise)
+	}
+	mean, sd := stat.PopMeanStdDev(x, nil)
+	sd = math.Hypot(sd, stat.PopStdDev(noise, nil)) + 1e-9
+	outcomes, expected = make([]float64, g.steps), make([]float64, g.steps)
+	for t := range x {
+		z, factor, effects := (x[t]-mean)/sd, factors[t], 0.0
+		for _, in := range g.inputs {
+			effects += in.effect[t]
+		}
+		if signed {
+			z, factor = z+3*math.Log(min(max(factor, 0.1), 10))+4*max(effects, -2), 1
+		} else if inputsAdd && effects > -2 {
+			z += 4 * effects
+		} else if effects != 0 {
+			factor *= math.Exp(min(effects, 5))
+		}
+		if factor < 1e-8 {
+			factor = 0
+		}
+		outcomes[t] = factor * link(z+noise[t]/sd)
+		expected[t] = (outcomes[t] + factor*link(z-noise[t]/sd)) / 2
+	}
+	if level := stat.Mean(expected, nil); counts && level > 0 {
+		rate := oneOf(g.dice, g.sized(0.03, 10), g.sized(0.5, 500)) / level
+		floats.Scale(rate, outcomes)
+		floats.Scale(rate, expected)
+	}
+	for t := 0; scatter != nil && t < g.steps; t++ {
+		outcomes[t] = scatter(outcomes[t])
+	}
+	return outcomes, expected
+}
+
+// scatter returns a draw whose mean is its argument: a count, a share more or less, or a lump.
+// It is nil for a series that has only its symmetric noise.
+func (g *generator) scatter(counts, signed bool) func(mean float64) float64 {
+	if signed || g.priced || !counts && g.chance(0.7) {
+		return nil
+	}
+	spread, occurs := g.sized(0.01, 0.3), 1.0
+	switch {
+	case counts && g.chance(0.3):
+		spread = 0
+	case g.chance(0.3):
+		spread, occurs = g.within(0.3, 1.3), oneOf(g.dice, 1, g.within(0.05, 1))
+	case counts:
+		spread = g.sized(0.05, 0.9)
+	}
+	return func(mean float64) float64 {
+		if mean == 0 || !g.chance(occurs) {
+			return 0
+		}
+		if mean *= math.Exp(spread*(g.NormFloat64()-spread/2)) / occurs; counts {
+			return distuv.Poisson{Lambda: mean, Src: g.Rand}.Rand()
+		}
+		return mean
+	}
+}
+
+// damage returns the outcomes as a file might hold them: with gaps, outages and a sensor's codes.
+// Only outages are outcomes too.
+func (g *generator) damage(outcomes []float64) []float64 {
+	now := func(values []float64, rate, length, value float64) {
+		for t, hit := range g.spells(len(values), length, length/rate) {
+			if hit > 0 {
+				values[t] = value
+			}
+		}
+	}
+	if g.chance(0.05) && floats.Min(outcomes) >= 0 {
+		now(outcomes, g.sized(0.002, 0.05), oneOf(g.dice, 0.5, g.sized(1, 10)), 0)
+	}
+	values := slices.Clone(outcomes)
+	if g.chance(0.03) {
+		now(values, g.sized(0.002, 0.02), 0.5, g.sign(0.7)*g.sized(20, 1e5)*floats.Norm(values, 1)/float64(len(values)))
+	}
+	if g.chance(0.1) {
+		now(values, g.sized(0.01, 0.7), oneOf(g.dice, 0.5, g.sized(1, float64(g.known)/10+2)), math.NaN())
+	}
+	return values
+}
+
+// ask fills a ballot with one question about the series.
+func (s *series) ask(d dice, b *nn.Ballot) {
+	const usualHorizon = 60
+	horizon := s.horizon
+	if horizon > 4*usualHorizon && d.chance(0.55) {
+		horizon = usualHorizon
+	}
+	lead := 1 + d.IntN(horizon)
+	if d.chance(0.4) {
+		lead = int(d.sized(1, float64(horizon+1)))
+	}
+	known := d.count(s.known, len(s.outcomes)-s.horizon)
+	if len(s.notable) > 0 && d.chance(0.3) {
+		target := oneOf(d, s.notable...)
+		known = max(target+1-lead, s.known)
+		lead = target + 1 - known
+	}
+	s.history.FillExample(b, known, lead, s.outcomes[known+lead-1], s.expected[known+lead-1])
+}

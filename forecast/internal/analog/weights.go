@@ -1,0 +1,104 @@
+package analog
+
+import (
+	"crypto/sha256"
+	_ "embed" // the shipped weights
+	"encoding/binary"
+	"encoding/hex"
+	"errors"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/nlpodyssey/safetensors"
+
+	"github.com/plume-forecast/plume/nn"
+)
+
+// Weights are a pretrained network. They never change.
+type Weights struct {
+	voter  *nn.Voter
+	file   []byte
+	digest string
+}
+
+// A weights file is a safetensors file of bfloat16, whose metadata gives its format and its cell.
+const weightsFormat = "plume analog 1"
+
+var cellNames = []string{nn.LSTM: "lstm", nn.GRU: "gru"}
+
+var (
+	//go:embed lstm.weights
+	lstmFile []byte
+	//go:embed gru.weights
+	gruFile []byte
+
+	shipped = [...]func() (*Weights, error){
+		nn.LSTM: sync.OnceValues(func() (*Weights, error) { return ParseWeights(lstmFile) }),
+		nn.GRU:  sync.OnceValues(func() (*Weights, error) { return ParseWeights(gruFile) }),
+	}
+)
+
+// EncodeWeights returns the file of a pretrained voter.
+func EncodeWeights(v *nn.Voter) ([]byte, error) {
+	views := map[string]safetensors.TensorView{}
+	for _, tensor := range v.Weights() {
+		var raw []byte
+		for _, value := range tensor.Values {
+			bits := math.Float32bits(value)
+			raw = binary.LittleEndian.AppendUint16(raw, uint16((bits+0x7fff+bits>>16&1)>>16))
+		}
+		var shape []uint64
+		for _, size := range tensor.Shape {
+			shape = append(shape, uint64(size))
+		}
+		var err error
+		if views[tensor.Name], err = safetensors.NewTensorView(safetensors.BF16, shape, raw); err != nil {
+			return nil, err
+		}
+	}
+	return safetensors.Serialize(views, map[string]string{"format": weightsFormat, "cell": cellNames[v.Config().Cell]})
+}
+
+// ParseWeights reads what [EncodeWeights] wrote, and keeps the file.
+func ParseWeights(file []byte) (*Weights, error) {
+	_, header, err := safetensors.ReadMetadata(file)
+	if err != nil {
+		return nil, errors.New("it is not a whole safetensors file")
+	}
+	cell := slices.Index(cellNames, header.Metadata()["cell"])
+	if header.Metadata()["format"] != weightsFormat || cell < 0 {
+		return nil, errors.New("its format is not " + weightsFormat)
+	}
+	content, err := safetensors.Deserialize(file)
+	if err != nil {
+		return nil, err
+	}
+	var tensors []nn.Tensor
+	for _, named := range content.Tensors() {
+		if named.TensorView.DType() != safetensors.BF16 {
+			return nil, errors.New("its tensors are not bfloat16")
+		}
+		raw := named.TensorView.Data()
+		tensor := nn.Tensor{Name: named.Name, Values: make([]float32, len(raw)/2)}
+		for i := range tensor.Values {
+			tensor.Values[i] = math.Float32frombits(uint32(binary.LittleEndian.Uint16(raw[2*i:])) << 16)
+		}
+		for _, size := range named.TensorView.Shape() {
+			tensor.Shape = append(tensor.Shape, int(size))
+		}
+		tensors = append(tensors, tensor)
+	}
+	voter, err := nn.NewVoter(nn.VoterConfig{Cell: nn.Cell(cell)}, 0)
+	if err != nil {
+		return nil, err
+	}
+	sum := sha256.Sum256(file)
+	return &Weights{voter, file, hex.EncodeToString(sum[:8])}, voter.SetWeights(tensors)
+}
+
+// Cell returns the weights' kind of recurrent unit.
+func (w *Weights) Cell() nn.Cell { return w.voter.Config().Cell }
+
+// File returns the weights as a file holds them. The caller must not change it.
+func (w *Weights) File() []byte { return w.file }

@@ -1,0 +1,79 @@
+package forecast
+
+import (
+	"cmp"
+	"context"
+	"io"
+
+	data "github.com/plume-forecast/plume/data/timeseries"
+	"github.com/plume-forecast/plume/forecast/internal/analog"
+	"github.com/plume-forecast/plume/forecast/internal/analog/pretrain"
+	"github.com/plume-forecast/plume/nn"
+)
+
+// Weights are a pretrained analog network, for [Model.Weights]. They never change.
+type Weights struct{ family analog.Family }
+
+// Kind returns LSTM or GRU.
+func (w *Weights) Kind() Kind {
+	if w.family.Weights.Cell() == nn.GRU {
+		return GRU
+	}
+	return LSTM
+}
+
+// Save writes the weights as a safetensors file.
+func (w *Weights) Save(to io.Writer) error {
+	_, err := to.Write(w.family.Weights.File())
+	return err
+}
+
+// LoadWeights reads what [Weights.Save] wrote.
+func LoadWeights(r io.Reader) (*Weights, error) {
+	const largest = 16 << 20
+	file, err := io.ReadAll(io.LimitReader(r, largest))
+	if err != nil {
+		return nil, err
+	}
+	weights, err := analog.ParseWeights(file)
+	if err != nil {
+		return nil, data.Invalidf("not a file of pretrained weights (%v); `plume pretrain` makes one", err)
+	}
+	return &Weights{analog.Family{Weights: weights}}, nil
+}
+
+// PretrainingSteps is how long the shipped weights were trained.
+const PretrainingSteps = 100_000
+
+// A Pretraining says how to make [Weights], from generated series alone. The zero value makes the
+// shipped LSTM again: byte for byte on a processor with bfloat16, and its equal on any other.
+type Pretraining struct {
+	Kind      Kind      // LSTM or GRU; default LSTM
+	Steps     int       // of 256 examples; 0 means PretrainingSteps
+	Seed      *uint64   // nil means 1
+	Precision Precision // default AutoPrecision
+	Threads   int       // 0 means all cores; the weights do not depend on it
+	Progress  func(Progress)
+}
+
+// Run pretrains a network.
+func (p Pretraining) Run(ctx context.Context) (*Weights, error) {
+	m := Model{Kind: p.Kind, Steps: cmp.Or(p.Steps, PretrainingSteps), Seed: p.Seed, Precision: p.Precision, Threads: p.Threads}
+	if err := cmp.Or(oneOf("model.kind", m.Kind, LSTM, GRU), m.Validate()); err != nil {
+		return nil, err
+	}
+	s, progress := m.withDefaults().settings(1), newMeter(p.Progress, m.Steps)
+	voter, err := pretrain.Run(ctx, pretrain.Options{
+		Cell: s.Cell, Precision: s.Precision, Steps: s.Steps, Seed: s.Seed, Threads: s.Threads,
+		OnStep: func(int, float64) { progress.add(1) },
+	})
+	if err != nil {
+		return nil, err
+	}
+	file, err := analog.EncodeWeights(voter)
+	if err != nil {
+		return nil, err
+	}
+	weights, err := analog.ParseWeights(file)
+	return &Weights{analog.Family{Weights: weights}}, err
+}
