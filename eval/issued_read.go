@@ -27,7 +27,7 @@ func ReadIssued(ctx context.Context, in io.Reader, name string, opts data.Option
 	}
 	panel, reading, err := data.Read(ctx, in, name, opts)
 	if errors.Is(err, data.ErrInvalid) {
-		return nil, fmt.Errorf("%w (past forecasts need the columns unique_id, ds and cutoff, with times written as the data's are or like 2024-03-01)", err)
+		return nil, fmt.Errorf("%w (past forecasts need UTF-8 and the columns unique_id, ds and cutoff, with times written as the data's are or like 2024-03-01)", err)
 	} else if err != nil {
 		return nil, err
 	}

@@ -15,7 +15,16 @@ import (
 
 // Served returns the options of a server that runs this program's commands.
 func Served() server.Options {
-	return server.Options{Forecast: func() *cobra.Command { return ForecastCommand(job.Local) }, Predict: predictCommand, Detect: detectCommand}
+	alone := func(build func() *cobra.Command) func() *cobra.Command {
+		return func() *cobra.Command { return withQuiet(build()) }
+	}
+	return server.Options{Forecast: alone(func() *cobra.Command { return ForecastCommand(job.Local) }), Predict: alone(predictCommand), Detect: alone(detectCommand)}
+}
+
+// withQuiet gives a command that has no root the flag that it would inherit.
+func withQuiet(cmd *cobra.Command) *cobra.Command {
+	cmd.Flags().Bool("quiet", false, "leave out the notes")
+	return cmd
 }
 
 func serveCommand() *cobra.Command {

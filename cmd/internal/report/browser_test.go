@@ -259,7 +259,7 @@ func checkSegments(t *testing.T, b *tab, r *eval.Result) {
 }
 
 // brightness returns how light an element is as painted, from 0 to 1: at its median, and at its most unlike that.
-func brightness(t *testing.T, b *tab, selector string) (paper, ink float64) {
+func brightness(b *tab, selector string) (paper, ink float64) {
 	picture := must(png.Decode(bytes.NewReader(must(chromedp.Run(b.ctx, chromedp.Screenshot(chromedp.CSS(selector)))))))
 	var lights []float64
 	for y := range picture.Bounds().Dy() {
@@ -278,7 +278,7 @@ func checkDark(t *testing.T, b *tab) {
 	for _, scheme := range []string{"light", "dark"} { // it stays dark, which must not reach the printer
 		must(chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}}))
 		for _, selector := range []string{".verdict", "#segments table", "#forecasts svg"} {
-			if paper, ink := brightness(t, b, selector); (paper < 0.25) != (scheme == "dark") || math.Abs(paper-ink) < 0.5 {
+			if paper, ink := brightness(b, selector); (paper < 0.25) != (scheme == "dark") || math.Abs(paper-ink) < 0.5 {
 				t.Errorf("%s, %s: ink of %.2f on paper of %.2f", scheme, selector, ink, paper)
 			}
 		}

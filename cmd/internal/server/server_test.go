@@ -44,6 +44,7 @@ func TestAnswersAreTheCommandLines(t *testing.T) {
 		"/v1/forecast?horizon=3&model=naive&samples=2&series=%E6%9D%B1%E4%BA%AC":  "forecast - --horizon 3 --model naive --samples 2 --series 東京",
 		"/v1/models/sales/predict?total=2&levels=99":                              "predict sales.plume - --total 2 --levels 99",
 		"/v1/detect?model=naive&warmup=20&sensitivity=5":                          "detect - --model naive --warmup 20 --sensitivity 5",
+		"/v1/forecast?horizon=1&model=naive&quiet":                                "forecast - --horizon 1 --model naive --quiet",
 		"/v1/forecast?model=naive":                                                "forecast - --model naive",
 		"/v1/forecast?horizon=soon":                                               "forecast - --horizon soon",
 		"/v1/forecast?horizon=3&target=price":                                     "forecast - --horizon 3 --target price",
@@ -143,7 +144,8 @@ func TestOpenAPIDescribesTheHandlers(t *testing.T) {
 			}
 		}
 		cmd, _, _ := cli.Plume().Find([]string{commands[pattern]})
-		cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) {
+		cmd.Flags().AddFlagSet(cmd.InheritedFlags())
+		cmd.Flags().VisitAll(func(flag *pflag.Flag) {
 			if detail := s.do("POST "+target+"?"+flag.Name+"=1", "").detail(); !flag.Hidden && !regexp.MustCompile("^unknown parameter|names a file").MatchString(detail) {
 				accepted = append(accepted, flag.Name)
 			}
