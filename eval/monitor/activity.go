@@ -49,7 +49,7 @@ func (a Activity) lastStep(values []float64) int {
 }
 
 // A Leap is a few values that stand after a stretch in which no series has any, and which is
-// longer than any before it. A mistyped date makes one, and so does the end of a closure.
+// longer than any in the year before. A mistyped date makes one, and so does the end of a closure.
 type Leap struct {
 	From, To data.Time // the last step before the stretch, and the first after it
 	Steps    int       // between them
@@ -61,22 +61,28 @@ type Leap struct {
 
 // Leap returns the earliest leap. Where the steps up to a time are known to be sound, only later ones count.
 func (a Activity) Leap(sound *data.Time) (Leap, bool) {
-	const leastSteps, stepsPerValue, month = 3, 3, 28
+	const leastSteps, stepsPerValue, month, year = 3, 3, 28, 380
 	var filled []int
 	for step, count := range a.counts {
 		if count > 0 {
 			filled = append(filled, step)
 		}
 	}
-	known, longest := 0, 0
+	known := 0
 	if sound != nil {
 		known, _ = a.clock.Index(*sound)
 	}
 	for i := 1; i < len(filled); i++ {
 		from := max(filled[i-1], known)
 		steps := filled[i] - from - 1
-		if steps <= longest || steps < max(leastSteps, stepsPerValue*(len(filled)-i)) {
-			longest = max(longest, filled[i]-filled[i-1]-1)
+		if steps < max(leastSteps, stepsPerValue*(len(filled)-i)) {
+			continue
+		}
+		longest := 0
+		for j := i - 1; j > 0 && from-filled[j] < stepsIn(year, a.panel.Frequency); j-- {
+			longest = max(longest, filled[j]-filled[j-1]-1)
+		}
+		if steps <= longest {
 			continue
 		}
 		leap := Leap{From: a.clock.At(from), To: a.clock.At(filled[i]), Steps: steps}

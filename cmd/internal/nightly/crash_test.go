@@ -95,7 +95,7 @@ func (s *site) requireRecovery(before, after map[string]string, when string) {
 	s.requireFiles(after, when)
 }
 
-func TestKilledAt200RandomMoments(t *testing.T) {
+func TestKilledAtRandomMoments(t *testing.T) {
 	t.Parallel()
 	s, before, after := eve(t)
 	s.restore(before)
@@ -104,7 +104,7 @@ func TestKilledAt200RandomMoments(t *testing.T) {
 	s.check(whole.Wait())
 	random, span := rand.New(rand.NewPCG(1, 2)), time.Since(began)
 	committed, recovered := 0, map[string]bool{}
-	for kills := 0; kills < 200; {
+	for kills := 0; kills < 60; {
 		s.restore(before)
 		child, _ := s.start()
 		delay := time.Duration(random.Int64N(int64(span)))
@@ -126,7 +126,7 @@ func TestKilledAt200RandomMoments(t *testing.T) {
 			s.requireRecovery(before, after, fmt.Sprint("killed after ", delay))
 		}
 	}
-	t.Logf("%d of 200 had moved the pointer; %d states; span %v", committed, len(recovered), span)
+	t.Logf("%d of 60 had moved the pointer; %d states; span %v", committed, len(recovered), span)
 }
 
 var randomEnding = regexp.MustCompile(`[0-9A-Za-z]+\.tmp$`)

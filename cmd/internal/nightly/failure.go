@@ -14,6 +14,7 @@ import (
 	"github.com/plume-forecast/plume/cmd/internal/job"
 	"github.com/plume-forecast/plume/cmd/internal/report"
 	"github.com/plume-forecast/plume/cmd/internal/store"
+	"github.com/plume-forecast/plume/eval/monitor"
 )
 
 // storeWait is how long the report of a failure waits for the store, which may be the cause.
@@ -60,9 +61,7 @@ func (r *Runs) reportFailure(ctx context.Context, cause error) error {
 	pages, metrics, foreign := r.watchedFiles(reading, cause)
 	var s standing
 	if r.store != nil && !foreign {
-		if loaded, err := r.load(reading); err == nil {
-			s = loaded
-		}
+		s = r.loadWhatIsLeft(reading, errors.Is(cause, context.Canceled))
 	}
 	problems := []error{cause}
 	for _, location := range metrics {
@@ -72,6 +71,19 @@ func (r *Runs) reportFailure(ctx context.Context, cause error) error {
 		problems = append(problems, r.replaceOwn(ctx, location, report.MorningKicker, r.failurePage(reading, s, cause).Page().WriteHTML))
 	}
 	return reportedError{errors.Join(problems...)}
+}
+
+// loadWhatIsLeft reads the store's standing, or failing that or in a hurry, only its last run.
+func (r *Runs) loadWhatIsLeft(ctx context.Context, hurry bool) standing {
+	last, err := r.Get(ctx, 0)
+	if err != nil {
+		return standing{}
+	} else if !hurry {
+		if s, err := r.load(ctx); err == nil {
+			return s
+		}
+	}
+	return standing{last: last, ledger: new(monitor.Ledger)}
 }
 
 // watchedFiles returns where the job's report and metrics are: as its config says, and as its store
@@ -123,8 +135,8 @@ func (r *Runs) replaceOwn(ctx context.Context, location, mark string, write func
 }
 
 func (r *Runs) failurePage(ctx context.Context, s standing, cause error) report.Morning {
-	m := report.Morning{Source: filepath.Base(r.job.ConfigPath), Version: job.Version(), Now: r.now}
-	if s.last.Run > 0 {
+	m := report.Morning{Source: filepath.Base(r.job.ConfigPath), Version: job.Version(), Now: r.now, Run: s.last}
+	if len(s.known.Panel.Series) > 0 {
 		if panel, issued, err := r.recallRun(ctx, s.last); err == nil {
 			m = r.morningOf(s, panel, issued.Published())
 		}

@@ -67,7 +67,7 @@ func (n *night) assess() {
 	extreme := n.outcome.Extremes(n.panel)
 	for _, a := range extreme {
 		s := n.panel.Series[a.Series]
-		r.LookAt = append(r.LookAt, record.Remark{ID: s.ID, Reason: fmt.Sprintf("%s at %s is far beyond any earlier value", report.Number(a.Actual), s.Timeline.At(a.Step))})
+		r.LookAt = append(r.LookAt, record.Remark{ID: s.ID, Reason: fmt.Sprintf("%s at %s is far beyond any earlier value", report.Actual(a.Actual), s.Timeline.At(a.Step))})
 	}
 	add(len(extreme) > 0, "%s series had a value far beyond any earlier one.", report.Count(len(extreme)))
 	n.findStopped()
@@ -127,7 +127,7 @@ func conclude(s *Summary) {
 	s.Concerns, s.LookAt = append(concerns, s.Concerns...), slices.Concat(s.SetAside, gone, s.Stopped, s.LookAt)
 	for _, a := range s.Anomalies {
 		s.LookAt = append(s.LookAt, record.Remark{ID: a.ID, Reason: fmt.Sprintf("%s at %s is unusual, where %s to %s was expected",
-			report.Number(a.Actual), a.Time, report.Number(a.Lo), report.Number(a.Hi))})
+			report.Actual(a.Actual), a.Time, report.Actual(a.Lo), report.Actual(a.Hi))})
 	}
 	named := map[string]bool{}
 	s.LookAt = slices.DeleteFunc(s.LookAt, func(r record.Remark) bool {

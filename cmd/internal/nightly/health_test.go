@@ -1,6 +1,7 @@
 package nightly
 
 import (
+	"context"
 	"html"
 	"math"
 	"regexp"
@@ -81,5 +82,17 @@ func TestABandThatKeepsMissingNeedsALook(t *testing.T) {
 	}
 	if !slices.ContainsFunc(got.Concerns, func(c string) bool { return strings.HasPrefix(c, "The 95% band has held only") }) {
 		t.Errorf("%+v", got)
+	}
+}
+
+func TestAnInterruptedRunTurnsThePage(t *testing.T) {
+	g, s := weekly(2, 41), newSite(t, baseline+"nightly: {metrics: job.prom}\n").onDisk()
+	s.night(g.csv(40))
+	s.put("data.csv", g.csv(41))
+	ctx, interrupt := context.WithCancel(t.Context())
+	interrupt()
+	_, err := Tonight(ctx, s.job, s.engine, Options{})
+	if !regexp.MustCompile(`^bad Failed .* interrupted Last good run Run 1 `).MatchString(s.firstScreen()) || !strings.Contains(s.get("job.prom"), failed) {
+		t.Errorf("%v, and the page says %s", err, s.firstScreen())
 	}
 }

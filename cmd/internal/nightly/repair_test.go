@@ -75,3 +75,21 @@ func TestAFirstRunThatDiesNeedsNoRepair(t *testing.T) {
 		}
 	}
 }
+
+func TestAJobThatCannotBeSeenIsKnownByWhatItForecasts(t *testing.T) {
+	file := strings.Replace(strings.ReplaceAll(weekly(2, 40).csv(40), "\n", ",7\n"), ",7", ",other", 1)
+	first, second := newSite(t, baseline), newSite(t, "")
+	first.night(file)
+	second.memory.objects["job.json"] = []byte(`{"config": "/on/another/machine/sales.yaml"}`)
+	for key, content := range first.memory.objects {
+		if key != "job.json" {
+			second.memory.objects[key] = content
+		}
+	}
+	second.configure(baseline + "data: {path: data.csv, target: other}\n")
+	second.requireRefusal(file, "belongs to the job /on/another/machine/sales.yaml")
+	second.configure(baseline + "forecast: {horizon: 2}\n")
+	if got := second.night(file); got.Run != 2 {
+		t.Errorf("the same job, moved and edited: %+v", got)
+	}
+}

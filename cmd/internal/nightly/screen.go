@@ -110,14 +110,14 @@ func (n *night) screenHistory() {
 }
 
 func describe(d monitor.Disagreement) string {
-	values, is := "values", report.Number(d.Is)
+	values, is := "values", report.Actual(d.Is)
 	if d.Recent {
 		values = "newest values"
 	}
 	if math.IsNaN(d.Is) {
 		is = "missing"
 	}
-	return fmt.Sprintf("%s of %s %s have changed or gone (%s was %s, and is now %s)", report.Count(d.Values), report.Count(d.Of), values, d.At, report.Number(d.Was), is)
+	return fmt.Sprintf("%s of %s %s have changed or gone (%s was %s, and is now %s)", report.Count(d.Values), report.Count(d.Of), values, d.At, report.Actual(d.Was), is)
 }
 
 // screenFuture serves the series that have their future covariates.

@@ -49,7 +49,9 @@ func (m Morning) Page() Page {
 	if len(m.Nights) > 0 {
 		p.Sections = append(p.Sections, m.liveSection())
 	}
-	p.Sections = append(p.Sections, m.seriesSection())
+	if len(m.Fans) > 0 {
+		p.Sections = append(p.Sections, m.seriesSection())
+	}
 	if notes := m.notesSection(); len(notes.Notes)+len(notes.Facts) > 0 {
 		p.Sections = append(p.Sections, notes)
 	}

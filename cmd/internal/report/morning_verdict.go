@@ -16,6 +16,14 @@ const namedFirst = 3
 // Clock writes a moment for reading, with its zone.
 func Clock(t time.Time) string { return t.Format("Mon 2006-01-02 15:04 MST") }
 
+// Actual writes a value of the data: a whole one as it is, and any other as [Number] does.
+func Actual(v float64) string {
+	if v == math.Trunc(v) && math.Abs(v) < 1e15 {
+		return Count(int(v))
+	}
+	return Number(v)
+}
+
 // verdict fills the first screen: how the attempt went, what changed, and where to look.
 func (m Morning) verdict(p *Page) {
 	run, when := m.Run, Clock(m.Now)
