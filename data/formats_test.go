@@ -92,21 +92,22 @@ func TestJSON(t *testing.T) {
 		"array":    "[" + first + ",\n" + second + "]",
 		"lines":    first + "\r\n\r\n" + second,
 		"marked":   "\ufeff [" + first + "," + second + "]\n",
-		"wrapped":  `{"count": 2, "rows": [` + first + "," + second + "]}",
+		"wrapped":  `{"status": "ok", "data": [` + first + "," + second + "]}",
 		"appended": "[" + first + "]\n[" + second + "]",
 	} {
 		panel, _ := read(t, text, data.Options{Frequency: "D"})
 		assert.Equal(t, "aé 2024-01-01 [1.234 NaN 7]", show(panel), name)
 	}
 	for text, want := range map[string]string{
-		`[|{"ds": 1, "y": 2},|{"ds": 2, "y": "12kg"}]`: `:3: column "y": "12kg"`,
-		`[|{"ds": 1, "y": 2},|{"ds": 2, "y"`:           `:3: the JSON is not closed`,
-		`[{"ds": 1, "y": 2}`:                           `not closed`,
-		`{"ds": 1, "y": 2}|{"ds": 2, "y": NaN}`:        `:2: .*write null`,
-		`{"ds": 1, "y": 2}]`:                           `:1: cannot be read as JSON`,
-		`[{"ds": 1, "y": 2},|3]`:                       `:2: a row must be an object`,
-		`{"ds": [1, 2], "y": [3, 4]}`:                  `an object for each row`,
-		`[]`:                                           `no rows`,
+		`[|{"ds": 1, "y": 2},|{"ds": 2, "y": "12kg"}]`:            `:3: column "y": "12kg"`,
+		`[|{"ds": 1, "y": 2},|{"ds": 2, "y"`:                      `:3: the JSON is not closed`,
+		`[{"ds": 1, "y": 2}`:                                      `not closed`,
+		`{"ds": 1, "y": 2}|{"ds": 2, "y": NaN}`:                   `:2: .*write null`,
+		`{"ds": 1, "y": 2}]`:                                      `:1: cannot be read as JSON`,
+		`[{"ds": 1, "y": 2},|3]`:                                  `:2: a row must be an object`,
+		`{"ds": [1, 2], "y": [3, 4]}`:                             `an object for each row`,
+		`{"status": 1, "data": 2, "y": "a"}`:                      `"a" is not a number`,
+		`[]`:                                                      `no rows`,
 		`{"status": "error", "errorType": "x", "error": "parse"}`: `Prometheus answered with an error: "parse"`,
 		`{"status": "success", "data": {"resultType": "vector"}}`: `query_range`,
 	} {

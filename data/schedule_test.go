@@ -128,6 +128,14 @@ func TestAStrayRowIsNamed(t *testing.T) {
 	assert.Equal(t, "D", panel.Frequency.String(), "four Sundays are not strays")
 }
 
+func TestAChangeOfOpeningDays(t *testing.T) {
+	panel, _ := read(t, opening(2800, 1440, func(t time.Time) bool { return notSunday(t) || t.After(minute(2780*1440)) }), data.Options{})
+	assert.Equal(t, "D", panel.Frequency.String(), "three Sundays running are no strays, however long the past")
+
+	panel, _ = read(t, opening(770, 1440, func(t time.Time) bool { return notSunday(t) || t.Year() == 2024 }), data.Options{})
+	assert.Equal(t, []string{"2026-02-08"}, closedSteps(panel.Series[0], 769, 775))
+}
+
 func TestAScheduleFollowsTheWallClock(t *testing.T) {
 	newYork, err := time.LoadLocation("America/New_York")
 	require.NoError(t, err)

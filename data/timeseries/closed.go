@@ -30,19 +30,20 @@ func (s Series) WithClosed(closed []bool) Series {
 	return s
 }
 
-// ownHours returns the schedule that the series' rows show, if it closes any step of its timeline.
+// ownHours returns the schedule that the rows of the series' last year show, if it closes any step of its timeline.
 // A series with negative values has none: for it, 0 does not stand for nothing.
 func (s *Series) ownHours() Schedule {
 	n, f := len(s.Values), s.Timeline.Frequency()
-	if !s.Rows.absent.recurs(n, f.StepsPerDay()) && !s.Rows.absent.recurs(n, f.StepsPerWeek()) || slices.ContainsFunc(s.Values, func(x float64) bool { return x < 0 }) {
+	first := max(0, n-53*f.StepsPerWeek())
+	if !s.Rows.absent.recurs(first, n, f.StepsPerDay()) && !s.Rows.absent.recurs(first, n, f.StepsPerWeek()) || slices.ContainsFunc(s.Values, func(x float64) bool { return x < 0 }) {
 		return Schedule{}
 	}
 	line := s.Timeline.inner()
-	presence := calendar.NewPresence(line.Frequency(), line.At(0).Value(), line.At(n-1).Value(), n)
+	presence := calendar.NewPresence(line.Frequency(), line.At(first).Value(), line.At(n-1).Value(), n-first)
 	if presence == nil {
 		return Schedule{}
 	}
-	for step := range n {
+	for step := first; step < n; step++ {
 		if !s.Rows.IsAbsent(step) {
 			presence.Add(line.At(step).Value())
 		}

@@ -41,20 +41,20 @@ func (s *stepSet) add(step int) {
 	(*s)[step/64] |= 1 << (step % 64)
 }
 
-// recurs reports whether, among the first n steps, the set has one place in a cycle at least every other time round.
-func (s stepSet) recurs(n, cycle int) bool {
-	if len(s) == 0 || cycle < 2 || n < 2*cycle {
+// recurs reports whether, from step first to step end, the set has one place in a cycle at least every other time round.
+func (s stepSet) recurs(first, end, cycle int) bool {
+	if len(s) == 0 || cycle < 2 || end-first < 2*cycle {
 		return false
 	}
 	counts := make([]int, cycle)
 	for i, word := range s {
 		for ; word != 0; word &= word - 1 {
-			if step := 64*i + bits.TrailingZeros64(word); step < n {
+			if step := 64*i + bits.TrailingZeros64(word); step >= first && step < end {
 				counts[step%cycle]++
 			}
 		}
 	}
-	return 2*slices.Max(counts) > n/cycle
+	return 2*slices.Max(counts) > (end-first)/cycle
 }
 
 // Observed returns the number of steps up to the last value that a row gave.

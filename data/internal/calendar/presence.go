@@ -88,11 +88,14 @@ func (p *Presence) Schedule() Schedule {
 func (p *Presence) close(isOpen []bool, allowStrays bool) {
 	const leastCycles, leastRate, rare = 3, 0.5, 0.01
 	n := len(isOpen)
-	rows, cycles := make([]int, n), make([]int, n)
+	rows, cycles, running := make([]int, n), make([]int, n), make([]int, n)
 	slot := int(civil.Mod(p.first, int64(n)))
 	for _, present := range p.present {
 		if cycles[slot]++; present {
 			rows[slot]++
+			running[slot]++
+		} else {
+			running[slot] = 0
 		}
 		if slot++; slot == n {
 			slot = 0
@@ -101,7 +104,7 @@ func (p *Presence) close(isOpen []bool, allowStrays bool) {
 	empty, filled, occasions := make([]bool, n), 0, 0
 	for slot, open := range isOpen {
 		strays := 0
-		if allowStrays {
+		if allowStrays && running[slot] < leastCycles { // else it has just opened
 			strays = max(min(2, cycles[slot]/4), cycles[slot]/50)
 		}
 		if empty[slot] = open && rows[slot] <= strays; open && !empty[slot] {

@@ -1,8 +1,6 @@
 package grid
 
 import (
-	"math"
-
 	"github.com/plume-forecast/plume/data/internal/calendar"
 	"github.com/plume-forecast/plume/data/internal/civil"
 	"github.com/plume-forecast/plume/data/internal/records"
@@ -12,8 +10,14 @@ import (
 type periods struct {
 	frequency calendar.Frequency
 	line      calendar.Timeline
-	// The last day that was looked up, and its label.
-	day, dayLabel int64
+	known     [knownDays]dayLabel // by day modulo knownDays
+}
+
+const knownDays = 1 << 12
+
+type dayLabel struct {
+	day, label int64
+	set        bool
 }
 
 // newPeriods returns the periods of f, which name stands for. They do not depend on where the rows begin.
@@ -24,25 +28,27 @@ func newPeriods(f calendar.Frequency, name string) *periods {
 			start--
 		}
 	}
-	return &periods{frequency: f, line: calendar.TimelineOf(start, f, calendar.AsDate, nil), day: math.MinInt64}
+	return &periods{frequency: f, line: calendar.TimelineOf(start, f, calendar.AsDate, nil)}
 }
 
 // label returns the time of the step that stands for the period of a time.
 func (p *periods) label(wall int64) int64 {
 	day, _ := civil.Split(wall)
-	switch f := p.frequency; {
+	known := &p.known[day&(knownDays-1)]
+	switch f := &p.frequency; {
+	case known.set && known.day == day:
 	case f.Unit() == calendar.Microseconds:
 		return wall - civil.Mod(wall, f.Count())
 	case f.Unit() == calendar.BusinessDays: // a weekend belongs to none
 		return day * civil.Day
-	case day != p.day:
+	default:
 		step, onGrid := p.line.Index(calendar.NewTime(day*civil.Day, 0, calendar.AsDate, 0))
 		if !onGrid && f.EndsPeriods() {
 			step++
 		}
-		p.day, p.dayLabel = day, p.line.At(step).Value()
+		*known = dayLabel{day, p.line.At(step).Value(), true}
 	}
-	return p.dayLabel
+	return known.label
 }
 
 // note says which of its days names a period, where that is not plain.

@@ -23,11 +23,7 @@ type record struct {
 }
 
 // openJSON reads an array of objects, an object on each line, or the reply to a Prometheus range query.
-func openJSON(in io.Reader, name string, opts Options) (*Table, error) {
-	content, err := readWhole(in, name, opts)
-	if err != nil {
-		return nil, err
-	}
+func openJSON(content []byte, name string) (*Table, error) {
 	if !utf8.Valid(content) {
 		return nil, invalid.Errorf("%s: the bytes are not UTF-8 text; set data.encoding, or save the file as UTF-8", name)
 	}

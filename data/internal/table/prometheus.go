@@ -15,7 +15,15 @@ import (
 )
 
 func isPrometheus(reply *jsonlite.Value) bool {
-	return reply.Lookup("status") != nil && (reply.Lookup("errorType") != nil || reply.LookupPath("data", "resultType") != nil)
+	return reply.Lookup("status") != nil && (reply.Lookup("errorType") != nil || inData(reply, "resultType") != nil)
+}
+
+// inData returns a member of a reply's data, or nil.
+func inData(reply *jsonlite.Value, key string) *jsonlite.Value {
+	if data := reply.Lookup("data"); data != nil && data.Kind() == jsonlite.Object {
+		return data.Lookup(key)
+	}
+	return nil
 }
 
 type promSeries struct {
@@ -29,7 +37,7 @@ func openPrometheus(reply *jsonlite.Value, name string) (*Table, error) {
 	if scalarText(reply.Lookup("status")) != "success" {
 		return nil, invalid.Errorf("%s: Prometheus answered with an error: %q", name, scalarText(reply.Lookup("error")))
 	}
-	kind, result := scalarText(reply.LookupPath("data", "resultType")), reply.LookupPath("data", "result")
+	kind, result := scalarText(inData(reply, "resultType")), inData(reply, "result")
 	if kind != "matrix" || result == nil {
 		return nil, invalid.Errorf("%s: this reply from Prometheus holds a %q, not series over time; ask /api/v1/query_range", name, kind)
 	}

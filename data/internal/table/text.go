@@ -27,7 +27,11 @@ func openText(in io.Reader, name string, opts Options) (*Table, error) {
 		}
 	}
 	if isJSON(s.text) {
-		return openJSON(io.MultiReader(strings.NewReader(s.text), s.rest()), name, opts)
+		content, err := readWhole(io.MultiReader(strings.NewReader(s.text), s.rest()), name, opts)
+		if err != nil {
+			return nil, err
+		}
+		return guarded(name, "JSON", func() (*Table, error) { return openJSON(content, name) })
 	}
 	if !s.readSepLine() {
 		s.delimiter = sniffDelimiter(*s)
