@@ -139,6 +139,7 @@ func format1Panels(t *testing.T) map[string]data.Panel {
 		"plain": {400, func(step int, noise float64) float64 { return dayAndWeek(step) + noise }},
 		"young": {60, func(step int, noise float64) float64 { return dayAndWeek(step) + noise }},
 		"shift": {400, func(step int, noise float64) float64 { return dayAndWeek(step) + noise + 80*is(step >= 380) }},
+		"ramp":  {400, func(step int, noise float64) float64 { return dayAndWeek(step) + noise + 40*float64(max(step-385, 0)) }},
 	})
 	short := daily(t, 2, 8, func(i, step int) float64 { return signal(3*i, step) })
 	days := stages(t, "D", data.Date(2017, 1, 1), dailyStages())
