@@ -57,8 +57,8 @@ func TestOneDistribution(t *testing.T) {
 					if err != nil {
 						t.Fatal(err)
 					}
-					agrees(t, what, f, 1)
-					agrees(t, what+", total", total, 0)
+					agrees(t, what, f, 1, !kind.Network())
+					agrees(t, what+", total", total, 0, !kind.Network())
 					near(t, what+": mean of the total", total.Mean[0], f.Mean[0]+f.Mean[1], 1e-5*total.SD(0)+1e-9)
 				}
 			}
@@ -67,7 +67,7 @@ func TestOneDistribution(t *testing.T) {
 }
 
 // agrees holds everything that a forecast says of a step to its quantile function.
-func agrees(t *testing.T, what string, f forecast.Forecast, step int) {
+func agrees(t *testing.T, what string, f forecast.Forecast, step int, baseline bool) {
 	t.Helper()
 	const points, paths = 600, 1500
 	values, weights := make([]float64, points), make([]float64, points)
@@ -77,7 +77,11 @@ func agrees(t *testing.T, what string, f forecast.Forecast, step int) {
 	}
 	sd, slack := f.SD(step), 1e-9
 	gridMean, gridSD := stat.PopMeanStdDev(values, weights)
-	near(t, what+": mean", f.Mean[step], gridMean, 0.01*sd+slack)
+	if baseline && f.Mean[step] == f.Minimum {
+		near(t, what+": median", f.Mean[step], f.Quantile(step, 0.5), slack)
+	} else {
+		near(t, what+": mean", f.Mean[step], gridMean, 0.01*sd+slack)
+	}
 	near(t, what+": sd", sd, gridSD, 0.02*sd+slack)
 	y, pinball, share := f.Mean[step]+sd, 0.0, 0.0
 	for i, q := range values {
@@ -91,7 +95,7 @@ func agrees(t *testing.T, what string, f forecast.Forecast, step int) {
 		samples = append(samples, path[step])
 	}
 	slices.Sort(samples)
-	near(t, what+": mean of samples", mean(samples), f.Mean[step], 4*sd/math.Sqrt(paths)+slack)
+	near(t, what+": mean of samples", mean(samples), gridMean, 4*sd/math.Sqrt(paths)+slack)
 	if fraction := func(x float64) bool { return x != math.Trunc(x) }; samples[0] < f.Minimum || (f.Counts && slices.ContainsFunc(samples, fraction)) {
 		t.Errorf("%s: a sample is under the minimum, or no count", what)
 	}
@@ -119,9 +123,11 @@ func TestWithoutCalibrationItIsTheGaussian(t *testing.T) {
 
 func TestTheFloorLeavesABaselineItsRule(t *testing.T) {
 	values := []float64{4, 0, 9, 1, 0, 6, 0.5}
-	for step, got := range run(t, forecast.Model{Kind: forecast.SeasonalNaive, Horizon: week}, daily(t, 1, week, func(_, step int) float64 {
-		return values[step]
-	}))[0].Mean {
+	m, panel := forecast.Model{Kind: forecast.SeasonalNaive, Horizon: week}, daily(t, 1, week, func(_, step int) float64 { return values[step] })
+	f := run(t, m, panel)[0]
+	for step, got := range f.Mean {
 		near(t, "mean", got, values[step], 0)
 	}
+	m.Minimum = new(math.Inf(-1))
+	near(t, "upper bound after a zero", f.Intervals[1].Hi[1], run(t, m, panel)[0].Intervals[1].Hi[1], 1e-9)
 }

@@ -13,6 +13,7 @@ import (
 // A Forecast is the predictive distribution of one series at each step of the horizon. Its
 // means, variances, bands, quantiles, CDF, CRPS and samples all describe that one distribution,
 // calibrated and cut at the minimum. Its slices are indexed by step, and are there to be read.
+// The one exception is a baseline that forecasts the minimum itself: Mean is then the median.
 //
 // A Forecast from [New], or written as a literal, is the Gaussian of its means and variances
 // or, once Counts is set, the negative binomial.

@@ -16,5 +16,6 @@ func fromUlimit() (uint64, error) {
 	err := errors.Join(readErr, scanErr, syscall.Getrlimit(syscall.RLIMIT_AS, &addresses), syscall.Getrlimit(syscall.RLIMIT_DATA, &heap))
 	const arena = 64 << 20 // the part of those addresses that is the heap's
 	reserved := max(pages*uint64(os.Getpagesize()), arena) - arena
-	return min(addresses.Cur-min(reserved, addresses.Cur), heap.Cur), err
+	free := addresses.Cur - min(reserved, addresses.Cur)
+	return min(free-free/8, heap.Cur), err // large blocks leave gaps between them
 }

@@ -150,7 +150,7 @@ func (d Distribution) uncutIntegrals(y float64) (once, twice float64) {
 // KeepingMoments returns d moved and stretched so that, cut at its floor, it has the mean and
 // the variance that it has uncut. A mean at or under the floor leaves only the floor itself.
 func (d Distribution) KeepingMoments() Distribution {
-	const mostTries, tolerance = 60, 1e-11
+	const mostTries, tolerance = 60, 1e-8
 	mean, variance := d.Shape.Moments()
 	room, at := d.Location+d.Scale*mean-d.Floor, d.standard(d.Floor)
 	if room <= 0 {

@@ -15,8 +15,8 @@ func (Normal) Quantile(p float64) float64 { return distuv.UnitNormal.Quantile(p)
 // Moments is as in [Shape].
 func (Normal) Moments() (mean, variance float64) { return 0, 1 }
 
-// normalEnd is where the Gaussian's density underflows.
-const normalEnd = 39
+// normalEnd is where the Gaussian's tail is lost in rounding.
+const normalEnd = 9
 
 func (Normal) upTo(z float64) partial {
 	switch {

@@ -39,7 +39,7 @@ func (p Prediction) Total(steps int) Prediction {
 	}
 	*total.Form = Form{
 		NegativeBinomial: counts, Rounded: p.Rounded && !counts, Floor: least * open, Cap: most * open,
-		KeepMoments: true, Seed: p.Seed, Summed: steps,
+		KeepMoments: true, KeepBand: p.KeepBand, Seed: p.Seed, Summed: steps,
 	}
 	if !counts {
 		total.Calibration = p.Calibration

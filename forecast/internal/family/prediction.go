@@ -29,6 +29,9 @@ type Form struct {
 	// KeepMoments has the shape give way to the floor. Otherwise the floor raises the mean
 	// and lowers the variance.
 	KeepMoments bool
+	// KeepBand is for a baseline. No distribution with any spread has the floor as its mean, so
+	// a step forecast there is cut at its centre, and what stands as its mean is its median.
+	KeepBand bool
 
 	// Errors move together along the horizon as those of Correlation did. Without any they
 	// build up as a random walk's that takes a step every Lag steps; with 0 they are independent.
@@ -120,12 +123,15 @@ func (p Prediction) Settle(visit func(step int, d distribution.Distribution)) {
 	p.Location, p.Scale = location, scale
 	for step, given := range p.Mean {
 		d, sd := p.At(step), scale[step]
-		if p.KeepMoments && !p.NegativeBinomial {
+		median := p.KeepBand && given <= d.Floor
+		if median {
+			p.Mean[step], location[step], d.Location = d.Floor, d.Floor, d.Floor
+		} else if p.KeepMoments && !p.NegativeBinomial {
 			d = d.KeepingMoments()
 			location[step], scale[step] = d.Location, d.Scale
 		}
 		mean, variance := d.Moments()
-		if math.Abs(mean-given) > rounding*sd || given < d.Floor || given > d.Cap {
+		if !median && (math.Abs(mean-given) > rounding*sd || given < d.Floor || given > d.Cap) {
 			p.Mean[step] = mean
 		}
 		if math.Abs(math.Sqrt(variance)-sd) > rounding*sd {

@@ -91,7 +91,7 @@ func (model) Predict(ctx context.Context, s family.Settings, batch data.Panel, o
 		if t.Observed == 0 {
 			return nil
 		}
-		out[i].Floor = s.Floor(t)
+		out[i].Floor, out[i].KeepBand = s.Floor(t), true
 		return Fill(&out[i], s.Kind, s, batch.Series[i])
 	})
 }
