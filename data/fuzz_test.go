@@ -89,7 +89,7 @@ func TestAnyCalendarOptionsAreSafe(t *testing.T) {
 			Frequency: pick("", "", "h", "5h", "D", "B", "2D", "W", "SME", "MS", "BME"), Schedule: pick("", "", "", "Sun", "Mon-Fri 00:00-03:00"),
 			Duplicates: data.Duplicates(pick("", "sum", "sum", "last")), Gaps: data.Gaps(pick("", "zero", "missing")), Timezone: pick("", "", "Europe/Berlin"),
 			AsOf: pick("", "", "2024-03-21", "2024-04-02 01:00"), Available: pick("", "p"), Future: strings.Fields(pick("", "p")), SetAside: random.IntN(2) == 0,
-			Hints: data.Hints{Frequency: pick("", "B", "h"), Schedule: pick("", "Mon-Sat")}, KeepSchedule: random.IntN(4) == 0,
+			Hints: data.Hints{Frequency: pick("", "B", "h"), Schedule: pick("", "Mon-Sat")}, KeepSchedule: random.IntN(4) == 0, Limits: data.Limits{Cells: 20_000},
 		}
 		if random.IntN(4) == 0 {
 			opts = withPlan(strings.ReplaceAll(text, "b,", "c,"), opts)
