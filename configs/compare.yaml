@@ -7,7 +7,7 @@ data:
 forecast:
   horizon: 28
 evaluate:
-  folds: 3
+  folds: 5
   compare:
     - dropout: [0.05, 0.1]
     - dropout: [0.3, 0.5]

@@ -214,6 +214,14 @@ func TestLabels(t *testing.T) {
 	}
 }
 
+func TestLabelsTellNetworksApart(t *testing.T) {
+	candidates := append(tiny(2, forecast.LSTM), eval.Candidate{Model: forecast.Model{Horizon: 2, Dropout: []float64{0.1}, Tune: new(false)}})
+	r := run(t, eval.Backtest{Models: candidates, Folds: 1}, daily(40))
+	if window, analog := r.Models[0].Label, r.Models[1].Label; !strings.HasPrefix(window, "10% (window") || !strings.HasPrefix(analog, "10% (analog") {
+		t.Errorf("the labels are %q and %q", window, analog)
+	}
+}
+
 func TestImpossibleBacktests(t *testing.T) {
 	naive := tiny(10, forecast.Naive)
 	named := func(names ...string) (candidates []eval.Candidate) {

@@ -45,9 +45,13 @@ func labels(candidates []Candidate, fitted []forecast.Model) []string {
 		}
 		var differences []string
 		asked := settings(c.Model)
+		// Of different designs, the sizes say nothing more.
+		if fitted[i].Network != "" && slices.ContainsFunc(fitted, func(m forecast.Model) bool { return m.Network != "" && m.Network != fitted[i].Network }) {
+			differences = append(differences, string(fitted[i].Network))
+		}
 		for k, setting := range settings(fitted[i]) {
 			for j, other := range candidates {
-				if plain[j] == plain[i] && setting != "" && settings(other.Model)[k] != asked[k] && settings(fitted[j])[k] != setting {
+				if plain[j] == plain[i] && fitted[j].Network == fitted[i].Network && setting != "" && settings(other.Model)[k] != asked[k] && settings(fitted[j])[k] != setting {
 					differences = append(differences, setting)
 					break
 				}
@@ -68,7 +72,7 @@ func labels(candidates []Candidate, fitted []forecast.Model) []string {
 // settings describes what can set two models of a comparison apart, with "" for what is unset.
 func settings(m forecast.Model) []string {
 	return []string{
-		string(m.Kind), setting("hidden", joined(m.Hidden, "x")), setting("on", joined(m.DropoutOn, "+")),
+		string(m.Kind), optional("tune", m.Tune), setting("hidden", joined(m.Hidden, "x")), setting("on", joined(m.DropoutOn, "+")),
 		setting("noise", m.Noise), optional("passes", m.Passes), setting("variance", m.Variance),
 		setting("likelihood", m.Likelihood), setting("window", m.Window), setting("patch", m.Patch),
 		optional("degree", m.Degree), setting("alpha", m.Alpha), setting("beta", m.Beta),

@@ -94,12 +94,20 @@ func parseNumber(text string) (float64, bool) {
 // RelativeTo returns the config with its paths as a file in dir would write them.
 func (c Config) RelativeTo(dir string) Config {
 	base, _ := filepath.Abs(dir) // if this fails so does Rel, and the paths stay
+	return c.MapPaths(func(path Path) Path {
+		absolute, _ := filepath.Abs(string(path))
+		if relative, err := filepath.Rel(base, absolute); err == nil && !path.anchored() {
+			return Path(filepath.ToSlash(relative))
+		}
+		return path
+	})
+}
+
+// MapPaths returns the config with each of its paths, set or not, changed.
+func (c Config) MapPaths(change func(Path) Path) Config {
 	c.Evaluate.Compare = slices.Clone(c.Evaluate.Compare)
 	for _, path := range pathsIn(reflect.ValueOf(&c).Elem()) {
-		absolute, _ := filepath.Abs(string(*path))
-		if relative, err := filepath.Rel(base, absolute); err == nil && !path.anchored() {
-			*path = Path(filepath.ToSlash(relative))
-		}
+		*path = change(*path)
 	}
 	return c
 }

@@ -6,7 +6,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 
 	"github.com/plume-forecast/plume/cmd/internal/config"
 	"github.com/plume-forecast/plume/cmd/internal/console"
@@ -136,12 +135,7 @@ func (j *Job) source(reading data.Reading) report.Source {
 		}
 		return config.Path(path.Base(filepath.ToSlash(files.Name(string(location)))))
 	}
-	c := j.Config
-	c.Data.Path, c.Data.FuturePath = base(c.Data.Path), base(c.Data.FuturePath)
-	c.Evaluate.Compare = slices.Clone(c.Evaluate.Compare)
-	for i, entry := range c.Evaluate.Compare {
-		c.Evaluate.Compare[i].Path = base(entry.Path)
-	}
+	c := j.Config.MapPaths(base)
 	c.Train.Threads, c.Nightly, c.Cluster = 0, config.Nightly{}, config.Cluster{}
 	reading.Name = string(base(config.Path(reading.Name)))
 	source := report.Source{Data: reading.Name, Reading: reading.Summary(), Config: c.YAML(), Version: Version()}

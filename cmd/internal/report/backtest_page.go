@@ -9,6 +9,7 @@ import (
 
 	"github.com/plume-forecast/plume/cmd/internal/chart"
 	"github.com/plume-forecast/plume/eval"
+	"github.com/plume-forecast/plume/forecast"
 )
 
 // maxSeriesRows keeps the page small enough to open. The CSV files have everything.
@@ -151,16 +152,27 @@ func (b backtest) sourceSection(source Source) Section {
 		Facts: []Fact{{"Data", cmp.Or(source.Reading, source.Data)}, {"Fingerprint", b.Panel.Fingerprint()}},
 		Code:  source.Config,
 	}
-	for _, e := range b.Models {
-		if m := e.Model; isNetwork(e) && len(e.Curves) > 0 {
-			length := plural(m.Steps, "training step", "training steps")
-			if m.Epochs > 0 {
-				length = plural(m.Epochs, "epoch", "epochs")
-			}
-			recipe := fmt.Sprintf("%s of %s; %s units, window of %d, %s.", plural(len(m.Dropout), "member", "members"), strings.ToUpper(string(m.Kind)),
-				strings.Trim(fmt.Sprint(m.Hidden), "[]"), m.Window, length)
-			section.Facts = append(section.Facts, Fact{b.title(e), strings.Join(append([]string{recipe}, e.Notes...), " ")})
-		}
+	for _, e := range those(b.Models, isNetwork) {
+		section.Facts = append(section.Facts, Fact{b.title(e), strings.Join(append([]string{recipe(e)}, e.Notes...), " ")})
 	}
 	return section
+}
+
+// recipe describes a network as its last fit had it.
+func recipe(e *eval.Evaluation) string {
+	m := e.Model
+	members := plural(len(m.Dropout), "member", "members") + " of " + strings.ToUpper(string(m.Kind))
+	length := plural(m.Steps, "training step", "training steps")
+	if m.Epochs > 0 {
+		length = plural(m.Epochs, "epoch", "epochs")
+	}
+	switch {
+	case m.Network == forecast.AnalogNetwork && len(e.Curves) == 0:
+		return "The analog network as it was pretrained: " + members + "."
+	case m.Network == forecast.AnalogNetwork:
+		return fmt.Sprintf("The pretrained analog network, tuned on the data: %s, %s.", members, length)
+	case len(e.Curves) == 0:
+		return "No network was trained."
+	}
+	return fmt.Sprintf("%s; %s units, window of %d, %s.", members, strings.Trim(fmt.Sprint(m.Hidden), "[]"), m.Window, length)
 }
