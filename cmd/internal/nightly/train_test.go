@@ -241,3 +241,25 @@ func TestAChallengerIsNotPromotedUntested(t *testing.T) {
 		t.Errorf("%+v %+v", got, got.Training)
 	}
 }
+
+// As after a release that has another default network.
+func TestAModelOfAnotherNetworkServesUntilAFreshOnePasses(t *testing.T) {
+	g, s := weekly(4, 120), newSite(t, "model: {dropout: [0.05], passes: 2}\ntrain: {steps: 2}\n")
+	s.engine = meddler{s.engine, func(m *forecast.Model, _ *data.Panel) error {
+		m.Hidden, m.Window = []int{4}, 14
+		return nil
+	}}
+	s.night(g.csv(100))
+	s.load()
+	sameFamily := func() bool {
+		runs := s.open()
+		last := must(runs.Get(t.Context(), 0))
+		return s.job.Config.Recipe().SameFamily(must(runs.loadModel(t.Context(), last.Predictor, last.Prediction)))
+	}
+	if got := s.night(g.csv(101)); got.Trained || got.Status != record.Healthy || sameFamily() {
+		t.Errorf("before training is due: %+v", got)
+	}
+	if got := s.night(g.csv(107)); !got.Trained || got.Training.Warm || got.Training.Gate == nil || sameFamily() != got.Promoted {
+		t.Errorf("%+v %+v", got, got.Training)
+	}
+}

@@ -27,7 +27,7 @@ type Run struct {
 	Predictor  Model         `json:"predictor"`
 	Prediction Prediction    `json:"prediction"`
 	History    store.History `json:"history"`
-	Forecasts  Forecasts     `json:"sheet"`
+	Forecasts  Forecasts     `json:"sheet"`                  // the key that format 1 gave them
 	Ledger     int           `json:"ledger_begun,omitempty"` // see Book.Begun
 }
 
