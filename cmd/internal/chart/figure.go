@@ -154,13 +154,16 @@ func (f Figure) draw(canvas draw.Canvas, l figureLayout) {
 	writeText(canvas, textStyle(9, Muted), vg.Point{X: figureMargin, Y: figureMargin}, f.Caption, width)
 }
 
+// drawTitled gives the subtitle a line of its own, since an SVG's viewer may set the title in a wider font.
 func (c Chart) drawTitled(cell draw.Canvas) {
-	if c.Title != "" || c.Subtitle != "" {
-		at := vg.Point{X: cell.Min.X, Y: cell.Max.Y - 14}
-		at.X += writeText(cell, textStyle(13, Ink), at, c.Title, cell.Size().X) + 8
-		writeText(cell, textStyle(10.5, Muted), at, c.Subtitle, cell.Max.X-at.X)
-		cell.Max.Y -= rowHeight + 2
+	heading := func(line string, style text.Style) {
+		if line != "" {
+			writeText(cell, style, vg.Point{X: cell.Min.X, Y: cell.Max.Y - style.Font.Size - 1}, line, cell.Size().X)
+			cell.Max.Y -= style.Font.Size + 6
+		}
 	}
+	heading(c.Title, textStyle(13, Ink))
+	heading(c.Subtitle, textStyle(10.5, Muted))
 	c.drawAxes(cell)
 }
 
@@ -184,9 +187,8 @@ func (e LegendEntry) draw(canvas draw.Canvas, at vg.Point, room vg.Length) {
 	writeText(canvas, textStyle(11, Ink), at, e.Label, room)
 }
 
-// writeText writes one line from a point on its baseline, cut to fit the room,
-// and returns its width.
-func writeText(canvas draw.Canvas, style text.Style, at vg.Point, line string, room vg.Length) vg.Length {
+// writeText writes one line from a point on its baseline, cut to fit the room.
+func writeText(canvas draw.Canvas, style text.Style, at vg.Point, line string, room vg.Length) {
 	line = strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) { // XML forbids most of them
 			return ' '
@@ -196,7 +198,7 @@ func writeText(canvas draw.Canvas, style text.Style, at vg.Point, line string, r
 	for width := textWidth(style, line); width > room; width = textWidth(style, line) {
 		columns := int(vg.Length(runewidth.StringWidth(line)) * room / width)
 		if columns < 2 {
-			return 0
+			return
 		}
 		line = runewidth.Truncate(line, columns, "…")
 	}
@@ -204,7 +206,6 @@ func writeText(canvas draw.Canvas, style text.Style, at vg.Point, line string, r
 		canvas.SetColor(style.Color)
 		canvas.FillString(style.Handler.Cache().Lookup(style.Font, style.Font.Size), at, line)
 	}
-	return textWidth(style, line)
 }
 
 // textWidth allows a full square for each wide character, which the built-in font lacks.
