@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	// LeastScale, in typical changes, keeps a flat stretch from dividing by zero.
+	// LeastScale keeps a flat stretch from dividing by zero. It is in typical changes.
 	LeastScale = 0.1
 	// No error counts for more than this many times the usual as an input, or half that in a pattern.
 	maxErrors = 8
