@@ -77,8 +77,9 @@ type VoterConfig struct {
 // Only its setters change it; its other methods may be called concurrently.
 type Voter struct {
 	weightSet
-	cfg   VoterConfig
-	parts *voterLayout
+	cfg     VoterConfig
+	parts   *voterLayout
+	session *session
 }
 
 const (
@@ -136,7 +137,7 @@ func NewVoter(cfg VoterConfig, seed uint64) (*Voter, error) {
 		}
 		p.setPlain(set.weights, plain)
 	}
-	return &Voter{set, cfg, parts}, nil
+	return &Voter{set, cfg, parts, new(session)}, nil
 }
 
 func (c VoterConfig) dropout() Dropout { return Dropout{Rate: c.Rate, Gaussian: c.Gaussian} }
@@ -149,13 +150,14 @@ func (v *Voter) With(cfg VoterConfig) (*Voter, error) {
 	if err := errors.Join(cfg.Precision.validate(), cfg.dropout().validate()); err != nil {
 		return nil, err
 	}
-	other := &Voter{v.with(v.weights), cfg, v.parts}
+	other := &Voter{v.with(v.weights), cfg, v.parts, new(session)}
 	other.cfg.Cell, other.bf16 = v.cfg.Cell, cfg.Precision == BFloat16 && v.isa.HasBF16()
 	return other, nil
 }
 
 // Approach moves the voter's weights a share of the way to those of another with the same cell.
 func (v *Voter) Approach(other *Voter, share float64) {
+	v.session = new(session)
 	own := kernel.Vector(v.weights)
 	v.isa.AddScaled(own, own, own, float32(-share))
 	v.isa.AddScaled(own, own, kernel.Vector(other.weights), float32(share))
@@ -187,8 +189,9 @@ func NewVoterTrainer(v *Voter, training Training, fill func(step, row int, b *Ba
 }
 
 // Voter returns a copy of the voter as trained so far.
-func (t *VoterTrainer) Voter() *Voter { return &Voter{t.net.with(t.average), t.from.cfg, t.from.parts} }
+func (t *VoterTrainer) Voter() *Voter {
+	return &Voter{t.net.with(t.average), t.from.cfg, t.from.parts, new(session)}
+}
 
 // ballotsTogether is enough to repay fetching the weights, and few enough to stay in cache.
 const ballotsTogether = 32
-

@@ -173,4 +173,3 @@ func (t *teller) runPass(pass int) {
 	}
 	t.perPass.run(&t.engine)
 }
-

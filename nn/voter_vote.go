@@ -27,7 +27,7 @@ type Voting struct {
 }
 
 // Vote makes passes over ballots with dropout on. The voters share each ballot, and a voter's
-// passes share one run of its recurrent layer.
+// passes share one run of its recurrent layer. A voter's later votes reuse what its first set up.
 func Vote(ctx context.Context, voters []*Voter, s Voting) error {
 	switch {
 	case s.Ballots < 0 || s.Passes < 0 || s.Passes > maxBatch || len(voters) == 0:
@@ -41,16 +41,20 @@ func Vote(ctx context.Context, voters []*Voter, s Voting) error {
 	groups := ceilDiv(s.Ballots, group)
 	stations := make([]station, min(threadCount(s.Threads), groups))
 	for _, v := range voters {
-		packed, dropout := v.newPacked(), v.cfg.dropout()
-		packed.pack(v.weights, false)
+		dropout := v.cfg.dropout()
 		if s.Passes == 0 {
 			dropout = Dropout{}
 		}
 		for i := range stations {
-			t, err := newTeller(v, packed, group, dropout, nil)
+			t, err := v.borrowTeller(dropout)
 			if err != nil {
 				return err
 			}
+			// A station's tellers all read its first one's ballots, so each gets its own back.
+			defer func(ballots []Ballot, seeds []uint64) {
+				t.ballots, t.seeds, t.done = ballots, seeds, nil
+				v.returnTeller(t)
+			}(t.ballots, t.seeds)
 			t.done, stations[i].tellers = ctx.Done(), append(stations[i].tellers, t)
 		}
 	}

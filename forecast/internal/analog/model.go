@@ -36,9 +36,9 @@ func (m *model) Horizon() int { return m.Steps }
 func (m *model) Notes(family.Settings) []string { return nil }
 
 // copyMembers gives every member the same weights.
-func (m *model) copyMembers(weights *nn.Voter) error {
+func (m *model) copyMembers(with func(nn.VoterConfig) (*nn.Voter, error)) error {
 	for i := range m.trained.Dropout {
-		voter, err := weights.With(memberConfig(m.trained, i))
+		voter, err := with(memberConfig(m.trained, i))
 		if err != nil {
 			return err
 		}
@@ -83,7 +83,7 @@ func (Family) Decode(s family.Settings, stored family.Stored) (family.Fitted, er
 			return nil, err
 		}
 		if !m.Tuned {
-			return m, m.copyMembers(voter)
+			return m, m.copyMembers(voter.With)
 		}
 		m.members = append(m.members, voter)
 	}

@@ -80,7 +80,7 @@ func (f Family) Plan(ctx context.Context, s family.Settings, train data.Panel, f
 	if s.Tune && len(p.sources) > 0 {
 		p.steps = cmp.Or(s.Steps, p.defaultSteps())
 	}
-	if p.from == nil {
+	if p.from == nil && !s.Stepwise {
 		p.heldOut = p.chooseCutoffs()
 	}
 	if p.steps > 0 {
@@ -235,7 +235,7 @@ func (p *plan) model(tuned bool) *model {
 // the data, so the same cutoffs test them fairly.
 func (p *plan) untuned(ctx context.Context) (*model, error) {
 	m := p.model(false)
-	if err := m.copyMembers(p.weights.voter); err != nil {
+	if err := m.copyMembers(p.weights.member); err != nil {
 		return nil, err
 	}
 	heldOut, err := p.predictHeldOut(ctx, m.members[0], p.settings.Threads)

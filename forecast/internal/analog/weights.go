@@ -20,6 +20,9 @@ type Weights struct {
 	voter  *nn.Voter
 	file   []byte
 	digest string
+
+	mu     sync.Mutex
+	shared map[nn.VoterConfig]*nn.Voter
 }
 
 // A weights file is a safetensors file of bfloat16, whose metadata gives its format and its cell.
@@ -94,7 +97,27 @@ func ParseWeights(file []byte) (*Weights, error) {
 		return nil, err
 	}
 	sum := sha256.Sum256(file)
-	return &Weights{voter, file, hex.EncodeToString(sum[:8])}, voter.SetWeights(tensors)
+	return &Weights{voter: voter, file: file, digest: hex.EncodeToString(sum[:8])}, voter.SetWeights(tensors)
+}
+
+// member returns the weights as a voter that must not be changed. Untuned models share these, so
+// that a small forecast does not pay for making one ready.
+func (w *Weights) member(cfg nn.VoterConfig) (*nn.Voter, error) {
+	const mostShared = 16
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if voter, ok := w.shared[cfg]; ok {
+		return voter, nil
+	}
+	voter, err := w.voter.With(cfg)
+	if err != nil {
+		return nil, err
+	}
+	if w.shared == nil || len(w.shared) == mostShared {
+		w.shared = map[nn.VoterConfig]*nn.Voter{}
+	}
+	w.shared[cfg] = voter
+	return voter, nil
 }
 
 // Cell returns the weights' kind of recurrent unit.
