@@ -54,6 +54,9 @@ type History struct {
 	observed []bool
 	effects  []float64 // nil if there are none
 
+	guessMisses [3]float64 // of the ways to fill a gap
+	fadingMean  float64
+
 	base                     float64   // sums leave it out, so that a high level keeps its wiggles
 	sums, moves              []float64 // before each step: of plain, and of its absolute changes
 	logMoves                 []float64 // of the logarithms of the changes that are not zero
@@ -66,39 +69,63 @@ const leastFactor = 0.04
 
 // NewHistory prepares a series. Its cycle is sought in the first known steps.
 func NewHistory(s Series, known int) *History {
-	n := len(s.Values)
-	h := &History{Series: s, fitted: known, plain: make([]float64, n), observed: make([]bool, n), first: n, signedFrom: n, fractionFrom: n}
+	h := &History{Series: s, fitted: known, signedFrom: math.MaxInt, fractionFrom: math.MaxInt}
 	if s.Seasons.Short >= 2 {
 		h.season = int(math.Round(s.Seasons.Short))
 	}
 	if s.Effect != nil {
 		h.effects = s.Effect.Observed()
 	}
-	for t := n - 1; t >= 0; t-- {
-		y := s.Values[t]
-		if y < 0 {
-			h.signedFrom = t
-		}
-		if math.Abs(y-math.Trunc(y)) > 0 {
-			h.fractionFrom = t
-		}
-		if s.Effect != nil {
-			factor, shift := h.split(h.effects[t])
-			if y = (y - shift) / factor; factor < leastFactor {
-				y = math.NaN()
-			}
-		}
-		if h.plain[t], h.observed[t] = y, !math.IsNaN(y); h.observed[t] {
-			h.first = t
-		}
+	h.read()
+	low, high := math.Inf(1), math.Inf(-1)
+	for _, y := range h.plain[h.first:max(h.first, known)] {
+		low, high = min(low, y), max(high, y)
 	}
-	h.fillGaps()
-	h.accumulate()
+	if math.Abs(low) > 1000*(high-low) && low <= high {
+		h.base = low
+	}
+	h.accumulate(0)
 	if known > h.first {
 		h.cycle = findCycle(h.plain[h.first:known], s.Seasons)
 	}
 	return h
 }
+
+// Extend makes the history what [NewHistory] would give for a longer run of the same values. It
+// must have no effect, and a calendar that reaches far enough.
+func (h *History) Extend(values []float64) {
+	from := len(h.plain)
+	h.Values = values
+	h.read()
+	h.accumulate(from)
+}
+
+// read takes in the values that are new.
+func (h *History) read() {
+	from, n := len(h.plain), len(h.Values)
+	h.plain, h.observed = lengthen(h.plain, n), lengthen(h.observed, n)
+	for t := from; t < n; t++ {
+		y := h.Values[t]
+		if y < 0 {
+			h.signedFrom = min(h.signedFrom, t)
+		}
+		if math.Abs(y-math.Trunc(y)) > 0 {
+			h.fractionFrom = min(h.fractionFrom, t)
+		}
+		if h.Effect != nil {
+			factor, shift := h.split(h.effects[t])
+			if y = (y - shift) / factor; factor < leastFactor {
+				y = math.NaN()
+			}
+		}
+		if h.plain[t], h.observed[t] = y, !math.IsNaN(y); !h.observed[t] && h.first == t {
+			h.first++
+		}
+	}
+	h.fillGaps(from)
+}
+
+func lengthen[T any](s []T, n int) []T { return append(s, make([]T, n-len(s))...) }
 
 // WithEffect returns the history under other inputs for the steps that follow it.
 func (h *History) WithEffect(e *effect.Estimate, c *Calendar) *History {
@@ -126,10 +153,10 @@ func (h *History) split(e float64) (factor, shift float64) {
 
 // fillGaps gives each gap the last value, the one a season before or a fading mean, whichever has
 // been nearest so far. Filled steps serve in levels, and are never analogs.
-func (h *History) fillGaps() {
+func (h *History) fillGaps(from int) {
 	const fading, forgetting = 0.1, 0.02
-	var misses [3]float64
-	for t, level := h.first+1, 0.0; t < len(h.plain); t++ {
+	misses, level := h.guessMisses, h.fadingMean
+	for t := max(from, h.first+1); t < len(h.plain); t++ {
 		last := h.plain[t-1]
 		level += max(fading, 1/float64(t-h.first)) * (last - level)
 		guesses := [3]float64{last, level, level}
@@ -148,19 +175,14 @@ func (h *History) fillGaps() {
 			h.plain[t] = guesses[best]
 		}
 	}
+	h.guessMisses, h.fadingMean = misses, level
 }
 
-func (h *History) accumulate() {
+func (h *History) accumulate(from int) {
 	n := len(h.plain)
-	h.sums, h.moves, h.logMoves, h.moveCounts = make([]float64, n+1), make([]float64, n+1), make([]float64, n+1), make([]int32, n+1)
-	low, high := math.Inf(1), math.Inf(-1)
-	for _, y := range h.plain[h.first:max(h.first, h.fitted)] {
-		low, high = min(low, y), max(high, y)
-	}
-	if math.Abs(low) > 1000*(high-low) && low <= high {
-		h.base = low
-	}
-	for t := h.first; t < n; t++ {
+	h.sums, h.moves = lengthen(h.sums, n+1), lengthen(h.moves, n+1)
+	h.logMoves, h.moveCounts = lengthen(h.logMoves, n+1), lengthen(h.moveCounts, n+1)
+	for t := max(from, h.first); t < n; t++ {
 		move := math.Abs(h.plain[t] - h.plain[max(t-1, h.first)])
 		h.sums[t+1], h.moves[t+1] = h.sums[t]+(h.plain[t]-h.base), h.moves[t]+move
 		h.logMoves[t+1], h.moveCounts[t+1] = h.logMoves[t], h.moveCounts[t]
