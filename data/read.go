@@ -114,7 +114,9 @@ func readColumns(ctx context.Context, columns *load.Columns, opts Options, log *
 	if err != nil {
 		return outcome{}, err
 	}
-	return outcome{panel, describe(panel, rows, steps, opts), rows, steps}, nil
+	reading := describe(panel, rows, steps, opts)
+	reading.lines = draft.Lines
+	return outcome{panel, reading, rows, steps}, nil
 }
 
 // joinPlan adds the second file, if there is one.

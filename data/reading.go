@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/plume-forecast/plume/data/internal/assemble"
 	"github.com/plume-forecast/plume/data/internal/words"
 )
 
@@ -36,6 +37,14 @@ type Reading struct {
 	NoFinalNewline bool
 	// CutShort reports that the last line has fewer cells than the others.
 	CutShort bool
+
+	lines assemble.Lines
+}
+
+// FutureLine returns the file and the line that gave a series a future covariate's value at a
+// time after its cutoff. It reports false if no row did.
+func (r Reading) FutureLine(id, covariate string, t Time) (file string, line int, ok bool) {
+	return r.lines.Find(id, covariate, t)
 }
 
 // A Role is the part that a column plays.

@@ -18,7 +18,8 @@ import (
 // A Draft is a panel whose series still run to their last rows. Availability is its last future covariate.
 type Draft struct {
 	timeseries.Panel
-	Keys []records.Key // as the series that the rows gave, before any is added or dropped
+	Keys  []records.Key // as the series that the rows gave, before any is added or dropped
+	Lines Lines
 }
 
 // Fill lays each group's rows on its timeline.
@@ -116,6 +117,7 @@ func (d *Draft) addGroup(r *records.Records, g *grid.Grid, group int, steps []in
 		if s.ID, s.Keys = r.IDOf(key), r.KeysOf(key); len(s.Keys) < 2 {
 			s.Keys = nil
 		}
+		d.Lines.add(s, r, rows, steps, ahead(s.Values), nil)
 		if d.Rules.Wide && !d.Rules.EveryRow {
 			s = s.FromFirstValue()
 		}

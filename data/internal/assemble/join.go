@@ -128,6 +128,7 @@ func (j *join) overlay(s *timeseries.Series, group int) error {
 	if err := j.room.spend(n*len(s.Future), j.plan.Log); err != nil {
 		return err
 	}
+	j.Lines.add(*s, j.plan.Records, rows, steps, ahead(s.Values), j.plan.columns())
 	s.Future = slices.Clone(s.Future)
 	for c, own := range s.Future {
 		planned := j.plan.Covariates[c]
