@@ -33,8 +33,9 @@ func plainLabel(c Candidate) string {
 // labels gives each candidate a label of its own. Those that would share one add
 // the settings in which they differ. fitted holds the models with their defaults resolved.
 func labels(candidates []Candidate, fitted []forecast.Model) []string {
-	plain := make([]string, len(candidates))
+	plain, fitted := make([]string, len(candidates)), slices.Clone(fitted)
 	for i, c := range candidates {
+		fitted[i].Weights = c.Model.Weights // a predictor does not keep them
 		c.Model = fitted[i]
 		plain[i] = plainLabel(c)
 	}
@@ -71,8 +72,13 @@ func labels(candidates []Candidate, fitted []forecast.Model) []string {
 
 // settings describes what can set two models of a comparison apart, with "" for what is unset.
 func settings(m forecast.Model) []string {
+	var weights string
+	if m.Weights != nil {
+		weights = m.Weights.Digest()[:6]
+	}
 	return []string{
-		string(m.Kind), optional("tune", m.Tune), setting("hidden", joined(m.Hidden, "x")), setting("on", joined(m.DropoutOn, "+")),
+		string(m.Kind), optional("tune", m.Tune), setting("weights", weights),
+		setting("hidden", joined(m.Hidden, "x")), setting("on", joined(m.DropoutOn, "+")),
 		setting("noise", m.Noise), optional("passes", m.Passes), setting("variance", m.Variance),
 		setting("likelihood", m.Likelihood), setting("window", m.Window), setting("patch", m.Patch),
 		optional("degree", m.Degree), setting("alpha", m.Alpha), setting("beta", m.Beta),

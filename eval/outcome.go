@@ -74,12 +74,21 @@ func Answer(ctx context.Context, predictor *forecast.Predictor, question data.Pa
 	if reconstructs(predictor.Model()) {
 		return predictor.Reconstruct(ctx, question)
 	}
+	predictor, err := extrapolating(predictor)
+	if err != nil {
+		return nil, err
+	}
 	forecasts, err := predictor.Predict(ctx, question)
 	answers := make([]forecast.Reconstruction, len(forecasts))
 	for i, f := range forecasts {
 		answers[i].Forecast = f
 	}
 	return answers, err
+}
+
+// extrapolating lets a predictor take any covariate, since what happened is to be scored however unusual it was.
+func extrapolating(p *forecast.Predictor) (*forecast.Predictor, error) {
+	return p.With(func(m *forecast.Model) { m.Extrapolate = true })
 }
 
 // Outcome sets the answers to a fit's question beside the truth.
@@ -146,6 +155,9 @@ func (p *Plan) fitAndPredict(ctx context.Context, fitter forecast.Fitter, fit Fi
 		return Outcome{}, err
 	}
 	forecaster, err := fitter.Fit(ctx, p.training(fit))
+	if predictor, ok := forecaster.(*forecast.Predictor); ok && err == nil {
+		forecaster, err = extrapolating(predictor)
+	}
 	if err != nil {
 		return Outcome{}, err
 	}

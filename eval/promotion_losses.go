@@ -62,7 +62,7 @@ func bandGrowth(current, contender *Evaluation) (growth []average) {
 func asPublished(f *forecast.Forecast, step int, factors []float64, growth []average) calibrate.Stretched {
 	d := calibrate.Stretched{
 		Own: calibrate.Bands{f.Mean[step]}, OwnQuantile: func(p float64) float64 { return f.Quantile(step, p) },
-		Support: calibrate.Support{Whole: f.Counts, Floor: f.Minimum},
+		Support: calibrate.Support{Whole: f.Counts, Floor: f.Minimum, Cap: calibrate.CapAt(f.Maximum())},
 	}
 	for level, band := range f.Intervals {
 		taken := calibrate.Overlap(math.Log(factors[level]), growth[level].sum/max(growth[level].count, 1))

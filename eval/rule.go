@@ -46,7 +46,7 @@ func seasonsOf(panel data.Panel) []int {
 // Fit returns the rule as a predictor, with the horizon, levels, minimum and threads of like.
 func (r Rule) Fit(ctx context.Context, like forecast.Model, train data.Panel) (*forecast.Predictor, error) {
 	train.Season = cmp.Or(r.Season, train.Season)
-	return forecast.Model{Kind: r.Kind, Horizon: like.Horizon, Levels: like.Levels, Minimum: like.Minimum, Threads: like.Threads}.Fit(ctx, train)
+	return forecast.Model{Kind: r.Kind, Horizon: like.Horizon, Levels: like.Levels, Minimum: like.Minimum, Maximum: like.Maximum, Threads: like.Threads}.Fit(ctx, train)
 }
 
 // Describe returns the rule in everyday words, such as "repeating the last week".

@@ -29,7 +29,7 @@ func (m Model) checkFit(train data.Panel) error {
 
 // checkPanel reports why the predictor cannot forecast a panel.
 func (p *Predictor) checkPanel(panel data.Panel) error {
-	if err := cmp.Or(p.model.CheckFuture(panel), p.model.checkSeries(panel)); err != nil {
+	if err := cmp.Or(p.model.CheckFuture(panel), p.model.checkSeries(panel), p.model.CheckRanges(p.ranges, panel)); err != nil {
 		return err
 	}
 	if !p.frequency.SameStep(panel.Frequency) {
@@ -93,6 +93,27 @@ func (m Model) CheckFuture(panel data.Panel) error {
 		}
 	}
 	return nil
+}
+
+// Forecastable returns the panel without the series that [Model.CheckFuture] refuses, and their
+// ids. It returns that error only if no series is left.
+func (m Model) Forecastable(panel data.Panel) (kept data.Panel, leftOut []string, err error) {
+	if err = m.CheckFuture(panel); err == nil {
+		return panel, nil, nil
+	}
+	lone := panel
+	panel.Series = slices.DeleteFunc(slices.Clone(panel.Series), func(s data.Series) bool {
+		lone.Series = []data.Series{s}
+		lacks := m.CheckFuture(lone) != nil
+		if lacks {
+			leftOut = append(leftOut, s.ID)
+		}
+		return lacks
+	})
+	if len(panel.Series) > 0 {
+		err = nil
+	}
+	return panel, leftOut, err
 }
 
 // CheckMemory reports, without training, that the forecasts of so many series could not be held

@@ -51,7 +51,7 @@ func Example_dataFrame() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	forecasts, err := forecast.Model{Horizon: 2}.Forecast(ctx, panel)
+	forecasts, err := forecast.Model{Horizon: 2, Kind: forecast.Naive}.Forecast(ctx, panel)
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -66,7 +66,7 @@ func Example_dataFrame() {
 func ExampleLoad() {
 	ctx, panel := context.Background(), data.FromValues("sales", weeklySales())
 	var trained forecast.Progress
-	model := forecast.Model{Horizon: 7, Kind: forecast.GRU, Steps: 50, Progress: func(p forecast.Progress) { trained = p }}
+	model := forecast.Model{Horizon: 7, Kind: forecast.GRU, Steps: 50, Batch: 8, Progress: func(p forecast.Progress) { trained = p }}
 	predictor, err := model.Fit(ctx, panel)
 	if err != nil {
 		log.Fatal(err)

@@ -49,7 +49,7 @@ func (m Model) SameFamily(p *Predictor) bool { return m.family() == p.family }
 func (m Model) settings(season int) family.Settings {
 	s := family.Settings{
 		Kind: string(m.Kind), Horizon: m.Horizon, Season: season, Levels: m.Levels, Calibrate: m.Calibration == Conformal,
-		Minimum: m.Minimum, Holidays: m.Holidays,
+		Minimum: m.Minimum, Maximum: m.Maximum, Holidays: m.Holidays,
 		Dropout: m.Dropout, Passes: valueOr(m.Passes, 0), Tune: valueOr(m.Tune, false), Residual: m.Variance == Residual, Smooth: m.Smooth,
 		Noise: nn.Dropout{
 			Gaussian: m.Noise == GaussianNoise, Input: slices.Contains(m.DropoutOn, Input),

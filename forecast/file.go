@@ -19,7 +19,7 @@ func (p *Predictor) Save(w io.Writer) error {
 	}
 	manifest := modelfile.Manifest{
 		Family: p.family, Model: p.model.stored(), Input: p.model.Input, Frequency: p.frequency, Season: p.season,
-		Groups: map[string]modelfile.Group1{}, Curves: p.curves, State: stored.State,
+		Groups: map[string]modelfile.Group1{}, Ranges: p.ranges.byName, Format1: p.format1, Curves: p.curves, State: stored.State,
 	}
 	for key, group := range p.groups {
 		manifest.Groups[key] = modelfile.Group1(group)
@@ -52,11 +52,14 @@ func restore(manifest modelfile.Manifest, tensors []nn.Tensor) (*Predictor, erro
 	}
 	p := &Predictor{
 		model: m.withDefaults(), frequency: manifest.Frequency, season: manifest.Season,
-		family: manifest.Family, groups: newitem.Groups{}, curves: manifest.Curves,
+		family: manifest.Family, groups: newitem.Groups{}, curves: manifest.Curves, ranges: Ranges{manifest.Ranges}, format1: manifest.Format1,
 	}
 	sound := p.family == m.family() && p.season >= 1 && p.season <= maxSeason && (m.Horizon > 0 || m.Task == TaskReconstruct)
 	for key, group := range manifest.Groups {
 		p.groups[key], sound = newitem.Group(group), sound && group.Variance >= 0
+	}
+	for _, bounds := range manifest.Ranges {
+		sound = sound && bounds[0] <= bounds[1]
 	}
 	if !sound {
 		return nil, errors.New("its manifest contradicts itself")
@@ -69,18 +72,14 @@ func restore(manifest modelfile.Manifest, tensors []nn.Tensor) (*Predictor, erro
 
 // stored returns the model's settings as a file holds them.
 func (m Model) stored() modelfile.Settings {
-	s := modelfile.Settings{Settings1: modelfile.Settings1{
+	return modelfile.Settings{Settings1: modelfile.Settings1{
 		Horizon: m.Horizon, Levels: m.Levels, Calibration: string(m.Calibration), Kind: string(m.Kind), Task: string(m.Task),
 		Dropout: m.Dropout, DropoutOn: retyped[string](m.DropoutOn), Noise: string(m.Noise), Passes: m.Passes,
 		Variance: string(m.Variance), Likelihood: string(m.Likelihood), Hidden: m.Hidden, Window: m.Window, Patch: m.Patch,
 		Holidays: m.Holidays, Smooth: m.Smooth, Degree: m.Degree, Alpha: m.Alpha, Beta: m.Beta,
 		Steps: m.Steps, Epochs: m.Epochs, Pretrain: m.Pretrain, Batch: m.Batch, LearningRate: m.LearningRate,
 		Precision: string(m.Precision), Seed: m.Seed,
-	}, Tune: m.Tune}
-	if m.Minimum != nil {
-		s.Minimum = strconv.FormatFloat(*m.Minimum, 'g', -1, 64)
-	}
-	return s
+	}, Tune: m.Tune, Minimum: FormatBound(m.Minimum), Maximum: FormatBound(m.Maximum), Extrapolate: m.Extrapolate}
 }
 
 // storedModel undoes [Model.stored].
@@ -91,13 +90,32 @@ func storedModel(s modelfile.Settings) (m Model, err error) {
 		Variance: Variance(s.Variance), Likelihood: Likelihood(s.Likelihood), Hidden: s.Hidden, Window: s.Window, Patch: s.Patch,
 		Holidays: s.Holidays, Smooth: s.Smooth, Degree: s.Degree, Alpha: s.Alpha, Beta: s.Beta,
 		Steps: s.Steps, Epochs: s.Epochs, Pretrain: s.Pretrain, Batch: s.Batch, LearningRate: s.LearningRate,
-		Precision: Precision(s.Precision), Seed: s.Seed, Tune: s.Tune,
+		Precision: Precision(s.Precision), Seed: s.Seed, Tune: s.Tune, Extrapolate: s.Extrapolate,
 	}
-	if s.Minimum != "" {
-		m.Minimum = new(float64)
-		*m.Minimum, err = strconv.ParseFloat(s.Minimum, 64)
-	}
+	err = m.ParseBounds(s.Minimum, s.Maximum)
 	return m, err
+}
+
+// FormatBound writes [Model.Minimum] or [Model.Maximum] as text, since JSON has no infinity. Nil is "".
+func FormatBound(bound *float64) string {
+	if bound == nil {
+		return ""
+	}
+	return strconv.FormatFloat(*bound, 'g', -1, 64)
+}
+
+// ParseBounds sets Minimum and Maximum from what [FormatBound] wrote.
+func (m *Model) ParseBounds(minimum, maximum string) (err error) {
+	parse := func(text string) *float64 {
+		if text == "" {
+			return nil
+		}
+		bound, failure := strconv.ParseFloat(text, 64)
+		err = errors.Join(err, failure)
+		return &bound
+	}
+	m.Minimum, m.Maximum = parse(minimum), parse(maximum)
+	return err
 }
 
 func retyped[To, From ~string](names []From) (all []To) {

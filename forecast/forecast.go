@@ -12,7 +12,7 @@ import (
 
 // A Forecast is the predictive distribution of one series at each step of the horizon. Its
 // means, variances, bands, quantiles, CDF, CRPS and samples all describe that one distribution,
-// calibrated and cut at the minimum. Its slices are indexed by step, and are there to be read.
+// calibrated and cut at its bounds. Its slices are indexed by step, and are there to be read.
 // The one exception is a baseline that forecasts the minimum itself: Mean is then the median.
 //
 // A Forecast from [New], or written as a literal, is the Gaussian of its means and variances
@@ -31,6 +31,8 @@ type Forecast struct {
 
 	Counts  bool    // every quantile, bound and sample is a whole number
 	Minimum float64 // no value is below it; -Inf where there is none
+
+	Explanation *Explanation // nil without [Model.Explain]
 
 	form *family.Form
 }
@@ -114,6 +116,14 @@ func (f Forecast) WithLevels(levels []float64) Forecast {
 	return f
 }
 
+// Maximum returns the value that none is above; +Inf where there is none.
+func (f Forecast) Maximum() float64 {
+	if f.form == nil {
+		return math.Inf(1)
+	}
+	return f.form.Cap
+}
+
 // SD returns the standard deviation at a step: the root of the sum of the three variances.
 func (f Forecast) SD(step int) float64 { return f.moments().SD(step) }
 
@@ -157,5 +167,7 @@ func (f Forecast) Total(steps int) (Forecast, error) {
 	for i, interval := range f.Intervals {
 		levels[i] = interval.Level
 	}
-	return settle(data.Series{ID: f.ID, Keys: f.Keys, Timeline: f.Timeline.Shift(steps - 1)}, f.prediction().Total(steps), levels), nil
+	total := settle(data.Series{ID: f.ID, Keys: f.Keys, Timeline: f.Timeline.Shift(steps - 1)}, f.prediction().Total(steps), levels)
+	total.Explanation = f.Explanation.total(steps)
+	return total, nil
 }

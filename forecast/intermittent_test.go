@@ -83,7 +83,7 @@ func TestYoungAndNewItemsAmongCounts(t *testing.T) {
 		return distuv.Poisson{Lambda: float64(1+i) * (0.4 + 0.2*float64(step%week)), Src: random}.Rand()
 	})
 	panel.Series[4].Values, panel.Series[5].Values = []float64{3, 4, 7, 4, 3, 3, 4, 2, 3, 0}, nil
-	forecasts := run(t, forecast.Model{Horizon: 2 * week, Steps: 300, Passes: new(8)}, panel)
+	forecasts := run(t, forecast.Model{Horizon: 2 * week, Network: forecast.WindowNetwork, Steps: 300, Passes: new(8)}, panel)
 	for _, mean := range forecasts[4].Mean {
 		near(t, "mean of the young item", mean, 3, 1)
 	}

@@ -8,8 +8,16 @@ type Model struct {
 	Levels      []float64   `json:"levels"`      // of the intervals, in percent; nil means 80 and 95
 	Calibration Calibration `json:"calibration"` // default Conformal
 	// Minimum cuts the distribution from below. Nil means 0 for a series
-	// that is never or very rarely negative; -Inf means no bound.
+	// that is never negative but for a rare return or glitch; -Inf means no bound.
 	Minimum *float64 `json:"-"`
+	// Maximum cuts it from above. Nil means the highest value of a series whose values pile up
+	// there; +Inf means no bound.
+	Maximum *float64 `json:"-"`
+	// Extrapolate has a future covariate forecast from, not refused, however far it is outside
+	// what training saw.
+	Extrapolate bool `json:"extrapolate"`
+	// Explain gives each forecast an [Explanation]. It needs the analog network, and is not saved.
+	Explain bool `json:"explain"`
 
 	Kind Kind `json:"kind"` // default LSTM
 	// Network is AnalogNetwork by default, or WindowNetwork if one of that one's own settings is

@@ -1,6 +1,7 @@
 package forecast
 
 import (
+	"cmp"
 	"io"
 	"iter"
 	"slices"
@@ -26,6 +27,8 @@ type Table struct {
 	IDColumns []string // the panel's
 	// Cutoff adds cutoff and method.
 	Cutoff bool
+	// Explain adds baseline, effect-NAME for each driver, and like, from [Forecast.Explanation].
+	Explain bool
 	// Total, if positive, gives instead one row a series, for the sum of so many steps.
 	Total int
 	// Samples, if positive, gives instead unique_id,ds,sample,value: so many whole paths.
@@ -39,7 +42,7 @@ func (t Table) Validate(horizon int) error {
 		return data.Invalidf("cannot total %d steps: the horizon is %d", t.Total, horizon)
 	case t.Samples < 0 || t.Samples > maxSampleValues/max(horizon, 1):
 		return data.Invalidf("cannot draw %d samples of %d steps: the limit is %d values a series", t.Samples, horizon, maxSampleValues)
-	case t.Samples > 0 && (t.Total > 0 || t.Details || t.Cutoff):
+	case t.Samples > 0 && (t.Total > 0 || t.Details || t.Cutoff || t.Explain):
 		return data.Invalidf("samples are a table of their own, with no total or details; ask for one at a time")
 	}
 	return nil
@@ -61,7 +64,7 @@ func (t Table) Stream(w io.Writer, format data.Format, forecasts iter.Seq2[Forec
 	var first Forecast
 	for f, err := range forecasts {
 		if err == nil && table == nil {
-			first, table = f, data.NewTableWriter(w, format, t.names(f.Intervals))
+			first, table = f, data.NewTableWriter(w, format, t.names(f))
 		}
 		if err == nil {
 			err = t.check(f, first)
@@ -97,14 +100,14 @@ func (t Table) DataFrame(forecasts []Forecast) (dataframe.DataFrame, error) {
 
 // columns checks that forecasts fit in one table, and names its columns.
 func (t Table) columns(forecasts []Forecast) ([]data.Column, error) {
-	var intervals []Interval
+	var last Forecast
 	for _, f := range forecasts {
 		if err := t.check(f, forecasts[0]); err != nil {
 			return nil, err
 		}
-		intervals = f.Intervals
+		last = f
 	}
-	return t.names(intervals), nil
+	return t.names(last), nil
 }
 
 // check says why a forecast cannot stand in the table that starts with first.
@@ -112,10 +115,10 @@ func (t Table) check(f, first Forecast) error {
 	if !slices.EqualFunc(first.Intervals, f.Intervals, func(a, b Interval) bool { return a.Level == b.Level }) {
 		return data.Invalidf("the forecasts of %q and %q have different levels", first.ID, f.ID)
 	}
-	return t.Validate(len(f.Mean))
+	return cmp.Or(t.Validate(len(f.Mean)), t.checkExplained(f, first))
 }
 
-func (t Table) names(intervals []Interval) (columns []data.Column) {
+func (t Table) names(f Forecast) (columns []data.Column) {
 	add := func(kind data.ColumnKind, names ...string) {
 		for _, name := range names {
 			for slices.ContainsFunc(columns, func(c data.Column) bool { return c.Name == name }) {
@@ -131,7 +134,7 @@ func (t Table) names(intervals []Interval) (columns []data.Column) {
 		add(data.NumberColumn, "value")
 		return columns
 	}
-	add(data.NumberColumn, BandColumns("plume", intervals)...)
+	add(data.NumberColumn, BandColumns("plume", f.Intervals)...)
 	if t.Details {
 		add(data.NumberColumn, "sd", "var_dropout", "var_members", "var_noise")
 	}
@@ -142,6 +145,10 @@ func (t Table) names(intervals []Interval) (columns []data.Column) {
 		add(data.TextColumn, "method")
 	}
 	add(data.TextColumn, t.keyColumns()...)
+	if t.Explain {
+		add(data.NumberColumn, f.Explanation.numberColumns()...)
+		add(data.TextColumn, "like")
+	}
 	return columns
 }
 
@@ -221,6 +228,9 @@ func (t Table) writeSteps(table *data.TableWriter, f Forecast) (err error) {
 		}
 		for _, key := range keys {
 			table.Text(key)
+		}
+		if t.Explain {
+			f.writeExplanation(table, step)
 		}
 		if err := table.EndRow(); err != nil {
 			return err

@@ -36,7 +36,7 @@ func (m Model) Fit(ctx context.Context, train data.Panel) (*Predictor, error) {
 
 // Forecast trains the model on the panel and forecasts each of its series.
 func (m Model) Forecast(ctx context.Context, past data.Panel) ([]Forecast, error) {
-	if err := cmp.Or(m.CheckFuture(past), m.CheckMemory(len(past.Series))); err != nil {
+	if err := cmp.Or(m.CheckFuture(past), m.CheckRanges(RangesOf(past), past), m.CheckMemory(len(past.Series))); err != nil {
 		return nil, err
 	}
 	predictor, err := m.Fit(ctx, past)
@@ -70,6 +70,9 @@ func (m Model) plan(ctx context.Context, train data.Panel) (*plan, error) {
 	p.model.From, p.model.Weights, p.model.Input = nil, nil, withCovariates(p.model.Input, train)
 	if m.Task != TaskReconstruct {
 		p.groups = newitem.Learn(p.settings(), train)
+	}
+	if m.Kind.Network() {
+		p.ranges = RangesOf(train)
 	}
 	members, steps := training.Work()
 	return &plan{training, p, newMeter(m.Progress, members*steps)}, nil

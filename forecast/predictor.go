@@ -24,13 +24,20 @@ type Predictor struct {
 	family string // a key of families
 	fitted family.Fitted
 	groups newitem.Groups
+	ranges Ranges
 	curves [][]float64
+
+	format1 bool // it was first saved in that format
 }
 
 // Model returns a copy of the predictor's model, with its defaults filled in.
 func (p *Predictor) Model() Model { return p.model.clone() }
 
-func (p *Predictor) settings() family.Settings { return p.model.settings(p.season) }
+func (p *Predictor) settings() family.Settings {
+	s := p.model.settings(p.season)
+	s.Format1 = p.format1
+	return s
+}
 
 // Season returns the steps in the season that the predictor was fitted with.
 func (p *Predictor) Season() int { return p.season }
@@ -51,11 +58,11 @@ func (p *Predictor) Curves() [][]float64 {
 func (p *Predictor) Notes() []string { return p.fitted.Notes(p.settings()) }
 
 // changeable names the fields of a Model that act when predicting.
-var changeable = []string{"Horizon", "Levels", "Minimum", "Passes", "Seed", "Input", "Threads", "Progress"}
+var changeable = []string{"Horizon", "Levels", "Minimum", "Maximum", "Extrapolate", "Explain", "Passes", "Seed", "Input", "Threads", "Progress"}
 
 // With returns the same predictor under other settings. Only those that act when predicting
-// may change: Levels, Minimum, Passes, Seed, Input, Threads, Progress, and Horizon, which a
-// network may only shorten. A change to any other is an error; one set to zero stays as it was.
+// may change: Levels, Minimum, Maximum, Extrapolate, Explain, Passes, Seed, Input, Threads, Progress, and
+// Horizon, which a network may only shorten. A change to any other is an error; one set to zero stays as it was.
 func (p *Predictor) With(change func(*Model)) (*Predictor, error) {
 	asked, q := p.Model(), *p
 	change(&asked)
@@ -130,26 +137,40 @@ func (p *Predictor) Stream(ctx context.Context, past data.Panel) iter.Seq2[Forec
 
 func (p *Predictor) predictBatch(ctx context.Context, batch data.Panel) ([]Forecast, error) {
 	s, predictions := p.settings(), make([]family.Prediction, len(batch.Series))
-	for i := range predictions {
-		predictions[i] = family.NewPrediction(s.Horizon)
+	err := parallel.Each(ctx, len(predictions), s.Threads, func(i int) error {
+		predictions[i] = s.NewPrediction(batch.Series[i])
+		return nil
+	})
+	if err == nil {
+		err = p.fitted.Predict(ctx, s, batch, predictions)
 	}
-	if err := p.fitted.Predict(ctx, s, batch, predictions); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	forecasts := make([]Forecast, len(predictions))
-	return forecasts, parallel.Each(ctx, len(forecasts), s.Threads, func(i int) error {
-		series, prediction := batch.Series[i], predictions[i]
-		if prediction.Method == "" {
-			if err := p.groups.Fill(&prediction, s, batch, series); err != nil {
-				return err
-			}
+	return forecasts, parallel.Share(ctx, len(forecasts), s.Threads, func(ctx context.Context, i, threads int) (err error) {
+		f, own := &forecasts[i], s
+		if *f, err = p.finish(s, batch, batch.Series[i], predictions[i]); err == nil && p.model.Explain {
+			own.Threads = threads
+			f.Explanation, err = p.explain(ctx, own, batch, batch.Series[i], f.Mean)
 		}
-		if prediction.Seed = random.Mix(s.Seed, random.OfID(series.ID)); prediction.Finite() {
-			forecasts[i] = settle(series, prediction, s.Levels)
-		}
-		if !prediction.Finite() {
-			return data.Invalidf("series %q has values too large to square; divide them by a power of ten", series.ID)
-		}
-		return nil
+		return err
 	})
+}
+
+// finish makes a family's prediction for a series of the batch its forecast.
+func (p *Predictor) finish(s family.Settings, batch data.Panel, series data.Series, prediction family.Prediction) (f Forecast, err error) {
+	if prediction.Method == "" {
+		if err := p.groups.Fill(&prediction, s, batch, series); err != nil {
+			return f, err
+		}
+	}
+	p.ranges.widen(prediction, batch, series)
+	if prediction.Seed = random.Mix(s.Seed, random.OfID(series.ID)); prediction.Finite() {
+		f = settle(series, prediction, s.Levels)
+	}
+	if !prediction.Finite() {
+		return f, data.Invalidf("series %q has values too large to square; divide them by a power of ten", series.ID)
+	}
+	return f, nil
 }

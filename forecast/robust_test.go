@@ -59,7 +59,18 @@ func TestEveryShortLengthIsForecast(t *testing.T) {
 	}
 }
 
+// damageProof lists the models that a damaged history must not wreck.
+var damageProof = []forecast.Model{{Network: forecast.WindowNetwork, Passes: new(8)}}
+
 func TestDamagedHistoryDoesNotWreckTheForecast(t *testing.T) {
+	for _, m := range damageProof {
+		m.Horizon = 2 * week
+		t.Run(string(m.Network), func(t *testing.T) { survivesDamage(t, m) })
+	}
+}
+
+func survivesDamage(t *testing.T, m forecast.Model) {
+	t.Helper()
 	const length = 400
 	at := func(from, to int, change func(float64) float64) func(int, float64) float64 {
 		return func(step int, value float64) float64 {
@@ -85,7 +96,7 @@ func TestDamagedHistoryDoesNotWreckTheForecast(t *testing.T) {
 	} {
 		clean := waves(t, 1, length)
 		panel := daily(t, 1, length, func(_, step int) float64 { return damage(step, clean.Series[0].Values[step]) })
-		f := run(t, forecast.Model{Horizon: 2 * week, Passes: new(8)}, panel)[0]
+		f := run(t, m, panel)[0]
 		near(t, name+": error", rmse(f, func(step int) float64 { return damage(length+step, signal(0, length+step)) }), 0, 2)
 		widest := 14.0 // the noise alone needs 3.9
 		if strings.HasPrefix(name, "recent") {

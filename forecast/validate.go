@@ -34,6 +34,9 @@ type SettingError = family.SettingError
 // Validate returns a [*SettingError] for the first impossible setting. It accepts a
 // horizon of 0, which [Model.Fit] does only to reconstruct.
 func (m Model) Validate() error {
+	if err := m.checkExplain(); err != nil {
+		return err
+	}
 	return cmp.Or(m.checkNames(), m.checkSizes(), m.checkNumbers(), m.checkCombinations(), m.checkNetwork())
 }
 
@@ -83,9 +86,11 @@ func (m Model) checkSizes() error {
 }
 
 func (m Model) checkNumbers() error {
-	minimum := valueOr(m.Minimum, 0)
+	minimum, maximum := valueOr(m.Minimum, math.Inf(-1)), valueOr(m.Maximum, math.Inf(1))
 	err := cmp.Or(
 		require(minimum < math.Inf(1), "forecast.minimum", "%v is not a number; use auto, none or a number", minimum),
+		require(maximum > math.Inf(-1), "forecast.maximum", "%v is not a number; use auto, none or a number", maximum),
+		require(maximum > minimum, "forecast.maximum", "%v is not above forecast.minimum, which is %v", maximum, minimum),
 		positive("model.alpha", m.Alpha),
 		positive("model.beta", m.Beta),
 		positive("train.learning_rate", m.LearningRate),

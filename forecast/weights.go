@@ -22,6 +22,15 @@ func (w *Weights) Kind() Kind {
 	return LSTM
 }
 
+// Digest is a short text that tells these weights from any others.
+func (w *Weights) Digest() string { return w.family.Weights.Digest() }
+
+// StartedFrom reports whether the predictor is an analog network whose training began with these weights.
+func (p *Predictor) StartedFrom(w *Weights) bool {
+	fitted, ok := p.fitted.(interface{ StartedFrom(*analog.Weights) bool })
+	return ok && w != nil && fitted.StartedFrom(w.family.Weights)
+}
+
 // Save writes the weights as a safetensors file.
 func (w *Weights) Save(to io.Writer) error {
 	_, err := to.Write(w.family.Weights.File())

@@ -48,6 +48,7 @@ type IssuedSeries struct {
 	Timeline   data.Timeline
 	Class      Class
 	Floor      float64
+	Cap        *float64  // nil for none
 	Scale      float64   // of MASE; 0 for none
 	Factors    []float64 // [level], times its class's
 }
@@ -79,7 +80,7 @@ func NewIssued(panel data.Panel, season int, forecasts []forecast.Forecast) *Iss
 	}
 	for i, own := range forecasts {
 		f.Series[i] = IssuedSeries{
-			ID: own.ID, Method: own.Method, Keys: own.Keys, Timeline: own.Timeline, Floor: own.Minimum,
+			ID: own.ID, Method: own.Method, Keys: own.Keys, Timeline: own.Timeline, Floor: own.Minimum, Cap: calibrate.CapAt(own.Maximum()),
 			Scale: eval.ScaleOf(panel.Series[i].Values, season).Absolute, Factors: ones(len(f.Levels)),
 		}
 		if own.Counts {
@@ -99,7 +100,7 @@ func NewIssued(panel data.Panel, season int, forecasts []forecast.Forecast) *Iss
 func ones(n int) []float64 { return slices.Repeat([]float64{1}, n) }
 
 func (s *IssuedSeries) support() calibrate.Support {
-	return calibrate.Support{Whole: s.Class == Counted, Floor: s.Floor}
+	return calibrate.Support{Whole: s.Class == Counted, Floor: s.Floor, Cap: s.Cap}
 }
 
 func (f *Issued) bandsSize() int { return 1 + 2*len(f.Levels) }

@@ -5,7 +5,8 @@ import "math"
 // A Support says which values a series can take.
 type Support struct {
 	Whole bool
-	Floor float64 // -Inf for none
+	Floor float64  // -Inf for none
+	Cap   *float64 // nil for none
 }
 
 // LeastLog returns the log of the least factor on a band. Whole-number bounds hold more
@@ -28,16 +29,33 @@ func (s Support) margin() float64 {
 	return 0
 }
 
+// CapAt returns the cap of a forecast whose maximum may be +Inf.
+func CapAt(maximum float64) *float64 {
+	if math.IsInf(maximum, 1) {
+		return nil
+	}
+	return &maximum
+}
+
+func (s Support) reachesCap(y float64) bool { return s.Cap != nil && y >= *s.Cap }
+
+func (s Support) capped(y float64) float64 {
+	if s.reachesCap(y) {
+		return *s.Cap
+	}
+	return y
+}
+
 // stretch moves a low or a high bound away from the centre by a factor.
 func (s Support) stretch(bound, centre, factor float64, high bool) float64 {
 	// The conversions forbid fused multiplication, so every processor rounds alike.
 	switch factor = max(factor, s.leastFactor()); {
-	case factor == 1, !high && bound <= s.Floor: // the floor has hidden how far the band reached
+	case factor == 1, !high && bound <= s.Floor, high && s.reachesCap(bound): // a bound has hidden how far the band reached
 		return bound
 	case high && s.Whole:
-		return math.Floor(centre + float64(factor*(bound-centre+s.margin())))
+		return math.Floor(s.capped(centre + float64(factor*(bound-centre+s.margin()))))
 	case high:
-		return centre + float64(factor*(bound-centre))
+		return s.capped(centre + float64(factor*(bound-centre)))
 	}
 	if bound = max(centre-float64(factor*(centre-bound+s.margin())), s.Floor); s.Whole {
 		return math.Ceil(bound) + 0 // adding 0 turns -0 into 0
@@ -87,13 +105,15 @@ func (b Bands) Stretch(to Bands, factors []float64, s Support) {
 }
 
 // Score returns the nonconformity score of y: the log of the least factor under which a band holds
-// it. It reports false where no factor makes a difference: the band has no width, or y is below the floor.
+// it. It reports false where no factor makes a difference: the band has no width, or y is outside the support.
 func (b Bands) Score(band int, y float64, s Support) (float64, bool) {
-	lo, _ := b.Bounds(band)
+	lo, hi := b.Bounds(band)
 	below, above := b.reach(band, s)
 	switch gap := y - b.centre(); {
-	case y < s.Floor || below+above == 0:
+	case y < s.Floor || s.capped(y) < y || below+above == 0:
 		return 0, false
+	case gap > 0 && s.reachesCap(hi):
+		return math.Inf(-1), true
 	case gap > 0:
 		return math.Log(gap / above), above > 0
 	case gap == 0 || lo <= s.Floor:

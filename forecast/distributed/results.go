@@ -27,6 +27,7 @@ type result struct {
 	Counts                                         bool
 	Minimum                                        float64
 	Window                                         int
+	Explanation                                    *forecast.Explanation
 
 	Form                     family.Form // without its errors
 	Calibration, Correlation int         // indexes into the batch's errors, or -1
@@ -54,7 +55,7 @@ func MarshalResults(results []forecast.Reconstruction) ([]byte, error) {
 		b.Results[i] = result{
 			ID: r.ID, Method: r.Method, Keys: r.Keys, Timeline: timeline, Actual: r.Actual, Window: r.Window,
 			Mean: r.Mean, VarDropout: r.VarDropout, VarMembers: r.VarMembers, VarNoise: r.VarNoise, Intervals: r.Intervals,
-			Counts: r.Counts, Minimum: r.Minimum, Form: form, Calibration: calibration, Correlation: correlation,
+			Counts: r.Counts, Minimum: r.Minimum, Explanation: r.Explanation, Form: form, Calibration: calibration, Correlation: correlation,
 		}
 	}
 	var buffer bytes.Buffer
@@ -76,7 +77,7 @@ func UnmarshalResults(encoded []byte) ([]forecast.Reconstruction, error) {
 		}
 		results[i] = forecast.Reconstruction{Actual: r.Actual, Window: r.Window, Forecast: forecast.Forecast{
 			ID: r.ID, Method: r.Method, Keys: r.Keys, Intervals: r.Intervals, Counts: r.Counts, Minimum: r.Minimum,
-			Mean: r.Mean, VarDropout: r.VarDropout, VarMembers: r.VarMembers, VarNoise: r.VarNoise,
+			Mean: r.Mean, VarDropout: r.VarDropout, VarMembers: r.VarMembers, VarNoise: r.VarNoise, Explanation: r.Explanation,
 		}}
 		form := r.Form
 		form.Calibration, form.Correlation = shared[1+r.Calibration], shared[1+r.Correlation]

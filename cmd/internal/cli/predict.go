@@ -16,7 +16,7 @@ func predictCommand() *cobra.Command {
 		Long: `Forecast from the end of each series in DATA, seen in training or not.
 
 DATA is read as the training data was, unless flags or a config say otherwise.
-The horizon may be shorter, and the levels, minimum, passes, seed and threads may
+The horizon may be shorter, and the levels, bounds, passes, seed and threads may
 change. Training fixed the other settings, and a different value is refused.`,
 		Example: `  plume predict sales.plume sales.csv
   plume predict sales.plume sales.csv --levels 50,99 --total 14`,

@@ -20,6 +20,7 @@ func Plume() *cobra.Command {
 		EvaluateCommand(job.Local),
 		detectCommand(),
 		serveCommand(),
+		pretrainCommand(),
 		regressCommand(),
 		checkCommand(),
 		initCommand(),

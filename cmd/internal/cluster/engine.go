@@ -46,7 +46,7 @@ func (e engine) Predict(ctx context.Context, predictor *forecast.Predictor, pane
 	if err := predictor.Model().CheckMemory(len(panel.Series)); err != nil {
 		return nil, err
 	}
-	results, err := e.run(ctx, request{predictor: predictor, ask: &panel})
+	results, err := e.run(ctx, request{model: forecast.Model{Explain: predictor.Model().Explain}, predictor: predictor, ask: &panel})
 	if err != nil {
 		return nil, err
 	}

@@ -8,7 +8,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/plume-forecast/plume/cmd/internal/job"
 	"github.com/plume-forecast/plume/data"
@@ -45,6 +44,8 @@ type spec struct {
 type fitSpec struct {
 	Model   forecast.Model
 	Minimum string // of Model, as text, since JSON has no -Inf
+	Maximum string
+	Weights string // the key of Model.Weights
 	Given   string // the key of Model.From or, where nothing trains, of the predictor
 	Train   shards
 	Ask     shards
@@ -80,8 +81,14 @@ func pack(requests []request, shardSize int) (*parcel, error) {
 	}
 	for _, r := range requests {
 		fit := fitSpec{Model: r.model, Train: p.addPanel(r.train, shardSize), Ask: p.addPanel(r.ask, shardSize)}
-		if r.model.Minimum != nil {
-			fit.Minimum = strconv.FormatFloat(*r.model.Minimum, 'g', -1, 64)
+		fit.Minimum, fit.Maximum = forecast.FormatBound(r.model.Minimum), forecast.FormatBound(r.model.Maximum)
+		if weights := r.model.Weights; weights != nil {
+			fit.Weights = "weights/" + weights.Digest()
+			p.add(fit.Weights, func() ([]byte, error) {
+				var file bytes.Buffer
+				err := weights.Save(&file)
+				return file.Bytes(), err
+			})
 		}
 		given := r.model.From
 		if r.predictor != nil {
@@ -155,9 +162,15 @@ func (s fitSpec) trains() bool { return s.Train.Fingerprint != "" }
 // recipe returns the fit's model.
 func (s fitSpec) recipe(ctx context.Context, f *folder) (m forecast.Model, err error) {
 	m = s.Model
-	if s.Minimum != "" {
-		m.Minimum = new(float64)
-		if *m.Minimum, err = strconv.ParseFloat(s.Minimum, 64); err != nil {
+	if err := m.ParseBounds(s.Minimum, s.Maximum); err != nil {
+		return m, err
+	}
+	if s.Weights != "" {
+		file, err := f.read(ctx, s.Weights)
+		if err != nil {
+			return m, err
+		}
+		if m.Weights, err = forecast.LoadWeights(bytes.NewReader(file)); err != nil {
 			return m, err
 		}
 	}

@@ -267,7 +267,7 @@ func (r *runner) predictShard(ctx context.Context, s step) error {
 			if err != nil {
 				return nil, err
 			}
-			return predictor.With(func(m *forecast.Model) { m.Threads = r.threads })
+			return predictor.With(func(m *forecast.Model) { m.Threads, m.Explain = r.threads, r.spec.Fits[s.Fit].Model.Explain })
 		})
 		if err != nil {
 			return err

@@ -64,23 +64,26 @@ type Forecast struct {
 	Horizon     int                  `yaml:"horizon,omitempty" doc:"Steps to forecast." default:"required"`
 	Levels      []float64            `yaml:"levels,omitempty" doc:"Each band's intended coverage, in percent." default:"[80, 95]"`
 	Calibration forecast.Calibration `yaml:"calibration,omitempty" doc:"Whether the bands are stretched to match held-out errors." default:"conformal" choices:"conformal,none"`
-	Minimum     Minimum              `yaml:"minimum,omitempty" doc:"The floor under means, bounds and samples: a number, none, or auto, which is 0 for a series that is never or very rarely negative." default:"auto"`
+	Minimum     Bound                `yaml:"minimum,omitempty" doc:"The floor under means, bounds and samples: a number, none, or auto, which is 0 for a series that is never negative but for a rare return or glitch." default:"auto"`
+	Maximum     Bound                `yaml:"maximum,omitempty" doc:"The cap over them: a number, none, or auto, which is the highest value of a series whose values pile up there." default:"auto"`
+	Extrapolate bool                 `yaml:"extrapolate,omitempty" doc:"Whether a future covariate far outside what training saw is forecast from, and not refused." default:"false"`
 }
 
 // Model is the model section.
 type Model struct {
 	Kind       forecast.Kind       `yaml:"kind,omitempty" doc:"The model." default:"lstm" choices:"lstm,gru,polynomial,naive,seasonal-naive,moving-average,smoothing"`
 	Network    forecast.Network    `yaml:"network,omitempty" doc:"The design of the network. analog is pretrained, and weighs values that the series' past proposes; window learns from nothing." default:"analog; window if one of its own keys is set" choices:"analog,window"`
+	Weights    Path                `yaml:"weights,omitempty" doc:"A file from plume pretrain, which the analog network starts from." default:"the shipped weights"`
 	Task       forecast.Task       `yaml:"task,omitempty" doc:"What the network learns. forecast, predict and nightly refuse reconstruct, the autoencoder." default:"forecast" choices:"forecast,reconstruct"`
 	Dropout    []float64           `yaml:"dropout,omitempty" doc:"The dropout list: one member is trained for each rate." default:"[0.05, 0.1]" zero:"ok"`
-	DropoutOn  []forecast.Site     `yaml:"dropout_on,omitempty" doc:"Where dropout applies." default:"[output]; [input] for reconstruct" choices:"input,recurrent,output"`
+	DropoutOn  []forecast.Site     `yaml:"dropout_on,omitempty" doc:"Where dropout applies. It chooses the window network." default:"[output]; [input] for reconstruct" choices:"input,recurrent,output"`
 	Noise      forecast.Noise      `yaml:"noise,omitempty" doc:"What dropout multiplies by: a mask, or a Gaussian of the same variance." default:"bernoulli" choices:"bernoulli,gaussian"`
-	Passes     *int                `yaml:"passes,omitempty" doc:"Passes of each member. 0 turns dropout off when predicting." default:"50" zero:"ok"`
-	Variance   forecast.Variance   `yaml:"variance,omitempty" doc:"Where the noise variance comes from: the network, or its held-out squared error." default:"learned; residual for reconstruct" choices:"learned,residual"`
-	Likelihood forecast.Likelihood `yaml:"likelihood,omitempty" doc:"The distribution of a value. auto gives series of small whole numbers the negative binomial." default:"auto" choices:"auto,gaussian,negative-binomial"`
-	Hidden     []int               `yaml:"hidden,omitempty" doc:"Units in each recurrent layer." default:"32 to 96, from the size of the data; [120] for reconstruct"`
-	Window     int                 `yaml:"window,omitempty" doc:"Past steps that a network reads." default:"from the horizon, the patch and the lengths; 3 for reconstruct"`
-	Patch      int                 `yaml:"patch,omitempty" doc:"Values read in one recurrent step." default:"from the season and the horizon"`
+	Passes     *int                `yaml:"passes,omitempty" doc:"Passes of each member. 0 turns dropout off when predicting." default:"4; 50 for the window network" zero:"ok"`
+	Variance   forecast.Variance   `yaml:"variance,omitempty" doc:"Where the noise variance comes from: the network, or its held-out squared error. It chooses the window network." default:"learned; residual for reconstruct" choices:"learned,residual"`
+	Likelihood forecast.Likelihood `yaml:"likelihood,omitempty" doc:"The distribution of a value. auto gives series of small whole numbers the negative binomial. It chooses the window network." default:"auto" choices:"auto,gaussian,negative-binomial"`
+	Hidden     []int               `yaml:"hidden,omitempty" doc:"Units in each recurrent layer. It chooses the window network." default:"32 to 96, from the size of the data; [120] for reconstruct"`
+	Window     int                 `yaml:"window,omitempty" doc:"Past steps that a network reads. It chooses the window network." default:"from the horizon, the patch and the lengths; 3 for reconstruct"`
+	Patch      int                 `yaml:"patch,omitempty" doc:"Values read in one recurrent step. It chooses the window network." default:"from the season and the horizon"`
 	Degree     *int                `yaml:"degree,omitempty" doc:"The polynomial's degree." default:"the best evidence" zero:"ok"`
 	Alpha      float64             `yaml:"alpha,omitempty" doc:"Precision of the prior on the polynomial's coefficients." default:"the best evidence"`
 	Beta       float64             `yaml:"beta,omitempty" doc:"Precision of the noise around the polynomial." default:"the best evidence"`
@@ -89,11 +92,11 @@ type Model struct {
 // Train is the train section.
 type Train struct {
 	Tune         *bool              `yaml:"tune,omitempty" doc:"Whether the analog network goes on training on the data. false forecasts at once from the pretrained weights." default:"true"`
-	Steps        int                `yaml:"steps,omitempty" doc:"Training steps of each member, exactly." default:"60 to 20,000, from the data; 200 epochs for reconstruct, within that limit"`
-	Epochs       int                `yaml:"epochs,omitempty" doc:"Passes over the training windows, in place of steps."`
-	Pretrain     int                `yaml:"pretrain,omitempty" doc:"Autoencoder steps before the forecaster's." default:"0" zero:"ok"`
-	Batch        int                `yaml:"batch,omitempty" doc:"Windows in one training step." default:"32 to 128, from the size of the data; 32 for reconstruct"`
-	LearningRate float64            `yaml:"learning_rate,omitempty" doc:"The peak learning rate." default:"0.003; 0.001 for reconstruct"`
+	Steps        int                `yaml:"steps,omitempty" doc:"Training steps of each member, exactly." default:"from the data: up to 500, or 60 to 20,000 for the window network; 200 epochs for reconstruct, within that limit"`
+	Epochs       int                `yaml:"epochs,omitempty" doc:"Passes over the training data, in place of steps."`
+	Pretrain     int                `yaml:"pretrain,omitempty" doc:"Autoencoder steps before the forecaster's. It chooses the window network." default:"0" zero:"ok"`
+	Batch        int                `yaml:"batch,omitempty" doc:"Examples in one training step." default:"256; 32 to 128 for the window network; 32 for reconstruct"`
+	LearningRate float64            `yaml:"learning_rate,omitempty" doc:"The peak learning rate." default:"0.001; 0.003 for the window network's forecasts"`
 	Precision    forecast.Precision `yaml:"precision,omitempty" doc:"The number format of the matrix products." default:"auto" choices:"auto,float32,bfloat16"`
 	Seed         *uint64            `yaml:"seed,omitempty" doc:"The seed of every random draw." default:"1" zero:"ok"`
 	Threads      int                `yaml:"threads,omitempty" doc:"Threads to use; 0 is all cores. Results do not depend on it." default:"0" zero:"ok"`

@@ -103,7 +103,7 @@ func everyKey(t *testing.T) Config {
 			value = `[{name: "a: b", dropout: [0, 0.5], passes: 0}, {kind: naive}]`
 		case key.Type == reflect.TypeFor[Columns]():
 			value = `["#1", "null", "a, b", "two\nlines"]`
-		case key.Type == reflect.TypeFor[Minimum]():
+		case key.Type == reflect.TypeFor[Bound]():
 			value = "none"
 		case key.Type.Kind() == reflect.Bool, key.Type == reflect.TypeFor[*bool]():
 			value = "true"
@@ -137,8 +137,11 @@ func TestNoKeyIsLostOnTheWayToTheModel(t *testing.T) {
 	if !math.IsInf(*recipe.Minimum, -1) {
 		t.Errorf("minimum none became %v", *recipe.Minimum)
 	}
+	if !math.IsInf(*recipe.Maximum, 1) {
+		t.Errorf("maximum none became %v", *recipe.Maximum)
+	}
 	want := Config{Data: all.Data, Forecast: all.Forecast, Model: all.Model, Train: all.Train}
-	want.Data.Path = ""
+	want.Data.Path, want.Model.Weights = "", "" // the job reads these files
 	if got := FromRecipe(recipe); !reflect.DeepEqual(got, want) {
 		t.Errorf("got\n%s\nwant\n%s", got.YAML(), want.YAML())
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 
 	"github.com/plume-forecast/plume/data"
 	"github.com/plume-forecast/plume/forecast"
@@ -22,12 +23,13 @@ func (c Config) Options() data.Options {
 	}
 }
 
-// Recipe returns the model that the config describes.
+// Recipe returns the model that the config describes, without the file of model.weights.
 func (c Config) Recipe() forecast.Model {
 	f, m, t := c.Forecast, c.Model, c.Train
-	recipe := forecast.Model{
+	return forecast.Model{
 		Holidays: c.Data.Holidays, Smooth: c.Data.Smooth,
 		Horizon: f.Horizon, Levels: f.Levels, Calibration: f.Calibration,
+		Minimum: f.Minimum.or(math.Inf(-1)), Maximum: f.Maximum.or(math.Inf(1)), Extrapolate: f.Extrapolate,
 		Kind: m.Kind, Network: m.Network, Task: m.Task, Dropout: m.Dropout, DropoutOn: m.DropoutOn, Noise: m.Noise,
 		Passes: m.Passes, Variance: m.Variance, Likelihood: m.Likelihood,
 		Hidden: m.Hidden, Window: m.Window, Patch: m.Patch,
@@ -35,16 +37,12 @@ func (c Config) Recipe() forecast.Model {
 		Tune: t.Tune, Steps: t.Steps, Epochs: t.Epochs, Pretrain: t.Pretrain, Batch: t.Batch,
 		LearningRate: t.LearningRate, Precision: t.Precision, Seed: t.Seed, Threads: t.Threads,
 	}
-	if f.Minimum.set {
-		recipe.Minimum = &f.Minimum.floor
-	}
-	return recipe
 }
 
 // FromRecipe is the inverse of Recipe and Options, which it reads from m.Input.
 func FromRecipe(m forecast.Model) Config {
 	in := m.Input
-	c := Config{
+	return Config{
 		Data: Data{
 			ID: in.ID, Time: in.Time, Target: in.Target,
 			Frequency: in.Frequency, Season: in.Season, TimeFormat: in.TimeFormat, Timezone: in.Timezone,
@@ -54,7 +52,10 @@ func FromRecipe(m forecast.Model) Config {
 			Past: in.Past, Future: in.Future, Static: in.Static, FuturePath: Path(in.FuturePath),
 			Holidays: m.Holidays, Smooth: m.Smooth,
 		},
-		Forecast: Forecast{Horizon: m.Horizon, Levels: m.Levels, Calibration: m.Calibration},
+		Forecast: Forecast{
+			Horizon: m.Horizon, Levels: m.Levels, Calibration: m.Calibration,
+			Minimum: boundOf(m.Minimum), Maximum: boundOf(m.Maximum), Extrapolate: m.Extrapolate,
+		},
 		Model: Model{
 			Kind: m.Kind, Network: m.Network, Task: m.Task, Dropout: m.Dropout, DropoutOn: m.DropoutOn, Noise: m.Noise,
 			Passes: m.Passes, Variance: m.Variance, Likelihood: m.Likelihood,
@@ -66,10 +67,6 @@ func FromRecipe(m forecast.Model) Config {
 			LearningRate: m.LearningRate, Precision: m.Precision, Seed: m.Seed, Threads: m.Threads,
 		},
 	}
-	if m.Minimum != nil {
-		c.Forecast.Minimum = Minimum{set: true, floor: *m.Minimum}
-	}
-	return c
 }
 
 // Validate checks the settings by the rules of the packages that use them, and

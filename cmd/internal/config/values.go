@@ -48,39 +48,58 @@ func (p Path) under(dir string) Path {
 	return Path(filepath.Join(dir, path))
 }
 
-// Minimum is forecast.minimum. Its zero value is auto.
-type Minimum struct {
-	set   bool
-	floor float64 // -Inf for none
+// A Bound is forecast.minimum or forecast.maximum. Its zero value is auto.
+type Bound struct {
+	set, none bool
+	number    float64
 }
 
-// IsZero reports whether the minimum is auto.
-func (m Minimum) IsZero() bool { return !m.set }
+// boundOf is the inverse of [Bound.or].
+func boundOf(value *float64) Bound {
+	if value == nil || math.IsInf(*value, 0) {
+		return Bound{set: value != nil, none: value != nil}
+	}
+	return Bound{set: true, number: *value}
+}
+
+// or returns the bound as a model takes it, given the infinity that stands for none.
+func (b Bound) or(none float64) *float64 {
+	switch {
+	case !b.set:
+		return nil
+	case b.none:
+		return &none
+	}
+	return &b.number
+}
+
+// IsZero reports whether the bound is auto.
+func (b Bound) IsZero() bool { return !b.set }
 
 // MarshalText writes auto, none or the number.
-func (m Minimum) MarshalText() ([]byte, error) {
+func (b Bound) MarshalText() ([]byte, error) {
 	switch {
-	case !m.set:
+	case !b.set:
 		return []byte("auto"), nil
-	case math.IsInf(m.floor, -1):
+	case b.none:
 		return []byte("none"), nil
 	}
-	return strconv.AppendFloat(nil, m.floor, 'g', -1, 64), nil
+	return strconv.AppendFloat(nil, b.number, 'g', -1, 64), nil
 }
 
 // UnmarshalText reads auto, none or a number.
-func (m *Minimum) UnmarshalText(text []byte) error {
+func (b *Bound) UnmarshalText(text []byte) error {
 	switch word := strings.ToLower(string(text)); word {
 	case "auto":
-		*m = Minimum{}
+		*b = Bound{}
 	case "none":
-		*m = Minimum{set: true, floor: math.Inf(-1)}
+		*b = Bound{set: true, none: true}
 	default:
-		floor, ok := parseNumber(word)
+		number, ok := parseNumber(word)
 		if !ok {
 			return errors.New("write auto, none or a number")
 		}
-		*m = Minimum{set: true, floor: floor}
+		*b = Bound{set: true, number: number}
 	}
 	return nil
 }

@@ -66,6 +66,8 @@ func (j *Job) prepareDetector(ctx context.Context, d Detect) (detector anomaly.D
 		if detector.From, opts, err = j.loadPredictor(ctx, d.From); err != nil {
 			return detector, panel, err
 		}
+	} else if detector.Model, err = j.WithWeights(ctx, detector.Model, j.Config); err != nil {
+		return detector, panel, err
 	}
 	detector.Frequency, detector.Gaps, opts.EveryRow = opts.Frequency, opts.Gaps, true
 	if panel, _, err = j.ReadPanel(ctx, opts); err == nil {

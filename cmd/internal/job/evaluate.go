@@ -42,7 +42,7 @@ func reportFiles(source report.Source) []reportFile {
 // Evaluate reads the data, has engine compare the models, prints the
 // comparison and writes the report.
 func (j *Job) Evaluate(ctx context.Context, engine Engine, out EvaluateOutput) error {
-	backtest, err := j.Backtest()
+	backtest, err := j.Backtest(ctx)
 	if err != nil {
 		return err
 	}
@@ -67,6 +67,7 @@ func (j *Job) Evaluate(ctx context.Context, engine Engine, out EvaluateOutput) e
 	if err := j.prepareReport(ctx, out); err != nil {
 		return err
 	}
+	j.noteNetworks(backtest.Models)
 	result, err := engine.Backtest(ctx, backtest, panel)
 	if err != nil {
 		return j.Config.Locate(err)

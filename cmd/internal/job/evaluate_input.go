@@ -13,8 +13,8 @@ import (
 )
 
 // Backtest returns the comparison of the models that the config describes, without
-// what has to be read from files: incumbents and segments.
-func (j *Job) Backtest() (eval.Backtest, error) {
+// incumbents and segments.
+func (j *Job) Backtest(ctx context.Context) (eval.Backtest, error) {
 	c := j.Config
 	b := eval.Backtest{Folds: c.Evaluate.Folds, Split: c.Evaluate.Split, Series: j.Series, Threads: c.Train.Threads}
 	var entries []config.Comparison
@@ -34,7 +34,12 @@ func (j *Job) Backtest() (eval.Backtest, error) {
 		}
 	}
 	for _, entry := range entries {
-		b.Models = append(b.Models, eval.Candidate{Name: entry.Name, Model: c.With(entry).Recipe()})
+		own := c.With(entry)
+		model, err := j.WithWeights(ctx, own.Recipe(), own)
+		if err != nil {
+			return b, err
+		}
+		b.Models = append(b.Models, eval.Candidate{Name: entry.Name, Model: model})
 	}
 	if m := b.Models[0].Model; m.Horizon == 0 && b.Split == 0 && m.Task != forecast.TaskReconstruct {
 		return b, errNoHorizon()

@@ -90,7 +90,7 @@ func notebookScores(r forecast.Reconstruction, output, membersVariance []float64
 func TestDropoutListsOnMelbourne(t *testing.T) {
 	j := job.Job{Config: orFail(config.Load(filepath.Join(testenv.Root(t), "configs", "dropout-lists.yaml")))}
 	panel := readReal(t, "files/melbourne-500.csv", j.Options())
-	plan := orFail(orFail(j.Backtest()).Plan(panel))
+	plan := orFail(orFail(j.Backtest(t.Context())).Plan(panel))
 	// The notebook's test part has 86 of its 88 windows. Cut alike, the training part has
 	// 386, so each epoch ends in a batch of two, whose noise slows the highest rates.
 	training := panel.Heads(func(data.Series) int { return 398 })

@@ -16,6 +16,10 @@ func (j *Job) Forecast(ctx context.Context, engine Engine, out Output) error {
 	if err != nil {
 		return err
 	}
+	model.Explain = out.Table.Explain
+	if model, err = j.WithWeights(ctx, model, j.Config); err != nil {
+		return err
+	}
 	if err := j.checkOutput(ctx, out, model.Horizon); err != nil {
 		return err
 	}
@@ -23,11 +27,12 @@ func (j *Job) Forecast(ctx context.Context, engine Engine, out Output) error {
 	if err != nil {
 		return err
 	}
-	shown, err := j.toForecast(out, model, panel)
+	shown, err := j.toForecast(out, model, panel, forecast.RangesOf(panel), reading)
 	if err != nil {
 		return err
 	}
 	j.noteIdleKeys(model.Kind)
+	j.NoteNetwork(model)
 	model.Input = reading.Options
 	forecasts, err := engine.Forecast(ctx, model, panel, shown)
 	if err != nil {

@@ -41,10 +41,15 @@ func (j *Job) formatOf(location string) data.Format {
 	return FormatOf(location)
 }
 
-func (h Host) admitForecast(series int, model forecast.Model, table forecast.Table) error {
+func (h Host) admitForecast(panel data.Panel, model forecast.Model, table forecast.Table) error {
 	const perStep, perSample = 4, 4 // a mean and three variances; a row's cells
+	const perExplanation = 8        // the baseline, the holidays and three analogs
 	if h.AdmitForecast == nil {
 		return nil
 	}
-	return h.AdmitForecast(series * model.Horizon * (perStep + 2*len(model.BandLevels()) + perSample*table.Samples))
+	numbers := perStep + 2*len(model.BandLevels()) + perSample*table.Samples
+	if table.Explain {
+		numbers += perExplanation + len(panel.Future)
+	}
+	return h.AdmitForecast(len(panel.Series) * model.Horizon * numbers)
 }

@@ -21,6 +21,7 @@ type Output struct {
 	Location string // "" is standard output
 	Table    forecast.Table
 	Plot     string
+	Scenario []string // changes to the future covariates
 }
 
 func (j *Job) checkOutput(ctx context.Context, out Output, horizon int) error {
@@ -30,13 +31,19 @@ func (j *Job) checkOutput(ctx context.Context, out Output, horizon int) error {
 	if err := cmp.Or(CheckTable(out.Location, 0), checkPlot(out.Plot, j.Series)); err != nil {
 		return err
 	}
+	if most := chart.MaxCharts / 2; out.Plot != "" && out.Table.Explain && len(j.Series) > most {
+		return data.Invalidf("--plot draws up to %d series with --explain, and --series names %d", most, len(j.Series))
+	}
 	return j.CheckOutputs(ctx, out.Location, out.Plot)
 }
 
 // toForecast returns the series that the job shows. It refuses, before training, those whose
 // forecasts could not be made or written.
-func (j *Job) toForecast(out Output, model forecast.Model, panel data.Panel) (data.Panel, error) {
+func (j *Job) toForecast(out Output, model forecast.Model, panel data.Panel, seen forecast.Ranges, reading data.Reading) (data.Panel, error) {
 	narrow, err := j.Narrow(panel)
+	if err == nil {
+		narrow, err = j.planned(narrow, model, out.Scenario, seen, reading)
+	}
 	if err != nil {
 		return narrow, err
 	}
@@ -44,7 +51,7 @@ func (j *Job) toForecast(out Output, model forecast.Model, panel data.Panel) (da
 	if out.Table.Total == 0 {
 		rows *= model.Horizon * max(1, out.Table.Samples)
 	}
-	return narrow, cmp.Or(j.Host.admitForecast(len(narrow.Series), model, out.Table), model.CheckFuture(narrow), CheckTable(out.Location, rows))
+	return narrow, cmp.Or(j.Host.admitForecast(narrow, model, out.Table), CheckTable(out.Location, rows))
 }
 
 // heldSteps is how much of the output is made before any is written. An ordinary job so

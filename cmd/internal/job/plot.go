@@ -50,6 +50,10 @@ func (j *Job) plotForecasts(ctx context.Context, location string, panel data.Pan
 			return err
 		}
 		figure.Charts = append(figure.Charts, chart.NewFan(own.Series[0], f).Chart())
+		if f.Explanation != nil && len(f.Explanation.Effects) > 0 {
+			figure.Charts = append(figure.Charts, chart.Effects(f, forecasts))
+			figure.Columns = 2 * min(1+len(forecasts)/5, 2) // each beside its forecast
+		}
 	}
 	return j.WritePlot(ctx, location, figure)
 }

@@ -22,6 +22,9 @@ func (j *Job) Predict(ctx context.Context, location string, out Output) error {
 	if err != nil {
 		return err
 	}
+	if predictor, err = predictor.With(func(m *forecast.Model) { m.Explain = out.Table.Explain }); err != nil {
+		return err
+	}
 	model := predictor.Model()
 	if model.Task == forecast.TaskReconstruct {
 		return data.Invalidf("%s holds an autoencoder, which does not forecast; use it with detect --from", files.Name(location))
@@ -29,14 +32,16 @@ func (j *Job) Predict(ctx context.Context, location string, out Output) error {
 	if err := j.checkOutput(ctx, out, model.Horizon); err != nil {
 		return err
 	}
-	panel, _, err := j.ReadPanel(ctx, opts)
+	panel, reading, err := j.ReadPanel(ctx, opts)
 	if err != nil {
 		return err
 	}
-	shown, err := j.toForecast(out, model, panel)
+	seen, _ := predictor.Ranges()
+	shown, err := j.toForecast(out, model, panel, seen, reading)
 	if err != nil {
 		return err
 	}
+	j.NoteNetwork(model)
 	return j.writeForecasts(ctx, out, model, shown, local{j}.stream(ctx, predictor, shown))
 }
 
@@ -54,6 +59,9 @@ func (j *Job) loadPredictor(ctx context.Context, location string) (*forecast.Pre
 	if j.Config.Data.Season != 0 {
 		trained.Data.Season = predictor.Season()
 	}
+	if trained.Model.Weights, err = j.sameWeights(ctx, predictor); err != nil {
+		return nil, data.Options{}, err
+	}
 	if err := j.refuseChanges(trained, files.Name(location)); err != nil {
 		return nil, data.Options{}, err
 	}
@@ -64,6 +72,7 @@ func (j *Job) loadPredictor(ctx context.Context, location string) (*forecast.Pre
 	predictor, err = predictor.With(func(m *forecast.Model) {
 		asked := merged.Config.Recipe()
 		m.Horizon, m.Levels, m.Minimum = asked.Horizon, asked.Levels, asked.Minimum
+		m.Maximum, m.Extrapolate = asked.Maximum, asked.Extrapolate
 		m.Passes, m.Seed, m.Threads = asked.Passes, asked.Seed, asked.Threads
 	})
 	return predictor, opts, j.Config.Locate(err)
@@ -105,7 +114,7 @@ func fixedByTraining(key string) bool {
 	case "data":
 		return slices.Contains([]string{"season", "past", "future", "static", "holidays", "smooth"}, name)
 	case "forecast", "model", "train":
-		return !slices.Contains([]string{"horizon", "levels", "minimum", "passes", "seed", "threads"}, name)
+		return !slices.Contains([]string{"horizon", "levels", "minimum", "maximum", "extrapolate", "passes", "seed", "threads"}, name)
 	}
 	return false
 }

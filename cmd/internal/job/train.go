@@ -22,6 +22,10 @@ func (j *Job) Train(ctx context.Context, location string) error {
 			return err
 		}
 	}
+	model, err := j.WithWeights(ctx, model, j.Config)
+	if err != nil {
+		return err
+	}
 	if err := j.CheckOutputs(ctx, location); err != nil {
 		return err
 	}
@@ -30,6 +34,7 @@ func (j *Job) Train(ctx context.Context, location string) error {
 		return err
 	}
 	j.noteIdleKeys(model.Kind)
+	j.NoteNetwork(model)
 	model.Input = reading.Options
 	predictor, err := Local(j).Fit(ctx, model, panel)
 	if err != nil {

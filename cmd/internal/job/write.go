@@ -55,6 +55,7 @@ func (j *Job) CheckOutputs(ctx context.Context, locations ...string) error {
 		for _, input := range []struct{ what, location string }{
 			{"the data", source},
 			{"the future covariates", string(j.Config.Data.FuturePath)},
+			{"the weights", string(j.Config.Model.Weights)},
 			{"the config", j.ConfigPath},
 		} {
 			if err := Protect(input.what, input.location, location); err != nil {

@@ -113,12 +113,12 @@ func (n *night) finish(ctx context.Context, challenger *forecast.Predictor, v *e
 	return successor{predictor: winner}, err
 }
 
-// quiet stops a predictor from showing progress.
+// quiet stops a predictor from showing progress, and from refusing the covariates of held steps.
 func quiet(p *forecast.Predictor, err error) (*forecast.Predictor, error) {
 	if err != nil {
 		return nil, err
 	}
-	return p.With(func(m *forecast.Model) { m.Progress = nil })
+	return p.With(func(m *forecast.Model) { m.Progress, m.Extrapolate = nil, true })
 }
 
 // heldSteps returns how many of the newest steps to keep from the challenger: those that
@@ -142,6 +142,9 @@ func (n *night) rival(ctx context.Context, past data.Panel, seen bool) (*forecas
 	recipe := n.incumbent.Model()
 	if !seen || isRule(recipe.Kind) {
 		return n.incumbent, nil
+	}
+	if n.incumbent.StartedFrom(n.recipe.Weights) {
+		recipe.Weights = n.recipe.Weights
 	}
 	if n.last.Predictor.AutoSteps {
 		recipe.Steps = 0 // the model remembers only its last training, a short one from earlier weights

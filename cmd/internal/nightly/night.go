@@ -97,7 +97,10 @@ func (n *night) read(ctx context.Context) (err error) {
 	if n.panel, n.reading, err = n.job.ReadPanel(ctx, opts); err != nil {
 		return err
 	}
-	n.recipe = n.job.Config.Recipe()
+	if n.recipe, err = n.job.WithWeights(ctx, n.job.Config.Recipe(), n.job.Config); err != nil {
+		return err
+	}
+	n.settings = settingsWith(n.job, n.recipe.Weights)
 	n.recipe.Input = n.reading.Options
 	n.record = record.Run{
 		Summary: Summary{

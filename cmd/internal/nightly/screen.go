@@ -1,11 +1,13 @@
 package nightly
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
 	"slices"
 
+	"github.com/plume-forecast/plume/cmd/internal/job"
 	"github.com/plume-forecast/plume/cmd/internal/nightly/record"
 	"github.com/plume-forecast/plume/cmd/internal/report"
 	"github.com/plume-forecast/plume/data"
@@ -120,12 +122,14 @@ func describe(d monitor.Disagreement) string {
 	return fmt.Sprintf("%s of %s %s have changed or gone (%s was %s, and is now %s)", report.Count(d.Values), report.Count(d.Of), values, d.At, report.Actual(d.Was), is)
 }
 
-// screenFuture serves the series that have their future covariates.
+// screenFuture serves the series that have their future covariates, within reach of what training saw.
 func (n *night) screenFuture() {
 	r, stale, model := &n.record, setOf(n.reading.Stale), n.recipe
 	if n.incumbent != nil && !model.Kind.Network() { // the incumbent may stay
 		model = n.incumbent.Model()
 	}
+	model.Extrapolate = n.recipe.Extrapolate
+	seen := n.seenRanges()
 	n.served = n.panel
 	n.served.Series = make([]data.Series, 0, len(n.panel.Series))
 	for i, s := range n.panel.Series {
@@ -133,12 +137,24 @@ func (n *night) screenFuture() {
 			r.Stale = append(r.Stale, s.ID)
 		}
 		// Nobody plans ahead for a series that has stopped, so that is no fault.
-		if err := model.CheckFuture(data.Panel{Series: n.panel.Series[i : i+1], Future: n.panel.Future}); err == nil {
+		lone := data.Panel{Series: n.panel.Series[i : i+1], Future: n.panel.Future}
+		if err := cmp.Or(model.CheckFuture(lone), job.AtLine(model.CheckRanges(seen, lone), n.reading)); err == nil {
 			n.served.Series = append(n.served.Series, s)
 		} else if !stale[s.ID] {
 			r.SetAside = append(r.SetAside, record.Remark{ID: s.ID, Reason: err.Error()})
 		}
 	}
+}
+
+// seenRanges returns the covariates' values that the incumbent learned from or, without one or
+// under --force, that a model trained tonight would.
+func (n *night) seenRanges() forecast.Ranges {
+	if n.incumbent != nil && !n.force {
+		if seen, ok := n.incumbent.Ranges(); ok {
+			return seen
+		}
+	}
+	return forecast.RangesOf(n.panel)
 }
 
 // unread lists the series that are in the file but not in the panel.

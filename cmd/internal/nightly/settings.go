@@ -29,7 +29,10 @@ type settings struct {
 	reading, recipe string
 }
 
-func settingsOf(j *job.Job) settings {
+func settingsOf(j *job.Job) settings { return settingsWith(j, nil) }
+
+// settingsWith knows the weights of model.weights by their content, not by their location.
+func settingsWith(j *job.Job, weights *forecast.Weights) settings {
 	c, n := j.Config, j.Config.Nightly
 	beside := func(name string) config.Path { return config.Path(filepath.Join(filepath.Dir(j.ConfigPath), name)) }
 	s := settings{
@@ -40,6 +43,9 @@ func settingsOf(j *job.Job) settings {
 	s.report = cmp.Or(string(n.Report), reportBeside(s.publish))
 
 	c.Data.Path, c.Data.FuturePath, c.Train.Threads = "", "", 0
+	if c.Model.Weights = ""; weights != nil {
+		c.Model.Weights = config.Path(weights.Digest())
+	}
 	s.config = config.Config{
 		Data: c.Data, Forecast: c.Forecast, Model: c.Model, Train: c.Train,
 		Nightly: config.Nightly{Retrain: n.Retrain, Bands: n.Bands, Sensitivity: n.Sensitivity},
@@ -114,18 +120,17 @@ func inputsOf(model forecast.Model, panel data.Panel, reading data.Reading) stri
 }
 
 func predictionOf(m forecast.Model) record.Prediction {
-	p := record.Prediction{Levels: m.Levels, Passes: m.Passes}
-	if m.Minimum != nil {
-		p.Minimum = strconv.FormatFloat(*m.Minimum, 'g', -1, 64)
-	}
-	return p
+	return record.Prediction{Levels: m.Levels, Passes: m.Passes, Minimum: forecast.FormatBound(m.Minimum), Maximum: forecast.FormatBound(m.Maximum)}
 }
 
+// applyPrediction lets the predictor extrapolate, since screening has chosen the series that it gets.
 func applyPrediction(p record.Prediction, predictor *forecast.Predictor, threads int) (*forecast.Predictor, error) {
+	var bounds forecast.Model
+	if err := bounds.ParseBounds(p.Minimum, p.Maximum); err != nil {
+		return nil, err
+	}
 	return predictor.With(func(m *forecast.Model) {
-		m.Levels, m.Passes, m.Minimum, m.Threads, m.Progress = p.Levels, p.Passes, nil, threads, nil
-		if minimum, err := strconv.ParseFloat(p.Minimum, 64); err == nil {
-			m.Minimum = &minimum
-		}
+		m.Levels, m.Passes, m.Minimum, m.Maximum = p.Levels, p.Passes, bounds.Minimum, bounds.Maximum
+		m.Extrapolate, m.Threads, m.Progress = true, threads, nil
 	})
 }

@@ -58,6 +58,7 @@ func (n *night) train(ctx context.Context) (*forecast.Predictor, error) {
 		return n.incumbent, nil
 	}
 	n.job.Console.Notef("training, since %s", t.Why)
+	n.job.NoteNetwork(n.recipe)
 	next, err := n.challenge(ctx, t)
 	if n.incumbent != nil && errors.Is(err, forecast.ErrDiverged) {
 		next, t.Verdict = successor{}, "the challenger could not be trained: "+err.Error()

@@ -33,7 +33,7 @@ func (b backtest) chartSections() []Section {
 			"The PIT histograms show where actual values fell in each forecast's distribution: flat is right, a U is overconfident, a slope is biased.",
 	}
 	parts := Section{Title: "Where the uncertainty comes from", Link: "Uncertainty", Intro: "The variance has three parts: dropout within a member, disagreement between members, and the noise that the model expects to remain."}
-	curves := Section{Title: "Training", Intro: "The loss of each member in the last fold, on the windows that it trained on."}
+	curves := Section{Title: "Training", Intro: "The loss of each member in the last fold, on the examples that it trained on."}
 	for _, e := range b.drawn {
 		fans.Sections = append(fans.Sections, Section{Title: b.title(e), Charts: b.fans(e)})
 		if isNetwork(e) {

@@ -91,6 +91,7 @@ func TestNoRequestNamesALocation(t *testing.T) {
 	s.expect(s.do(naive+"&o=out.csv", sales), 400, "unknown parameter")
 	for _, set := range []string{
 		"data.path=in.csv", "data.future_path='-'", "data={future_path: in.csv}", "nightly.store=runs", "evaluate.compare=[{path: old.csv}]",
+		"model.weights=mine.weights", "evaluate.compare=[{weights: mine.weights}]",
 	} {
 		s.expect(s.do(naive+"&set="+url.QueryEscape(set), sales), 400, refusal)
 	}

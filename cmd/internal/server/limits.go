@@ -8,6 +8,7 @@ import (
 
 	"github.com/plume-forecast/plume/cmd/internal/config"
 	"github.com/plume-forecast/plume/cmd/internal/report"
+	"github.com/plume-forecast/plume/forecast"
 )
 
 // The defaults of the limits that flags set.
@@ -29,18 +30,31 @@ func admit(c config.Config) error {
 	if key := c.KeyWithPath(); key != "" {
 		return refuse(http.StatusBadRequest, "%s names a file or a URL, which a request cannot; send the data as the body", key)
 	}
-	m, units, passes := c.Recipe(), 0, 0
+	for _, work := range workOf(c.Recipe()) {
+		if work.asked > work.most {
+			return refuse(http.StatusRequestEntityTooLarge, "%s is %s, and a request may ask for %s; lower it, or use the command line",
+				work.what, report.Count(work.asked), report.Count(work.most))
+		}
+	}
+	return nil
+}
+
+// A work is a size that a request asks for, and its limit.
+type work struct {
+	what        string
+	asked, most int
+}
+
+// workOf lists single sizes before their products, which only sizes past a limit could overflow.
+func workOf(m forecast.Model) []work {
+	units, passes := 0, 0
 	for _, layer := range m.Hidden {
 		units += layer
 	}
 	if m.Passes != nil {
 		passes = *m.Passes
 	}
-	const usualBatch, usualWindow, usualUnits = 128, 256, 96
-	for _, work := range []struct {
-		what        string
-		asked, most int
-	}{
+	all := []work{
 		{"train.steps", m.Steps, 20_000},
 		{"train.pretrain", m.Pretrain, 20_000},
 		{"train.epochs", m.Epochs, 1000},
@@ -50,14 +64,20 @@ func admit(c config.Config) error {
 		{"model.window", m.Window, 4096},
 		{"the sum of model.hidden", units, 512},
 		{"the length of model.dropout", len(m.Dropout), 16},
-		{"train.batch × model.window × model.hidden", cmp.Or(m.Batch, usualBatch) * cmp.Or(m.Window, usualWindow) * cmp.Or(units, usualUnits), 1 << 24},
-	} {
-		if work.asked > work.most {
-			return refuse(http.StatusRequestEntityTooLarge, "%s is %s, and a request may ask for %s; lower it, or use the command line",
-				work.what, report.Count(work.asked), report.Count(work.most))
-		}
 	}
-	return nil
+	if m.ChosenNetwork() != forecast.AnalogNetwork {
+		const usualBatch, usualWindow, usualUnits = 128, 256, 96
+		size := cmp.Or(m.Batch, usualBatch) * cmp.Or(m.Window, usualWindow) * cmp.Or(units, usualUnits)
+		return append(all, work{"train.batch × model.window × model.hidden", size, 1 << 24})
+	}
+	const usualBatch, usualSteps, usualMembers = 256, 500, 2
+	members := cmp.Or(len(m.Dropout), usualMembers)
+	all = append(all, work{"model.passes × the length of model.dropout", passes * members, 1000})
+	if m.Tune == nil || *m.Tune {
+		examples := cmp.Or(m.Steps, usualSteps) * cmp.Or(m.Batch, usualBatch) * members
+		all = append(all, work{"tuning's train.steps × train.batch × the length of model.dropout", examples, 1 << 21})
+	}
+	return all
 }
 
 func (s *Server) admitForecast(numbers int) error {

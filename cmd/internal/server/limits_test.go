@@ -27,11 +27,17 @@ func TestLimitsOfSizeAndWork(t *testing.T) {
 		"horizon=1000":                                           "16,000 numbers",
 		"horizon=10&samples=500":                                 "numbers",
 		"horizon=1&set=train.steps=20001":                        "train.steps",
+		"horizon=1&set=train.steps=5000":                         "tuning",
+		"horizon=1&dropout=0.1,0.2,0.3&set=model.passes=500":     "model.passes ×",
+		"horizon=400&explain":                                    "numbers",
 		"horizon=1&set=model.passes=1001":                        "model.passes",
 		"horizon=1&set=model.hidden=[512]&set=model.window=4096": "model.window × model.hidden",
 	} {
 		s.expect(s.do("POST /v1/forecast?"+query, sales), 413, want)
 	}
+	many := "POST /v1/forecast?horizon=1&set=train.batch=1024&dropout=0.1" + strings.Repeat(",0.1", 8)
+	s.expect(s.do(many, sales), 413, "tuning")
+	s.expect(s.do(strings.Replace(many, "batch=1024", "tune=false", 1)+"&explain", sales), 200, "baseline,like")
 	s = start(t, func(o *server.Options) {
 		o.MaxBody, o.Forecast = 10, standIn(func(cmd *cobra.Command) error {
 			_, err := io.WriteString(cmd.OutOrStdout(), sales)
@@ -89,7 +95,7 @@ func TestTimeLimit(t *testing.T) {
 		})
 	})
 	s.expect(s.do("POST /v1/detect", sales), 503, "took over 30ms")
-	s.expect(s.do("POST /v1/forecast?horizon=7&set=train.steps=20000", sales), 503, "took over 30ms")
+	s.expect(s.do("POST /v1/forecast?horizon=7&set=train.steps=4000", sales), 503, "took over 30ms")
 	stalled, writer := io.Pipe()
 	defer writer.Close()
 	s.expect(s.send(s.request(naive, stalled)), 503, "took over 30ms")

@@ -22,6 +22,7 @@ type inputs struct {
 	// holidays if there are any.
 	Columns []effect.Column `json:"columns"`
 	Leading []int           `json:"leading"` // the columns that the network reads one by one
+	Anchors []anchor        `json:"anchors"` // for each column; none if no effect is shared
 
 	Without ballot.Kinds `json:"-"` // views that an ablation leaves out
 }
@@ -82,6 +83,7 @@ func learnInputs(s family.Settings, panel data.Panel) (*reader, error) {
 	r.widenRanges(panel.Series)
 	if len(sample) > 1 {
 		effect.Share(in.Columns, sample)
+		in.Anchors = anchorsOf(in.Columns, sample, max(s.Horizon, s.Season))
 	}
 	in.Leading = effect.Rank(in.Columns, sample)
 	in.Leading = in.Leading[:min(len(in.Leading), ballot.MostLeading)]

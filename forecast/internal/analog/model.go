@@ -33,6 +33,9 @@ const errorsPrefix = "errors."
 
 func (m *model) Horizon() int { return m.Steps }
 
+// StartedFrom reports whether the model's training began with these weights.
+func (m *model) StartedFrom(w *Weights) bool { return m.Pretrained == w.digest }
+
 func (m *model) Notes(family.Settings) []string { return nil }
 
 // copyMembers gives every member the same weights.
@@ -97,7 +100,8 @@ func (m *model) sound() bool {
 		return false
 	}
 	past := in.pastColumns(m.trained)
-	return slices.EqualFunc(in.Columns, past, func(c effect.Column, past bool) bool { return c.Past == past }) &&
+	return (len(in.Anchors) == 0 || len(in.Anchors) == len(past)) && !slices.ContainsFunc(in.Anchors, func(a anchor) bool { return !a.sound() }) &&
+		slices.EqualFunc(in.Columns, past, func(c effect.Column, past bool) bool { return c.Past == past }) &&
 		!slices.ContainsFunc(in.Leading, func(i int) bool { return i < 0 || i >= len(past) || past[i] }) &&
 		!slices.ContainsFunc(in.Columns, func(c effect.Column) bool { return !(c.Scale > 0) || c.Log && !(c.Low > 0) }) &&
 		!slices.ContainsFunc(m.Calibration.Stretch[:], func(log float64) bool { return math.Abs(log) > 5 })

@@ -33,6 +33,9 @@ func (m *model) Predict(ctx context.Context, s family.Settings, batch data.Panel
 		if history := r.history(series, len(series.Values), s.Horizon); history.First() < len(series.Values) {
 			jobs[i] = job{history, &out[i], random.Mix(s.Seed, random.OfID(series.ID))}
 			m.setForm(&out[i], s, family.TraitsOf(series.Values))
+		} else {
+			planned := r.ahead(series, s.Horizon)
+			out[i].Factors = r.factors(planned, planned)
 		}
 		return nil
 	})

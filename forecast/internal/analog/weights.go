@@ -125,3 +125,6 @@ func (w *Weights) Cell() nn.Cell { return w.voter.Config().Cell }
 
 // File returns the weights as a file holds them. The caller must not change it.
 func (w *Weights) File() []byte { return w.file }
+
+// Digest tells these weights from any others.
+func (w *Weights) Digest() string { return w.digest }

@@ -37,7 +37,7 @@ type Plan interface {
 }
 
 // A Fitted model never changes, and is safe for concurrent use. The settings that its methods
-// get are those of training, but for Horizon, Levels, Minimum, Passes, Seed and Threads.
+// get are those of training, but for Horizon, Levels, Minimum, Maximum, Passes, Seed and Threads.
 type Fitted interface {
 	// Predict fills one prediction for each series of a batch, whatever the other series are.
 	// It may leave a series that has no values as it is, to be forecast from its group.

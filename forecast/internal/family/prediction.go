@@ -15,6 +15,7 @@ type Prediction struct {
 	Method string // the kind, or the fallback that stood in for it
 	ensemble.Moments
 	*Form
+	Factors []float64 // of a series without values: on its group's mean, at each step; nil means 1
 }
 
 // A Form is all of a forecast's distribution but its moments.

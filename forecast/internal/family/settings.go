@@ -2,7 +2,6 @@ package family
 
 import (
 	"fmt"
-	"math"
 
 	data "github.com/plume-forecast/plume/data/timeseries"
 	"github.com/plume-forecast/plume/nn"
@@ -17,6 +16,8 @@ type Settings struct {
 	Levels    []float64
 	Calibrate bool
 	Minimum   *float64 // see [Settings.Floor]
+	Maximum   *float64 // see [Settings.Cap]
+	Format1   bool     // the model was first saved in format 1, and keeps its automatic bounds
 	Holidays  string
 
 	Cell       nn.Cell
@@ -61,18 +62,14 @@ const (
 
 // Counts reports whether a series is forecast as counts.
 func (s Settings) Counts(t Traits) bool {
-	return s.Likelihood == AllCounts || (s.Likelihood == AutoCounts && t.Whole && t.Small && t.NonNegative)
+	return s.Likelihood == AllCounts || (s.Likelihood == AutoCounts && t.Whole && t.Small && s.NonNegative(t))
 }
 
-// Floor returns the bound below a series' forecast; -Inf where there is none.
-func (s Settings) Floor(t Traits) float64 {
-	switch {
-	case s.Minimum != nil:
-		return *s.Minimum
-	case t.NonNegative:
-		return 0
-	}
-	return math.Inf(-1)
+// NewPrediction returns zeros for the steps that follow a series, under its cap.
+func (s Settings) NewPrediction(series data.Series) Prediction {
+	p := NewPrediction(s.Horizon)
+	p.Cap = s.Cap(series.Values)
+	return p
 }
 
 // A SettingError reports an impossible setting. It matches [data.ErrInvalid].

@@ -5,12 +5,14 @@ import "math"
 const (
 	smallCount = 10  // whole numbers are counts if their median is below this,
 	largeCount = 100 // and they very rarely reach this
+	manyTimes  = 5
 )
 
 // Traits decide a series' floor, and whether it is forecast as counts.
 type Traits struct {
 	Observed    int
 	NonNegative bool // never or very rarely below zero
+	Crosses     bool // below zero many times, and more often than at it, as a price may be
 	Whole       bool
 	Small       bool // as counts are
 }
@@ -30,6 +32,7 @@ func TraitsOf(values []float64) Traits {
 	}
 	// A return or a glitch now and then is rare. Two at the end are where the series has gone.
 	t.NonNegative = veryRare(negative, t.Observed) && max(last, lastButOne) >= 0
+	t.Crosses = negative >= manyTimes && negative > zero
 	t.Small = 2*small > t.Observed && veryRare(large, t.Observed-zero) && min(last, lastButOne) < largeCount
 	return t
 }

@@ -139,7 +139,7 @@ func decode1(text []byte) (Manifest, error) {
 		return Manifest{}, err
 	}
 	m := Manifest{
-		Format: 1, Family: Window, Model: Settings{Settings1: old.Model.Settings1, Minimum: old.Minimum},
+		Format: 1, Format1: true, Family: Window, Model: Settings{Settings1: old.Model.Settings1, Minimum: old.Minimum},
 		Input: old.options(), Season: old.Season, Groups: old.Groups, Curves: old.Curves,
 	}
 	switch kind := old.Model.Kind; {

@@ -20,22 +20,26 @@ const (
 // A Manifest is all of a model but its tensors. Format 2 holds what every model has, and
 // leaves the rest to the model's family.
 type Manifest struct {
-	Format    int               `json:"format"` // of the file that it was read from
-	Family    string            `json:"family"`
-	Model     Settings          `json:"model"`
-	Input     data.Options      `json:"input"`
-	Frequency data.Frequency    `json:"frequency"`
-	Season    int               `json:"season"`
-	Groups    map[string]Group1 `json:"groups,omitempty"`
-	Curves    [][]float64       `json:"curves,omitempty"`
-	State     json.RawMessage   `json:"state,omitempty"` // the family's own
+	Format    int                   `json:"format"` // of the file that it was read from
+	Family    string                `json:"family"`
+	Model     Settings              `json:"model"`
+	Input     data.Options          `json:"input"`
+	Frequency data.Frequency        `json:"frequency"`
+	Season    int                   `json:"season"`
+	Groups    map[string]Group1     `json:"groups,omitempty"`
+	Ranges    map[string][2]float64 `json:"ranges,omitempty"`  // of the future covariates in training
+	Format1   bool                  `json:"format1,omitempty"` // the model was first saved in format 1
+	Curves    [][]float64           `json:"curves,omitempty"`
+	State     json.RawMessage       `json:"state,omitempty"` // the family's own
 }
 
 // Settings are those that format 2 stores.
 type Settings struct {
 	Settings1
-	Tune    *bool  `json:"tune,omitempty"`
-	Minimum string `json:"minimum,omitempty"` // text, since JSON has no -Inf
+	Tune        *bool  `json:"tune,omitempty"`
+	Minimum     string `json:"minimum,omitempty"` // text, since JSON has no -Inf
+	Maximum     string `json:"maximum,omitempty"`
+	Extrapolate bool   `json:"extrapolate,omitempty"`
 }
 
 func decode2(text []byte) (m Manifest, err error) {

@@ -44,7 +44,7 @@ func Learn(settings family.Settings, panel data.Panel) Groups {
 			continue
 		}
 		t := family.TraitsOf(s.Values)
-		own := Group{Values: len(values), Negative: !t.NonNegative, Counts: settings.Counts(t)}
+		own := Group{Values: len(values), Negative: !settings.NonNegative(t), Counts: settings.Counts(t)}
 		own.Mean, own.Variance = stat.PopMeanVariance(values, nil)
 		if math.IsNaN(own.Variance) || math.IsInf(own.Variance, 0) {
 			continue
@@ -102,7 +102,11 @@ func (g Groups) Fill(p *family.Prediction, settings family.Settings, panel data.
 		}
 	}
 	for step := range p.Mean {
-		p.Mean[step], p.VarNoise[step] = best.Mean, best.Variance
+		factor := 1.0
+		if p.Factors != nil && !best.Negative {
+			factor = p.Factors[step]
+		}
+		p.Mean[step], p.VarNoise[step] = factor*best.Mean, factor*factor*best.Variance
 	}
 	p.NegativeBinomial, p.Floor = best.Counts, settings.Floor(family.Traits{NonNegative: !best.Negative})
 	p.KeepMoments, p.Lag = best.Mean > p.Floor, 1

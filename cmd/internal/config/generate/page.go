@@ -26,7 +26,7 @@ func page() []byte {
 
 func describe(t reflect.Type, key config.Key) string {
 	switch t {
-	case reflect.TypeFor[config.Minimum]():
+	case reflect.TypeFor[config.Bound]():
 		return "number, `auto`, `none`"
 	case reflect.TypeFor[config.Path]():
 		return "path"

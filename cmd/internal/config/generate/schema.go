@@ -19,7 +19,7 @@ func schemaJSON() ([]byte, error) {
 // schemaOf describes what the decoder takes for a value of type t, under key.
 func schemaOf(t reflect.Type, key config.Key) *jsonschema.Schema {
 	switch {
-	case t == reflect.TypeFor[config.Minimum]():
+	case t == reflect.TypeFor[config.Bound]():
 		return anyOf(&jsonschema.Schema{Type: "number"}, &jsonschema.Schema{Enum: []any{"auto", "none"}})
 	case t.Kind() == reflect.Pointer:
 		return schemaOf(t.Elem(), key)

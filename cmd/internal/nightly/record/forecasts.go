@@ -23,7 +23,8 @@ type forecastsHead struct {
 	Horizon   int                  `json:"horizon"`
 	Levels    []float64            `json:"levels"`
 	PartSteps int                  `json:"part_steps"`
-	Factors   [classes][][]float64 `json:"factors"` // [class][level][step]
+	Factors   [classes][][]float64 `json:"factors"`        // [class][level][step]
+	Caps      map[int]float64      `json:"caps,omitempty"` // by the series' index
 }
 
 // PutForecasts stores a run's forecasts.
@@ -34,8 +35,14 @@ func PutForecasts(ctx context.Context, to *store.Store, issued *monitor.Issued) 
 			return f, err
 		}
 	}
+	caps := map[int]float64{}
+	for i, s := range issued.Series {
+		if s.Cap != nil {
+			caps[i] = *s.Cap
+		}
+	}
 	f.Heads, err = to.Encode(ctx, func(e *store.Encoder) {
-		e.JSON(forecastsHead{issued.Horizon, issued.Levels, issued.PartSteps, issued.Factors})
+		e.JSON(forecastsHead{issued.Horizon, issued.Levels, issued.PartSteps, issued.Factors, caps})
 		e.Int(len(issued.Series))
 		for _, s := range issued.Series {
 			e.Text(s.ID)
@@ -85,6 +92,9 @@ func (s source) Open(ctx context.Context) (*monitor.Issued, error) {
 			issued.Series[i] = monitor.IssuedSeries{
 				ID: d.Text(), Method: d.Text(), Keys: d.Texts(), Timeline: d.Timeline(), Class: monitor.Class(d.Int()),
 				Floor: d.Float(), Scale: d.Float(), Factors: d.Floats(factors[i*levels:][:levels]),
+			}
+			if limit, ok := head.Caps[i]; ok {
+				issued.Series[i].Cap = &limit
 			}
 		}
 	})

@@ -65,6 +65,7 @@ type Model struct {
 type Prediction struct {
 	Levels  []float64 `json:"levels"`
 	Minimum string    `json:"minimum,omitempty"` // text, since JSON has no -Inf
+	Maximum string    `json:"maximum,omitempty"`
 	Passes  *int      `json:"passes"`
 }
 

@@ -1,0 +1,42 @@
+package job
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/plume-forecast/plume/data"
+	"github.com/plume-forecast/plume/forecast"
+)
+
+// planned returns the series that have their future covariates, under the scenario, and names
+// the others. It refuses a covariate far outside what training saw.
+func (j *Job) planned(panel data.Panel, model forecast.Model, scenario []string, seen forecast.Ranges, reading data.Reading) (data.Panel, error) {
+	changed, err := model.Scenario(panel, scenario...)
+	if err != nil {
+		return panel, err
+	}
+	kept, leftOut, err := model.Forecastable(changed)
+	if err != nil {
+		return panel, err
+	}
+	if err := model.CheckRanges(seen, kept); err != nil {
+		if own := model.CheckRanges(seen, panel); scenario != nil && (own == nil || own.Error() != err.Error()) {
+			return panel, fmt.Errorf("under --scenario, %w", err)
+		}
+		return panel, AtLine(err, reading)
+	}
+	if leftOut != nil {
+		j.Console.Notes([]string{fmt.Sprintf("left out %s for lack of future covariates: %v", someOf(leftOut), model.CheckFuture(changed))})
+	}
+	return kept, nil
+}
+
+// AtLine adds the file and the line to an error about a future covariate's value. Other errors pass through.
+func AtLine(err error, reading data.Reading) error {
+	if far, ok := errors.AsType[*forecast.RangeError](err); ok {
+		if file, line, ok := reading.FutureLine(far.ID, far.Covariate, far.Time); ok {
+			return fmt.Errorf("%s:%d: %w", file, line, err)
+		}
+	}
+	return err
+}

@@ -1,0 +1,188 @@
+package analog
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	data "github.com/plume-forecast/plume/data/timeseries"
+	"github.com/plume-forecast/plume/forecast/internal/analog/ballot"
+	"github.com/plume-forecast/plume/forecast/internal/family"
+	"github.com/plume-forecast/plume/forecast/internal/random"
+	"github.com/plume-forecast/plume/nn"
+)
+
+const mostLike = 3
+
+// A driver is a future covariate, or the holidays.
+type driver struct {
+	name         string
+	first, width int // its columns
+	categorical  bool
+	holidays     bool
+}
+
+func (r *reader) drivers() (all []driver) {
+	column := 0
+	for _, source := range r.future {
+		all = append(all, driver{name: source.Name, first: column, width: source.Width(), categorical: source.Categories != nil})
+		column += source.Width()
+	}
+	if r.holidays != nil {
+		all = append(all, driver{name: "holidays", first: len(r.Columns) - 1, width: 1, holidays: true})
+	}
+	return all
+}
+
+// An explanation works out the reasons for one series.
+type explanation struct {
+	*model
+	reader   *reader
+	settings family.Settings
+	series   data.Series
+	history  *ballot.History
+	inputs   [][]float64 // as planned, from the series' first step
+}
+
+// Explain is as in [family.Explainer].
+func (m *model) Explain(ctx context.Context, s family.Settings, panel data.Panel, series data.Series) (reasons family.Reasons, err error) {
+	panel.Series = []data.Series{series}
+	e := explanation{model: m, settings: s, series: family.Recent(panel, s.Season).Series[0]}
+	if e.reader, err = m.Inputs.reader(s, panel); err != nil {
+		return reasons, err
+	}
+	e.history = e.reader.history(e.series, len(e.series.Values), s.Horizon)
+	e.inputs = e.reader.regressors(e.series, e.history.Calendar, s.Horizon).Inputs
+	var active []driver
+	for _, d := range e.reader.drivers() {
+		var without *family.Prediction
+		if e.acts(d) {
+			if without, err = e.atRest(ctx, d); err != nil {
+				return reasons, err
+			}
+			active, reasons.Baseline = append(active, d), without
+		}
+		reasons.Drivers, reasons.Without = append(reasons.Drivers, d.name), append(reasons.Without, without)
+	}
+	if len(active) > 1 {
+		if reasons.Baseline, err = e.atRest(ctx, active...); err != nil {
+			return reasons, err
+		}
+	}
+	reasons.Like = make([][]family.Analog, s.Horizon)
+	if !e.isNew() {
+		_, err = e.vote(ctx, e.history, reasons.Like)
+	}
+	return reasons, err
+}
+
+func (e *explanation) isNew() bool { return e.history.First() == len(e.series.Values) }
+
+// acts reports whether a driver can change the forecast. Only a few can, so the cost of
+// explaining does not grow with the square of their number.
+func (e *explanation) acts(d driver) bool {
+	for column := d.first; column < d.first+d.width; column++ {
+		switch {
+		case e.isNew():
+			if e.Inputs.Columns[column].Shared != 0 {
+				return true
+			}
+		case d.holidays || e.history.Effect.Uses(column) || slices.Contains(e.Inputs.Leading, column):
+			return true
+		}
+	}
+	return false
+}
+
+// atRest predicts the series with some drivers at rest over the horizon.
+func (e *explanation) atRest(ctx context.Context, drivers ...driver) (*family.Prediction, error) {
+	known, inputs, calendar := len(e.series.Values), slices.Clone(e.inputs), e.history.Calendar
+	for _, d := range drivers {
+		for i, value := range e.rest(d) {
+			inputs[d.first+i] = slices.Concat(inputs[d.first+i][:known], slices.Repeat([]float64{value}, e.settings.Horizon))
+		}
+		if d.holidays {
+			calendar = calendarOf(e.series.Timeline, known+e.settings.Horizon, nil)
+		}
+	}
+	if !e.isNew() {
+		return e.vote(ctx, e.history.WithEffect(e.history.Effect.With(inputs), calendar), nil)
+	}
+	for i := range inputs {
+		inputs[i] = inputs[i][known:]
+	}
+	p := e.settings.NewPrediction(e.series)
+	p.Factors = e.Inputs.factors(inputs, e.reader.ahead(e.series, e.settings.Horizon))
+	return &p, nil
+}
+
+// rest returns the values of a driver's columns when it is not acting: a flag is off, and
+// anything else is as it has mostly been over the last year, or for a new item is planned to be.
+func (e *explanation) rest(d driver) []float64 {
+	const leastSteps, undatedSteps = 24, 512
+	known, year := len(e.series.Values), undatedSteps
+	if days := e.series.Timeline.Frequency().Duration().Hours() / 24; days > 0 {
+		year = max(int(min(yearDays/days, float64(known))), leastSteps)
+	}
+	lately := func(column int) []float64 {
+		if e.isNew() {
+			return e.inputs[column][known:]
+		}
+		return e.inputs[column][max(known-year, 0):known]
+	}
+	values := make([]float64, d.width)
+	switch c := e.Inputs.Columns[d.first]; {
+	case d.categorical:
+		counts := make([]float64, d.width)
+		for i := 0; i < d.width && !e.isNew(); i++ { // the first is the panel's commonest
+			counts[i] = floats.Sum(lately(d.first + i))
+		}
+		values[floats.MaxIdx(counts)] = 1
+	case !d.holidays && (!c.Flag || c.Low != 0):
+		sorted := slices.Sorted(slices.Values(lately(d.first)))
+		values[0] = sorted[len(sorted)/2]
+	}
+	return values
+}
+
+// vote predicts a history and, unless like is nil, finds each step's weightiest analogs.
+func (e *explanation) vote(ctx context.Context, history *ballot.History, like [][]family.Analog) (*family.Prediction, error) {
+	s, known := e.settings, len(e.series.Values)
+	p, frames := s.NewPrediction(e.series), make([]ballot.Frame, s.Horizon)
+	e.setForm(&p, s, family.TraitsOf(e.series.Values))
+	voting := nn.Voting{
+		Ballots: s.Horizon, Passes: s.Passes, Threads: s.Threads,
+		Fill: func(i int, b *nn.Ballot) uint64 {
+			frames[i] = e.fill(b, history, known, i+1)
+			return random.Mix(s.Seed, random.OfID(e.series.ID))
+		},
+		Emit: func(i int, verdicts [][]nn.Verdict) { e.merge(&p, i, frames[i], verdicts) },
+	}
+	if like != nil {
+		voting.Shares = func(i int, shares [][nn.Analogs]float32) { like[i] = weightiest(history, i+1, shares) }
+	}
+	return &p, nn.Vote(ctx, e.members, voting)
+}
+
+// weightiest adds up each past step's shares over the views in which it stands. The recent
+// levels are no one step, and so are left out.
+func weightiest(history *ballot.History, lead int, shares [][nn.Analogs]float32) (like []family.Analog) {
+	b := nn.Ballot{Views: make([]nn.View, 0, nn.MaxViews)}
+	var steps ballot.Steps
+	known := len(history.Values)
+	history.Fill(&b, known, lead, &steps)
+	for v, view := range b.Views {
+		for row := nn.Analogs - view.Count; row < nn.Analogs && ballot.Kind(view.Kind) != ballot.Levels; row++ {
+			step := steps[v][row] - known
+			i := slices.IndexFunc(like, func(a family.Analog) bool { return a.Step == step })
+			if i < 0 {
+				i, like = len(like), append(like, family.Analog{Step: step})
+			}
+			like[i].Share += float64(shares[v][row])
+		}
+	}
+	slices.SortFunc(like, func(a, b family.Analog) int { return cmp.Or(cmp.Compare(b.Share, a.Share), b.Step-a.Step) })
+	return slices.Clone(like[:min(len(like), mostLike)])
+}
