@@ -36,11 +36,11 @@ func withExamples(t *testing.T) string {
 }
 
 // briefly defines the programs that the manual calls. plume is the one under test, made
-// to train for a few steps; go runs only that, as the rest would fetch or test this again.
+// to skip tuning; go runs only that, as the rest would fetch or test this again.
 const briefly = `
 plume() {
 	case $1 in
-	forecast | train | evaluate | nightly) command plume "$@" --set train.steps=20 ;;
+	forecast | train | evaluate | nightly) command plume "$@" --set train.tune=false ;;
 	*) command plume "$@" ;;
 	esac
 }
@@ -54,7 +54,7 @@ go() {
 `
 
 func TestTheManualsCommandsRun(t *testing.T) {
-	for _, page := range []string{"README.md", "docs/tutorial.md"} {
+	for _, page := range []string{"README.md", "docs/tutorial.md", "docs/drivers.md"} {
 		t.Run(page, func(t *testing.T) {
 			t.Parallel()
 			cmd := exec.Command("sh", "-exc", briefly+strings.Join(codeBlocks(t, page, "sh"), ""))

@@ -33,7 +33,7 @@ func main() {
 }
 
 func examples() map[string][]byte {
-	return map[string][]byte{"sales.csv": sales(), "promotions.csv": promotions()}
+	return map[string][]byte{"sales.csv": sales(), "promotions.csv": promotions(), "prices.csv": prices()}
 }
 
 func date(day int) time.Time { return time.Date(2022, 1, 1+day, 0, 0, 0, 0, time.UTC) }
@@ -102,6 +102,31 @@ func promotions() []byte {
 				cell = fmt.Sprintf("%.0f", units)
 			}
 			fmt.Fprintf(table, "%s,%s,%s,%d\n", date(day).Format(time.DateOnly), s.name, cell, promo)
+		}
+	}
+	return table.Bytes()
+}
+
+// prices has weekly sales with a known lift and elasticity. Its last rows have a plan and no units yet.
+func prices() []byte {
+	const weeks, weeksAhead, lift, elasticity = 156, 8, 1.5, -1.8
+	rng := rand.New(rand.NewPCG(3, 3))
+	table := bytes.NewBufferString("week,product,units,price,promo\n")
+	for _, p := range []struct {
+		name                 string
+		level, price, summer float64
+	}{{"coffee", 900, 5, -0.08}, {"lemonade", 500, 2, 0.25}} {
+		for week := range weeks + weeksAhead {
+			day := 2 + 7*week
+			price, promo, cell := p.price*[]float64{0.8, 0.9, 1, 1, 1, 1.1}[rng.IntN(6)], rng.IntN(5)/4, ""
+			if ahead := week - weeks; ahead >= 0 {
+				price, promo = p.price*[weeksAhead]float64{1, 0.9, 1, 0.8, 1, 1.1, 1, 1}[ahead], [weeksAhead]int{3: 1, 6: 1}[ahead]
+			} else {
+				year := 1 - p.summer*math.Cos(2*math.Pi*float64(date(day).YearDay()-15)/365)
+				units := p.level * year * math.Pow(price/p.price, elasticity) * math.Pow(lift, float64(promo))
+				cell = fmt.Sprintf("%.0f", units*(1+0.05*rng.NormFloat64()))
+			}
+			fmt.Fprintf(table, "%s,%s,%s,%.2f,%d\n", date(day).Format(time.DateOnly), p.name, cell, price, promo)
 		}
 	}
 	return table.Bytes()
