@@ -38,29 +38,34 @@ func sorts(t *testing.T) data.Panel {
 
 func TestOneDistribution(t *testing.T) {
 	panel := sorts(t)
-	for _, kind := range []forecast.Kind{forecast.LSTM, forecast.GRU, forecast.Polynomial, forecast.Naive, forecast.SeasonalNaive, forecast.MovingAverage, forecast.Smoothing} {
-		for _, calibration := range []forecast.Calibration{forecast.Conformal, forecast.NoCalibration} {
-			if calibration == forecast.NoCalibration && kind != forecast.LSTM {
-				continue
+	var models []forecast.Model
+	for _, m := range []forecast.Model{tiny(), untuned(), tuned()} {
+		plain := m
+		plain.Calibration = forecast.NoCalibration
+		models = append(models, m, plain)
+	}
+	for _, kind := range []forecast.Kind{forecast.GRU, forecast.Polynomial, forecast.Naive, forecast.SeasonalNaive, forecast.MovingAverage, forecast.Smoothing} {
+		m := tiny()
+		m.Kind = kind
+		models = append(models, m)
+	}
+	for _, m := range models {
+		m.Horizon = 2
+		predictor := fit(t, m, panel)
+		for _, minimum := range []*float64{nil, new(0.7)} {
+			floored, err := predictor.With(func(m *forecast.Model) { m.Minimum = minimum })
+			if err != nil {
+				t.Fatal(err)
 			}
-			m := tiny()
-			m.Kind, m.Calibration, m.Horizon = kind, calibration, 2
-			predictor := fit(t, m, panel)
-			for _, minimum := range []*float64{nil, new(0.7)} {
-				floored, err := predictor.With(func(m *forecast.Model) { m.Minimum = minimum })
+			for _, f := range predict(t, floored, panel) {
+				what := fmt.Sprintf("%s, %s, %s by %s over %v", m.DescribeNetwork(), m.Calibration, f.ID, f.Method, f.Minimum)
+				total, err := f.Total(2)
 				if err != nil {
 					t.Fatal(err)
 				}
-				for _, f := range predict(t, floored, panel) {
-					what := fmt.Sprintf("%s, %s, %s by %s over %v", kind, calibration, f.ID, f.Method, f.Minimum)
-					total, err := f.Total(2)
-					if err != nil {
-						t.Fatal(err)
-					}
-					agrees(t, what, f, 1, !kind.Network())
-					agrees(t, what+", total", total, 0, !kind.Network())
-					near(t, what+": mean of the total", total.Mean[0], f.Mean[0]+f.Mean[1], 1e-5*total.SD(0)+1e-9)
-				}
+				agrees(t, what, f, 1, !m.Kind.Network())
+				agrees(t, what+", total", total, 0, !m.Kind.Network())
+				near(t, what+": mean of the total", total.Mean[0], f.Mean[0]+f.Mean[1], 1e-5*total.SD(0)+1e-9)
 			}
 		}
 	}
@@ -71,9 +76,20 @@ func agrees(t *testing.T, what string, f forecast.Forecast, step int, baseline b
 	t.Helper()
 	const points, paths = 600, 1500
 	values, weights := make([]float64, points), make([]float64, points)
-	for i := range values { // denser in the tails
-		from, to := (1-math.Cos(math.Pi*float64(i)/points))/2, (1-math.Cos(math.Pi*float64(i+1)/points))/2
-		values[i], weights[i] = f.Quantile(step, (from+to)/2), to-from
+	above := 1.0 // the chance of a value over the minimum
+	if !math.IsInf(f.Minimum, -1) {
+		above -= f.CDF(step, f.Minimum)
+	}
+	if above < 1e-9 && f.SD(step) > 0 { // too rare for any quantile to show
+		near(t, what+": mean", f.Mean[step], f.Minimum, 1e-6)
+		return
+	}
+	edge := func(i int) float64 { // denser in the tails; the first stretch is the minimum itself
+		return float64(min(i, 1)) * (1 - above*(1+math.Cos(math.Pi*float64(i-1)/(points-1)))/2)
+	}
+	for i := range values {
+		from, to := edge(i), edge(i+1)
+		values[i], weights[i] = f.Quantile(step, min(max((from+to)/2, 1e-16), 1-1e-16)), to-from
 	}
 	sd, slack := f.SD(step), 1e-9
 	gridMean, gridSD := stat.PopMeanStdDev(values, weights)
@@ -95,7 +111,9 @@ func agrees(t *testing.T, what string, f forecast.Forecast, step int, baseline b
 		samples = append(samples, path[step])
 	}
 	slices.Sort(samples)
-	near(t, what+": mean of samples", mean(samples), gridMean, 4*sd/math.Sqrt(paths)+slack)
+	if above == 0 || above*paths > 5 { // or else their mean is far from Gaussian
+		near(t, what+": mean of samples", mean(samples), gridMean, 4*sd/math.Sqrt(paths)+slack)
+	}
 	if fraction := func(x float64) bool { return x != math.Trunc(x) }; samples[0] < f.Minimum || (f.Counts && slices.ContainsFunc(samples, fraction)) {
 		t.Errorf("%s: a sample is under the minimum, or no count", what)
 	}

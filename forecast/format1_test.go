@@ -39,21 +39,29 @@ func TestFormat1ForecastsAsReleased(t *testing.T) {
 			t.Fatal(err)
 		}
 		got := pin(t, stored, panel)
-		if len(got) != len(want) || !reflect.DeepEqual(pin(t, again, panel), got) {
-			t.Errorf("%s: %d forecasts of %d, or saving the model again changed them", name, len(got), len(want))
+		if !reflect.DeepEqual(pin(t, again, panel), got) {
+			t.Errorf("%s: saving the model again changed its forecasts", name)
 		}
-		for id, w := range want {
-			g, what := got[id], name+", "+id
-			if g.Method != w.Method || g.Floored != w.Floored || len(g.Mean) != len(w.Mean) {
-				t.Fatalf("%s: got %+v, want %+v", what, g, w)
-			}
-			for step := range w.Mean {
-				rounding := 5e-4*(w.Hi95[step]-w.Lo80[step]) + 1e-8 // processors differ
-				near(t, what+": mean", g.Mean[step], w.Mean[step], rounding)
-				near(t, what+": doubt", g.Doubt[step], w.Doubt[step], rounding)
-				near(t, what+": lower bound", g.Lo80[step], w.Lo80[step], rounding)
-				near(t, what+": upper bound", g.Hi95[step], w.Hi95[step], rounding)
-			}
+		requirePinned(t, name, got, want)
+	}
+}
+
+func requirePinned(t *testing.T, name string, got, want map[string]pinned) {
+	t.Helper()
+	if len(got) != len(want) {
+		t.Errorf("%s: %d forecasts of %d", name, len(got), len(want))
+	}
+	for id, w := range want {
+		g, what := got[id], name+", "+id
+		if g.Method != w.Method || g.Floored != w.Floored || len(g.Mean) != len(w.Mean) {
+			t.Fatalf("%s: got %+v, want %+v", what, g, w)
+		}
+		for step := range w.Mean {
+			rounding := 5e-4*(w.Hi95[step]-w.Lo80[step]) + 1e-8 // processors differ
+			near(t, what+": mean", g.Mean[step], w.Mean[step], rounding)
+			near(t, what+": doubt", g.Doubt[step], w.Doubt[step], rounding)
+			near(t, what+": lower bound", g.Lo80[step], w.Lo80[step], rounding)
+			near(t, what+": upper bound", g.Hi95[step], w.Hi95[step], rounding)
 		}
 	}
 }

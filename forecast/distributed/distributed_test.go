@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"slices"
 	"testing"
 
 	"github.com/plume-forecast/plume/data"
@@ -31,7 +32,13 @@ func mixedPanel() data.Panel {
 }
 
 func TestMembersTrainApartAndResume(t *testing.T) {
-	panel, m := mixedPanel(), forecast.Model{Horizon: 3, Hidden: []int{4}, Steps: 130, Pretrain: 5, Batch: 4}
+	for _, m := range []forecast.Model{{Horizon: 3, Hidden: []int{4}, Steps: 130, Pretrain: 5, Batch: 4}, {Horizon: 3, Steps: 12, Batch: 2}} {
+		t.Run(string(m.ChosenNetwork()), func(t *testing.T) { trainApart(t, m, mixedPanel()) })
+	}
+}
+
+func trainApart(t *testing.T, m forecast.Model, panel data.Panel) {
+	t.Helper()
 	plan, stop := must(distributed.NewPlan(t.Context(), m, panel)), errors.New("stopped")
 	members := make([][]byte, plan.Members())
 	for i := range members {
@@ -43,8 +50,8 @@ func TestMembersTrainApartAndResume(t *testing.T) {
 				return stop
 			}})
 		}
-		if err != nil {
-			t.Fatal(err)
+		if err != nil || checkpoint == nil {
+			t.Fatalf("a checkpoint of %d bytes: %v", len(checkpoint), err)
 		}
 	}
 	var apart, together bytes.Buffer
@@ -58,14 +65,17 @@ func TestMembersTrainApartAndResume(t *testing.T) {
 
 func TestResultsTravelWhole(t *testing.T) {
 	var sent []forecast.Reconstruction
-	for _, f := range must(forecast.Model{Horizon: 3, Hidden: []int{4}, Steps: 5, Batch: 4}.Forecast(t.Context(), mixedPanel())) {
+	for _, f := range slices.Concat(
+		must(forecast.Model{Horizon: 3, Hidden: []int{4}, Steps: 5, Batch: 4}.Forecast(t.Context(), mixedPanel())),
+		must(forecast.Model{Horizon: 3, Tune: new(false), Explain: true, Maximum: new(2.0)}.Forecast(t.Context(), mixedPanel())),
+	) {
 		sent = append(sent, forecast.Reconstruction{Forecast: f, Actual: []float64{1, 2, 3}, Window: 3})
 	}
 	describe := func(r forecast.Reconstruction) (all []string) {
 		for _, value := range []reflect.Value{reflect.ValueOf(r.Forecast), reflect.ValueOf(must(r.Total(2)))} {
 			for field, part := range value.Fields() {
 				if field.IsExported() {
-					all = append(all, fmt.Sprint(part))
+					all = append(all, fmt.Sprint(reflect.Indirect(part)))
 				}
 			}
 		}

@@ -1,0 +1,248 @@
+package forecast_test
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/plume-forecast/plume/data"
+	"github.com/plume-forecast/plume/forecast"
+)
+
+const lift, elasticity = 1.6, -2.0
+
+// market returns sales that answer to a price and a promotion, which are known so many steps
+// ahead. Every third of those steps has a promotion.
+func market(tb testing.TB, series, length, ahead int) data.Panel {
+	tb.Helper()
+	random := seeded()
+	panel := daily(tb, series, length, signal)
+	panel.Future = []data.Covariate{{Name: "price"}, {Name: "promo"}}
+	for i := range panel.Series {
+		s := &panel.Series[i]
+		prices, promos := make([]float64, length+ahead), make([]float64, length+ahead)
+		for step := range prices {
+			if prices[step] = 2; step >= length {
+				promos[step] = is((step-length)%3 == 0)
+				continue
+			}
+			prices[step], promos[step] = 1.6+0.8*random.Float64(), is(random.IntN(6) == 0)
+			s.Values[step] *= math.Pow(prices[step]/2, elasticity) * math.Pow(lift, promos[step]) * (1 + 0.05*random.NormFloat64())
+		}
+		s.Future = [][]float64{prices, promos}
+	}
+	return panel
+}
+
+func under(tb testing.TB, m forecast.Model, panel data.Panel, changes ...string) data.Panel {
+	tb.Helper()
+	changed, err := m.Scenario(panel, changes...)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return changed
+}
+
+func TestAKnownLiftAndElasticityAreRecovered(t *testing.T) {
+	eachAnalog(t, func(t *testing.T, m forecast.Model) {
+		m.Explain = true
+		panel := market(t, 2, 200, week)
+		predictor := fit(t, m, panel)
+		f := predict(t, predictor, panel)[0]
+		dearer, plain := predict(t, predictor, under(t, m, panel, "price*1.1"))[0], predict(t, predictor, under(t, m, panel, "promo=0"))[0]
+		near(t, "lift by scenario", f.Mean[3]/plain.Mean[3]-1, lift-1, 0.15*(lift-1))
+		near(t, "elasticity by scenario", math.Log(floats.Sum(dearer.Mean)/floats.Sum(f.Mean))/math.Log(1.1), elasticity, -0.15*elasticity)
+
+		e := f.Explanation
+		near(t, "lift as explained", e.Effects[1].Values[3]/e.Baseline[3], lift-1, 0.15*(lift-1))
+		near(t, "effect of no promotion", e.Effects[1].Values[2], 0, 0.02*f.Mean[2])
+		usual := slices.Sorted(slices.Values(panel.Series[0].Future[0][:200]))[100]
+		near(t, "elasticity as explained", math.Log(dearer.Mean[2]/dearer.Explanation.Baseline[2])/math.Log(2.2/usual), elasticity, -0.15*elasticity)
+
+		total, err := dearer.Total(week)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, f := range []forecast.Forecast{dearer, total} {
+			for step, mean := range f.Mean {
+				e := f.Explanation
+				near(t, "baseline and effects", e.Baseline[step]+e.Effects[0].Values[step]+e.Effects[1].Values[step], mean, 1e-5*mean)
+			}
+		}
+		if silent := with(t, predictor, func(m *forecast.Model) { m.Explain = false }); numbers(predict(t, silent, panel)[0]) != numbers(f) {
+			t.Error("explaining changed the forecast")
+		}
+	})
+}
+
+func TestAStepIsLikeItsDateInEarlierYears(t *testing.T) {
+	const christmasEve = 3*365 + 1 + 357 // of 2023
+	random := seeded()
+	panel := daily(t, 1, christmasEve-2, func(_, step int) float64 {
+		return 100 + random.NormFloat64() + 200*is(slices.Contains([]int{358, 723, 1088}, step))
+	})
+	m := untuned()
+	m.Explain = true
+	f := run(t, m, panel)[0]
+	like := f.Explanation.Like[2]
+	if len(like) != 3 || like[0].Share < like[2].Share || like[0].Share+like[1].Share+like[2].Share > 1.001 ||
+		!strings.HasSuffix(f.Timeline.At(like[0].Step).String(), "-12-24") {
+		t.Errorf("%s is like %+v", f.Timeline.At(2), like)
+	}
+}
+
+func TestHolidaysHaveAnEffect(t *testing.T) {
+	holidays, err := data.Holidays("US")
+	if err != nil {
+		t.Fatal(err)
+	}
+	random, line := seeded(), daily(t, 1, 1, signal).Series[0].Timeline
+	const known = 366 + 365 + 325 // Thanksgiving is two days later
+	panel := daily(t, 1, known, func(_, step int) float64 {
+		_, holiday := holidays.On(line.At(step))
+		return 100 + random.NormFloat64() - 50*is(holiday)
+	})
+	m := untuned()
+	m.Explain, m.Holidays = true, "US"
+	effect := run(t, m, panel)[0].Explanation.Effects[0]
+	if effect.Name != "holidays" {
+		t.Errorf("the driver is %q", effect.Name)
+	}
+	near(t, "effect of Thanksgiving", effect.Values[2], -50, 15)
+	near(t, "effect of a plain day", effect.Values[6], 0, 2)
+}
+
+func TestANewItemTakesTheSharedEffects(t *testing.T) {
+	const known = 120
+	panel := market(t, 7, known, week)
+	panel.Static = []data.Covariate{{Name: "size", Categories: []string{"large", "small"}}}
+	for i := range panel.Series {
+		panel.Series[i].Static = []float64{float64(i % 2)}
+		floats.Scale(1+9*is(i%2 == 0), panel.Series[i].Values)
+	}
+	item := &panel.Series[6]
+	item.Values, item.Timeline, item.Future = nil, item.Timeline.Shift(known), [][]float64{item.Future[0][known:], item.Future[1][known:]}
+	m := untuned()
+	m.Explain = true
+	predictor := load(t, saved(t, fit(t, m, panel)))
+	predictor = with(t, predictor, func(m *forecast.Model) { m.Explain = true })
+	f, dearer := predict(t, predictor, panel)[6], predict(t, predictor, under(t, m, panel, "price+10%"))[6]
+	near(t, "a plain day", f.Mean[1], 1000, 150)
+	near(t, "lift", f.Mean[0]/f.Mean[1]-1, lift-1, 0.15*(lift-1))
+	near(t, "explained lift", f.Explanation.Effects[1].Values[0], f.Mean[0]-f.Mean[1], 1e-6)
+	near(t, "elasticity", math.Log(dearer.Mean[1]/f.Mean[1])/math.Log(1.1), elasticity, -0.15*elasticity)
+}
+
+// withNoise adds so many future covariates that mean nothing.
+func withNoise(panel data.Panel, covariates int) data.Panel {
+	random := rand.New(rand.NewPCG(3, 4))
+	panel.Series = slices.Clone(panel.Series)
+	for c := range covariates {
+		panel.Future = append(slices.Clip(panel.Future), data.Covariate{Name: fmt.Sprint("noise", c)})
+		for i, s := range panel.Series {
+			noise := make([]float64, len(s.Future[0]))
+			for step := range noise {
+				noise[step] = random.NormFloat64()
+			}
+			panel.Series[i].Future = append(slices.Clip(s.Future), noise)
+		}
+	}
+	return panel
+}
+
+// BenchmarkCovariatesOfNoise reports what ten of them add to the default model's error.
+func BenchmarkCovariatesOfNoise(b *testing.B) {
+	const known, horizon = 300, 4 * week
+	panel := market(b, 100, known+horizon, 0)
+	for _, tune := range []bool{false, true} {
+		loss := func(past data.Panel) (sum float64) {
+			for i, f := range run(b, forecast.Model{Horizon: horizon, Tune: &tune}, head(past, known)) {
+				sum += floats.Distance(f.Mean, panel.Series[i].Values[known:], 1)
+			}
+			return sum
+		}
+		b.Run(fmt.Sprint("tune=", tune), func(b *testing.B) {
+			for b.Loop() {
+				b.ReportMetric(100*(loss(withNoise(panel, 10))/loss(panel)-1), "%error")
+			}
+		})
+	}
+}
+
+func BenchmarkCovariates(b *testing.B) {
+	for _, covariates := range []int{30, 300} {
+		panel, m := withNoise(market(b, 10, 400, week), covariates), untuned()
+		m.Explain = true
+		b.Run(fmt.Sprint(covariates), func(b *testing.B) {
+			for b.Loop() {
+				run(b, m, panel)
+			}
+		})
+	}
+}
+
+func TestScenario(t *testing.T) {
+	panel := daily(t, 1, 1, signal)
+	panel.Future = []data.Covariate{{Name: "price"}, {Name: "price-cut"}, {Name: "sky", Categories: []string{"clear", "rain"}}}
+	panel.Series[0].Future = [][]float64{{4, 4, 8, 6}, {1}, {0, 0, 0}}
+	m := forecast.Model{Horizon: 2}
+	for changes, want := range map[string]string{
+		"price*1.5":                "[[4 6 12 6] [1] [0 0 0]]",
+		" Price *= 2 ;price-1":     "[[4 7 15 6] [1] [0 0 0]]",
+		"price-25%;price/2":        "[[4 1.5 3 6] [1] [0 0 0]]",
+		"price=-3;price-cut=false": "[[4 -3 -3 6] [1 0 0] [0 0 0]]",
+		"sky=Rain":                 "[[4 4 8 6] [1] [0 1 1]]",
+	} {
+		if got := fmt.Sprint(under(t, m, panel, strings.Split(changes, ";")...).Series[0].Future); got != want {
+			t.Errorf("%s: got %s, want %s", changes, got, want)
+		}
+	}
+	for change, want := range map[string]string{
+		"": "price, price-cut, sky", "prize*2": "price, price-cut, sky", "price": "write it like", "price*1,1": "not a number", "price=NaN": "not a number",
+		"price/0": "divided by 0", "price*10%": "percentage", "sky=snow": `"clear" "rain"`, "sky+1": "holds text",
+	} {
+		if _, err := m.Scenario(panel, change); !errors.Is(err, data.ErrInvalid) || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %s", change, err, want)
+		}
+	}
+}
+
+func TestACovariateOutsideItsRange(t *testing.T) {
+	panel := waves(t, 1, 100)
+	panel.Future, panel.Series[0].Future = []data.Covariate{{Name: "celsius"}}, [][]float64{slices.Repeat([]float64{5, 30, 12, 21, 18}, 22)}
+	at := func(first float64) data.Panel {
+		return under(t, forecast.Model{Horizon: 1}, panel, fmt.Sprint("celsius=", first))
+	}
+	for _, m := range []forecast.Model{untuned(), tiny()} {
+		predictor := load(t, saved(t, fit(t, m, panel)))
+		for name, far := range map[string]data.Panel{"-999": at(-999), "°F": under(t, m, panel, "celsius*1.8", "celsius+32")} {
+			_, err := predictor.Predict(t.Context(), far)
+			_, early := m.Forecast(t.Context(), far)
+			if e, ok := errors.AsType[*forecast.RangeError](err); !ok || !errors.Is(early, data.ErrInvalid) || e.Low != 5 || e.High != 30 {
+				t.Errorf("%s: got %v and %v", name, err, early)
+			}
+			requireSound(t, name, predict(t, with(t, predictor, func(m *forecast.Model) { m.Extrapolate = true }), far))
+		}
+		if edge, beyond := predict(t, predictor, at(30))[0], predict(t, predictor, at(42))[0]; beyond.SD(0) < 1.2*edge.SD(0) {
+			t.Errorf("the sd is %v at the edge of the range, and %v beyond it", edge.SD(0), beyond.SD(0))
+		}
+	}
+}
+
+func TestASeriesWithoutItsFutureIsLeftOut(t *testing.T) {
+	panel := market(t, 3, 20, week)
+	panel.Series[1].Future[0] = panel.Series[1].Future[0][:22]
+	kept, leftOut, err := untuned().Forecastable(panel)
+	if err != nil || len(kept.Series) != 2 || !slices.Equal(leftOut, []string{"s1"}) || panel.Series[1].ID != "s1" {
+		t.Errorf("kept %d, left out %v: %v", len(kept.Series), leftOut, err)
+	}
+	if _, _, err := (forecast.Model{Horizon: week + 1}).Forecastable(panel); !errors.Is(err, data.ErrInvalid) {
+		t.Errorf("with no series left: %v", err)
+	}
+}
