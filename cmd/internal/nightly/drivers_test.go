@@ -63,6 +63,19 @@ func TestWidenedBandsStayUnderTheMaximum(t *testing.T) {
 	}
 }
 
+func TestAFormat1StoreChangesOverThroughTheGate(t *testing.T) {
+	s := siteFrom(t, "testdata/format1")
+	s.configure("train: {tune: false}\n")
+	got, runs := s.night(weekly(2, 45).csv(45)), s.open()
+	defer runs.Close()
+	last := must(runs.Get(t.Context(), 0))
+	analog := must(runs.loadModel(t.Context(), last.Predictor, last.Prediction)).Model().ChosenNetwork() == forecast.AnalogNetwork
+	if !got.Trained || got.Training.Gate == nil || got.Scored == 0 || analog != got.Promoted {
+		t.Errorf("%+v %+v", got, got.Training)
+	}
+	s.requireClose(s.replay(5), s.get("published-5.csv"), 1e-4)
+}
+
 func TestOtherWeightsAreAnotherRecipe(t *testing.T) {
 	s := newSite(t, hotels+"model: {weights: a.weights}\n")
 	pretrain := func(seed uint64) {
