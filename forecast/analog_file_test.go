@@ -54,18 +54,7 @@ func TestHostileAnalogFile(t *testing.T) {
 		t.Fatal(err)
 	}
 	try := func(manifest, weights []byte) (refused bool) {
-		file, err := modelfile.Pack(manifest, weights)
-		if err != nil {
-			t.Fatal(err)
-		}
-		predictor, err := forecast.Load(bytes.NewReader(file))
-		var forecasts []forecast.Forecast
-		if err == nil {
-			forecasts, err = with(t, predictor, func(m *forecast.Model) { m.Explain = true }).Predict(t.Context(), panel)
-		}
-		if err != nil && !errors.Is(err, data.ErrInvalid) {
-			t.Fatalf("the error does not blame the file: %v\n%s", err, manifest)
-		}
+		forecasts, err := predictPacked(t, manifest, weights, panel)
 		requireSound(t, string(manifest), forecasts)
 		return err != nil
 	}

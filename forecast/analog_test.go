@@ -169,7 +169,7 @@ func TestAnalogTakesOddSeries(t *testing.T) {
 			panel := daily(t, 2, 12, signal)
 			panel.Series[0].Values = values
 			forecasts, err := m.Forecast(t.Context(), panel)
-			if err != nil && !(strings.Contains(name, "huge") && errors.Is(err, data.ErrInvalid)) {
+			if err != nil && (!strings.Contains(name, "huge") || !errors.Is(err, data.ErrInvalid)) {
 				t.Errorf("%s: %v", name, err)
 			}
 			if requireSound(t, name, forecasts); name == "constant" || name == "zeros" {

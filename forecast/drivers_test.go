@@ -194,7 +194,7 @@ func TestScenario(t *testing.T) {
 	m := forecast.Model{Horizon: 2}
 	for changes, want := range map[string]string{
 		"price*1.5":                "[[4 6 12 6] [1] [0 0 0]]",
-		" Price *= 2 ;price-1":     "[[4 7 15 6] [1] [0 0 0]]",
+		"Price *= 2 ; price-1":     "[[4 7 15 6] [1] [0 0 0]]",
 		"price-25%;price/2":        "[[4 1.5 3 6] [1] [0 0 0]]",
 		"price=-3;price-cut=false": "[[4 -3 -3 6] [1 0 0] [0 0 0]]",
 		"sky=Rain":                 "[[4 4 8 6] [1] [0 1 1]]",

@@ -67,22 +67,29 @@ func FuzzLoad(f *testing.F) {
 	f.Add(bytes.Replace(manifest, []byte("[\n   2\n"), []byte("[2048,2048"), 1), weights)
 	panel := waves(f, 1, 40)
 	f.Fuzz(func(t *testing.T, manifest, weights []byte) {
-		file, err := modelfile.Pack(manifest, weights)
-		if err != nil {
-			t.Fatal(err)
-		}
-		predictor, err := forecast.Load(bytes.NewReader(file))
-		var forecasts []forecast.Forecast
-		if err == nil {
-			forecasts, err = predictor.Predict(t.Context(), panel)
-		}
-		if err != nil && !errors.Is(err, data.ErrInvalid) {
-			t.Fatalf("the error does not blame the file: %v", err)
-		}
+		forecasts, _ := predictPacked(t, manifest, weights, panel)
 		for _, f := range forecasts {
 			if slices.ContainsFunc(slices.Concat(f.Mean, f.Intervals[0].Lo, f.Intervals[0].Hi), math.IsNaN) {
 				t.Fatalf("NaN in %s", numbers(f))
 			}
 		}
 	})
+}
+
+// predictPacked predicts with the parts of a model file, which must be what any error blames.
+func predictPacked(t *testing.T, manifest, weights []byte, panel data.Panel) (forecasts []forecast.Forecast, err error) {
+	t.Helper()
+	file, err := modelfile.Pack(manifest, weights)
+	if err != nil {
+		t.Fatal(err)
+	}
+	predictor, err := forecast.Load(bytes.NewReader(file))
+	if err == nil {
+		explained := with(t, predictor, func(m *forecast.Model) { m.Explain = m.Network == forecast.AnalogNetwork })
+		forecasts, err = explained.Predict(t.Context(), panel)
+	}
+	if err != nil && !errors.Is(err, data.ErrInvalid) {
+		t.Fatalf("the error does not blame the file: %v\n%s", err, manifest)
+	}
+	return forecasts, err
 }
