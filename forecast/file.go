@@ -20,6 +20,7 @@ func (p *Predictor) Save(w io.Writer) error {
 	manifest := modelfile.Manifest{
 		Family: p.family, Model: p.model.stored(), Input: p.model.Input, Frequency: p.frequency, Season: p.season,
 		Groups: map[string]modelfile.Group1{}, Ranges: p.ranges.byName, Format1: p.format1, Curves: p.curves, State: stored.State,
+		Extent: modelfile.Extent(p.extent), Outputs: modelfile.Outputs(p.model.Outputs),
 	}
 	for key, group := range p.groups {
 		manifest.Groups[key] = modelfile.Group1(group)
@@ -44,7 +45,7 @@ func Load(r io.Reader) (*Predictor, error) {
 // restore checks all of a file's content, and builds its predictor.
 func restore(manifest modelfile.Manifest, tensors []nn.Tensor) (*Predictor, error) {
 	m, err := storedModel(manifest.Model)
-	if m.Input = manifest.Input; manifest.Family == modelfile.Window {
+	if m.Input, m.Outputs = manifest.Input, Outputs(manifest.Outputs); manifest.Family == modelfile.Window {
 		m.Network = WindowNetwork
 	}
 	if err = errors.Join(err, m.Validate()); err != nil {
@@ -53,6 +54,7 @@ func restore(manifest modelfile.Manifest, tensors []nn.Tensor) (*Predictor, erro
 	p := &Predictor{
 		model: m.withDefaults(), frequency: manifest.Frequency, season: manifest.Season,
 		family: manifest.Family, groups: newitem.Groups{}, curves: manifest.Curves, ranges: Ranges{manifest.Ranges}, format1: manifest.Format1,
+		extent: extent(manifest.Extent),
 	}
 	sound := p.family == m.family() && p.season >= 1 && p.season <= maxSeason && (m.Horizon > 0 || m.Task == TaskReconstruct)
 	for key, group := range manifest.Groups {

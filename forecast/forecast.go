@@ -153,21 +153,27 @@ func (f Forecast) CRPS(step int, y float64) float64 { return f.prediction().At(s
 
 // Samples returns n whole paths, as [path][step]. Each step follows its distribution, and
 // errors are correlated across steps as held-out errors were. The same forecast always gives
-// the same paths.
+// the same paths. Under [Outputs.Joint], the paths of different series that have the same index
+// share the shocks that their past errors shared.
 func (f Forecast) Samples(n int) [][]float64 { return f.prediction().Samples(n) }
 
 // Total returns the forecast, as one step, of the sum of the next steps. Its time is the last
 // of them. The variance allows for errors that persist, and is shared among the three parts
-// as their sums are.
+// as their sums are. It is measured on the series' own past totals under [Outputs.Joint], and is
+// otherwise a rougher guess.
 func (f Forecast) Total(steps int) (Forecast, error) {
 	if steps < 1 || steps > len(f.Mean) {
 		return Forecast{}, data.Invalidf("a total of %d steps does not fit the horizon; use 1 to %d", steps, len(f.Mean))
 	}
+	return f.settleTotal(f.prediction().Total(steps), steps), nil
+}
+
+func (f Forecast) settleTotal(sum family.Prediction, steps int) Forecast {
 	levels := make([]float64, len(f.Intervals))
 	for i, interval := range f.Intervals {
 		levels[i] = interval.Level
 	}
-	total := settle(data.Series{ID: f.ID, Keys: f.Keys, Timeline: f.Timeline.Shift(steps - 1)}, f.prediction().Total(steps), levels)
+	total := settle(data.Series{ID: f.ID, Keys: f.Keys, Timeline: f.Timeline.Shift(steps - 1)}, sum, levels)
 	total.Explanation = f.Explanation.total(steps)
-	return total, nil
+	return total
 }

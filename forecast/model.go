@@ -50,6 +50,8 @@ type Model struct {
 	Precision    Precision `json:"precision"`     // default AutoPrecision
 	Seed         *uint64   `json:"seed"`          // nil means 1
 
+	Outputs Outputs `json:"outputs,omitzero"` // quantiles, totals and groups
+
 	// Input records how the training data was read, so that new data can be read alike.
 	// Fitting does not use it, but adds the panel's covariates if it names none.
 	Input data.Options `json:"input"`

@@ -31,6 +31,13 @@ type Table struct {
 	Explain bool
 	// Total, if positive, gives instead one row a series, for the sum of so many steps.
 	Total int
+	// Totals, in place of Total, holds each series' own number of steps, by id. A group's row is
+	// the sum of its members' totals.
+	Totals map[string]int
+	// Quantiles adds a column for each probability, such as plume-q-99.
+	Quantiles []float64
+	// Above adds plume-above: the probability of a value above it.
+	Above *float64
 	// Samples, if positive, gives instead unique_id,ds,sample,value: so many whole paths.
 	Samples int
 }
@@ -42,7 +49,11 @@ func (t Table) Validate(horizon int) error {
 		return data.Invalidf("cannot total %d steps: the horizon is %d", t.Total, horizon)
 	case t.Samples < 0 || t.Samples > maxSampleValues/max(horizon, 1):
 		return data.Invalidf("cannot draw %d samples of %d steps: the limit is %d values a series", t.Samples, horizon, maxSampleValues)
-	case t.Samples > 0 && (t.Total > 0 || t.Details || t.Cutoff || t.Explain):
+	case slices.ContainsFunc(t.Quantiles, func(p float64) bool { return !(p > 0 && p < 1) }):
+		return data.Invalidf("a quantile's probability must lie between 0 and 1")
+	case t.Samples > 0 && t.TailColumns() != nil:
+		return data.Invalidf("samples are a table of their own, with no quantiles or probabilities; ask for one at a time")
+	case t.Samples > 0 && (t.Summed() || t.Details || t.Cutoff || t.Explain):
 		return data.Invalidf("samples are a table of their own, with no total or details; ask for one at a time")
 	}
 	return nil
@@ -135,6 +146,7 @@ func (t Table) names(f Forecast) (columns []data.Column) {
 		return columns
 	}
 	add(data.NumberColumn, BandColumns("plume", f.Intervals)...)
+	add(data.NumberColumn, t.TailColumns()...)
 	if t.Details {
 		add(data.NumberColumn, "sd", "var_dropout", "var_members", "var_noise")
 	}
@@ -203,10 +215,8 @@ func (t Table) writeRows(table *data.TableWriter, f Forecast) error {
 
 func (t Table) writeSteps(table *data.TableWriter, f Forecast) (err error) {
 	cutoff := f.Timeline.At(-1)
-	if t.Total > 0 {
-		if f, err = f.Total(t.Total); err != nil {
-			return err
-		}
+	if f, err = t.Rows(f); err != nil {
+		return err
 	}
 	keys := make([]string, len(t.keyColumns()))
 	copy(keys, f.Keys)
@@ -214,6 +224,9 @@ func (t Table) writeSteps(table *data.TableWriter, f Forecast) (err error) {
 		table.Text(f.ID)
 		table.Time(f.Timeline.At(step))
 		f.WriteBands(table, step)
+		for _, cell := range t.Tails(f, step) {
+			table.Number(cell)
+		}
 		if t.Details {
 			table.Number(f.SD(step))
 			table.Number(f.VarDropout[step])

@@ -61,7 +61,7 @@ func (m Model) plan(ctx context.Context, train data.Panel) (*plan, error) {
 	if m.From != nil {
 		from = m.From.fitted
 	}
-	p := Predictor{model: m.withDefaults(), family: m.family(), frequency: train.Frequency, season: train.SeasonLength()}
+	p := Predictor{model: m.withDefaults(), family: m.family(), frequency: train.Frequency, season: train.SeasonLength(), extent: extentOf(train)}
 	training, err := m.fitter().Plan(ctx, p.settings(), train, from)
 	if err != nil {
 		return nil, err

@@ -20,6 +20,7 @@ type Predictor struct {
 	model     Model // with every default filled in
 	frequency data.Frequency
 	season    int
+	extent    extent
 
 	family string // a key of families
 	fitted family.Fitted
@@ -58,11 +59,11 @@ func (p *Predictor) Curves() [][]float64 {
 func (p *Predictor) Notes() []string { return p.fitted.Notes(p.settings()) }
 
 // changeable names the fields of a Model that act when predicting.
-var changeable = []string{"Horizon", "Levels", "Minimum", "Maximum", "Extrapolate", "Explain", "Passes", "Seed", "Input", "Threads", "Progress"}
+var changeable = []string{"Horizon", "Levels", "Minimum", "Maximum", "Extrapolate", "Explain", "Passes", "Seed", "Outputs", "Input", "Threads", "Progress"}
 
 // With returns the same predictor under other settings. Only those that act when predicting
-// may change: Levels, Minimum, Maximum, Extrapolate, Explain, Passes, Seed, Input, Threads, Progress, and
-// Horizon, which a network may only shorten. A change to any other is an error; one set to zero stays as it was.
+// may change: Levels, Minimum, Maximum, Extrapolate, Explain, Passes, Seed, Outputs, Input, Threads,
+// Progress, and Horizon, which a network may only shorten. A change to any other is an error; one set to zero stays as it was.
 func (p *Predictor) With(change func(*Model)) (*Predictor, error) {
 	asked, q := p.Model(), *p
 	change(&asked)
@@ -146,6 +147,11 @@ func (p *Predictor) predictBatch(ctx context.Context, batch data.Panel) ([]Forec
 	}
 	if err != nil {
 		return nil, err
+	}
+	if o := p.model.Outputs; o.Joint || o.Totals() {
+		if err := p.replay(ctx, s, batch, predictions); err != nil {
+			return nil, err
+		}
 	}
 	forecasts := make([]Forecast, len(predictions))
 	return forecasts, parallel.Share(ctx, len(forecasts), s.Threads, func(ctx context.Context, i, threads int) (err error) {

@@ -90,6 +90,9 @@ func (e *Errors) SumVariance(sds []float64) float64 {
 	return max(variance, floats.Dot(sds, sds)*priorPaths/(priorPaths+e.paths(len(sds))))
 }
 
+// Weight returns how much the errors of sums of so many steps count against a prior, from 0 to 1.
+func (e *Errors) Weight(steps int) float64 { return e.paths(steps) / (e.paths(steps) + priorPaths) }
+
 // Draw fills a path with standard normals, correlated as the errors were. A few paths show
 // only a few shapes, so each step then gets a share of noise of its own.
 func (e *Errors) Draw(path []float64, random *rand.Rand) {

@@ -71,6 +71,19 @@ type Stage struct {
 	Out    ensemble.Moments // indexed as the series is; a mean is NaN until it is set
 }
 
+// A Replayer is a fitted model that can forecast a series from many past cutoffs for less than
+// Predict would cost at each.
+type Replayer interface {
+	// Replay fills each question's Out. A series' questions come together, the latest first.
+	Replay(ctx context.Context, s Settings, batch data.Panel, questions []Replay) error
+}
+
+// A Replay asks for the forecast of a series of a batch, from so many steps before its end.
+type Replay struct {
+	Series, Back int
+	Out          Prediction
+}
+
 // A Reconstructor is a fitted model that gives back the windows that it reads.
 type Reconstructor interface {
 	Reconstruct(ctx context.Context, s Settings, panel data.Panel) ([]Reconstruction, error)

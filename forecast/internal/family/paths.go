@@ -41,7 +41,11 @@ func (p Prediction) Total(steps int) Prediction {
 		NegativeBinomial: counts, Rounded: p.Rounded && !counts, Floor: least * open, Cap: most * open,
 		KeepMoments: true, KeepBand: p.KeepBand, Seed: p.Seed, Summed: steps,
 	}
-	if !counts {
+	var times, evidence float64
+	if p.Past != nil {
+		times, evidence = p.Past.Excess(0, steps)
+	}
+	if !counts && evidence == 0 {
 		total.Calibration = p.Calibration
 	}
 	sds := make([]float64, steps)
@@ -54,9 +58,26 @@ func (p Prediction) Total(steps int) Prediction {
 	dropout, members, noise := floats.Sum(p.VarDropout[:steps]), floats.Sum(p.VarMembers[:steps]), floats.Sum(p.VarNoise[:steps])
 	if sum := dropout + members + noise; sum > 0 {
 		growth := p.sumVariance(sds) / sum
+		if evidence > 0 {
+			growth = Shrunk(times, evidence, p.priorGrowth(growth, steps))
+			// A sum of values that cannot fall far is skewed. Many sds above its floor it is Gaussian.
+			room := (total.Mean[0] - total.Floor) / math.Sqrt(growth*sum)
+			total.Gamma = !total.Whole() && room > 0.1 && room < 30 && math.IsInf(most, 1)
+		}
 		total.VarDropout[0], total.VarMembers[0], total.VarNoise[0] = growth*dropout, growth*members, growth*noise
 	}
 	return total
+}
+
+// priorGrowth returns how many times the summed variances a total's is, before the series' own
+// errors are seen: as the held-out errors of all series say, or else as for noise around a level
+// that is known from a hundred values.
+func (p Prediction) priorGrowth(pooled float64, steps int) float64 {
+	noise := 1 + float64(steps-1)/100
+	if !p.measured() {
+		return noise
+	}
+	return noise + (pooled-noise)*p.Correlation.Weight(steps)
 }
 
 // sumVariance returns the variance of the sum of steps with these sds, which it overwrites.
@@ -77,10 +98,19 @@ func (p Prediction) sumVariance(sds []float64) (variance float64) {
 // Samples returns n paths, as [path][step]: a Gaussian copula over the steps' distributions.
 func (p Prediction) Samples(n int) [][]float64 {
 	const edge = 1e-9
+	if p.Members != nil {
+		return p.sumOfSamples(n)
+	}
 	random := rand.New(rand.NewPCG(p.Seed, 0))
 	paths := make([][]float64, n)
 	for i := range paths {
 		paths[i] = p.normalPath(random)
+	}
+	if p.Past != nil {
+		mixer := p.Past.mixer()
+		for _, path := range paths {
+			mixer.mix(path)
+		}
 	}
 	for step := range p.Mean {
 		d := p.At(step)

@@ -42,6 +42,9 @@ type Form struct {
 	// The rest is not a family's to set.
 	Seed            uint64    // of the samples
 	Closed          []bool    // the steps that are exactly 0, whatever the bounds; nil if none is
+	Past            *Past     // the series' own past errors, if they were measured
+	Members         []Member  // of a sum of series
+	Gamma           bool      // the shape of a total that lies near its floor
 	Summed          int       // in a total, its steps
 	Location, Scale []float64 // of the shape; nil where they are the mean and the sd
 }
@@ -105,6 +108,9 @@ func (p Prediction) At(step int) (d distribution.Distribution) {
 		}
 		d = distribution.NegativeBinomial(location-origin, scale*scale)
 		d.Location += origin
+	} else if p.Gamma {
+		d = distribution.Gamma(location-least, scale*scale)
+		d.Location += least
 	} else {
 		d = distribution.New(p.shape(step), location, scale)
 		d.Rounded = p.Rounded
@@ -127,7 +133,7 @@ func (p Prediction) Settle(visit func(step int, d distribution.Distribution)) {
 		median := p.KeepBand && given <= d.Floor
 		if median {
 			p.Mean[step], location[step], d.Location = d.Floor, d.Floor, d.Floor
-		} else if p.KeepMoments && !p.NegativeBinomial {
+		} else if p.KeepMoments && !p.NegativeBinomial && !p.Gamma {
 			d = d.KeepingMoments()
 			location[step], scale[step] = d.Location, d.Scale
 		}

@@ -26,6 +26,8 @@ type Manifest struct {
 	Input     data.Options          `json:"input"`
 	Frequency data.Frequency        `json:"frequency"`
 	Season    int                   `json:"season"`
+	Extent    Extent                `json:"extent,omitzero"`
+	Outputs   Outputs               `json:"outputs,omitzero"`
 	Groups    map[string]Group1     `json:"groups,omitempty"`
 	Ranges    map[string][2]float64 `json:"ranges,omitempty"`  // of the future covariates in training
 	Format1   bool                  `json:"format1,omitempty"` // the model was first saved in format 1
@@ -40,6 +42,22 @@ type Settings struct {
 	Minimum     string `json:"minimum,omitempty"` // text, since JSON has no -Inf
 	Maximum     string `json:"maximum,omitempty"`
 	Extrapolate bool   `json:"extrapolate,omitempty"`
+}
+
+// An Extent is the number of training series, and the median of their lengths.
+type Extent struct {
+	Series int `json:"series"`
+	Steps  int `json:"steps"`
+}
+
+// Outputs are the quantiles, totals and groups that the model gives unless it is told otherwise.
+type Outputs struct {
+	Quantiles   []float64  `json:"quantiles,omitempty"`
+	Above       *float64   `json:"above,omitempty"`
+	Total       int        `json:"total,omitempty"`
+	TotalColumn string     `json:"total_column,omitempty"`
+	Groups      [][]string `json:"groups,omitempty"`
+	Joint       bool       `json:"joint,omitempty"`
 }
 
 func decode2(text []byte) (m Manifest, err error) {

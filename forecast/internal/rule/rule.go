@@ -40,7 +40,10 @@ var rules = map[string]rule{
 	},
 	"polynomial": func(s family.Settings, values []float64) (mean, variance []float64, lag int, err error) {
 		mean, variance, err = baseline.Polynomial{Degree: s.Degree, Alpha: s.Alpha, Beta: s.Beta}.Forecast(values, s.Horizon)
-		return mean, variance, 1, err
+		if err != nil {
+			return nil, nil, 0, err
+		}
+		return mean, variance, lagOf(variance), nil
 	},
 }
 

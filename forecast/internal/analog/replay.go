@@ -1,0 +1,51 @@
+package analog
+
+import (
+	"context"
+
+	data "github.com/plume-forecast/plume/data/timeseries"
+	"github.com/plume-forecast/plume/forecast/internal/analog/ballot"
+	"github.com/plume-forecast/plume/forecast/internal/family"
+	"github.com/plume-forecast/plume/forecast/internal/parallel"
+	"github.com/plume-forecast/plume/nn"
+)
+
+// Replay is as in [family.Replayer]. A series' cycle and effects are learned once, before its
+// earliest cutoff, and one member votes without dropout, as for the held-out errors.
+func (m *model) Replay(ctx context.Context, s family.Settings, batch data.Panel, questions []family.Replay) error {
+	batch = family.Recent(batch, s.Season)
+	r, err := m.Inputs.reader(s, batch)
+	if err != nil {
+		return err
+	}
+	known := func(q family.Replay) int { return max(len(batch.Series[q.Series].Values)-q.Back, 1) }
+	earliest, histories := make([]int, len(batch.Series)), make([]*ballot.History, len(batch.Series))
+	traits := make([]family.Traits, len(batch.Series))
+	for _, q := range questions {
+		earliest[q.Series] = known(q)
+	}
+	err = parallel.Each(ctx, len(histories), s.Threads, func(i int) error {
+		if earliest[i] > 0 {
+			histories[i], traits[i] = r.history(batch.Series[i], earliest[i], 0), family.TraitsOf(batch.Series[i].Values)
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	frames := make([]ballot.Frame, len(questions)*s.Horizon)
+	for i, q := range questions {
+		m.setForm(&questions[i].Out, s, traits[q.Series])
+	}
+	return nn.Vote(ctx, m.members[:1], nn.Voting{
+		Ballots: len(frames), Threads: s.Threads,
+		Fill: func(i int, b *nn.Ballot) uint64 {
+			q := questions[i/s.Horizon]
+			frames[i] = m.fill(b, histories[q.Series], known(q), i%s.Horizon+1)
+			return 0
+		},
+		Emit: func(i int, verdicts [][]nn.Verdict) {
+			m.merge(&questions[i/s.Horizon].Out, i%s.Horizon, frames[i], verdicts)
+		},
+	})
+}

@@ -1,0 +1,149 @@
+package family
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+// wildScore, in sds, keeps one wild error from deciding every spread and correlation.
+const wildScore = 6
+
+// A Past holds a model's errors on one series, from cutoffs a stride apart, the latest first.
+// Series that end together have the same cutoffs, so their errors can be set side by side.
+type Past struct {
+	Steps, Stride int
+	Errors        []float64 // [cutoff][step]: outcome − mean; NaN where there was none
+	Variances     []float64 // [cutoff][step]: what the model expected of the error's square
+	// Flattery is how much smaller than expected the squared errors were, if that may be because
+	// the model was trained on them. Otherwise it is 1.
+	Flattery float64
+	Seed     uint64 // the same for series that end together
+}
+
+// NewPast returns a past with no errors yet.
+func NewPast(cutoffs, steps, stride int, seed uint64) *Past {
+	return &Past{
+		Steps: steps, Stride: stride, Flattery: 1, Seed: seed,
+		Errors: slices.Repeat([]float64{math.NaN()}, cutoffs*steps), Variances: make([]float64, cutoffs*steps),
+	}
+}
+
+// typical returns the mean variance of the steps that have an error.
+func (p *Past) typical() float64 {
+	var sum, count float64
+	for i, e := range p.Errors {
+		if !math.IsNaN(e) {
+			sum, count = sum+p.Variances[i], count+1
+		}
+	}
+	return sum / max(count, 1)
+}
+
+// tamed returns an error, held to wildScore sds, where none counts as less than the typical.
+func (p *Past) tamed(i int, typical float64) float64 {
+	limit := wildScore * math.Sqrt(max(p.Variances[i], typical))
+	return min(max(p.Errors[i], -limit), limit)
+}
+
+// Excess returns how many times the sum of their variances the square of the sum of some steps'
+// errors was, and about how many independent sums show it. Both are 0 without any. Cutoffs
+// count alike whatever their scale, but for those at which the model expected next to no error.
+func (p *Past) Excess(from, to int) (times, evidence float64) {
+	typical := p.typical()
+	var squares, expected, cutoffs float64
+	for start := 0; start < len(p.Errors) && typical > 0; start += p.Steps {
+		var sum, variance, seen float64
+		for i := start + from; i < start+to; i++ {
+			if !math.IsNaN(p.Errors[i]) {
+				sum, variance, seen = sum+p.tamed(i, typical), variance+p.Variances[i], seen+1
+			}
+		}
+		if seen > 0 {
+			unit := variance + seen*typical
+			squares, expected, cutoffs = squares+sum*sum/unit, expected+variance/unit, cutoffs+1
+		}
+	}
+	if expected == 0 {
+		return 0, 0
+	}
+	// Sums that overlap hold half as much again as those that do not (Bartlett's window).
+	return squares / expected / p.Flattery, cutoffs * min(1.5*float64(p.Stride)/float64(to-from), 1)
+}
+
+// StepExcess is [Past.Excess] for single steps, averaged over some.
+func (p *Past) StepExcess(from, to int) (times, evidence float64) {
+	typical := p.typical()
+	var squares, expected, count float64
+	for start := 0; start < len(p.Errors) && typical > 0; start += p.Steps {
+		for i := start + from; i < start+to; i++ {
+			if e, unit := p.tamed(i, typical), p.Variances[i]+typical; !math.IsNaN(e) {
+				squares, expected, count = squares+e*e/unit, expected+p.Variances[i]/unit, count+1
+			}
+		}
+	}
+	if expected == 0 {
+		return 0, 0
+	}
+	return squares / expected / p.Flattery, count / math.Sqrt(float64(to-from))
+}
+
+// Discount records that the model was trained on these errors, which may then show that it is
+// worse than it expects, and how steps move together, but never that it is better.
+func (p *Past) Discount() {
+	if times, _ := p.StepExcess(0, p.Steps); times > 0 {
+		p.Flattery = min(times, 1)
+	}
+}
+
+// Shrunk blends a ratio of variances, measured from so many independent errors, with a prior
+// one. The measure counts for more the further it lies outside its own sampling error, and the
+// result allows for that error, as Student's t does.
+func Shrunk(measured, evidence, prior float64) float64 {
+	if evidence == 0 {
+		return prior
+	}
+	distance := math.Pow(math.Log(max(measured/prior, 1e-6)), 2)
+	weight := distance / (distance + 2/evidence) * evidence / (evidence + 1)
+	return (weight*measured + (1-weight)*prior) * (1 + 1/(evidence+1))
+}
+
+// A mixer draws paths of standard normals as random blends of a series' past errors. Every series
+// blends its cutoffs with the same weights, so paths share the shocks that the errors shared.
+type mixer struct {
+	rows   [][]float64 // [cutoff][step]
+	own    []float64   // [step]: the weight of noise of the series' own, since few errors show few shapes
+	random *rand.Rand
+}
+
+func (p *Past) mixer() mixer {
+	m := mixer{own: make([]float64, p.Steps), random: rand.New(rand.NewPCG(p.Seed, 1))}
+	typical, scores := p.typical(), make([]float64, len(p.Errors))
+	for step := range p.Steps {
+		var squares, count float64
+		for i := step; i < len(scores) && typical > 0; i += p.Steps {
+			if e := p.tamed(i, typical); !math.IsNaN(e) {
+				scores[i] = e / math.Sqrt(p.Variances[i]+typical)
+				squares, count = squares+scores[i]*scores[i], count+1
+			}
+		}
+		if m.own[step] = 1; squares > 0 {
+			m.own[step] = math.Sqrt(1 / (1 + count))
+			for i := step; i < len(scores); i += p.Steps {
+				scores[i] *= math.Sqrt(count / (1 + count) / squares)
+			}
+		}
+	}
+	m.rows = slices.Collect(slices.Chunk(scores, p.Steps))
+	return m
+}
+
+// mix turns a path of the series' own noise into the next draw.
+func (m mixer) mix(path []float64) {
+	floats.Mul(path, m.own)
+	for _, row := range m.rows {
+		floats.AddScaled(path, m.random.NormFloat64(), row)
+	}
+}

@@ -1,0 +1,142 @@
+package family
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/plume-forecast/plume/forecast/internal/distribution"
+)
+
+// A Member is one of the series that a sum adds up.
+type Member struct {
+	ID string
+	Prediction
+}
+
+// Room returns the least and the greatest mean to which a step may be moved. They stop short of
+// the bounds, where no spread would be left.
+func (p Prediction) Room(step int) (low, high float64) {
+	const kept = 0.25
+	least, most := p.bounds()
+	mean := p.Mean[step]
+	if p.isClosed(step) {
+		return mean, mean
+	}
+	return mean - (1-kept)*(mean-least), mean + min((1-kept)*(most-mean), (1/kept-1)*(mean-least))
+}
+
+// Move gives a step of a settled prediction another mean, within its room. The distribution is
+// stretched from its floor, or shifted if it has none. Where that is all, a quantile q becomes
+// offset + factor·q, and exact is true.
+func (p Prediction) Move(step int, mean float64) (offset, factor float64, exact bool) {
+	if p.Location == nil {
+		p.Location, p.Scale = slices.Clone(p.Mean), make([]float64, len(p.Mean))
+		for i := range p.Scale {
+			p.Scale[i] = p.SD(i)
+		}
+	}
+	least, most := p.bounds()
+	offset, factor = mean-p.Mean[step], 1
+	if !math.IsInf(least, -1) {
+		factor = (mean - least) / (p.Mean[step] - least)
+		offset = least * (1 - factor)
+	}
+	variance := p.Variance(step) * factor * factor
+	p.Location[step], p.Scale[step] = offset+factor*p.Location[step], factor*p.Scale[step]
+	if exact = !p.Whole() && math.IsInf(most, 1); !exact {
+		variance = p.aim(step, mean)
+	}
+	p.Mean[step] = mean
+	p.SetVariance(step, variance)
+	return offset, factor, exact
+}
+
+// aim shifts a step's shape until it has a mean once it is cut, and returns its variance then.
+func (p Prediction) aim(step int, wanted float64) float64 {
+	const mostTries, tolerance = 30, 1e-7
+	slope := 1.0
+	mean, variance := p.At(step).Moments()
+	for try := 0; try < mostTries && math.Abs(wanted-mean) > tolerance*p.Scale[step]; try++ {
+		shift, before := min(max((wanted-mean)/slope, -p.Scale[step]), p.Scale[step]), mean
+		p.Location[step] += shift
+		mean, variance = p.At(step).Moments()
+		slope = max((mean-before)/shift, 1e-3)
+	}
+	return variance
+}
+
+// Become makes a settled prediction that of the sum of some members, with these means and
+// variances. It keeps its shape, and takes its bounds from theirs.
+func (p Prediction) Become(members []Member, means, variances []float64) {
+	form := *p.Form
+	form.Members, form.KeepMoments, form.Location, form.Scale, form.Closed, form.Floor, form.Cap = members, true, nil, nil, nil, 0, 0
+	for _, m := range members {
+		least, most := m.bounds()
+		if m.Closed != nil { // it is 0 at some steps
+			least, most = min(least, 0), max(most, 0)
+		}
+		form.Floor, form.Cap = form.Floor+least, form.Cap+most
+		form.Rounded, form.NegativeBinomial = form.Rounded && m.Whole(), form.NegativeBinomial && m.Whole()
+	}
+	*p.Form = form
+	for step, mean := range means {
+		_, correction := p.shape(step).Moments()
+		p.Mean[step] = mean
+		p.SetVariance(step, variances[step]/correction)
+		if !slices.ContainsFunc(members, func(m Member) bool { return !m.isClosed(step) }) {
+			p.Close(step)
+		}
+	}
+	p.Settle(func(int, distribution.Distribution) {})
+	for step, mean := range means {
+		if p.Mean[step] != mean && p.Location != nil && !p.isClosed(step) { // the cap moved it
+			p.SetVariance(step, p.aim(step, mean))
+		}
+		p.Mean[step] = mean
+	}
+}
+
+// sumOfSamples returns the paths of a sum, which are the sums of its members'.
+func (p Prediction) sumOfSamples(n int) [][]float64 {
+	paths := p.Members[0].Samples(n)
+	for _, m := range p.Members[1:] {
+		for i, path := range m.Samples(n) {
+			floats.Add(paths[i], path)
+		}
+	}
+	return paths
+}
+
+// TotalOfMembers is [Prediction.Total] for a sum whose members each add up their own number of
+// steps, at most longest. Its variance is the share of the longest total's that past errors show.
+func (p Prediction) TotalOfMembers(steps func(id string) int, longest int) Prediction {
+	total := p.Total(longest)
+	var mean, floor, partial, whole float64
+	var partials, wholes []float64 // [cutoff]: sums of errors
+	for _, m := range p.Members {
+		own := m.Total(steps(m.ID))
+		mean, floor, partial, whole = mean+own.Mean[0], floor+own.Floor, partial+own.Variance(0), whole+m.Total(longest).Variance(0)
+		if m.Past == nil {
+			continue
+		}
+		if partials == nil {
+			partials, wholes = make([]float64, len(m.Past.Errors)/m.Past.Steps), make([]float64, len(m.Past.Errors)/m.Past.Steps)
+		}
+		for i, e := range m.Past.Errors {
+			if cutoff, step := i/m.Past.Steps, i%m.Past.Steps; step < longest && !math.IsNaN(e) {
+				if wholes[cutoff] += e; step < steps(m.ID) {
+					partials[cutoff] += e
+				}
+			}
+		}
+	}
+	if squares := floats.Dot(wholes, wholes); squares > 0 {
+		partial, whole = floats.Dot(partials, partials), squares
+	}
+	if total.Mean[0], total.Floor = mean, min(floor, total.Floor); whole > 0 {
+		total.SetVariance(0, total.Variance(0)*partial/whole)
+	}
+	return total
+}

@@ -1,0 +1,136 @@
+package forecast
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	data "github.com/plume-forecast/plume/data/timeseries"
+	"github.com/plume-forecast/plume/forecast/internal/distribution"
+	"github.com/plume-forecast/plume/forecast/internal/ensemble"
+	"github.com/plume-forecast/plume/forecast/internal/family"
+	"github.com/plume-forecast/plume/forecast/internal/parallel"
+	"github.com/plume-forecast/plume/forecast/internal/random"
+)
+
+const (
+	// A panel is replayed from as many cutoffs as fit in replaySteps, within these bounds.
+	leastReplays, mostReplays = 12, 48
+	replaySteps               = 1 << 18
+	leastKnown                = 4 // values before a cutoff
+)
+
+// An extent is the size of the training panel. It sets the cutoffs of a replay, which so do not
+// depend on the other series that are predicted. Older model files have none.
+type extent struct{ Series, Steps int }
+
+func extentOf(panel data.Panel) extent {
+	lengths := make([]int, len(panel.Series))
+	for i, s := range panel.Series {
+		lengths[i] = len(s.Values)
+	}
+	slices.Sort(lengths)
+	return extent{len(lengths), lengths[len(lengths)/2]}
+}
+
+// JointIsCheap reports whether [Outputs.Joint] would add only seconds to so many series.
+func (m Model) JointIsCheap(series int) bool { return series*m.Horizon*leastReplays <= replaySteps }
+
+// replayGrid returns how many cutoffs there are, and the steps between them. They cover up to three
+// quarters of a typical series, and go round the season.
+func (p *Predictor) replayGrid() (cutoffs, stride int) {
+	horizon := p.model.Horizon
+	cutoffs = min(max(replaySteps/horizon/max(p.extent.Series, 1), leastReplays), mostReplays)
+	stride = (3*cmp.Or(p.extent.Steps, 16*horizon)/4 - horizon + cutoffs/2) / cutoffs
+	stride = max(min(stride, max(horizon, p.season)), 1)
+	for !coprime(stride, p.season) {
+		stride++
+	}
+	return cutoffs, stride
+}
+
+func coprime(a, b int) bool {
+	for b != 0 {
+		a, b = b, a%b
+	}
+	return a == 1
+}
+
+// replay forecasts each series of a batch from past cutoffs, and gives its prediction the errors.
+func (p *Predictor) replay(ctx context.Context, s family.Settings, batch data.Panel, predictions []family.Prediction) error {
+	cutoffs, stride := p.replayGrid()
+	part, size := batch, max(ensemble.BatchSize(s.Horizon, len(p.curves))/cutoffs, 1)
+	for part.Series = range slices.Chunk(batch.Series, size) {
+		var questions []family.Replay
+		for i, series := range part.Series {
+			seed := random.Mix(s.Seed, math.Float64bits(series.Cutoff().Number()))
+			predictions[i].Past = family.NewPast(cutoffs, s.Horizon, stride, seed)
+			for back := s.Horizon; back <= min(s.Horizon+(cutoffs-1)*stride, furthestBack(series)); back += stride {
+				out := family.NewPrediction(s.Horizon)
+				out.Cap = predictions[i].Cap
+				questions = append(questions, family.Replay{Series: i, Back: back, Out: out})
+			}
+		}
+		if err := p.answer(ctx, s, part, questions); err != nil {
+			return err
+		}
+		err := parallel.Each(ctx, len(questions), s.Threads, func(i int) error {
+			q := questions[i]
+			values := part.Series[q.Series].Values
+			record(predictions[q.Series].Past, (q.Back-s.Horizon)/stride, q.Out, values[len(values)-q.Back:])
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+		for i := range part.Series {
+			if trained := len(p.curves) > 0; trained {
+				predictions[i].Past.Discount()
+			}
+		}
+		predictions = predictions[len(part.Series):]
+	}
+	return nil
+}
+
+// furthestBack leaves a quarter of a series before any cutoff: a forecast from far less history
+// than there is now says little of this one.
+func furthestBack(s data.Series) int {
+	first := slices.IndexFunc(s.Values, func(y float64) bool { return !math.IsNaN(y) })
+	if first < 0 {
+		return 0
+	}
+	length := len(s.Values) - first
+	return length - max(length/4, leastKnown)
+}
+
+// answer works for any family, by predicting from the series cut short.
+func (p *Predictor) answer(ctx context.Context, s family.Settings, batch data.Panel, questions []family.Replay) error {
+	if len(questions) == 0 {
+		return nil
+	} else if replayer, ok := p.fitted.(family.Replayer); ok {
+		return replayer.Replay(ctx, s, batch, questions)
+	}
+	heads, answers := batch, make([]family.Prediction, len(questions))
+	heads.Series = make([]data.Series, len(questions))
+	for i, q := range questions {
+		series := batch.Series[q.Series]
+		heads.Series[i], answers[i] = series.Head(len(series.Values)-q.Back), q.Out
+	}
+	err := p.fitted.Predict(ctx, s, heads, answers)
+	for i := range questions {
+		questions[i].Out = answers[i]
+	}
+	return err
+}
+
+func record(past *family.Past, cutoff int, answer family.Prediction, outcomes []float64) {
+	if answer.Method == "" || !answer.Finite() {
+		return
+	}
+	answer.Settle(func(int, distribution.Distribution) {})
+	for step, mean := range answer.Mean {
+		past.Errors[cutoff*past.Steps+step], past.Variances[cutoff*past.Steps+step] = outcomes[step]-mean, answer.Variance(step)
+	}
+}
