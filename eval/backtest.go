@@ -15,7 +15,8 @@ import (
 
 // A Backtest says which models to compare, and where to cut the data.
 type Backtest struct {
-	// Models must agree on their horizon, levels and task.
+	// Models must agree on their horizon, levels and task. The first one's Outputs hold for all: its
+	// groups are scored as series, and its totals and quantiles in [Evaluation.Outputs].
 	Models []Candidate
 	// Horizon is the number of steps scored after each cutoff. 0 means the models' own.
 	Horizon int

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -17,6 +18,8 @@ type Outcome struct {
 	Curves    [][]float64 // training loss, [member][point]
 	Notes     []string
 	Uncovered int // series left out because their future covariates stop short of the horizon
+
+	err error // of reconciling; [Plan.Score] returns it
 }
 
 // A FoldForecast is one series' forecast in one fold, beside the truth.
@@ -95,14 +98,28 @@ func extrapolating(p *forecast.Predictor) (*forecast.Predictor, error) {
 func (p *Plan) Outcome(fit int, predictor *forecast.Predictor, answers []forecast.Reconstruction) Outcome {
 	f := p.Fits[fit]
 	outcome := p.newOutcome(f, len(answers))
-	outcome.describe(predictor)
-	for i, answer := range answers {
-		if answer.Window > 0 {
+	if p.reconstructs() {
+		for i, answer := range answers {
 			outcome.Forecasts[i] = FoldForecast{Forecast: answer.Forecast, Actual: answer.Actual, Window: answer.Window, Series: p.position[answer.ID], Fold: f.Fold}
-		} else {
-			outcome.Forecasts[i] = p.besideTruth(f.Fold, answer.Forecast)
 		}
+	} else {
+		forecasts := make([]forecast.Forecast, len(answers))
+		for i, answer := range answers {
+			forecasts[i] = answer.Forecast
+		}
+		outcome = p.outcomeOf(context.Background(), f, forecasts)
 	}
+	outcome.describe(predictor)
+	return outcome
+}
+
+func (p *Plan) outcomeOf(ctx context.Context, fit Fit, forecasts []forecast.Forecast) Outcome {
+	forecasts, err := p.reconciled(ctx, fit, forecasts)
+	outcome := p.newOutcome(fit, len(forecasts))
+	for i, f := range forecasts {
+		outcome.Forecasts[i] = p.besideTruth(fit.Fold, f)
+	}
+	outcome.err = err
 	return outcome
 }
 
@@ -168,19 +185,18 @@ func (p *Plan) fitAndPredict(ctx context.Context, fitter forecast.Fitter, fit Fi
 	if len(forecasts) != len(past.Series) {
 		return Outcome{}, fmt.Errorf("%d forecasts came back for %d series", len(forecasts), len(past.Series))
 	}
-	outcome := p.newOutcome(fit, len(forecasts))
-	if predictor, ok := forecaster.(*forecast.Predictor); ok {
-		outcome.describe(predictor)
-	}
 	for i, f := range forecasts {
 		s := past.Series[i]
 		if err := p.checkForecast(s, f); err != nil {
 			return Outcome{}, err
 		}
-		f.ID, f.Timeline = s.ID, s.Timeline.Shift(len(s.Values))
-		outcome.Forecasts[i] = p.besideTruth(fit.Fold, f)
+		forecasts[i].ID, forecasts[i].Timeline = s.ID, s.Timeline.Shift(len(s.Values))
 	}
-	return outcome, ctx.Err()
+	outcome := p.outcomeOf(ctx, fit, forecasts)
+	if predictor, ok := forecaster.(*forecast.Predictor); ok {
+		outcome.describe(predictor)
+	}
+	return outcome, cmp.Or(outcome.err, ctx.Err())
 }
 
 func (p *Plan) checkForecast(s data.Series, f forecast.Forecast) error {
@@ -196,10 +212,15 @@ func (p *Plan) checkForecast(s data.Series, f forecast.Forecast) error {
 	return nil
 }
 
-// past returns the series that a fit forecasts, each up to its cutoff. It leaves out
-// those whose future covariates stop within the horizon, as a discontinued item's do.
-// They go for every model, so that all are scored on the same values.
+// past returns the series that a fit forecasts, each up to its cutoff. Sums need them all.
 func (p *Plan) past(fit Fit) (past data.Panel, err error) {
+	if p.grouped() {
+		h, err := p.hierarchyAt(fit)
+		if err != nil {
+			return past, err
+		}
+		return h.Question(), nil
+	}
 	fold := p.Folds[fit.Fold]
 	if fold.trainings[fit.training].merged {
 		past = p.heads(fold)
@@ -207,6 +228,12 @@ func (p *Plan) past(fit Fit) (past data.Panel, err error) {
 		past = p.training(fit)
 	}
 	past.Series = slices.DeleteFunc(slices.Clone(past.Series), func(s data.Series) bool { return fold.trainingOf[p.position[s.ID]] != fit.training })
+	return p.covered(past)
+}
+
+// covered deletes the series whose future covariates stop within the horizon, as a discontinued
+// item's do. They go for every model, so that all are scored on the same values.
+func (p *Plan) covered(past data.Panel) (_ data.Panel, err error) {
 	for _, c := range p.models {
 		model, ours := c.recipe()
 		if !ours || len(past.Future) == 0 || len(past.Series) == 0 {

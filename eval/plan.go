@@ -7,6 +7,7 @@ import (
 
 	"github.com/plume-forecast/plume/data"
 	"github.com/plume-forecast/plume/forecast"
+	"github.com/plume-forecast/plume/forecast/reconcile"
 )
 
 // Limits far above real use, past which a backtest is refused.
@@ -23,15 +24,17 @@ type Plan struct {
 	// candidates and the simple rules are left to [Plan.Score].
 	Fits []Fit
 
-	panel      data.Panel
-	position   map[string]int  // of each id in the panel
-	chosen     map[string]bool // the ids to score; empty means all
-	models     []Candidate
-	common     forecast.Model // what the models share: the horizon, the levels, the minimum and the task
-	incumbents []*incumbent
-	by         []Grouping
-	horizon    int
-	threads    int
+	source, panel data.Panel // as it was given; with its sums
+	hierarchy     *reconcile.Hierarchy
+	table         forecast.Table
+	position      map[string]int  // of each id in the panel
+	chosen        map[string]bool // the ids to score; empty means all
+	models        []Candidate
+	common        forecast.Model // what the models share: the horizon, the levels, the minimum and the task
+	incumbents    []*incumbent
+	by            []Grouping
+	horizon       int
+	threads       int
 }
 
 // A Fit is one training of one model. A fold takes several for each model if
@@ -44,20 +47,7 @@ type Fit struct {
 
 // Plan checks the backtest and chooses its cutoffs.
 func (b Backtest) Plan(panel data.Panel) (*Plan, error) {
-	p := &Plan{panel: panel, position: make(map[string]int, len(panel.Series)), by: b.By, threads: b.threads()}
-	for i, s := range panel.Series {
-		if _, repeated := p.position[s.ID]; repeated {
-			return nil, data.Invalidf("two series have the id %q", s.ID)
-		}
-		p.position[s.ID] = i
-	}
-	p.chosen = make(map[string]bool, len(b.Series))
-	for _, id := range b.Series {
-		p.chosen[id] = true
-	}
-	if _, err := panel.Select(b.Series...); err != nil {
-		return nil, err
-	}
+	p := &Plan{source: panel, by: b.By, threads: b.threads()}
 	if err := b.checkFolds(); err != nil {
 		return nil, err
 	}
@@ -65,6 +55,9 @@ func (b Backtest) Plan(panel data.Panel) (*Plan, error) {
 		return nil, err
 	}
 	if err := p.setModels(b); err != nil {
+		return nil, err
+	}
+	if err := p.setPanel(b); err != nil {
 		return nil, err
 	}
 	if err := p.indexIssued(); err != nil {
@@ -156,7 +149,7 @@ func (p *Plan) setModels(b Backtest) error {
 	p.models, p.common = slices.Clone(b.Models), b.firstModel()
 	p.horizon = cmp.Or(b.Horizon, p.common.Horizon)
 	if p.horizon == 0 && b.Split > 0 && !p.reconstructs() {
-		for _, s := range p.panel.Series {
+		for _, s := range p.source.Series {
 			p.horizon = max(p.horizon, len(s.Values)-b.Split, 1)
 		}
 	}
@@ -185,14 +178,14 @@ func (p *Plan) Training(fit int) data.Panel { return p.training(p.Fits[fit]) }
 func (p *Plan) training(fit Fit) data.Panel {
 	fold := p.Folds[fit.Fold]
 	if t := fold.trainings[fit.training]; t.dated {
-		return p.panel.Until(t.cutoff)
+		return p.source.Until(t.cutoff)
 	}
 	return p.heads(fold)
 }
 
 // heads returns each series up to its own cutoff.
 func (p *Plan) heads(fold Fold) data.Panel {
-	return p.panel.Heads(func(s data.Series) int { return fold.steps[p.position[s.ID]] })
+	return p.source.Heads(func(s data.Series) int { return fold.steps[p.position[s.ID]] })
 }
 
 // Blame says in which fit an error arose.

@@ -22,6 +22,7 @@ type Result struct {
 	Season      int       // of the scaled metrics, in the last fold
 	Levels      []float64 // rising
 	Reconstruct bool
+	Outputs     forecast.Outputs
 
 	Models []*Evaluation // in the order given, then the baseline if they lack it
 	// Baseline is the best of the [SimpleRules] in this backtest; nil to reconstruct.
@@ -45,11 +46,12 @@ type Evaluation struct {
 	Rule  Rule // if it is one of the simple rules
 
 	Overall   Scores
-	BySeries  []Scores   // [series of the panel]; Points is 0 for one never scored
-	ByStep    []Scores   // [step of the horizon, or position in the window]
-	BySegment [][]Scores // [breakdown][segment]
-	PIT       PIT        // all zero without a distribution
-	Gain      Gain       // over the baseline
+	BySeries  []Scores       // [series of the panel]; Points is 0 for one never scored
+	ByStep    []Scores       // [step of the horizon, or position in the window]
+	BySegment [][]Scores     // [breakdown][segment]
+	PIT       PIT            // all zero without a distribution
+	Outputs   []OutputScores // by level; nil without totals, quantiles or a threshold
+	Gain      Gain           // over the baseline
 
 	// Of the series scored, those that never changed before the cutoff lack MASE,
 	// RMSSE and MSIS; those whose true values are all zero lack WAPE and bias.
@@ -80,7 +82,7 @@ func (e *Evaluation) gather(o Outcome) {
 // Score turns the outcomes of all the fits, in the plan's order, into a result. First
 // it runs the candidates that have no fits in the plan, and the simple rules.
 func (p *Plan) Score(ctx context.Context, outcomes []Outcome) (*Result, error) {
-	r := &Result{Panel: p.panel, Folds: p.Folds, Horizon: p.horizon, Reconstruct: p.reconstructs()}
+	r := &Result{Panel: p.panel, Folds: p.Folds, Horizon: p.horizon, Reconstruct: p.reconstructs(), Outputs: p.common.Outputs}
 	var err error
 	if r.Models, err = p.evaluations(ctx, outcomes); err != nil {
 		return nil, err
@@ -113,10 +115,11 @@ func (p *Plan) Score(ctx context.Context, outcomes []Outcome) (*Result, error) {
 		e.keepLevels(r.Levels)
 	}
 	for _, e := range r.Models {
-		group.Go(func() error {
+		group.Go(func() (err error) {
 			r.score(e)
 			e.Gain = r.Compare(e, r.Baseline)
-			return ctx.Err()
+			e.Outputs, err = p.scoreOutputs(e, r.Levels)
+			return cmp.Or(err, ctx.Err())
 		})
 	}
 	return r, group.Wait()
@@ -136,6 +139,9 @@ func (p *Plan) evaluations(ctx context.Context, outcomes []Outcome) (all []*Eval
 		}
 	}
 	for i, outcome := range outcomes {
+		if outcome.err != nil {
+			return nil, p.Blame(i, outcome.err)
+		}
 		all[p.Fits[i].Model].gather(outcome)
 	}
 	for _, in := range p.incumbents {

@@ -43,10 +43,13 @@ func seasonsOf(panel data.Panel) []int {
 	return seasons
 }
 
-// Fit returns the rule as a predictor, with the horizon, levels, minimum and threads of like.
+// Fit returns the rule as a predictor, with the horizon, levels, minimum, outputs and threads of like.
 func (r Rule) Fit(ctx context.Context, like forecast.Model, train data.Panel) (*forecast.Predictor, error) {
 	train.Season = cmp.Or(r.Season, train.Season)
-	return forecast.Model{Kind: r.Kind, Horizon: like.Horizon, Levels: like.Levels, Minimum: like.Minimum, Maximum: like.Maximum, Threads: like.Threads}.Fit(ctx, train)
+	return forecast.Model{
+		Kind: r.Kind, Horizon: like.Horizon, Levels: like.Levels, Minimum: like.Minimum, Maximum: like.Maximum,
+		Outputs: like.Outputs, Threads: like.Threads,
+	}.Fit(ctx, train)
 }
 
 // Describe returns the rule in everyday words, such as "repeating the last week".
@@ -93,7 +96,9 @@ func (f ruleFitter) Fit(ctx context.Context, train data.Panel) (forecast.Forecas
 // lack it. One that they have wins a tie. It returns the candidate that it added, if any.
 func (p *Plan) setBaseline(ctx context.Context, r *Result) ([]Candidate, error) {
 	var added []Candidate
-	least := math.Inf(1)
+	var best Rule
+	least, plain := math.Inf(1), p.common
+	plain.Outputs = forecast.Outputs{} // only the best is worth measuring
 	for _, rule := range SimpleRules(p.heads(p.Folds[len(p.Folds)-1])) {
 		candidate, asked := Candidate{Model: forecast.Model{Kind: rule.Kind}}, rule
 		if rule.Season == r.Season {
@@ -107,17 +112,24 @@ func (p *Plan) setBaseline(ctx context.Context, r *Result) ([]Candidate, error) 
 			e = r.Models[listed]
 		} else {
 			var err error
-			if e, err = p.run(ctx, plainLabel(candidate), ruleFitter{asked, p.common}); err != nil {
+			if e, err = p.run(ctx, plainLabel(candidate), ruleFitter{asked, plain}); err != nil {
 				return nil, err
 			}
 		}
 		e.Rule = rule
 		if loss := r.losses(r.Measure, e).Mean(); r.Baseline == nil || loss < least || loss == least && listed >= 0 {
-			r.Baseline, least, added = e, loss, nil
+			r.Baseline, least, best, added = e, loss, asked, nil
 			if listed < 0 {
 				added = []Candidate{candidate}
 			}
 		}
+	}
+	if outputs := p.common.Outputs; added != nil && (outputs.Joint || outputs.Totals()) {
+		e, err := p.run(ctx, plainLabel(added[0]), ruleFitter{best, p.common})
+		if err != nil {
+			return nil, err
+		}
+		e.Rule, r.Baseline = r.Baseline.Rule, e
 	}
 	if added != nil {
 		r.Models = append(r.Models, r.Baseline)

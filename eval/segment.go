@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/plume-forecast/plume/data"
@@ -19,25 +18,13 @@ type Grouping struct {
 
 // ByColumn returns the grouping by one of a panel's id columns or static covariates.
 func ByColumn(panel data.Panel, column string) (Grouping, error) {
-	matches := func(name string) bool { return strings.EqualFold(name, column) }
-	id := slices.IndexFunc(panel.IDColumns, matches)
-	static := slices.IndexFunc(panel.Static, func(c data.Covariate) bool { return matches(c.Name) })
-	if id < 0 && static < 0 {
+	valueOf, ok := panel.Label(column)
+	if !ok {
 		return Grouping{}, data.Invalidf("evaluate.by: %q is neither an id column nor a static one; add it to data.static", column)
 	}
 	g := Grouping{Name: column, Segment: make(map[string]string, len(panel.Series))}
 	for _, s := range panel.Series {
-		switch {
-		case id >= 0 && id < len(s.Keys):
-			g.Segment[s.ID] = s.Keys[id]
-		case id >= 0:
-			g.Segment[s.ID] = s.ID
-		case static >= len(s.Static) || !known(s.Static[static]):
-		case panel.Static[static].Categories != nil:
-			g.Segment[s.ID] = panel.Static[static].Categories[int(s.Static[static])]
-		default:
-			g.Segment[s.ID] = strconv.FormatFloat(s.Static[static], 'f', -1, 64)
-		}
+		g.Segment[s.ID] = valueOf(s)
 	}
 	return g, nil
 }

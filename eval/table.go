@@ -34,6 +34,7 @@ func (r *Result) Metrics() []Metric {
 		suffix := strconv.FormatFloat(level, 'f', -1, 64)
 		metrics = append(metrics,
 			Metric{"coverage-" + suffix, func(s Scores) float64 { return s.Bands[k].Coverage }},
+			Metric{"fair-" + suffix, func(s Scores) float64 { return s.Bands[k].Fair }},
 			Metric{"width-" + suffix, func(s Scores) float64 { return s.Bands[k].Width }})
 	}
 	return metrics

@@ -33,7 +33,7 @@ func main() {
 }
 
 func examples() map[string][]byte {
-	return map[string][]byte{"sales.csv": sales(), "promotions.csv": promotions(), "prices.csv": prices()}
+	return map[string][]byte{"sales.csv": sales(), "promotions.csv": promotions(), "prices.csv": prices(), "orders.csv": orders()}
 }
 
 func date(day int) time.Time { return time.Date(2022, 1, 1+day, 0, 0, 0, 0, time.UTC) }
@@ -127,6 +127,27 @@ func prices() []byte {
 				cell = fmt.Sprintf("%.0f", units*(1+0.05*rng.NormFloat64()))
 			}
 			fmt.Fprintf(table, "%s,%s,%s,%.2f,%d\n", date(day).Format(time.DateOnly), p.name, cell, price, promo)
+		}
+	}
+	return table.Bytes()
+}
+
+// orders has a year of items' sales, which share each store's busy days. A day without any has no row.
+func orders() []byte {
+	rng := rand.New(rand.NewPCG(4, 4))
+	table := bytes.NewBufferString("date,store,item,supplier,lead_days,units\n")
+	for day := days - 365; day < days; day++ {
+		for size, store := range []string{"north", "south"} {
+			trade := (1 - 0.3*float64(size)) * math.Exp(0.2*rng.NormFloat64())
+			for _, item := range []struct {
+				name, supplier string
+				lead           int
+				level, lumps   float64
+			}{{"tea", "Leaf", 7, 11, 0.2}, {"cocoa", "Leaf", 7, 1.2, 0.9}, {"jam", "Orchard", 3, 5, 0.4}, {"honey", "Orchard", 5, 2, 0.6}} {
+				if units := int(trade*item.level*math.Exp(item.lumps*rng.NormFloat64()) + rng.Float64()); units > 0 {
+					fmt.Fprintf(table, "%s,%s,%s,%s,%d,%d\n", date(day).Format(time.DateOnly), store, item.name, item.supplier, item.lead, units)
+				}
+			}
 		}
 	}
 	return table.Bytes()

@@ -33,6 +33,7 @@ The folder gets report.html, table.md, and the scores and forecasts as CSV files
 	}
 	addModelFlags(cmd)
 	AddSetting(cmd, "folds", "evaluate.folds", "test `N` cutoffs, a horizon apart (default 8, or fewer where series are short)")
+	addSumFlags(cmd)
 	addDataFlags(cmd)
 	addPathFlag(cmd, &out.Folder, "output", "o", "write the report into `DIR` (default: print the tables only)")
 	addPlotFlag(cmd, &out.Plot, "each model's forecasts against the truth")

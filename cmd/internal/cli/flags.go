@@ -143,7 +143,11 @@ func applyFlags(c *config.Config, flags *pflag.FlagSet) (err error) {
 		}
 	}
 	flags.Visit(func(flag *pflag.Flag) {
-		if key := flag.Annotations[keyAnnotation]; key != nil && err == nil {
+		switch key := flag.Annotations[keyAnnotation]; {
+		case key == nil || err != nil:
+		case takesYAML(key[0]):
+			err = c.Set("--"+flag.Name, key[0], joinYAML(listOf(flags, flag.Name)))
+		default:
 			err = c.SetText("--"+flag.Name, key[0], listOf(flags, flag.Name)...)
 		}
 	})

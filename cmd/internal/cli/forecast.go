@@ -42,7 +42,7 @@ func addOutputFlags(cmd *cobra.Command, out *job.Output) {
 	flags := cmd.Flags()
 	addPathFlag(cmd, &out.Location, "output", "o", "write to `FILE`: .csv, .gz, .xlsx or .parquet (default: print CSV)")
 	flags.BoolVar(&out.Table.Details, "details", false, "add sd, its three variance parts and the method")
-	flags.Func("total", "print instead one row a series: the sum of the next `N` steps", count(&out.Table.Total))
+	addSumFlags(cmd)
 	flags.Func("samples", "print instead `N` whole sample paths", count(&out.Table.Samples))
 	flags.BoolVar(&out.Table.Explain, "explain", false, "add the baseline, each driver's effect, and the past times that a step is like")
 	flags.StringArrayVar(&out.Scenario, "scenario", nil, "make a `CHANGE` to a future covariate, such as 'price*1.1' or promo=0; repeatable")

@@ -24,6 +24,7 @@ The model file holds the settings, the weights and how the data was read, so
 	}
 	cmd.Flags().StringVarP(&output, "output", "o", "", "save the model in `FILE`")
 	addModelFlags(cmd)
+	addSumFlags(cmd)
 	addDataFlags(cmd)
 	return cmd
 }

@@ -67,6 +67,10 @@ type Forecast struct {
 	Minimum     Bound                `yaml:"minimum,omitempty" doc:"The floor under means, bounds and samples: a number, none, or auto, which is 0 for a series that is never negative but for a rare return or glitch." default:"auto"`
 	Maximum     Bound                `yaml:"maximum,omitempty" doc:"The cap over them: a number, none, or auto, which is the highest value of a series whose values pile up there." default:"auto"`
 	Extrapolate bool                 `yaml:"extrapolate,omitempty" doc:"Whether a future covariate far outside what training saw is forecast from, and not refused." default:"false"`
+	Quantiles   []float64            `yaml:"quantiles,omitempty" doc:"Probabilities whose quantiles get a column each, such as plume-q-99 for 0.99."`
+	Above       *Threshold           `yaml:"above,omitempty" doc:"Adds plume-above: the probability that the value, or the total, exceeds this."`
+	Total       Total                `yaml:"total,omitempty" doc:"Gives one row a series, for the sum of so many steps; or a column with each series' own number, such as its lead time."`
+	Groups      Groups               `yaml:"groups,omitempty" doc:"Sums to forecast too, so that all levels add up: for each level, its id or static columns. [] or total is the sum of all."`
 }
 
 // Model is the model section.

@@ -121,6 +121,9 @@ func (d decoder) list(node *yaml.Node, dst reflect.Value, key Key, path string) 
 	if node.Kind != yaml.SequenceNode {
 		items = []*yaml.Node{node}
 	}
+	if len(items) == 0 && dst.Type() == reflect.TypeFor[Groups]() {
+		return d.errorf(node, path, "the list is empty; write [[]] or total for the sum of all, or leave the key out")
+	}
 	if len(items) == 0 && dst.Type() != reflect.TypeFor[Columns]() {
 		return d.errorf(node, path, "the list is empty; give a value, or leave the key out")
 	}

@@ -28,7 +28,7 @@ func (c Config) Recipe() forecast.Model {
 	f, m, t := c.Forecast, c.Model, c.Train
 	return forecast.Model{
 		Holidays: c.Data.Holidays, Smooth: c.Data.Smooth,
-		Horizon: f.Horizon, Levels: f.Levels, Calibration: f.Calibration,
+		Horizon: cmp.Or(f.Horizon, f.Total.steps), Levels: f.Levels, Calibration: f.Calibration, Outputs: f.outputs(),
 		Minimum: f.Minimum.or(math.Inf(-1)), Maximum: f.Maximum.or(math.Inf(1)), Extrapolate: f.Extrapolate,
 		Kind: m.Kind, Network: m.Network, Task: m.Task, Dropout: m.Dropout, DropoutOn: m.DropoutOn, Noise: m.Noise,
 		Passes: m.Passes, Variance: m.Variance, Likelihood: m.Likelihood,
@@ -55,6 +55,8 @@ func FromRecipe(m forecast.Model) Config {
 		Forecast: Forecast{
 			Horizon: m.Horizon, Levels: m.Levels, Calibration: m.Calibration,
 			Minimum: boundOf(m.Minimum), Maximum: boundOf(m.Maximum), Extrapolate: m.Extrapolate,
+			Quantiles: m.Outputs.Quantiles, Above: (*Threshold)(m.Outputs.Above),
+			Total: Total{m.Outputs.Total, m.Outputs.TotalColumn}, Groups: groupsOf(m.Outputs.Groups),
 		},
 		Model: Model{
 			Kind: m.Kind, Network: m.Network, Task: m.Task, Dropout: m.Dropout, DropoutOn: m.DropoutOn, Noise: m.Noise,

@@ -30,6 +30,7 @@ func reportFiles(source report.Source) []reportFile {
 		{"metrics.csv", report.WriteMetrics},
 		{"steps.csv", report.WriteSteps},
 		{"segments.csv", report.WriteSegments},
+		{"outputs.csv", report.WriteOutputs},
 		{"series.csv", report.WriteSeries},
 		{"table.md", func(w io.Writer, r *eval.Result) error {
 			_, err := io.WriteString(w, report.Comparison(r).Markdown())
@@ -50,7 +51,11 @@ func (j *Job) Evaluate(ctx context.Context, engine Engine, out EvaluateOutput) e
 	if err != nil {
 		return err
 	}
-	if _, err := j.Narrow(panel); err != nil {
+	h, err := j.Hierarchy(backtest.Models[0].Model, panel)
+	if err != nil {
+		return err
+	}
+	if _, err := j.Narrow(h.Panel); err != nil {
 		return err
 	}
 	incumbents, err := j.incumbents(ctx, reading)

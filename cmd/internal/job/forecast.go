@@ -27,18 +27,12 @@ func (j *Job) Forecast(ctx context.Context, engine Engine, out Output) error {
 	if err != nil {
 		return err
 	}
-	shown, err := j.toForecast(out, model, panel, forecast.RangesOf(panel), reading)
-	if err != nil {
-		return err
-	}
-	j.noteIdleKeys(model.Kind)
-	j.NoteNetwork(model)
 	model.Input = reading.Options
-	forecasts, err := engine.Forecast(ctx, model, panel, shown)
-	if err != nil {
-		return err
-	}
-	return j.writeForecasts(ctx, out, model, shown, forecasts)
+	return j.forecastAndWrite(ctx, out, model, input{panel, reading, forecast.RangesOf(panel)}, func(model forecast.Model, past data.Panel) (Forecasts, error) {
+		j.noteIdleKeys(model.Kind)
+		j.NoteNetwork(model)
+		return engine.Forecast(ctx, model, panel, past)
+	})
 }
 
 // ForecastRecipe returns the config's model, if it is one that forecasts and has a horizon.

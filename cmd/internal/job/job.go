@@ -54,8 +54,7 @@ func (j *Job) open(ctx context.Context, location string) (r io.ReadCloser, name 
 	return r, files.Name(location), err
 }
 
-// ReadPanel reads the job's data under opts, which start from Options, and says what it read.
-func (j *Job) ReadPanel(ctx context.Context, opts data.Options) (data.Panel, data.Reading, error) {
+func (j *Job) read(ctx context.Context, opts data.Options) (data.Panel, data.Reading, error) {
 	r, name, err := j.openData(ctx)
 	if err != nil {
 		return data.Panel{}, data.Reading{}, err
@@ -66,8 +65,6 @@ func (j *Job) ReadPanel(ctx context.Context, opts data.Options) (data.Panel, dat
 	if err != nil {
 		return data.Panel{}, reading, j.Config.Locate(err)
 	}
-	j.Console.Notef("%s", reading.Summary())
-	j.Console.Notes(reading.Notes)
 	return panel, reading, nil
 }
 

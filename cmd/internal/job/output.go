@@ -14,6 +14,7 @@ import (
 	"github.com/plume-forecast/plume/cmd/internal/chart"
 	"github.com/plume-forecast/plume/data"
 	"github.com/plume-forecast/plume/forecast"
+	"github.com/plume-forecast/plume/forecast/reconcile"
 )
 
 // Output says where forecasts go and in what form.
@@ -25,7 +26,7 @@ type Output struct {
 }
 
 func (j *Job) checkOutput(ctx context.Context, out Output, horizon int) error {
-	if err := out.Table.Validate(horizon); err != nil {
+	if err := cmp.Or(out.Table.Validate(horizon), forecast.Table{Total: j.Config.Recipe().Outputs.Total}.Validate(horizon)); err != nil {
 		return err
 	}
 	if err := cmp.Or(CheckTable(out.Location, 0), checkPlot(out.Plot, j.Series)); err != nil {
@@ -37,21 +38,62 @@ func (j *Job) checkOutput(ctx context.Context, out Output, horizon int) error {
 	return j.CheckOutputs(ctx, out.Location, out.Plot)
 }
 
-// toForecast returns the series that the job shows. It refuses, before training, those whose
-// forecasts could not be made or written.
-func (j *Job) toForecast(out Output, model forecast.Model, panel data.Panel, seen forecast.Ranges, reading data.Reading) (data.Panel, error) {
-	narrow, err := j.Narrow(panel)
-	if err == nil {
-		narrow, err = j.planned(narrow, model, out.Scenario, seen, reading)
+// An input is the data to forecast, with how it was read and what training saw of its covariates.
+type input struct {
+	panel   data.Panel
+	reading data.Reading
+	seen    forecast.Ranges
+}
+
+// A forecaster forecasts a panel under a model's outputs.
+type forecaster func(model forecast.Model, past data.Panel) (Forecasts, error)
+
+// forecastAndWrite has the series that the job shows forecast, or all of them if there are groups,
+// and writes out. It refuses, before training, forecasts that could not be made or written.
+func (j *Job) forecastAndWrite(ctx context.Context, out Output, model forecast.Model, in input, run forecaster) error {
+	out, err := j.tabled(out, &model, in.panel)
+	if err != nil {
+		return err
+	}
+	var asked data.Panel
+	grouped := len(model.Outputs.Groups) > 0
+	if grouped {
+		asked, err = reconcile.LineUp(in.panel, model.Horizon)
+	} else {
+		asked, err = j.Narrow(in.panel)
 	}
 	if err != nil {
-		return narrow, err
+		return j.Config.Locate(err)
 	}
-	rows := len(narrow.Series)
-	if out.Table.Total == 0 {
+	if asked, err = j.planned(asked, model, out.Scenario, in.seen, in.reading); err != nil {
+		return err
+	}
+	shown := asked
+	if grouped {
+		h, err := j.Hierarchy(model, asked)
+		if err != nil {
+			return err
+		}
+		if shown, err = j.Narrow(h.Panel); err != nil {
+			return err
+		}
+		if left := len(in.panel.Series) - h.Series; left > 0 {
+			j.Console.Notef("note: the sums lack the %d series left out", left)
+		}
+		asked, run = h.Question(), j.reconciling(ctx, h, run)
+	}
+	rows := len(shown.Series)
+	if !out.Table.Summed() {
 		rows *= model.Horizon * max(1, out.Table.Samples)
 	}
-	return narrow, cmp.Or(j.Host.admitForecast(narrow, model, out.Table), CheckTable(out.Location, rows))
+	if err := cmp.Or(j.Host.admitForecast(asked, model, out.Table), CheckTable(out.Location, rows)); err != nil {
+		return err
+	}
+	forecasts, err := run(model, asked)
+	if err != nil {
+		return err
+	}
+	return j.writeForecasts(ctx, out, model, shown, forecasts)
 }
 
 // heldSteps is how much of the output is made before any is written. An ordinary job so

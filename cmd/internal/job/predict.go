@@ -32,17 +32,19 @@ func (j *Job) Predict(ctx context.Context, location string, out Output) error {
 	if err := j.checkOutput(ctx, out, model.Horizon); err != nil {
 		return err
 	}
-	panel, reading, err := j.ReadPanel(ctx, opts)
+	reader := *j
+	reader.Config.Forecast = config.FromRecipe(model).Forecast // the saved outputs name columns too
+	panel, reading, err := reader.ReadPanel(ctx, opts)
 	if err != nil {
 		return err
 	}
 	seen, _ := predictor.Ranges()
-	shown, err := j.toForecast(out, model, panel, seen, reading)
-	if err != nil {
-		return err
-	}
-	j.NoteNetwork(model)
-	return j.writeForecasts(ctx, out, model, shown, local{j}.stream(ctx, predictor, shown))
+	in := input{panel.On(predictor.Frequency()), reading, seen}
+	return j.forecastAndWrite(ctx, out, model, in, func(model forecast.Model, past data.Panel) (Forecasts, error) {
+		j.NoteNetwork(model)
+		predictor, err := predictor.With(func(m *forecast.Model) { m.Outputs = model.Outputs })
+		return local{j}.stream(ctx, predictor, past), err
+	})
 }
 
 // loadPredictor reads a saved model and gives it those of the job's settings that
@@ -72,7 +74,7 @@ func (j *Job) loadPredictor(ctx context.Context, location string) (*forecast.Pre
 	predictor, err = predictor.With(func(m *forecast.Model) {
 		asked := merged.Config.Recipe()
 		m.Horizon, m.Levels, m.Minimum = asked.Horizon, asked.Levels, asked.Minimum
-		m.Maximum, m.Extrapolate = asked.Maximum, asked.Extrapolate
+		m.Maximum, m.Extrapolate, m.Outputs = asked.Maximum, asked.Extrapolate, asked.Outputs
 		m.Passes, m.Seed, m.Threads = asked.Passes, asked.Seed, asked.Threads
 	})
 	return predictor, opts, j.Config.Locate(err)
@@ -114,7 +116,9 @@ func fixedByTraining(key string) bool {
 	case "data":
 		return slices.Contains([]string{"season", "past", "future", "static", "holidays", "smooth"}, name)
 	case "forecast", "model", "train":
-		return !slices.Contains([]string{"horizon", "levels", "minimum", "maximum", "extrapolate", "passes", "seed", "threads"}, name)
+		return !slices.Contains([]string{
+			"horizon", "levels", "minimum", "maximum", "extrapolate", "quantiles", "above", "total", "groups", "passes", "seed", "threads",
+		}, name)
 	}
 	return false
 }

@@ -33,6 +33,12 @@ func (j *Job) Train(ctx context.Context, location string) error {
 	if err != nil {
 		return err
 	}
+	if _, err := j.tabled(Output{}, &model, panel); err != nil {
+		return err
+	}
+	if _, err := j.Hierarchy(model, panel); err != nil {
+		return err
+	}
 	j.noteIdleKeys(model.Kind)
 	j.NoteNetwork(model)
 	model.Input = reading.Options

@@ -13,7 +13,11 @@ import (
 // deliver publishes the last run, whose panel and forecasts are given, and prunes the store.
 // Done again, it leaves the published forecast untouched if that is still right.
 func (r *Runs) deliver(ctx context.Context, s standing, panel data.Panel, forecasts []forecast.Forecast, again bool) error {
-	if write := table(r.publish, forecasts); !again || !files.Holds(ctx, r.publish, write) {
+	t, err := r.tableOf(ctx, s.last)
+	if err != nil {
+		return err
+	}
+	if write := published(r.publish, t, forecasts); !again || !files.Holds(ctx, r.publish, write) {
 		if err := r.write(ctx, r.publish, write); err != nil {
 			return err
 		}

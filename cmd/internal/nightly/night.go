@@ -111,6 +111,7 @@ func (n *night) read(ctx context.Context) (err error) {
 		Config: n.config, ConfigChanged: !n.first() && n.config != n.last.Config,
 		Predictor: n.last.Predictor, Prediction: predictionOf(n.recipe),
 	}
+	n.recipe.Outputs = forecast.Outputs{} // training and the gate have no use for them
 	return nil
 }
 
@@ -162,20 +163,22 @@ func (n *night) score(ctx context.Context) (err error) {
 
 // predict forecasts the served series and adjusts their bands.
 func (n *night) predict(ctx context.Context, predictor *forecast.Predictor) (*monitor.Issued, error) {
-	issued, err := issue(ctx, n.engine, predictor, n.served)
+	outputs := n.record.Prediction.Outputs
+	tonight, err := issue(ctx, n.engine, predictor, n.served, outputs)
 	if err != nil {
-		return nil, err
+		return nil, n.job.Config.Locate(err)
 	}
+	issued := tonight.Issued
 	switch {
 	case predictor == n.incumbent:
 	case n.incumbent == nil:
 		n.ledger.Forget()
 	case !n.sameRule():
-		old, err := issue(ctx, n.engine, n.incumbent, n.served)
+		old, err := issue(ctx, n.engine, n.incumbent, n.served, record.Outputs{Groups: outputs.Groups})
 		if err != nil {
 			return nil, err
 		}
-		n.ledger.Rebase(old, issued)
+		n.ledger.Rebase(old.Issued, issued)
 	}
 	if !n.fixedBands {
 		n.ledger.Widen(issued)
@@ -183,15 +186,7 @@ func (n *night) predict(ctx context.Context, predictor *forecast.Predictor) (*mo
 	for i, factor := range issued.Widening() {
 		n.record.Bands[i].Widening = record.Figure(factor)
 	}
-	return issued, nil
-}
-
-func issue(ctx context.Context, engine job.Engine, predictor *forecast.Predictor, panel data.Panel) (*monitor.Issued, error) {
-	forecasts, err := engine.Predict(ctx, predictor, panel)
-	if err != nil {
-		return nil, err
-	}
-	return monitor.NewIssued(panel, panel.SeasonLength(), forecasts), nil
+	return issued, n.keepOutputs(ctx, tonight)
 }
 
 // save writes tonight's objects and moves the pointer.

@@ -40,7 +40,7 @@ func (r *Runs) Replay(ctx context.Context, number int, location string) error {
 	if err != nil {
 		return err
 	}
-	issued, err := issue(ctx, job.Local(r.job), predictor, panel)
+	issued, err := issue(ctx, job.Local(r.job), predictor, panel, run.Prediction.Outputs)
 	if err != nil {
 		return err
 	}
@@ -48,7 +48,11 @@ func (r *Runs) Replay(ctx context.Context, number int, location string) error {
 		r.job.Console.Notef("note: this differs from what run %d published, as it may on another kind of processor or another release (then %s, now %s); "+
 			"plume runs show --series gives the published numbers", run.Run, run.Version, job.Version())
 	}
-	return r.job.Write(ctx, location, table(location, issued.Published()))
+	t, err := issued.table()
+	if err != nil {
+		return err
+	}
+	return r.job.Write(ctx, location, published(location, t, issued.Published()))
 }
 
 // checkOutputs also keeps a command that holds no lock from replacing the published forecast.

@@ -27,6 +27,7 @@ func (n *night) screen(ctx context.Context) (err error) {
 		n.lastRead = series[len(series)-1]
 	}
 	n.setAside(n.badValue)
+	n.setAside(n.badTotal)
 	n.screenLeap()
 	if err := n.chooseBook(ctx); err != nil {
 		return err

@@ -61,8 +61,8 @@ func StoreOf(j *job.Job) string { return settingsOf(j).store }
 
 // Check refuses a job that no run could do, without opening anything.
 func Check(j *job.Job) error {
-	_, err := j.ForecastRecipe()
-	return cmp.Or(err, checkNamed(j))
+	model, err := j.ForecastRecipe()
+	return cmp.Or(err, j.Config.Locate(forecast.Table{Total: model.Outputs.Total}.Validate(model.Horizon)), checkNamed(j))
 }
 
 // checkNamed refuses a job whose store would be wherever the command happens to run.
@@ -120,7 +120,10 @@ func inputsOf(model forecast.Model, panel data.Panel, reading data.Reading) stri
 }
 
 func predictionOf(m forecast.Model) record.Prediction {
-	return record.Prediction{Levels: m.Levels, Passes: m.Passes, Minimum: forecast.FormatBound(m.Minimum), Maximum: forecast.FormatBound(m.Maximum)}
+	return record.Prediction{
+		Levels: m.Levels, Passes: m.Passes, Minimum: forecast.FormatBound(m.Minimum), Maximum: forecast.FormatBound(m.Maximum),
+		Outputs: record.Outputs(m.Outputs),
+	}
 }
 
 // applyPrediction lets the predictor extrapolate, since screening has chosen the series that it gets.

@@ -44,6 +44,9 @@ func BacktestPage(r *eval.Result, source Source) Page {
 			Intro: fmt.Sprintf("How %s did on each part of the data. Size and sales are judged from each series' history before its first cutoff.", b.name(b.subject)),
 		})
 	}
+	if tables := b.outputTables(); tables != nil {
+		page.Sections = append(page.Sections, Section{Title: "Totals and quantiles", Tables: tables})
+	}
 	page.Sections = slices.Concat(page.Sections, b.chartSections(), []Section{b.seriesSection(), b.sourceSection(source)})
 	return page
 }

@@ -30,6 +30,10 @@ func Summary(r *eval.Result) string {
 		}
 		parts = append(parts, aligned(textOf(t))+more)
 	}
+	for _, t := range b.outputTables() {
+		t.Columns[0].Name = t.Caption
+		parts = append(parts, aligned(textOf(t)))
+	}
 	return strings.Join(append(parts, strings.Join(slices.Concat(b.method(), b.caveats()), "\n")+"\n"), "\n")
 }
 

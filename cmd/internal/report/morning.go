@@ -49,6 +49,9 @@ func (m Morning) Page() Page {
 	if len(m.Nights) > 0 {
 		p.Sections = append(p.Sections, m.liveSection())
 	}
+	if len(m.Run.Outputs) > 0 {
+		p.Sections = append(p.Sections, m.outputSection())
+	}
 	if len(m.Fans) > 0 {
 		p.Sections = append(p.Sections, m.seriesSection())
 	}

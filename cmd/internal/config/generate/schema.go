@@ -21,6 +21,10 @@ func schemaOf(t reflect.Type, key config.Key) *jsonschema.Schema {
 	switch {
 	case t == reflect.TypeFor[config.Bound]():
 		return anyOf(&jsonschema.Schema{Type: "number"}, &jsonschema.Schema{Enum: []any{"auto", "none"}})
+	case t == reflect.TypeFor[config.Threshold]():
+		return &jsonschema.Schema{Type: "number"}
+	case t == reflect.TypeFor[config.Total]():
+		return anyOf(schemaOf(reflect.TypeFor[int](), key), &jsonschema.Schema{Type: "string"})
 	case t.Kind() == reflect.Pointer:
 		return schemaOf(t.Elem(), key)
 	case t.Kind() == reflect.Struct:

@@ -28,12 +28,17 @@ type Run struct {
 	Prediction Prediction    `json:"prediction"`
 	History    store.History `json:"history"`
 	Forecasts  Forecasts     `json:"sheet"`                  // the key that format 1 gave them
+	Table      store.Ref     `json:"table,omitempty"`        // published in place of Forecasts, if there is one
 	Ledger     int           `json:"ledger_begun,omitempty"` // see Book.Begun
 }
 
 // Needs lists the objects that the run's replay reads.
 func (r Run) Needs() []store.Ref {
-	return append(append(r.History.Needs(), r.Forecasts.Needs()...), r.Predictor.Object)
+	needs := append(append(r.History.Needs(), r.Forecasts.Needs()...), r.Predictor.Object)
+	if r.Table != "" {
+		needs = append(needs, r.Table)
+	}
+	return needs
 }
 
 // Origin returns the run that made the forecast.
@@ -67,6 +72,7 @@ type Prediction struct {
 	Minimum string    `json:"minimum,omitempty"` // text, since JSON has no -Inf
 	Maximum string    `json:"maximum,omitempty"`
 	Passes  *int      `json:"passes"`
+	Outputs Outputs   `json:"outputs,omitzero"`
 }
 
 // Put stores a run or a state.

@@ -14,7 +14,8 @@ type State struct {
 	Format int       `json:"format,omitempty"` // 0 in format 1
 	Record store.Ref `json:"record,omitempty"` // of the run that left it, for a repair
 	Book
-	Earlier []Book `json:"earlier,omitempty"` // oldest first
+	Earlier []Book     `json:"earlier,omitempty"` // oldest first
+	Outputs OutputBook `json:"outputs,omitzero"`
 
 	// Tried is the last step of the data at the last training or rollback, and TriedRecipe
 	// the recipe then.
@@ -27,6 +28,9 @@ type State struct {
 // Needs lists the state's objects, given those of its ledger's open forecasts.
 func (s State) Needs(open []store.Ref) []store.Ref {
 	needs := slices.Concat(s.History.Needs(), open, []store.Ref{s.Ledger})
+	for _, table := range s.Outputs.Open {
+		needs = append(needs, table.Object)
+	}
 	for _, book := range s.Earlier {
 		if needs = append(needs, book.Ledger); book.Resumable() {
 			needs = append(append(needs, book.History.Needs()...), book.Open...)

@@ -37,6 +37,8 @@ type Summary struct {
 	MASE    Figure  `json:"mase"`   // of those
 	Bands   []Band  `json:"bands"`
 	Change  *Change `json:"forecast_change,omitempty"`
+	// Outputs scores the published groups, totals, quantiles and probabilities, over all nights.
+	Outputs []OutputScore `json:"outputs,omitempty"`
 
 	Anomalies []Anomaly `json:"anomalies"` // among the actuals that arrived, by falling score
 

@@ -1,0 +1,119 @@
+package nightly
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/plume-forecast/plume/cmd/internal/config"
+	"github.com/plume-forecast/plume/cmd/internal/nightly/record"
+	"github.com/plume-forecast/plume/data"
+	"github.com/plume-forecast/plume/eval"
+)
+
+// keepOutputs scores the published tables whose last step has passed, and stores tonight's.
+func (n *night) keepOutputs(ctx context.Context, is issuing) error {
+	tonight, err := is.table()
+	if err != nil || tonight == nil {
+		n.state.Outputs = record.OutputBook{}
+		return err
+	}
+	r, book := &n.record, n.state.Outputs
+	o := r.Prediction.Outputs
+	if totals := config.Inline(record.Outputs{Total: o.Total, TotalColumn: o.TotalColumn, Above: o.Above}); totals != book.Totals || n.newBook != "" {
+		book = record.OutputBook{Totals: totals}
+	}
+	if len(o.Groups) > 0 && len(r.SetAside) > 0 {
+		n.notef("the sums leave out the %d series that were set aside", len(r.SetAside))
+	}
+	var open []record.OpenTable
+	for _, waiting := range book.Open {
+		switch {
+		case waiting.AsOf.Compare(r.AsOf) >= 0: // tonight's takes its place
+		case waiting.Until.Compare(r.AsOf) > 0:
+			open = append(open, waiting)
+		default:
+			t, err := record.GetTable(ctx, n.store, waiting.Object)
+			if err != nil {
+				return err
+			}
+			book.Tallies = scoreTable(book.Tallies, t, byID(n.panel))
+		}
+	}
+	if r.Table, err = record.PutTable(ctx, n.store, tonight); err != nil {
+		return err
+	}
+	book.Open = append(open, record.OpenTable{Object: r.Table, AsOf: r.AsOf, Until: lastStepOf(tonight)})
+	for _, t := range book.Tallies {
+		score := record.OutputScore{Level: t.Level, Column: t.Column, Scored: t.Scored, Promised: record.Figure(t.Promised / t.Weight), Observed: record.Figure(t.Observed / t.Weight)}
+		if t.Column == tonight.Columns[0] {
+			score.Promised = record.Figure(math.NaN())
+		}
+		r.Outputs = append(r.Outputs, score)
+	}
+	n.state.Outputs = book
+	return nil
+}
+
+func lastStepOf(t *record.Table) data.Time {
+	last := func(e record.TableEntry) data.Time { return e.Timeline.At(len(e.Cells)/len(t.Columns) + e.Steps - 2) }
+	return last(slices.MaxFunc(t.Entries, func(a, b record.TableEntry) int { return last(a).Compare(last(b)) }))
+}
+
+// actualOf returns what a row came to. A sum is judged on the very series that it added up.
+func actualOf(t *record.Table, e record.TableEntry, row int, series map[string]*data.Series) (actual float64) {
+	for _, member := range e.Members {
+		actual += actualOf(t, t.Entries[member], row, series)
+	}
+	if e.Members != nil {
+		return actual
+	} else if s := series[e.ID]; s != nil {
+		return eval.ActualSum(*s, e.Timeline.At(row), e.Steps)
+	}
+	return math.NaN()
+}
+
+// scoreTable returns the tallies with a table's rows added.
+func scoreTable(tallies []record.OutputTally, t *record.Table, series map[string]*data.Series) []record.OutputTally {
+	tallies, levels := slices.Clone(tallies), len(t.Levels)
+	names := []string{t.Columns[0]}
+	for _, level := range t.Levels {
+		names = append(names, fmt.Sprint("band-", level))
+	}
+	names = append(names, t.Columns[1+2*levels:]...)
+	for _, e := range t.Entries {
+		add := func(name int, weight, promised, observed float64) {
+			i := slices.IndexFunc(tallies, func(t record.OutputTally) bool { return t.Level == e.Level && t.Column == names[name] })
+			if i < 0 {
+				i, tallies = len(tallies), append(tallies, record.OutputTally{Level: e.Level, Column: names[name]})
+			}
+			tally := &tallies[i]
+			tally.Scored, tally.Weight, tally.Promised, tally.Observed = tally.Scored+1, tally.Weight+weight, tally.Promised+promised, tally.Observed+observed
+		}
+		for row := range len(e.Cells) / len(t.Columns) {
+			y, cells := actualOf(t, e, row, series), e.Cells[row*len(t.Columns):][:len(t.Columns)]
+			if math.IsNaN(y) {
+				continue
+			}
+			add(0, math.Abs(y), 0, math.Abs(y-cells[0]))
+			for k, level := range t.Levels {
+				add(1+k, 1, level/100, oneIf(cells[levels-k] <= y && y <= cells[levels+1+k]))
+			}
+			for k, p := range t.Quantiles {
+				add(1+levels+k, 1, p, oneIf(y <= cells[1+2*levels+k]))
+			}
+			if t.Above != nil {
+				add(len(names)-1, 1, cells[len(cells)-1], oneIf(y > *t.Above))
+			}
+		}
+	}
+	return tallies
+}
+
+func oneIf(is bool) float64 {
+	if is {
+		return 1
+	}
+	return 0
+}

@@ -1,0 +1,125 @@
+package eval
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/plume-forecast/plume/data"
+	"github.com/plume-forecast/plume/forecast"
+)
+
+// OutputScores judge the totals, quantiles and probabilities of one level of a hierarchy. Without
+// totals, they are of single steps.
+type OutputScores struct {
+	Level string
+	// Scores has no scaled metrics. A total is scored only if all its steps are known.
+	Scores    Scores
+	Quantiles []QuantileScore
+	// Chance is the mean probability given to exceeding the threshold, Exceeded how often that
+	// happened, and Brier the mean squared difference. All are NaN without a threshold.
+	Chance, Exceeded, Brier float64
+}
+
+// A QuantileScore says how the forecasts of one quantile fared.
+type QuantileScore struct {
+	P       float64
+	Met     float64 // the share of outcomes at or below it: the service level, had it been ordered
+	Pinball float64
+}
+
+// ActualSum returns the sum of so many of a series' values, from the step at a time on. It is NaN
+// unless every open step has a value.
+func ActualSum(s data.Series, from data.Time, steps int) (sum float64) {
+	first, _ := s.Timeline.Index(from)
+	for step := first; step < first+steps; step++ {
+		switch {
+		case step < 0 || s.IsClosed(step):
+		case step >= len(s.Values):
+			return math.NaN()
+		default:
+			sum += s.Values[step]
+		}
+	}
+	return sum
+}
+
+// actualTotal returns what the total of the series or the sum at a position came to.
+func (p *Plan) actualTotal(position int, from data.Time) (total float64) {
+	s, members := p.panel.Series[position], p.hierarchy.Members(position)
+	if members == nil {
+		return ActualSum(s, from, cmp.Or(p.table.Totals[s.ID], p.table.Total))
+	}
+	for _, member := range members {
+		total += p.actualTotal(member, from)
+	}
+	return total
+}
+
+// An outputTally holds the sums behind some [OutputScores].
+type outputTally struct {
+	level                   string
+	all                     tally
+	met, pinball            []average
+	chance, exceeded, brier average
+}
+
+func (t *outputTally) add(table forecast.Table, f *FoldForecast, step int, point tally) {
+	y := f.Actual[step]
+	point.set(f, step, Scale{}, seriesWeights{}, new(PIT))
+	t.all.add(point)
+	cells := table.Tails(f.Forecast, step)
+	for i, p := range table.Quantiles {
+		t.met[i].add(oneIf(y <= cells[i]))
+		t.pinball[i].add(max(p*(y-cells[i]), (p-1)*(y-cells[i])))
+	}
+	if table.Above != nil {
+		chance, exceeded := cells[len(cells)-1], oneIf(y > *table.Above)
+		t.chance.add(chance)
+		t.exceeded.add(exceeded)
+		t.brier.add((chance - exceeded) * (chance - exceeded))
+	}
+}
+
+// scoreOutputs scores the forecasts that have a distribution, if the table shows more than their bands.
+func (p *Plan) scoreOutputs(e *Evaluation, levels []float64) (scores []OutputScores, err error) {
+	if !p.table.Summed() && p.table.TailColumns() == nil {
+		return nil, nil
+	}
+	var tallies []*outputTally
+	point, quantiles := newTally(len(levels)), len(p.table.Quantiles)
+	for series, forecasts := range e.Forecasts {
+		if level := LevelOf(p.hierarchy, series); len(tallies) == 0 || tallies[len(tallies)-1].level != level {
+			tallies = append(tallies, &outputTally{level: level, all: newTally(len(levels)), met: make([]average, quantiles), pinball: make([]average, quantiles)})
+		}
+		for _, f := range forecasts {
+			if !f.HasDistribution() {
+				continue
+			}
+			if p.table.Summed() {
+				total := math.NaN()
+				if start, _ := p.panel.Series[series].Timeline.Index(f.Timeline.At(0)); start >= p.Folds[f.Fold].steps[series] {
+					total = p.actualTotal(series, f.Timeline.At(0))
+				}
+				if f.Forecast, err = p.table.Rows(f.Forecast); err != nil {
+					return nil, err
+				}
+				f.Actual = []float64{total}
+			}
+			for step, y := range f.Actual {
+				if known(y) {
+					tallies[len(tallies)-1].add(p.table, &f, step, point)
+				}
+			}
+		}
+	}
+	for _, t := range slices.DeleteFunc(tallies, func(t *outputTally) bool { return t.all[sumPoints] == 0 }) {
+		t.all[sumTotalMiss] = math.NaN()
+		s := OutputScores{Level: t.level, Scores: t.all.scores(levels), Chance: t.chance.mean(), Exceeded: t.exceeded.mean(), Brier: t.brier.mean()}
+		for i, p := range p.table.Quantiles {
+			s.Quantiles = append(s.Quantiles, QuantileScore{p, t.met[i].mean(), t.pinball[i].mean()})
+		}
+		scores = append(scores, s)
+	}
+	return scores, nil
+}
