@@ -110,6 +110,14 @@ func (t *TableWriter) EndRow() error {
 	return t.err
 }
 
+// Flush writes out the rows so far, if the format is CSV. It returns the first error so far.
+func (t *TableWriter) Flush() error {
+	if csv, ok := t.sink.(*csvSink); ok && t.err == nil {
+		t.err = csv.out.Flush()
+	}
+	return t.err
+}
+
 // Close finishes the table. It does not close the underlying writer.
 func (t *TableWriter) Close() error {
 	if t.sink != nil {
