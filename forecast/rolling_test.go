@@ -34,21 +34,29 @@ func TestRollRepeatsTheLastObservedSeason(t *testing.T) {
 }
 
 // No forecast can beat the noise of an autoregression, so one that did would have looked ahead.
-func TestRollLearnsAfterAConstantStart(t *testing.T) {
+func TestRollFollowsAfterAConstantStart(t *testing.T) {
 	r, values := rand.New(rand.NewPCG(1, 2)), make([]float64, 3000)
 	for step := 100; step < len(values); step++ {
 		values[step] = -0.8*values[step-1] + r.NormFloat64()
 	}
-	f := rollValues(t, forecast.Model{}, values, 1, 50)
-	var squares, inside float64
-	for step := 2000; step < len(values); step++ {
-		miss := values[step] - f.Mean[step]
-		squares += miss * miss
-		if band := f.Intervals[0]; values[step] >= band.Lo[step] && values[step] <= band.Hi[step] {
-			inside++
+	for _, c := range []struct {
+		model forecast.Model
+		worst float64 // RMSE
+	}{
+		{forecast.Model{}, 1.6}, // it has not trained on the series, but must beat its mean
+		{forecast.Model{Hidden: []int{16}, Window: 32, Patch: 8, Batch: 32, LearningRate: 0.01}, 1.2},
+	} {
+		f := rollValues(t, c.model, values, 1, 50)
+		var squares, inside float64
+		for step := 2000; step < len(values); step++ {
+			miss := values[step] - f.Mean[step]
+			squares += miss * miss
+			if band := f.Intervals[0]; values[step] >= band.Lo[step] && values[step] <= band.Hi[step] {
+				inside++
+			}
 		}
-	}
-	if rmse := math.Sqrt(squares / 1000); f.Method != "lstm" || rmse < 0.93 || rmse > 1.2 || math.Abs(inside-800) > 30 {
-		t.Errorf("%s: RMSE %.2f against noise of 1 and a swing of 1.67; %v of 1000 in the 80%% band", f.Method, rmse, inside)
+		if rmse := math.Sqrt(squares / 1000); f.Method != "lstm" || rmse < 0.93 || rmse > c.worst || math.Abs(inside-800) > 30 {
+			t.Errorf("%s: RMSE %.2f against noise of 1 and a swing of 1.67; %v of 1000 in the 80%% band", f.Method, rmse, inside)
+		}
 	}
 }

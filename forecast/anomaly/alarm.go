@@ -4,22 +4,24 @@ import "math"
 
 const (
 	// On series without anomalies, incidents with a surprise above s come 10^(slope·(even − s))
-	// times in 1,000 rows. Both were fitted to generated series of ten sorts.
-	even  = 3.27
+	// times in 1,000 rows. Both were fitted to generated series.
+	even  = 3.3
 	slope = 1.2
 
 	// A series that has raised more alarms than promised needs more surprise for the next,
 	// and one that has raised fewer needs less. Both counts start from this many.
 	priorAlarms = 2.0
-	correction  = 1.5 // the power of their ratio that multiplies the rate
+	// Their ratio is left alone within these bounds, the higher since some alarms are true.
+	leastRatio, mostRatio = 1 / 1.2, 1.5
+	correction            = 2 // the power of what lies beyond them that multiplies the rate
 
 	quietRows = 16 // end an incident
 	// A row this much more surprising than all of the open incident, after a lull, starts another.
 	escalation = 3.0
 	lullRows   = 4
 
-	// Soon after an incident, its remains bring surprises this many times more often.
-	aftershock     = 3.0
+	// An incident's remains bring surprises this many times more often, fading over so many rows.
+	aftershock     = 30.0
 	aftershockRows = 64.0
 )
 
@@ -41,9 +43,10 @@ func (a *alarm) score(surprise float64) float64 {
 	if a.quiet++; surprise == 0 {
 		return 0
 	}
-	rate := math.Pow(10, slope*(even-surprise)) * math.Pow((priorAlarms+a.raised)/(priorAlarms+a.promised), correction)
+	ratio := (priorAlarms + a.raised) / (priorAlarms + a.promised)
+	rate := math.Pow(10, slope*(even-surprise)) * math.Pow(ratio/within(ratio, leastRatio, mostRatio), correction)
 	if a.peak > 0 && !open {
-		rate *= 1 + aftershock*math.Exp(-float64(a.quiet)/aftershockRows)
+		rate *= 1 + aftershock*max(1-float64(a.quiet)/aftershockRows, 0)
 	}
 	score := a.sensitivity / (a.sensitivity + rate)
 	switch {

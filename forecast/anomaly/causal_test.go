@@ -45,6 +45,25 @@ func read(t *testing.T, lines []string, opts data.Options) data.Panel {
 	return panel
 }
 
+// streamed returns the table of a panel's first series, whose rows are pushed 0 to 3 at a time.
+func streamed(t *testing.T, d anomaly.Detector, panel data.Panel) string {
+	t.Helper()
+	stream, err := d.Stream(panel)
+	check(t, err)
+	var parts []anomaly.Detection
+	for s, from := panel.Series[0], 0; from < len(s.Values); {
+		to := min(from+len(parts)%4, len(s.Values))
+		rows := s.Between(from, to)
+		rows.Times, from = s.Times[from:to], to
+		part, err := stream.PushRows(t.Context(), rows)
+		check(t, err)
+		parts = append(parts, part)
+	}
+	var out bytes.Buffer
+	check(t, anomaly.Table{}.Write(&out, data.CSV, parts))
+	return out.String()
+}
+
 func TestCuttingChangesNothing(t *testing.T) {
 	small := forecast.Model{Steps: 10, Hidden: []int{8}}
 	covariates := data.Options{Past: []string{"users"}, Future: []string{"deploy"}}
@@ -58,12 +77,15 @@ func TestCuttingChangesNothing(t *testing.T) {
 		detector anomaly.Detector
 		opts     data.Options
 	}{
-		"trained":           {anomaly.Detector{Model: small}, data.Options{}},
-		"covariates":        {anomaly.Detector{Model: small, Warmup: 70}, covariates},
-		"baseline":          {anomaly.Detector{Model: forecast.Model{Kind: forecast.SeasonalNaive}}, data.Options{}},
-		"saved":             {anomaly.Detector{From: fit(forecast.Model{Horizon: 6}, data.Options{})}, data.Options{}},
-		"saved covariates":  {anomaly.Detector{From: fit(forecast.Model{Horizon: 6}, covariates)}, covariates},
-		"saved autoencoder": {anomaly.Detector{From: fit(forecast.Model{Task: forecast.TaskReconstruct, Smooth: 3}, data.Options{})}, data.Options{}},
+		"pretrained":            {anomaly.Detector{}, data.Options{}},
+		"pretrained covariates": {anomaly.Detector{Warmup: 70}, covariates},
+		"tuned":                 {anomaly.Detector{Model: forecast.Model{Steps: 2, Batch: 8}}, data.Options{}},
+		"trained":               {anomaly.Detector{Model: small}, data.Options{}},
+		"covariates":            {anomaly.Detector{Model: small, Warmup: 70}, covariates},
+		"baseline":              {anomaly.Detector{Model: forecast.Model{Kind: forecast.SeasonalNaive}}, data.Options{}},
+		"saved":                 {anomaly.Detector{From: fit(forecast.Model{Horizon: 6}, data.Options{})}, data.Options{}},
+		"saved covariates":      {anomaly.Detector{From: fit(forecast.Model{Horizon: 6}, covariates)}, covariates},
+		"saved autoencoder":     {anomaly.Detector{From: fit(forecast.Model{Task: forecast.TaskReconstruct, Smooth: 3}, data.Options{})}, data.Options{}},
 	} {
 		c.opts.EveryRow = true
 		lines := monitoring(true)
@@ -81,6 +103,10 @@ func TestCuttingChangesNothing(t *testing.T) {
 			if cut := table(rows, 1); !strings.HasPrefix(whole, cut) || strings.Count(cut, "\n") != 1+rows {
 				t.Errorf("%s: the first %d rows alone give another result", name, rows)
 			}
+		}
+		panel := read(t, lines[:301], c.opts)
+		if got := streamed(t, c.detector, panel); !strings.HasPrefix(whole, got) || strings.Count(got, "\n") != 301 {
+			t.Errorf("%s: rows pushed a few at a time give another result", name)
 		}
 	}
 }

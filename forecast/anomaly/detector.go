@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
-	"slices"
 	"sync"
 
 	data "github.com/plume-forecast/plume/data/timeseries"
@@ -38,8 +36,8 @@ type Detector struct {
 	// Warmup is the number of rows of each series that only teach. The default is two seasons.
 	Warmup int
 
-	// Model is trained on each series as [forecast.Model.Roll] says. Its Threads and its
-	// Progress, which counts rows, also apply with From.
+	// Model follows each series as [forecast.Model.Follow] says. Its Threads and its
+	// Progress, which counts the rows of Detect, also apply with From.
 	Model forecast.Model
 	// From, if set, is a fitted forecaster or autoencoder to use instead.
 	From *forecast.Predictor
@@ -93,10 +91,14 @@ func (d Detector) Detect(ctx context.Context, panel data.Panel) ([]Detection, er
 		return nil, err
 	}
 	all, progress := make([]Detection, len(panel.Series)), newMeter(d.Model.Progress, panel)
-	err := parallel.Share(ctx, len(all), d.Model.Threads, func(ctx context.Context, i, threads int) (err error) {
+	err := parallel.Share(ctx, len(all), d.Model.Threads, func(ctx context.Context, i, threads int) error {
 		own, s := d, panel.Series[i]
-		own.Model.Threads, own.Model.Progress = threads, progress.part(len(s.Values))
-		if all[i], err = own.detect(ctx, panel, s); err != nil && len(all) > 1 {
+		own.Model.Threads = threads
+		stream, err := own.Stream(panel)
+		if err != nil {
+			return err
+		}
+		if all[i], err = stream.pushRows(ctx, s, progress.add); err != nil && len(all) > 1 {
 			return fmt.Errorf("series %q: %w", s.ID, err)
 		}
 		return err
@@ -107,35 +109,11 @@ func (d Detector) Detect(ctx context.Context, panel data.Panel) ([]Detection, er
 	return all, nil
 }
 
-func (d Detector) detect(ctx context.Context, panel data.Panel, s data.Series) (Detection, error) {
-	rows := len(s.Values)
-	blank := func() []float64 { return slices.Repeat([]float64{math.NaN()}, rows) }
-	found := Detection{
-		Series: s, Warmup: min(cmp.Or(d.Warmup, d.defaultWarmup(panel, s)), rows),
-		Expected: blank(), Lo: blank(), Hi: blank(), Score: make([]float64, rows),
-	}
-	if found.Warmup == rows {
-		return found, nil
-	}
-	frequency, err := d.frequency(s, found.Warmup)
-	if err != nil {
-		return Detection{}, err
-	}
-	g := layOut(s, frequency, panel.Season, d.Gaps)
-	panel.Frequency = g.series.Timeline.Frequency()
-	f, err := d.roll(ctx, panel, g.series, g.steps[found.Warmup-1]+1)
-	if err != nil {
-		return Detection{}, err
-	}
-	found.judge(f, g.steps, cmp.Or(d.Sensitivity, DefaultSensitivity))
-	return found, nil
-}
-
 func (d Detector) defaultWarmup(panel data.Panel, s data.Series) int {
 	season := panel.Season
 	if d.From != nil {
 		season = d.From.Season()
-	} else if frequency, _ := d.frequency(s, leastWarmup); season == 0 && frequency != nil {
+	} else if frequency, _ := d.frequency(s); season == 0 && frequency != nil {
 		season = frequency.Season()
 	}
 	if 2*season > mostWarmup {
@@ -145,7 +123,7 @@ func (d Detector) defaultWarmup(panel data.Panel, s data.Series) int {
 }
 
 // frequency returns the step of a series' grid, from its first rows. Nil makes each row a step.
-func (d Detector) frequency(s data.Series, rows int) (*data.Frequency, error) {
+func (d Detector) frequency(s data.Series) (*data.Frequency, error) {
 	switch {
 	case len(s.Times) == 0:
 		return new(s.Timeline.Frequency()), nil
@@ -155,7 +133,7 @@ func (d Detector) frequency(s data.Series, rows int) (*data.Frequency, error) {
 		given, err := data.ParseFrequency(d.Frequency)
 		return &given, err
 	}
-	typical := typicalStep(s.Times[:min(rows, len(s.Times))])
+	typical := typicalStep(s.Times)
 	if d.From == nil || d.From.Model().Task == forecast.TaskReconstruct {
 		return typical, nil
 	}
@@ -169,31 +147,15 @@ func (d Detector) frequency(s data.Series, rows int) (*data.Frequency, error) {
 	return &trained, nil
 }
 
-func (d Detector) roll(ctx context.Context, panel data.Panel, s data.Series, known int) (forecast.Forecast, error) {
+func (d Detector) follow(panel data.Panel, known int) (*forecast.Follower, error) {
 	if d.From == nil {
-		return d.Model.Roll(ctx, panel, s, known)
+		return d.Model.Follow(panel, known)
 	}
-	from, err := d.From.With(func(m *forecast.Model) { m.Threads, m.Progress = d.Model.Threads, d.Model.Progress })
+	from, err := d.From.With(func(m *forecast.Model) { m.Threads, m.Progress = d.Model.Threads, nil })
 	if err != nil {
-		return forecast.Forecast{}, err
+		return nil, err
 	}
-	return from.Roll(ctx, panel, s, known)
-}
-
-// judge scores each row by the forecast of its step.
-func (d *Detection) judge(f forecast.Forecast, steps []int, sensitivity float64) {
-	band := f.Intervals[len(f.Intervals)-1]
-	d.Method, d.Level = f.Method, band.Level
-	evidence, alarm := newEvidence(), newAlarm(sensitivity)
-	for row, value := range d.Values {
-		if math.IsNaN(value) {
-			continue
-		}
-		step := steps[row]
-		if surprise := evidence.weigh(value, f.Mean[step], f.SD(step)); row >= d.Warmup {
-			d.Expected[row], d.Lo[row], d.Hi[row], d.Score[row] = f.Mean[step], band.Lo[step], band.Hi[step], alarm.score(surprise)
-		}
-	}
+	return from.Follow(panel, known)
 }
 
 // A meter adds up the rows done in series that advance side by side.
@@ -211,17 +173,12 @@ func newMeter(report func(forecast.Progress), panel data.Panel) *meter {
 	return m
 }
 
-// part returns the callback for a series of so many rows.
-func (m *meter) part(rows int) func(forecast.Progress) {
+func (m *meter) add(rows int) {
 	if m.report == nil {
-		return nil
+		return
 	}
-	counted := 0
-	return func(p forecast.Progress) {
-		m.mu.Lock()
-		defer m.mu.Unlock()
-		done := rows * p.Done / p.Total
-		m.now.Done, counted = m.now.Done+done-counted, done
-		m.report(m.now)
-	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.now.Done += rows
+	m.report(m.now)
 }

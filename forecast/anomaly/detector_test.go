@@ -48,6 +48,24 @@ func TestFalseAlarms(t *testing.T) {
 	}
 }
 
+func TestFalseAlarmsOfYoungSeries(t *testing.T) {
+	const rows = 500
+	for _, name := range []string{"lognormal", "student", "rare"} {
+		series := make([][]float64, 10**repeats)
+		for i := range series {
+			series[i] = generate(ordinary()[name], uint64(i), rows)
+		}
+		var alarms, promised float64
+		for _, d := range detect(t, anomaly.Detector{}, hourly(t, series...)) {
+			alarms, promised = alarms+float64(len(d.Anomalies())), promised+anomaly.DefaultSensitivity*float64(rows-d.Warmup)/1000
+		}
+		t.Logf("%-9s %.2f times the promised alarms", name, alarms/promised)
+		if alarms > 2*promised {
+			t.Errorf("%s has %v alarms, where %.1f were promised", name, alarms, promised)
+		}
+	}
+}
+
 func TestEachIncidentRaisesOneAlarm(t *testing.T) {
 	const start = 24 * 50
 	for name, c := range map[string]struct {

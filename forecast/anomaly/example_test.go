@@ -29,3 +29,25 @@ func ExampleDetector_Detect() {
 	}
 	// Output: row 402 is 50, where about 30 was expected
 }
+
+func ExampleStream_Push() {
+	stream, err := anomaly.Detector{Sensitivity: 0.1}.Stream(data.Panel{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	noise := rand.New(rand.NewPCG(1, 1))
+	for row := range 400 {
+		latency := 20 + noise.NormFloat64()
+		if row == 350 {
+			latency = 45
+		}
+		result, err := stream.Push(context.Background(), data.Step(row), latency)
+		if err != nil {
+			log.Fatal(err)
+		}
+		if result.Anomaly() {
+			fmt.Println("an incident starts at row", row)
+		}
+	}
+	// Output: an incident starts at row 350
+}

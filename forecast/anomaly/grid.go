@@ -9,48 +9,79 @@ import (
 	data "github.com/plume-forecast/plume/data/timeseries"
 )
 
-// stepsPerRow bounds a grid's length, so that time and memory follow the number of rows.
-const stepsPerRow = 16
+// These bound a grid's length, so that time follows the number of rows and memory does not.
+const (
+	stepsPerRow = 16
+	longestGap  = 1 << 18
+)
 
-// A grid is the rows of a series laid on even steps, so that a gap does not shift the
-// season. Rows that fall on one step share its forecast.
+// A grid lays the rows of a series on even steps, so that a gap does not shift the season.
+// A step has the first value observed among its rows, which all share its forecast.
 type grid struct {
-	series data.Series
-	steps  []int // [row]
+	timeline data.Timeline
+	timed    bool // else each row is a step
+	origin   float64
+	season   int
+	gaps     data.Gaps
+
+	rows, step int // the rows so far, and the step of the last
+	dropped    int // steps left out of long gaps
+	taken      int
+	pending    data.Series // the steps after those taken
 }
 
-// layOut puts each row on the step nearest its time. Without row times, or a frequency that
-// suits them, each row is a step.
-func layOut(s data.Series, frequency *data.Frequency, season int, gaps data.Gaps) grid {
-	g := grid{series: s, steps: make([]int, len(s.Values))}
-	for row := range g.steps {
-		g.steps[row] = row
-	}
+// newGrid returns the grid of a series that starts with the given rows. Without row times, or a
+// frequency that suits them, each row is a step.
+func newGrid(s data.Series, frequency *data.Frequency, season int, gaps data.Gaps) *grid {
+	g := &grid{pending: emptyLike(s), gaps: gaps, step: -1}
+	g.pending.Times = nil
 	if len(s.Times) == 0 || frequency == nil {
 		return g
 	}
-	timeline, err := data.NewTimeline(onWall(s.Times[0]), *frequency)
-	if err != nil {
-		return g
-	}
-	season = max(cmp.Or(season, frequency.Season()), 1)
-	origin, dropped := position(timeline, s.Times[0]), 0
-	for row := 1; row < len(g.steps); row++ {
-		gap := max(int(math.Round(position(timeline, s.Times[row])-origin))-dropped-g.steps[row-1], 0)
-		kept := shorten(gap, stepsPerRow*(row+min(season, mostWarmup))-g.steps[row-1], season)
-		g.steps[row], dropped = g.steps[row-1]+kept, dropped+gap-kept
-	}
-	g.series = data.Series{ID: s.ID, Timeline: timeline, Values: g.spread(s.Values), Static: s.Static}
-	for _, column := range s.Past {
-		g.series.Past = append(g.series.Past, g.spread(column))
-	}
-	for _, column := range s.Future {
-		g.series.Future = append(g.series.Future, g.spread(column))
-	}
-	for row := 1; gaps == data.GapsZero && row < len(g.steps); row++ {
-		clear(g.series.Values[min(g.steps[row-1]+1, g.steps[row]):g.steps[row]])
+	if timeline, err := data.NewTimeline(onWall(s.Times[0]), *frequency); err == nil {
+		g.timeline, g.pending.Timeline, g.timed = timeline, timeline, true
+		g.origin, g.season = position(timeline, s.Times[0]), max(cmp.Or(season, frequency.Season()), 1)
 	}
 	return g
+}
+
+// place puts each of some rows on the step nearest its time, and returns those steps.
+func (g *grid) place(s data.Series, from, to int) []int {
+	steps := make([]int, 0, to-from)
+	for row := from; row < to; row++ {
+		kept := 1
+		if g.timed && g.rows > 0 {
+			gap := max(int(math.Round(position(g.timeline, s.Times[row])-g.origin))-g.dropped-g.step, 0)
+			kept = shorten(gap, min(stepsPerRow*(g.rows+min(g.season, mostWarmup))-g.step, longestGap), g.season)
+			g.dropped += gap - kept
+		}
+		for i := range kept {
+			if appendBlank(&g.pending); g.gaps == data.GapsZero && i < kept-1 {
+				g.pending.Values[len(g.pending.Values)-1] = 0
+			}
+		}
+		if g.rows, g.step = g.rows+1, g.step+kept; g.settled() == g.step {
+			fillStep(&g.pending, s, row)
+		}
+		steps = append(steps, g.step)
+	}
+	return steps
+}
+
+// settled counts the steps that no later row can change: all but a last one that has no value.
+func (g *grid) settled() int {
+	values := g.pending.Values
+	if len(values) > 0 && math.IsNaN(values[len(values)-1]) {
+		return g.step
+	}
+	return g.step + 1
+}
+
+// take returns the settled steps that it has not returned before.
+func (g *grid) take() data.Series {
+	all, steps := g.pending, g.settled()-g.taken
+	g.pending, g.taken = all.Between(steps, len(all.Values)), g.settled()
+	return all.Between(0, steps)
 }
 
 // onWall drops a time's zone, since people's habits follow the clock on the wall.
@@ -80,17 +111,6 @@ func shorten(gap, room, season int) int {
 		}
 	}
 	return gap
-}
-
-// spread gives each step the first value observed among its rows.
-func (g grid) spread(rows []float64) []float64 {
-	values := slices.Repeat([]float64{math.NaN()}, g.steps[len(g.steps)-1]+1)
-	for row, value := range rows[:min(len(rows), len(g.steps))] {
-		if step := g.steps[row]; math.IsNaN(values[step]) {
-			values[step] = value
-		}
-	}
-	return values
 }
 
 // typicalStep returns the round frequency nearest the median distance between the times,

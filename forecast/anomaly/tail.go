@@ -16,8 +16,14 @@ const (
 	// The prior on a tail's scale: so many excesses, each this share of the tail's distance
 	// from the centre. That is about a Gaussian's, and it keeps a statistic that is pressed
 	// against a bound from making much of a tiny excess.
-	priorExcesses = 4.0
+	priorExcesses = 2.0
 	priorScale    = 0.2
+
+	// A few rows cannot show that a tail is light, so it is taken to fall no faster than a power.
+	// That starts at 1, and grows with the square of the rows over youngRows. Rows that lie in a
+	// bell add up to bellPower.
+	youngRows = 300.0
+	bellPower = 8.0
 
 	ceilingScales = 8.0  // above a tail's start: well past its highest usual peak
 	maxSurprise   = 30.0 // that of any change in what never changed
@@ -35,6 +41,9 @@ type tail struct {
 	lately         float64 // the share of recent blocks that reached it
 	share          float64 // peaks in it for each row
 	excess, weight float64 // the sum and the number of its excesses, with the prior's; 0 until fitted
+	distance       float64 // from the centre to the middle of the tail
+	power          float64 // the fastest that it may fall
+	bulk           bulk
 }
 
 func newTail(span int) tail {
@@ -43,23 +52,27 @@ func newTail(span int) tail {
 }
 
 // judge returns the surprise of x, and then learns from it. The surprise is −log₁₀ of the
-// peaks as high that one row should bring, and 0 below the tail.
-func (t *tail) judge(x float64) (surprise float64) {
+// peaks as high that one row should bring, and 0 below the tail. The resolution is the least by
+// which x can change.
+func (t *tail) judge(x, resolution float64) (surprise float64) {
 	if t.weight > 0 && x > t.start {
-		// The exponential's survival, averaged over what is not known of its scale.
-		surprise = min(t.weight*math.Log10(1+(x-t.start)/t.excess)-math.Log10(t.share), maxSurprise)
+		// The survivals of the exponential and of the power law, averaged over what is not known of their scales.
+		light := math.Log10(1 + (x-t.start)/t.excess)
+		heavy := t.power * math.Log10(1+math.Log1p((x-t.start)/t.distance)/t.weight)
+		surprise = min(t.weight*min(light, heavy)-math.Log10(t.share), maxSurprise)
 	}
+	t.bulk.add(x)
 	if t.rows++; t.rows == 1 {
 		t.peak, t.mean = x, x
 	}
 	t.peak, t.mean = max(t.peak, x), t.mean+(x-t.mean)/float64(t.rows)
 	if t.rows == t.block {
-		t.closeBlock()
+		t.closeBlock(resolution)
 	}
 	return surprise
 }
 
-func (t *tail) closeBlock() {
+func (t *tail) closeBlock(resolution float64) {
 	t.lately -= t.lately / lateBlocks
 	if t.weight > 0 && t.peak > t.start {
 		t.lately += 1 / lateBlocks
@@ -67,11 +80,11 @@ func (t *tail) closeBlock() {
 	t.peaks.add(t.peak)
 	t.means.add(t.mean)
 	if t.rows = 0; t.block == leastBlock || len(t.peaks.sorted) >= leastBlocks {
-		t.fit()
+		t.fit(resolution)
 	}
 }
 
-func (t *tail) fit() {
+func (t *tail) fit(resolution float64) {
 	blocks := len(t.peaks.sorted)
 	top := t.peaks.sorted[blocks-1-min(tailPeaks, blocks/2):]
 	t.start = top[0]
@@ -79,11 +92,16 @@ func (t *tail) fit() {
 		top = top[1:]
 	}
 	exact := len(top) - (len(top)+censored/2)/censored
-	distance := math.Abs(t.start - t.means.sorted[(blocks-1)/2])
-	t.excess = priorExcesses * priorScale * distance
+	t.distance = max(math.Abs(t.start-t.means.sorted[(blocks-1)/2]), resolution)
+	t.excess = priorExcesses * priorScale * t.distance
 	for i := range top {
 		t.excess += top[min(i, exact-1)] - t.start
 	}
+	if exact > 0 {
+		t.distance += (top[exact-1] - t.start) / 2
+	}
+	age := float64(blocks*t.block) / youngRows
+	t.power = 1 + age*age + bellPower*t.bulk.bell()
 	t.weight = priorExcesses + float64(exact)
 	t.share = max(float64(len(top)+1)/float64(blocks+1), t.lately) / float64(t.block)
 }
@@ -94,6 +112,24 @@ func (t *tail) ceiling() float64 {
 		return math.Inf(1)
 	}
 	return t.start + ceilingScales*t.excess/t.weight
+}
+
+// A bulk follows the shape of all of a statistic's values.
+type bulk struct{ count, mean, absolute, square float64 }
+
+func (b *bulk) add(x float64) {
+	b.count++
+	b.mean += (x - b.mean) / b.count
+	b.absolute += (math.Abs(x-b.mean) - b.absolute) / b.count
+	b.square += ((x-b.mean)*(x-b.mean) - b.square) / b.count
+}
+
+// bell is 1 for a Gaussian or a lighter shape, and soon 0 for heavier ones, by Geary's ratio.
+func (b *bulk) bell() float64 {
+	if b.square == 0 {
+		return 0
+	}
+	return math.Pow(min(math.Pi/2*b.absolute*b.absolute/b.square, 1), 8)
 }
 
 // ranked holds the latest values, also in order of size.

@@ -38,7 +38,7 @@ func TestNAB(t *testing.T) {
 	}
 	score := 100 * gain / (2 * incidents)
 	t.Logf("%d files, %v windows: %.1f", len(windows), incidents, score)
-	if score < 70 {
+	if score < 76 {
 		t.Errorf("the score is %.1f", score)
 	}
 }

@@ -10,26 +10,39 @@ import (
 	"github.com/plume-forecast/plume/nn"
 )
 
-// Roll is as in [family.Roller].
-func (m *model) Roll(ctx context.Context, s family.Settings, stage family.Stage) (method string, err error) {
-	r, err := m.Inputs.reader(s, stage.Panel)
-	if err != nil {
-		return "", err
+// Follow is as in [family.Follower].
+func (m *model) Follow() family.Roller { return &roller{model: m} }
+
+// A roller keeps a stage's history, so that a step costs the same however many came before.
+type roller struct {
+	*model
+	history *ballot.History
+}
+
+func (r *roller) Roll(ctx context.Context, s family.Settings, stage family.Stage) (method string, err error) {
+	values := stage.Series.Values
+	if r.history != nil && r.history.Effect == nil {
+		r.history.Extend(values)
+	} else {
+		reader, err := r.Inputs.reader(s, stage.Panel)
+		if err != nil {
+			return "", err
+		}
+		r.history = reader.history(stage.Series, stage.Known, stage.End-len(values))
 	}
-	history := r.history(stage.Series, stage.Known, 0)
 	var steps []int
-	for step := max(stage.From, history.First()+1); step < len(history.Values); step++ {
-		if !math.IsNaN(history.Values[step]) {
+	for step := max(stage.From, r.history.First()+1); step < len(values); step++ {
+		if !math.IsNaN(values[step]) {
 			steps = append(steps, step)
 		}
 	}
 	frames, out := make([]ballot.Frame, len(steps)), &family.Prediction{Moments: stage.Out, Form: family.NewForm()}
-	return s.Kind, nn.Vote(ctx, m.members, nn.Voting{
+	return s.Kind, nn.Vote(ctx, r.members, nn.Voting{
 		Ballots: len(steps), Passes: s.Passes, Threads: s.Threads,
 		Fill: func(i int, b *nn.Ballot) uint64 {
-			frames[i] = m.fill(b, history, steps[i], 1)
+			frames[i] = r.fill(b, r.history, steps[i], 1)
 			return random.Mix(s.Seed, uint64(steps[i]))
 		},
-		Emit: func(i int, verdicts [][]nn.Verdict) { m.merge(out, steps[i], frames[i], verdicts) },
+		Emit: func(i int, verdicts [][]nn.Verdict) { r.merge(out, steps[i]-stage.From, frames[i], verdicts) },
 	})
 }

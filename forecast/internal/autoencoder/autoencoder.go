@@ -138,6 +138,9 @@ func (m *model) Reconstruct(ctx context.Context, s family.Settings, panel data.P
 	return all, nil
 }
 
+// Follow is as in [family.Follower].
+func (m *model) Follow() family.Roller { return m }
+
 // Roll gives for each step the last value of the window that ends there, without smoothing,
 // which would look ahead.
 func (m *model) Roll(ctx context.Context, s family.Settings, stage family.Stage) (method string, err error) {

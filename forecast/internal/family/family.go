@@ -56,9 +56,15 @@ type Stored struct {
 	Tensors []nn.Tensor
 }
 
-// A Roller is a fitted model that can follow a series, one step ahead.
+// A Follower is a fitted model that can follow a series, one step ahead.
+type Follower interface {
+	// Follow returns the roller of one stage.
+	Follow() Roller
+}
+
+// A Roller is shown one stage as it grows.
 type Roller interface {
-	// Roll fills the stage's moments, and names the method.
+	// Roll fills the moments of the stage's new steps, and names the method.
 	Roll(ctx context.Context, s Settings, stage Stage) (method string, err error)
 }
 
@@ -68,7 +74,8 @@ type Stage struct {
 	Series data.Series
 	Known  int              // the steps that may set a scale or choose a method
 	From   int              // the first step to forecast
-	Out    ensemble.Moments // indexed as the series is; a mean is NaN until it is set
+	End    int              // the length to which the series may grow
+	Out    ensemble.Moments // of the steps from From on; a mean is NaN until it is set
 }
 
 // A Replayer is a fitted model that can forecast a series from many past cutoffs for less than

@@ -99,6 +99,9 @@ func (model) Predict(ctx context.Context, s family.Settings, batch data.Panel, o
 	})
 }
 
+// Follow is as in [family.Follower].
+func (m model) Follow() family.Roller { return m }
+
 func (model) Roll(ctx context.Context, s family.Settings, stage family.Stage) (method string, err error) {
 	if s.Kind != Naive && s.Kind != SeasonalNaive {
 		return "", &family.SettingError{Key: "model.kind",
@@ -124,7 +127,7 @@ func Follow(stage family.Stage, kind string, season int) {
 		}
 		last[step%lag] = value
 		if step >= stage.From {
-			stage.Out.Mean[step], stage.Out.VarNoise[step] = mean, variance
+			stage.Out.Mean[step-stage.From], stage.Out.VarNoise[step-stage.From] = mean, variance
 		}
 		if square := (value - mean) * (value - mean); square <= math.MaxFloat64 {
 			count++

@@ -96,7 +96,7 @@ func (e *Ensemble) Roll(ctx context.Context, s family.Settings, stage family.Sta
 	var steps []int
 	for step := stage.From; step < len(stage.Series.Values); step++ {
 		if step < min(first, stage.Known) {
-			stage.Out.Mean[step] = math.NaN() // so that no other method's errors pass for the networks'
+			stage.Out.Mean[step-stage.From] = math.NaN() // so that no other method's errors pass for the networks'
 		} else if step >= first && !math.IsNaN(stage.Series.Values[step]) {
 			steps = append(steps, step)
 		}
@@ -113,8 +113,9 @@ func (e *Ensemble) Roll(ctx context.Context, s family.Settings, stage family.Sta
 		}
 		for i, step := range batch {
 			if last := parts[i].Slice(size-1, size); last.Finite() {
-				out.Mean[step], out.VarNoise[step] = last.Mean[0], last.VarNoise[0]
-				out.VarDropout[step], out.VarMembers[step] = last.VarDropout[0], last.VarMembers[0]
+				at := step - stage.From
+				out.Mean[at], out.VarNoise[at] = last.Mean[0], last.VarNoise[0]
+				out.VarDropout[at], out.VarMembers[at] = last.VarDropout[0], last.VarMembers[0]
 			}
 		}
 	}

@@ -126,6 +126,9 @@ func (m *model) cut(ctx context.Context, s family.Settings, batch data.Panel) (a
 	})
 }
 
+// Follow is as in [family.Follower].
+func (m *model) Follow() family.Roller { return m }
+
 func (m *model) Roll(ctx context.Context, s family.Settings, stage family.Stage) (method string, err error) {
 	known := stage.Series.Values[:stage.Known]
 	t := traitsOf(known, s.Season)
