@@ -8,7 +8,19 @@ import (
 	"github.com/plume-forecast/plume/forecast/anomaly"
 )
 
-func detectCommand() *cobra.Command {
+// detectCommand is as the server runs it, on a whole table.
+func detectCommand() *cobra.Command { return newDetectCommand(new(bool)) }
+
+// followingDetectCommand can also follow rows as they come.
+func followingDetectCommand() *cobra.Command {
+	var follow bool
+	cmd := newDetectCommand(&follow)
+	cmd.Example += "\n  tail -n +1 -f cpu.csv | plume detect --follow --only-anomalies"
+	cmd.Flags().BoolVar(&follow, "follow", false, "score rows of CSV as they arrive, by default on standard input")
+	return cmd
+}
+
+func newDetectCommand(follow *bool) *cobra.Command {
 	var d job.Detect
 	cmd := &cobra.Command{
 		Use:   "detect [DATA]",
@@ -23,6 +35,9 @@ Uneven steps, gaps and repeated times are fine: every row is kept.`,
   plume detect sales.csv --from sales.plume`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if *follow && len(args) == 0 {
+				args = []string{"-"}
+			}
 			j, err := NewJob(cmd, args)
 			switch {
 			case err != nil:
@@ -32,6 +47,8 @@ Uneven steps, gaps and repeated times are fine: every row is kept.`,
 			case !(d.Sensitivity >= anomaly.MinSensitivity && d.Sensitivity <= anomaly.MaxSensitivity):
 				return data.Invalidf("--sensitivity %v is out of range; give the false alarms to expect in 1,000 rows, from %v to %v",
 					d.Sensitivity, anomaly.MinSensitivity, anomaly.MaxSensitivity)
+			case *follow:
+				return j.Follow(cmd.Context(), d)
 			}
 			return j.Detect(cmd.Context(), d)
 		},

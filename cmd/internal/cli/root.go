@@ -18,7 +18,7 @@ func Plume() *cobra.Command {
 		trainCommand(),
 		predictCommand(),
 		EvaluateCommand(job.Local),
-		detectCommand(),
+		followingDetectCommand(),
 		serveCommand(),
 		pretrainCommand(),
 		regressCommand(),

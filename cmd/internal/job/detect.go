@@ -33,7 +33,14 @@ func (j *Job) Detect(ctx context.Context, d Detect) error {
 	if err := j.CheckOutputs(ctx, d.Location, d.Plot); err != nil {
 		return err
 	}
-	detector, panel, err := j.prepareDetector(ctx, d)
+	detector, opts, err := j.prepareDetector(ctx, d)
+	if err != nil {
+		return err
+	}
+	panel, _, err := j.ReadPanel(ctx, opts)
+	if err == nil {
+		panel, err = j.Narrow(panel)
+	}
 	if err != nil {
 		return err
 	}
@@ -58,38 +65,43 @@ func (j *Job) Detect(ctx context.Context, d Detect) error {
 	return j.Write(ctx, d.Location, func(w io.Writer) error { return d.Table.Write(w, j.formatOf(d.Location), detections) })
 }
 
-// prepareDetector returns the detector, and the series that the job shows with every row kept.
-func (j *Job) prepareDetector(ctx context.Context, d Detect) (detector anomaly.Detector, panel data.Panel, err error) {
-	detector = anomaly.Detector{Sensitivity: d.Sensitivity, Warmup: d.Warmup, Model: j.Config.Recipe()}
-	opts := j.Options()
+// prepareDetector returns the detector, and how to read its data with every row kept.
+func (j *Job) prepareDetector(ctx context.Context, d Detect) (detector anomaly.Detector, opts data.Options, err error) {
+	detector, opts = anomaly.Detector{Sensitivity: d.Sensitivity, Warmup: d.Warmup, Model: j.Config.Recipe()}, j.Options()
 	if d.From != "" {
 		if detector.From, opts, err = j.loadPredictor(ctx, d.From); err != nil {
-			return detector, panel, err
+			return detector, opts, err
 		}
-	} else if detector.Model, err = j.WithWeights(ctx, detector.Model, j.Config); err != nil {
-		return detector, panel, err
 	}
 	detector.Frequency, detector.Gaps, opts.EveryRow = opts.Frequency, opts.Gaps, true
-	if panel, _, err = j.ReadPanel(ctx, opts); err == nil {
-		panel, err = j.Narrow(panel)
-	}
-	return detector, panel, err
+	return detector, opts, nil
 }
 
 func (j *Job) summariseDetections(detections []anomaly.Detection, sensitivity float64) {
-	var anomalies, scored int
+	var all detectionTally
 	var short []string
 	for _, d := range detections {
-		anomalies, scored = anomalies+len(d.Anomalies()), scored+len(d.Score)-d.Warmup
-		if d.Warmup == len(d.Score) {
+		if all.add(d); d.Warmup == len(d.Score) {
 			short = append(short, d.ID)
 		}
 	}
+	j.noteDetections(all, short, sensitivity)
+}
+
+// A detectionTally counts the rows after the warm-up, and the anomalies among them.
+type detectionTally struct{ scored, anomalies int }
+
+func (t *detectionTally) add(d anomaly.Detection) {
+	t.scored, t.anomalies = t.scored+len(d.Score)-d.Warmup, t.anomalies+len(d.Anomalies())
+}
+
+// noteDetections sums up a run. The short series are those that never left their warm-up.
+func (j *Job) noteDetections(t detectionTally, short []string, sensitivity float64) {
 	if len(short) > 0 {
 		j.Console.Notes([]string{fmt.Sprintf("the warm-up took every row of %s, so they all score 0; give more rows or a smaller --warmup", someOf(short))})
 	}
 	j.Console.Notef("%s in %s rows after the warm-up; chance alone would give about %.1f",
-		report.Anomalies(anomalies), report.Count(scored), sensitivity*float64(scored)/1000)
+		report.Anomalies(t.anomalies), report.Count(t.scored), sensitivity*float64(t.scored)/1000)
 }
 
 // plotDetections draws the chosen series, or those with most anomalies.
