@@ -125,3 +125,13 @@ func TestOrdersMeetLumpyDemand(t *testing.T) {
 		t.Errorf("the 95%% quantile met demand in %.1f%% of periods", met)
 	}
 }
+
+func TestTheTotalOfAConstantCountIsExact(t *testing.T) {
+	forecasts, err := forecast.Model{Horizon: 2, Tune: new(false)}.Forecast(t.Context(), data.FromValues("five", []float64{5, 5, 5}))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if total, err := forecasts[0].Total(2); err != nil || total.Mean[0] != 10 {
+		t.Errorf("got %v, %v", total.Mean, err)
+	}
+}

@@ -65,6 +65,8 @@ func (p Prediction) Total(steps int) Prediction {
 			total.Gamma = !total.Whole() && room > 0.1 && room < 30 && math.IsInf(most, 1)
 		}
 		total.VarDropout[0], total.VarMembers[0], total.VarNoise[0] = growth*dropout, growth*members, growth*noise
+	} else if counts { // a binomial only comes near to certainty
+		total.NegativeBinomial, total.Rounded = false, true
 	}
 	return total
 }
