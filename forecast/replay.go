@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	data "github.com/plume-forecast/plume/data/timeseries"
-	"github.com/plume-forecast/plume/forecast/internal/distribution"
 	"github.com/plume-forecast/plume/forecast/internal/ensemble"
 	"github.com/plume-forecast/plume/forecast/internal/family"
 	"github.com/plume-forecast/plume/forecast/internal/parallel"
@@ -63,6 +62,7 @@ func (p *Predictor) replay(ctx context.Context, s family.Settings, batch data.Pa
 	part, size := batch, max(ensemble.BatchSize(s.Horizon, len(p.curves))/cutoffs, 1)
 	for part.Series = range slices.Chunk(batch.Series, size) {
 		var questions []family.Replay
+		starts := []int{0} // of each series' questions
 		for i, series := range part.Series {
 			seed := random.Mix(s.Seed, math.Float64bits(series.Cutoff().Number()))
 			predictions[i].Past = family.NewPast(cutoffs, s.Horizon, stride, seed)
@@ -71,23 +71,25 @@ func (p *Predictor) replay(ctx context.Context, s family.Settings, batch data.Pa
 				out.Cap = predictions[i].Cap
 				questions = append(questions, family.Replay{Series: i, Back: back, Out: out})
 			}
+			starts = append(starts, len(questions))
 		}
 		if err := p.answer(ctx, s, part, questions); err != nil {
 			return err
 		}
-		err := parallel.Each(ctx, len(questions), s.Threads, func(i int) error {
-			q := questions[i]
-			values := part.Series[q.Series].Values
-			record(predictions[q.Series].Past, (q.Back-s.Horizon)/stride, q.Out, values[len(values)-q.Back:])
+		err := parallel.Each(ctx, len(part.Series), s.Threads, func(i int) error {
+			past, values := predictions[i].Past, part.Series[i].Values
+			for cutoff, q := range questions[starts[i]:starts[i+1]] {
+				if q.Out.Method != "" && q.Out.Finite() {
+					past.Record(cutoff, q.Out, values[len(values)-q.Back:])
+				}
+			}
+			if _, fair := p.fitted.(family.Replayer); !fair && len(p.curves) > 0 {
+				past.Discount()
+			}
 			return nil
 		})
 		if err != nil {
 			return err
-		}
-		for i := range part.Series {
-			if trained := len(p.curves) > 0; trained {
-				predictions[i].Past.Discount()
-			}
 		}
 		predictions = predictions[len(part.Series):]
 	}
@@ -123,14 +125,4 @@ func (p *Predictor) answer(ctx context.Context, s family.Settings, batch data.Pa
 		questions[i].Out = answers[i]
 	}
 	return err
-}
-
-func record(past *family.Past, cutoff int, answer family.Prediction, outcomes []float64) {
-	if answer.Method == "" || !answer.Finite() {
-		return
-	}
-	answer.Settle(func(int, distribution.Distribution) {})
-	for step, mean := range answer.Mean {
-		past.Errors[cutoff*past.Steps+step], past.Variances[cutoff*past.Steps+step] = outcomes[step]-mean, answer.Variance(step)
-	}
 }

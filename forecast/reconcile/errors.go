@@ -7,22 +7,46 @@ import (
 	"github.com/plume-forecast/plume/forecast/internal/family"
 )
 
-// priorPrecision says that, before any past error is seen, the best share of a gap to close is
-// known to about a quarter.
+// Before any past error is seen, the best share of a gap to close is known to about a quarter for a
+// level, and each sum's lies as near to its level's.
 const priorPrecision = 16
 
-// A trust is what past errors say of the share of a level's gaps that its members should close.
-type trust struct{ estimate, precision float64 }
+// An estimate is what past errors say of the share of a gap that the members should close.
+type estimate struct{ share, precision float64 }
 
-// share returns that for one sum, given the summed variances of its members and its own. The prior
-// is MinT's for independent errors, but at least a half: where the sum's variance is the greater,
-// the members share shocks, and adding them up is no surer than its own forecast.
-func (t trust) share(members, own float64) float64 {
+func (e estimate) from(prior float64) float64 {
+	return min(max((e.precision*e.share+priorPrecision*prior)/(e.precision+priorPrecision), 0), 1)
+}
+
+// A weighing holds the estimates for one sum: from its whole level, and from itself.
+type weighing struct{ level, own estimate }
+
+// share returns the share to close, given the summed variances of the members and the sum's own.
+// The prior is MinT's for independent errors, but at least a half: where the sum's variance is the
+// greater, the members share shocks, and adding them up is no surer than its own forecast.
+func (w weighing) share(members, own float64) float64 {
 	prior := 0.5
 	if members > own {
 		prior = members / (members + own)
 	}
-	return min(max((t.precision*t.estimate+priorPrecision*prior)/(t.precision+priorPrecision), 0), 1)
+	return w.own.from(w.level.from(prior))
+}
+
+// A regression holds the sums of products of gaps and of the errors of the members' sums.
+type regression struct{ gapGap, gapError, errorError, count float64 }
+
+func (r *regression) add(gap, e, unit float64) {
+	*r = regression{r.gapGap + gap*gap/unit, r.gapError + gap*e/unit, r.errorError + e*e/unit, r.count + 1}
+}
+
+// estimate allows for the steps of one forecast sharing much of their error.
+func (r regression) estimate(steps int) estimate {
+	if r.gapGap == 0 || r.count < 2 {
+		return estimate{}
+	}
+	share := r.gapError / r.gapGap
+	residual := max((r.errorError-share*r.gapError)/(r.count-1), 1e-12)
+	return estimate{share, r.gapGap / residual / math.Sqrt(float64(steps))}
 }
 
 // pastOfMembers adds up the past errors of a sum's members, and their variances, as [cutoff][step].
@@ -46,39 +70,40 @@ func (r *reconciliation) pastOfMembers(position int) (errors, variances []float6
 	return errors, variances
 }
 
-// trustIn regresses the errors of the members' sums on the gaps, over all the sums of a level.
-func (r *reconciliation) trustIn(level Level) trust {
+// weigh returns the weighing of each sum of a level.
+func (r *reconciliation) weigh(level Level) []weighing {
+	weighings, steps := make([]weighing, level.To-level.From), len(r.means[0])
 	if !r.measured || !r.learns() {
-		return trust{}
+		return weighings
 	}
 	const wild = 36 // variances, from which an error counts for less
-	var gapGap, gapError, errorError, count float64
-	for position := level.From; position < level.To; position++ {
-		own := r.predictions[position].Past
-		errors, _ := r.pastOfMembers(position)
+	var all regression
+	for w := range weighings {
+		var alone regression
+		own := r.predictions[level.From+w].Past
+		errors, _ := r.pastOfMembers(level.From + w)
 		for i, e := range errors {
 			gap := e - own.Errors[i]
 			if unit := own.Variances[i] + (e*e+gap*gap)/wild; unit > 0 {
-				gapGap, gapError, errorError, count = gapGap+gap*gap/unit, gapError+gap*e/unit, errorError+e*e/unit, count+1
+				all.add(gap, e, unit)
+				alone.add(gap, e, unit)
 			}
 		}
+		weighings[w].own = alone.estimate(steps)
 	}
-	if gapGap == 0 {
-		return trust{}
+	for w := range weighings {
+		weighings[w].level = all.estimate(steps)
 	}
-	estimate := gapError / gapGap
-	residual := max((errorError-estimate*gapError)/count, 1e-12)
-	// The steps of one forecast share much of their error.
-	return trust{estimate, gapGap / residual / math.Sqrt(float64(len(r.means[0])))}
+	return weighings
 }
 
 // narrowPastGaps does to the members' past forecasts what is done to the present ones.
-func (r *reconciliation) narrowPastGaps(position int, t trust) {
+func (r *reconciliation) narrowPastGaps(position int, w weighing) {
 	own := r.predictions[position].Past
 	moves, variances := r.pastOfMembers(position)
 	for i, e := range moves {
 		if moves[i] = 0; variances[i] > 0 && !math.IsNaN(e) {
-			moves[i] = t.share(variances[i], own.Variances[i]) * (e - own.Errors[i]) / variances[i]
+			moves[i] = w.share(variances[i], own.Variances[i]) * (e - own.Errors[i]) / variances[i]
 		}
 	}
 	for _, m := range r.sumAt(position).members {
@@ -102,13 +127,13 @@ func (r *reconciliation) sumPast(position int) []float64 {
 	for _, m := range members {
 		own.Flattery += r.predictions[m].Past.Flattery / float64(len(members))
 	}
-	if !r.learns() {
+	if !r.learns() || r.predictions[position].Whole() { // the bands of small counts are too coarse to measure by
 		return factors
 	}
 	const near = 2 // steps on either side that are pooled, besides half the lead
 	for step := 0; step < own.Steps; {
 		next := min(step+1+step/8, own.Steps)
-		times, evidence := own.StepExcess(max(step/2-near, 0), min(next+step/2+near, own.Steps))
+		times, evidence := own.BandExcess(max(step/2-near, 0), min(next+step/2+near, own.Steps))
 		for ; step < next; step++ {
 			factors[step] = family.Shrunk(times, evidence, 1)
 		}

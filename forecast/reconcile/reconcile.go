@@ -39,9 +39,9 @@ func (h *Hierarchy) Reconcile(ctx context.Context, forecasts []forecast.Forecast
 	}
 	finestFirst := func(a, b Level) int { return (b.To - b.From) - (a.To - a.From) }
 	for _, level := range slices.SortedStableFunc(slices.Values(h.Levels), finestFirst) {
-		trust := r.trustIn(level)
+		weighings := r.weigh(level)
 		// The sums of a level share no member.
-		if err := r.each(ctx, level.From, level.To, func(i int) { r.narrowGap(i, trust) }); err != nil {
+		if err := r.each(ctx, level.From, level.To, func(i int) { r.narrowGap(i, weighings[i-level.From]) }); err != nil {
 			return err
 		}
 	}
@@ -100,7 +100,7 @@ func (r *reconciliation) each(ctx context.Context, from, to int, do func(positio
 func (r *reconciliation) isNew(member int) bool { return r.Panel.Series[member].Observed() == 0 }
 
 // narrowGap moves a sum's members towards its own forecast.
-func (r *reconciliation) narrowGap(position int, t trust) {
+func (r *reconciliation) narrowGap(position int, w weighing) {
 	own := r.predictions[position]
 	members := slices.DeleteFunc(slices.Clone(r.sumAt(position).members), r.isNew)
 	gaps, variances, shut := slices.Clone(own.Mean), make([]float64, len(own.Mean)), make([]float64, len(own.Mean))
@@ -120,7 +120,7 @@ func (r *reconciliation) narrowGap(position int, t trust) {
 		}
 	}
 	for step, variance := range variances {
-		share, doubt := t.share(variance, own.Variance(step)), shut[step]*shut[step]
+		share, doubt := w.share(variance, own.Variance(step)), shut[step]*shut[step]
 		if doubt > 0 {
 			share *= own.Variance(step) / (own.Variance(step) + doubt)
 		}
@@ -136,7 +136,7 @@ func (r *reconciliation) narrowGap(position int, t trust) {
 		}
 	}
 	if r.measured {
-		r.narrowPastGaps(position, t)
+		r.narrowPastGaps(position, w)
 	}
 }
 

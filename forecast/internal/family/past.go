@@ -6,17 +6,24 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/plume-forecast/plume/forecast/internal/distribution"
 )
 
 // wildScore, in sds, keeps one wild error from deciding every spread and correlation.
 const wildScore = 6
 
+// pastLevels are those of the bands that a past follows.
+var pastLevels = [2]float64{0.8, 0.95}
+
 // A Past holds a model's errors on one series, from cutoffs a stride apart, the latest first.
 // Series that end together have the same cutoffs, so their errors can be set side by side.
 type Past struct {
 	Steps, Stride int
-	Errors        []float64 // [cutoff][step]: outcome − mean; NaN where there was none
-	Variances     []float64 // [cutoff][step]: what the model expected of the error's square
+	Errors        []float64                // [cutoff][step]: outcome − mean; NaN where there was none
+	Variances     []float64                // [cutoff][step]: what the model expected of the error's square
+	Reaches       [len(pastLevels)]float64 // half the bands' mean width, in sds
+	Reached       float64                  // the steps behind that mean
 	// Flattery is how much smaller than expected the squared errors were, if that may be because
 	// the model was trained on them. Otherwise it is 1.
 	Flattery float64
@@ -29,6 +36,19 @@ func NewPast(cutoffs, steps, stride int, seed uint64) *Past {
 		Steps: steps, Stride: stride, Flattery: 1, Seed: seed,
 		Errors: slices.Repeat([]float64{math.NaN()}, cutoffs*steps), Variances: make([]float64, cutoffs*steps),
 	}
+}
+
+// Record adds the errors of a prediction that is not yet settled.
+func (p *Past) Record(cutoff int, answer Prediction, outcomes []float64) {
+	answer.Settle(func(step int, d distribution.Distribution) {
+		p.Errors[cutoff*p.Steps+step], p.Variances[cutoff*p.Steps+step] = outcomes[step]-answer.Mean[step], answer.Variance(step)
+		if sd := answer.SD(step); step == cutoff%p.Steps && sd > 0 { // a step of each is enough
+			p.Reached++
+			for k, level := range pastLevels {
+				p.Reaches[k] += ((d.Quantile(0.5+level/2)-d.Quantile(0.5-level/2))/2/sd - p.Reaches[k]) / p.Reached
+			}
+		}
+	})
 }
 
 // typical returns the mean variance of the steps that have an error.
@@ -73,28 +93,39 @@ func (p *Past) Excess(from, to int) (times, evidence float64) {
 	return squares / expected / p.Flattery, cutoffs * min(1.5*float64(p.Stride)/float64(to-from), 1)
 }
 
-// StepExcess is [Past.Excess] for single steps, averaged over some.
-func (p *Past) StepExcess(from, to int) (times, evidence float64) {
-	typical := p.typical()
-	var squares, expected, count float64
-	for start := 0; start < len(p.Errors) && typical > 0; start += p.Steps {
-		for i := start + from; i < start+to; i++ {
-			if e, unit := p.tamed(i, typical), p.Variances[i]+typical; !math.IsNaN(e) {
-				squares, expected, count = squares+e*e/unit, expected+p.Variances[i]/unit, count+1
-			}
+// BandExcess returns by what the variances of some steps should have been multiplied for their bands
+// to hold, and about how many independent errors that is worth. It goes by the bands, since rare
+// values may make up most of a variance and none of a few hundred errors.
+func (p *Past) BandExcess(from, to int) (times, evidence float64) {
+	var scores []float64
+	for i, e := range p.Errors {
+		if step := i % p.Steps; from <= step && step < to && !math.IsNaN(e) && p.Variances[i] > 0 {
+			scores = append(scores, math.Abs(e)/math.Sqrt(p.Variances[i]))
 		}
 	}
-	if expected == 0 {
+	if len(scores) == 0 || p.Reaches[0] == 0 {
 		return 0, 0
 	}
-	return squares / expected / p.Flattery, count / math.Sqrt(float64(to-from))
+	slices.Sort(scores)
+	times = 1 / p.Flattery
+	for k, level := range pastLevels {
+		times *= scores[min(int(level*float64(len(scores))), len(scores)-1)] / p.Reaches[k]
+	}
+	return times, float64(len(scores)) / math.Sqrt(float64(to-from))
 }
 
 // Discount records that the model was trained on these errors, which may then show that it is
 // worse than it expects, and how steps move together, but never that it is better.
 func (p *Past) Discount() {
-	if times, _ := p.StepExcess(0, p.Steps); times > 0 {
-		p.Flattery = min(times, 1)
+	typical := p.typical()
+	var squares, expected float64
+	for i, variance := range p.Variances {
+		if e := p.tamed(i, typical); typical > 0 && !math.IsNaN(e) {
+			squares, expected = squares+e*e/(variance+typical), expected+variance/(variance+typical)
+		}
+	}
+	if squares > 0 {
+		p.Flattery = min(squares/expected, 1)
 	}
 }
 
