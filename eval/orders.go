@@ -56,6 +56,19 @@ func (p *Plan) actualTotal(position int, from data.Time) (total float64) {
 	return total
 }
 
+// asShown returns a forecast's total beside the true one, if the table has totals.
+func (p *Plan) asShown(f FoldForecast) (_ FoldForecast, err error) {
+	if !p.table.Summed() {
+		return f, nil
+	}
+	f.Actual = unknown(1)
+	if start, _ := p.panel.Series[f.Series].Timeline.Index(f.Timeline.At(0)); start >= p.Folds[f.Fold].steps[f.Series] {
+		f.Actual[0] = p.actualTotal(f.Series, f.Timeline.At(0))
+	}
+	f.Forecast, err = p.table.Rows(f.Forecast)
+	return f, err
+}
+
 // An outputTally holds the sums behind some [OutputScores].
 type outputTally struct {
 	level                   string
@@ -96,15 +109,8 @@ func (p *Plan) scoreOutputs(e *Evaluation, levels []float64) (scores []OutputSco
 			if !f.HasDistribution() {
 				continue
 			}
-			if p.table.Summed() {
-				total := math.NaN()
-				if start, _ := p.panel.Series[series].Timeline.Index(f.Timeline.At(0)); start >= p.Folds[f.Fold].steps[series] {
-					total = p.actualTotal(series, f.Timeline.At(0))
-				}
-				if f.Forecast, err = p.table.Rows(f.Forecast); err != nil {
-					return nil, err
-				}
-				f.Actual = []float64{total}
+			if f, err = p.asShown(f); err != nil {
+				return nil, err
 			}
 			for step, y := range f.Actual {
 				if known(y) {

@@ -11,7 +11,10 @@ import (
 
 // ByLevel is the first breakdown of a backtest with groups. Its segments are [SeriesLevel], then
 // each level of sums.
-const ByLevel, SeriesLevel = "level", "series"
+const ByLevel = "level"
+
+// SeriesLevel names the level of the series themselves.
+const SeriesLevel = "series"
 
 // setPanel adds the sums that the first model's outputs ask for, and finds the series to score.
 func (p *Plan) setPanel(b Backtest) (err error) {

@@ -54,7 +54,7 @@ func TestTotalsOfNoiseHaveTheTrueWidth(t *testing.T) {
 				t.Fatal(err)
 			}
 			width += (total.Intervals[1].Hi[0] - total.Intervals[1].Lo[0]) / float64(len(forecasts))
-			miss += math.Pow(total.Mean[0]-100*steps, 2) / float64(len(forecasts))
+			miss += (total.Mean[0] - 100*steps) * (total.Mean[0] - 100*steps) / float64(len(forecasts))
 		}
 		if known, ok := map[string]float64{"naive": steps * steps, "seasonal-naive": steps * steps / 7}[name]; ok {
 			miss = known

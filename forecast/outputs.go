@@ -92,11 +92,12 @@ func (t Table) Rows(f Forecast) (Forecast, error) {
 	for _, m := range p.Members {
 		shortest, longest = min(shortest, t.Totals[m.ID]), max(longest, t.Totals[m.ID])
 	}
-	if shortest < 1 {
+	switch {
+	case shortest < 1:
 		return f.Total(shortest)
-	} else if shortest == longest || longest > len(f.Mean) {
+	case shortest == longest || longest > len(f.Mean):
 		return f.Total(longest)
-	} else if t.Explain {
+	case t.Explain:
 		return f, data.Invalidf("a sum of totals of different lengths has no explanation; leave out the groups, or give the total as a number")
 	}
 	return f.settleTotal(p.TotalOfMembers(func(id string) int { return t.Totals[id] }, longest), longest), nil

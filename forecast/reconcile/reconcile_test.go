@@ -81,22 +81,27 @@ func TestEveryLevelAddsUp(t *testing.T) {
 				if i >= h.Series && (!slices.Equal(means, f.Mean) || !slices.Equal(path, f.Samples(2)[1])) {
 					t.Errorf("%s has the means %v and the path %v; its members add up to %v and %v", f.ID, f.Mean, f.Samples(2)[1], means, path)
 				}
-				quantiles := make([]float64, 2000)
-				for k := range quantiles {
-					quantiles[k] = f.Quantile(0, (float64(k)+0.5)/2000)
-				}
-				if f.Mean[0] != f.Minimum { // a baseline at its floor keeps an upper band
-					near(t, "the mean of "+f.ID+"'s quantiles", stat.Mean(quantiles, nil), f.Mean[0], 0.03*f.SD(0)+1e-9)
-				}
-				near(t, f.ID+"'s upper bound", f.Intervals[1].Hi[0], f.Quantile(0, 0.975), 1e-9)
-				if f.ID != "1/0" && quantiles[0] < f.Minimum {
-					t.Errorf("%s reaches %v, under its floor of %v", f.ID, quantiles[0], f.Minimum)
-				}
+				checkDistribution(t, f)
 			}
 			if !slices.Equal(h.Ended, []string{"1/0"}) || floats.Sum(forecasts[3].Mean) != 0 || forecasts[4].Mean[1] != 0 {
 				t.Errorf("%v ended; the ended series is %v, and the closed one %v", h.Ended, forecasts[3].Mean, forecasts[4].Mean)
 			}
 		})
+	}
+}
+
+func checkDistribution(t *testing.T, f forecast.Forecast) {
+	t.Helper()
+	quantiles := make([]float64, 2000)
+	for k := range quantiles {
+		quantiles[k] = f.Quantile(0, (float64(k)+0.5)/2000)
+	}
+	if f.Mean[0] != f.Minimum { // a baseline at its floor keeps an upper band
+		near(t, "the mean of "+f.ID+"'s quantiles", stat.Mean(quantiles, nil), f.Mean[0], 0.03*f.SD(0)+1e-9)
+	}
+	near(t, f.ID+"'s upper bound", f.Intervals[1].Hi[0], f.Quantile(0, 0.975), 1e-9)
+	if f.ID != "1/0" && quantiles[0] < f.Minimum {
+		t.Errorf("%s reaches %v, under its floor of %v", f.ID, quantiles[0], f.Minimum)
 	}
 }
 

@@ -27,12 +27,13 @@ func (n *night) keepOutputs(ctx context.Context, is issuing) error {
 	if len(o.Groups) > 0 && len(r.SetAside) > 0 {
 		n.notef("the sums leave out the %d series that were set aside", len(r.SetAside))
 	}
-	var open []record.OpenTable
-	for _, waiting := range book.Open {
+	open := book.Open
+	book.Open = nil
+	for _, waiting := range open {
 		switch {
 		case waiting.AsOf.Compare(r.AsOf) >= 0: // tonight's takes its place
 		case waiting.Until.Compare(r.AsOf) > 0:
-			open = append(open, waiting)
+			book.Open = append(book.Open, waiting)
 		default:
 			t, err := record.GetTable(ctx, n.store, waiting.Object)
 			if err != nil {
@@ -44,7 +45,7 @@ func (n *night) keepOutputs(ctx context.Context, is issuing) error {
 	if r.Table, err = record.PutTable(ctx, n.store, tonight); err != nil {
 		return err
 	}
-	book.Open = append(open, record.OpenTable{Object: r.Table, AsOf: r.AsOf, Until: lastStepOf(tonight)})
+	book.Open = append(book.Open, record.OpenTable{Object: r.Table, AsOf: r.AsOf, Until: lastStepOf(tonight)})
 	for _, t := range book.Tallies {
 		score := record.OutputScore{Level: t.Level, Column: t.Column, Scored: t.Scored, Promised: record.Figure(t.Promised / t.Weight), Observed: record.Figure(t.Observed / t.Weight)}
 		if t.Column == tonight.Columns[0] {

@@ -101,17 +101,18 @@ func (p Prediction) At(step int) (d distribution.Distribution) {
 		location, scale = p.Location[step], p.Scale[step]
 	}
 	least, most := p.bounds()
-	if p.NegativeBinomial {
+	switch {
+	case p.NegativeBinomial:
 		origin := 0.0
 		if p.KeepMoments {
 			origin = max(least, 0)
 		}
 		d = distribution.NegativeBinomial(location-origin, scale*scale)
 		d.Location += origin
-	} else if p.Gamma {
+	case p.Gamma:
 		d = distribution.Gamma(location-least, scale*scale)
 		d.Location += least
-	} else {
+	default:
 		d = distribution.New(p.shape(step), location, scale)
 		d.Rounded = p.Rounded
 	}
