@@ -8,12 +8,12 @@ const (
 	even  = 3.3
 	slope = 1.2
 
-	// A series that has raised more alarms than promised needs more surprise for the next,
-	// and one that has raised fewer needs less. Both counts start from this many.
-	priorAlarms = 2.0
-	// Their ratio is left alone within these bounds, the higher since some alarms are true.
-	leastRatio, mostRatio = 1 / 1.2, 1.5
-	correction            = 2 // the power of what lies beyond them that multiplies the rate
+	// A series that has raised more alarms than promised needs more surprise for the next, and
+	// one that has raised fewer needs less. Their ratio is left alone within a tolerance.
+	tolerance  = 1.2
+	correction = 2 // the power of the rest of that ratio that multiplies the rate
+	// Both counts start from so many. An excess is slower to be believed, since some alarms are true.
+	priorIfFewer, priorIfMore = 2.0, 10.0
 
 	quietRows = 16 // end an incident
 	// A row this much more surprising than all of the open incident, after a lull, starts another.
@@ -43,8 +43,12 @@ func (a *alarm) score(surprise float64) float64 {
 	if a.quiet++; surprise == 0 {
 		return 0
 	}
-	ratio := (priorAlarms + a.raised) / (priorAlarms + a.promised)
-	rate := math.Pow(10, slope*(even-surprise)) * math.Pow(ratio/within(ratio, leastRatio, mostRatio), correction)
+	prior := priorIfFewer
+	if a.raised > a.promised {
+		prior = priorIfMore
+	}
+	ratio := (prior + a.raised) / (prior + a.promised)
+	rate := math.Pow(10, slope*(even-surprise)) * math.Pow(ratio/within(ratio, 1/tolerance, tolerance), correction)
 	if a.peak > 0 && !open {
 		rate *= 1 + aftershock*max(1-float64(a.quiet)/aftershockRows, 0)
 	}

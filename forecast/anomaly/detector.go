@@ -109,13 +109,20 @@ func (d Detector) Detect(ctx context.Context, panel data.Panel) ([]Detection, er
 	return all, nil
 }
 
-func (d Detector) defaultWarmup(panel data.Panel, s data.Series) int {
-	season := panel.Season
-	if d.From != nil {
-		season = d.From.Season()
-	} else if frequency, _ := d.frequency(s); season == 0 && frequency != nil {
-		season = frequency.Season()
+// season is 0 where neither the settings nor the frequency, which may be nil, give one.
+func (d Detector) season(panel data.Panel, frequency *data.Frequency) int {
+	switch {
+	case d.From != nil:
+		return d.From.Season()
+	case panel.Season == 0 && frequency != nil:
+		return frequency.Season()
 	}
+	return panel.Season
+}
+
+func (d Detector) defaultWarmup(panel data.Panel, s data.Series) int {
+	frequency, _ := d.frequency(s) // an error comes again at the warm-up's end
+	season := d.season(panel, frequency)
 	if 2*season > mostWarmup {
 		return shortWarmup
 	}

@@ -123,6 +123,23 @@ func TestExactSeriesAlarmOnlyWhenTheyBreak(t *testing.T) {
 	}
 }
 
+func TestAScheduledJobIsNoAnomaly(t *testing.T) {
+	const season = 288
+	for _, length := range []int{1, 110} {
+		values := generate(func(_ *rand.Rand, step int, _ float64) float64 {
+			if step%season >= 100 && step%season < 100+length {
+				return 80
+			}
+			return 20
+		}, 0, 7*season)
+		panel := data.FromValues("disk", values)
+		panel.Season = season
+		if rows := detect(t, anomaly.Detector{}, panel)[0].Anomalies(); len(rows) > 0 {
+			t.Errorf("a job of %d steps: alarms at %v", length, rows)
+		}
+	}
+}
+
 func TestAWeeklyPatternIsLearned(t *testing.T) {
 	office := func(r *rand.Rand, step int, _ float64) float64 {
 		if step%24 >= 9 && step%24 < 17 && step/24%7 < 5 {

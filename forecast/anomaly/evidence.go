@@ -22,27 +22,29 @@ type evidence struct {
 	sizes  []gauge // of the errors: a change of variance, up or down
 	scaled tail    // the error in standard deviations: a spike where the ensemble was sure
 
+	routine   routine
 	magnitude float64 // of the largest usual value
 	// resolution is 1 while all values are whole. Counts cannot change by less, however still they have been.
 	resolution float64
 }
 
-func newEvidence() *evidence {
+func newEvidence(season int) *evidence {
 	return &evidence{
 		errors: newLadder(), values: newLadder(), sizes: []gauge{newGauge(16), newGauge(32), newGauge(64)}, scaled: newTail(1),
-		resolution: 1,
+		routine: routine{season: season}, resolution: 1,
 	}
 }
 
 // weigh returns the surprise of a value under its forecast, whose mean may be NaN.
-func (e *evidence) weigh(value, mean, sd float64) float64 {
+func (e *evidence) weigh(step int, value, mean, sd float64) float64 {
 	var highest podium
 	value, mean = within(value, -largest, largest), within(mean, -largest, largest)
 	if value != math.Trunc(value) {
 		e.resolution = 0
 	}
 	e.magnitude = max(e.magnitude*(1-1/recentRows), math.Abs(e.values.judge(value, e.resolution, &highest)))
-	if miss := value - mean; !math.IsNaN(miss) {
+	unusual := e.routine.miss(step, value)
+	if miss := within(value-mean, -unusual, unusual); !math.IsNaN(miss) {
 		if math.Abs(miss) <= rounding*e.magnitude {
 			miss = 0
 		}
@@ -52,7 +54,7 @@ func (e *evidence) weigh(value, mean, sd float64) float64 {
 		}
 		if sd > 0 {
 			sd = math.Hypot(sd, e.resolution/math.Sqrt(12)) // with that of rounding
-			highest.add(e.scaled.judge(min(math.Abs(miss)/sd, largest), 0))
+			highest.add(e.scaled.judge(min(math.Abs(miss)/sd, largest), 1))
 		}
 	}
 	return highest.mean()

@@ -147,7 +147,7 @@ func (s *Stream) score(ctx context.Context, d *Detection, from, to int) error {
 			band := f.Intervals[len(f.Intervals)-1]
 			s.latest = expectation{f.Mean[at], f.SD(at), band.Lo[at], band.Hi[at]}
 		}
-		return s.evidence.weigh(value, s.latest.mean, s.latest.sd)
+		return s.evidence.weigh(step, value, s.latest.mean, s.latest.sd)
 	}
 	for row, step := range early {
 		if value := s.early.Values[row]; !math.IsNaN(value) {
@@ -174,7 +174,7 @@ func (s *Stream) start() error {
 	}
 	s.grid = newGrid(s.early, frequency, s.panel.Season, s.detector.Gaps)
 	s.panel.Frequency = s.grid.pending.Timeline.Frequency()
-	s.evidence = newEvidence()
+	s.evidence = newEvidence(s.detector.season(s.panel, &s.panel.Frequency))
 	return nil
 }
 
