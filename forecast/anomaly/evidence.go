@@ -9,6 +9,9 @@ const witnesses = 3
 // sizeWeight discounts the means of the errors' sizes, which overlap, and so agree by chance.
 const sizeWeight = 0.8
 
+// routineShare is how nearly a value's leap from the recent mean must repeat, to be no surprise.
+const routineShare = 0.25
+
 const (
 	recentRows = 256.0 // over which the values' magnitude fades
 	largest    = 1e150 // keeps differences, sums and squares of values finite
@@ -44,6 +47,9 @@ func (e *evidence) weigh(step int, value, mean, sd float64) float64 {
 	}
 	e.magnitude = max(e.magnitude*(1-1/recentRows), math.Abs(e.values.judge(value, e.resolution, &highest)))
 	unusual := e.routine.miss(step, value)
+	if unusual < routineShare*math.Abs(value-e.values[len(e.values)-1].mean) {
+		highest = podium{}
+	}
 	if miss := within(value-mean, -unusual, unusual); !math.IsNaN(miss) {
 		if math.Abs(miss) <= rounding*e.magnitude {
 			miss = 0

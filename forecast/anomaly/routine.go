@@ -7,7 +7,7 @@ const (
 	longestRoutine = 1 << 17 // steps in a season
 )
 
-// A routine holds a series' last few seasons. What has come at the same time in every one of them,
+// A routine holds a series' last few seasons. What has come at the same time in all of them,
 // such as a nightly job, is no surprise, even while the network has yet to count on it.
 type routine struct {
 	season int
@@ -26,17 +26,22 @@ func (r *routine) miss(step int, value float64) float64 {
 	}
 	stale := max(len(r.values)-1-routineSeasons*r.season, 0)
 	r.first, r.values = r.first+stale, r.values[stale:]
-	last, furthest := len(r.values)-1, -1.0
+	last := len(r.values) - 1
+	var furthest, next float64
+	seen := 0
 	for at := last - r.season; at >= 0; at -= r.season {
-		if miss := math.Abs(value - r.values[at]); miss > furthest {
-			furthest = miss
+		if miss := math.Abs(value - r.values[at]); !math.IsNaN(miss) {
+			furthest, next, seen = max(furthest, miss), max(next, min(furthest, miss)), seen+1
 		}
 	}
 	if math.IsNaN(r.values[last]) {
 		r.values[last] = value
 	}
-	if furthest < 0 {
+	switch {
+	case seen == 0:
 		return math.Inf(1)
+	case 2*seen > routineSeasons: // one of them may have had an incident
+		return next
 	}
 	return furthest
 }
