@@ -27,7 +27,7 @@ func NegativeBinomial(mean, variance float64) Distribution {
 		mean, variance = trials*chance, trials*chance*(1-chance)
 	}
 	if mean > maxTabledMean || variance > maxTabledVariance {
-		d := Gamma(mean, variance)
+		d := New(gamma{distuv.Gamma{Alpha: mean * mean / variance, Beta: mean / variance}}, 0, 1)
 		d.Rounded = true
 		return d
 	}
@@ -80,11 +80,6 @@ func (t *table) gini(x float64) (sum float64) {
 		sum += min(x-float64(k), 1) * t.cumulative[k] * (1 - t.cumulative[k])
 	}
 	return sum
-}
-
-// Gamma returns the gamma distribution with that mean and variance, which are positive.
-func Gamma(mean, variance float64) Distribution {
-	return New(gamma{distuv.Gamma{Alpha: mean * mean / variance, Beta: mean / variance}}, 0, 1)
 }
 
 type gamma struct{ distuv.Gamma }

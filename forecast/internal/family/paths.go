@@ -6,6 +6,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/plume-forecast/plume/forecast/internal/distribution"
 )
 
 // measured reports whether held-out errors show the correlation between steps.
@@ -60,15 +62,24 @@ func (p Prediction) Total(steps int) Prediction {
 		growth := p.sumVariance(sds) / sum
 		if evidence > 0 {
 			growth = Shrunk(times, evidence, p.priorGrowth(growth, steps))
-			// A sum of values that cannot fall far is skewed. Many sds above its floor it is Gaussian.
-			room := (total.Mean[0] - total.Floor) / math.Sqrt(growth*sum)
-			total.Gamma = !total.Whole() && room > 0.1 && room < 30 && math.IsInf(most, 1)
+			total.Curves = lumpyShape(total.Mean[0]-total.Floor, math.Sqrt(growth*sum), counts)
 		}
 		total.VarDropout[0], total.VarMembers[0], total.VarNoise[0] = growth*dropout, growth*members, growth*noise
 	} else if counts { // a binomial only comes near to certainty
 		total.NegativeBinomial, total.Rounded = false, true
 	}
 	return total
+}
+
+// lumpyShape returns the shape of a total that lies some way above its floor: as skewed as a
+// random number of orders of random sizes, so that it may well be the floor itself. It is nil far
+// from the floor, and for counts, which have their own.
+func lumpyShape(room, sd float64, counts bool) *distribution.Curves {
+	const least, most = 0.05, 4
+	if skewness := 1.5 * sd / room; skewness > least && !counts {
+		return distribution.Skewed(min(skewness, most))
+	}
+	return nil
 }
 
 // priorGrowth returns how many times the summed variances a total's is, before the series' own

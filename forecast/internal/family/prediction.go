@@ -44,7 +44,6 @@ type Form struct {
 	Closed          []bool    // the steps that are exactly 0, whatever the bounds; nil if none is
 	Past            *Past     // the series' own past errors, if they were measured
 	Members         []Member  // of a sum of series
-	Gamma           bool      // the shape of a total that lies near its floor
 	Summed          int       // in a total, its steps
 	Location, Scale []float64 // of the shape; nil where they are the mean and the sd
 }
@@ -101,18 +100,14 @@ func (p Prediction) At(step int) (d distribution.Distribution) {
 		location, scale = p.Location[step], p.Scale[step]
 	}
 	least, most := p.bounds()
-	switch {
-	case p.NegativeBinomial:
+	if p.NegativeBinomial {
 		origin := 0.0
 		if p.KeepMoments {
 			origin = max(least, 0)
 		}
 		d = distribution.NegativeBinomial(location-origin, scale*scale)
 		d.Location += origin
-	case p.Gamma:
-		d = distribution.Gamma(location-least, scale*scale)
-		d.Location += least
-	default:
+	} else {
 		d = distribution.New(p.shape(step), location, scale)
 		d.Rounded = p.Rounded
 	}
@@ -134,7 +129,7 @@ func (p Prediction) Settle(visit func(step int, d distribution.Distribution)) {
 		median := p.KeepBand && given <= d.Floor
 		if median {
 			p.Mean[step], location[step], d.Location = d.Floor, d.Floor, d.Floor
-		} else if p.KeepMoments && !p.NegativeBinomial && !p.Gamma {
+		} else if p.KeepMoments && !p.NegativeBinomial {
 			d = d.KeepingMoments()
 			location[step], scale[step] = d.Location, d.Scale
 		}
