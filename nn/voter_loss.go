@@ -70,7 +70,7 @@ func (l *verdictLoss) differentiate(s shard) float64 {
 // the rare large values that a skewed verdict expects, which Huber's loss would otherwise cut.
 func verdictScales(v *Verdict) (ofQuantiles, ofMean float32) {
 	q := &v.Quantiles
-	ofQuantiles = (q[Quantiles-2]-q[1])/2.5 + 0.5
+	ofQuantiles = (q[Quantiles-2]-q[1])/2.5 + 0.3
 	return ofQuantiles, max(ofQuantiles, (q[Quantiles-1]-q[0])/4, 3*(v.Mean-q[middle]))
 }
 

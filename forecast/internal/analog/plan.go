@@ -128,7 +128,7 @@ func (p *plan) defaultSteps() int {
 	if s.Epochs > 0 {
 		return int(min(float64(s.Epochs)*math.Ceil(float64(values)/float64(s.Batch)), family.MaxSteps))
 	}
-	steps := min(float64(values)/math.Sqrt(float64(s.Horizon))/knob("PER", 40), knob("MOST", mostDefaultSteps))
+	steps := min(float64(values)/math.Sqrt(float64(s.Horizon))/knob("PER", 10), knob("MOST", mostDefaultSteps))
 	if p.from != nil {
 		steps /= 4
 	}
@@ -182,7 +182,7 @@ func (p *plan) Train(ctx context.Context, task ensemble.Task) (ensemble.Member, 
 	}
 	member, err := task.Train(ctx, trainer, schedule)
 	tuned := trainer.Voter()
-	tuned.Approach(p.weights.voter, knob("BACK", 0))
+	tuned.Approach(p.weights.voter, knob("BACK", 0.33))
 	member.Weights = tuned.Weights()
 	return member, err
 }
@@ -198,7 +198,7 @@ func (p *plan) fillExample(b *nn.Ballot, seed uint64, early bool) {
 	length := end - s.First()
 	lead := 1 + int(draw(1)*float64(min(p.settings.Horizon, length/2)))
 	back := draw(2)
-	known := end - lead - int(knob("REACH", 0.65)*math.Pow(back, knob("LEAN", 1.5))*float64(length-lead))
+	known := end - lead - int(knob("REACH", 0.9)*math.Pow(back, knob("LEAN", 1.25))*float64(length-lead))
 	outcome := s.Values[known+lead-1]
 	s.FillExample(b, known, lead, outcome, outcome)
 	if knob("LATE", 1) > 0 {

@@ -36,9 +36,9 @@ func (q *question) writeFacts(f Frame, factor float64) {
 		recent.reverting, whole.reverting, whole.rising, 1-float32(q.moveCounts[q.now+1])/float32(q.length()),
 	)
 	if c := q.Calendar; c != nil {
-		facts = append(facts, 1, roughLog(c.stepDays)/4, q.holiday, oneIf(c.stepDays < 1.5)*(1-q.workdays))
+		facts = append(facts, q.holiday, oneIf(c.stepDays < 1.5)*(1-q.workdays))
 	} else {
-		facts = append(facts, 0, 0, 0, 0)
+		facts = append(facts, 0, 0)
 	}
 	if e := q.Effect; e != nil {
 		scale := q.effectScale() * q.swing * perUnit

@@ -29,14 +29,17 @@ const (
 // What is said about a view, after the scatter of each kind of proposal.
 const (
 	aboutKind  = nn.Proposals // one for each kind
-	aboutCount = aboutKind + 14 + iota
+	aboutCount = aboutKind + int(KindCount) - 1 + iota
 	aboutTurn
 	aboutLead
 	aboutNested
 	aboutRepeatsSlowly
 	aboutRepeatsQuickly
 	aboutOverlap
-	aboutCentres // of every second proposal
+	aboutMismatch
+	aboutWorstMismatch
+	aboutRivalMismatch // beside the best of the views with about the same period
+	aboutCentres       // of every second proposal
 )
 
 // A turn is what the analogs of one view share: the widths over which levels are compared, and
@@ -99,6 +102,47 @@ func (q *question) addView(kind Kind, period float64, find func(*analogs)) {
 	}
 	v.About[aboutRepeatsSlowly], v.About[aboutRepeatsQuickly] = q.repeats(shift, slowly, t.steps), q.repeats(shift, quickly, t.steps)
 	v.About[aboutOverlap] = float32(min(max(float64(q.length()-shift)/period, -1), 2))
+	v.About[aboutMismatch], v.About[aboutWorstMismatch] = q.mismatch(a, t.near/4+1)
+}
+
+// compareRivals says of each view how much worse it lines the past up than the best of its period.
+func (q *question) compareRivals() {
+	views := q.ballot.Views
+	misfit := func(v *nn.View) float32 { return v.About[aboutMismatch] * v.About[aboutWorstMismatch] }
+	for i := range views {
+		own, best := misfit(&views[i]), misfit(&views[i])
+		for j := range views {
+			gap := views[j].About[aboutTurn] - views[i].About[aboutTurn]
+			if other := misfit(&views[j]); other > 0 && other < best && gap*gap < 1e-3 {
+				best = other
+			}
+		}
+		if own > 0 {
+			views[i].About[aboutRivalMismatch] = 2 * roughLog(float64(own/best))
+		}
+	}
+}
+
+// mismatch returns the mean and the largest difference, in swings, between the shapes around
+// neighbouring analogs. It shows which view lines the past up best, such as by date or by weekday.
+func (q *question) mismatch(a *analogs, every int) (mean, worst float32) {
+	const pairs, reach = 3, 8
+	var sum, largest, n float64
+	for k := 1; k < min(a.count, pairs+1); k++ {
+		one, other := a.list[k-1].step, a.list[k].step
+		from, to := -min(reach, (min(one, other)-q.first)/every), min(reach, (q.now-max(one, other))/every)
+		var gaps [2*reach + 1]float64
+		level := 0.0
+		for i := from; i <= to; i++ {
+			gaps[i-from] = q.plain[one+i*every] - q.plain[other+i*every]
+			level += gaps[i-from]
+		}
+		level /= float64(to - from + 1)
+		for _, gap := range gaps[:to-from+1] {
+			sum, largest, n = sum+math.Abs(gap-level), hold(math.Abs(gap-level), largest, math.MaxFloat64), n+1
+		}
+	}
+	return q.inSwings(sum / max(n, 1)), q.inSwings(largest)
 }
 
 func (q *question) newView(kind Kind, count int) *nn.View {
@@ -177,6 +221,9 @@ func (q *question) propose(t *turn, a analog, out *[nn.Proposals]float32, notes 
 		notes[noteUnusual] = q.correctUsual(&p, at, wideThen)
 	}
 	p[15], notes[noteEffect] = exact, 0
+	if before := 2*at - q.target; before >= q.first { // along its own place's trend
+		p[15] += y - q.plain[before]
+	}
 	if q.effects != nil { // as though the covariates did nothing
 		factor, shift := q.split(q.effects[at] - q.effect)
 		p[15], notes[noteEffect] = p[3]*factor+shift, float32((q.effect-q.effects[at])*q.effectScale())

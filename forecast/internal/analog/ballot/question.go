@@ -166,7 +166,7 @@ const smoothed = 1<<8 | 1<<10 | 1<<13 | 1<<15
 func (q *question) chooseFrame() Frame {
 	const newest = 8
 	// Where most values are equal, as in intermittent demand, agreement says little.
-	leastUnit := float32(0.03 + 0.6*q.still*q.still*q.still*q.still)
+	leastUnit := float32(0.012 + 0.5*q.still*q.still*q.still*q.still)
 	origin, unit, best := q.inSwings(q.plain[q.now]-q.centre), float32(1), float32(math.MaxFloat32)
 	for i := range q.ballot.Views {
 		v := &q.ballot.Views[i]
@@ -185,6 +185,7 @@ func (q *question) chooseFrame() Frame {
 		}
 	}
 	unit += leastUnit
+	q.compareRivals()
 	perUnit, height := 1/unit, q.inSwings(q.centre)
 	for i := range q.ballot.Views {
 		v := &q.ballot.Views[i]
@@ -194,6 +195,9 @@ func (q *question) chooseFrame() Frame {
 			for j, x := range p {
 				p[j] = (x - origin) * perUnit
 			}
+		}
+		for _, j := range [...]int{aboutMismatch, aboutWorstMismatch} {
+			v.About[j] = oneIf(v.About[j] > 0) * roughLog(float64(v.About[j]*perUnit+0.1))
 		}
 		for j, centre := range v.Centres {
 			v.Centres[j] = (centre - origin) * perUnit

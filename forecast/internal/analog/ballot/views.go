@@ -108,6 +108,9 @@ func (q *question) byPeriod(a *analogs, period float64) {
 	first := max(int(float64(q.lead)/period), 1)
 	for k := first; k < first+mostTries && !a.full(); k++ {
 		place := float64(q.target) - float64(k)*period
+		if weeks := period / q.Seasons.Short; weeks == 52 { // the same weekday, nearest to the same date
+			place = float64(q.target) - math.Round(float64(k)*daysInYear/7)*q.Seasons.Short
+		}
 		if place < float64(q.first)-1 {
 			break
 		}

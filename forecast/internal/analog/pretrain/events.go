@@ -49,16 +49,24 @@ func (g *generator) fillAlmanac() {
 	}
 	days := g.days[g.steps] - g.days[0] + 14
 	g.almanac = almanac{firstDay: g.days[0] - 7, factors: ones(days), rest: make([]float64, days)}
-	strength, unsteady := g.sized(0.1, 1.4), oneOf(g.dice, 0, g.within(0, 0.3))
+	strength, unsteady := g.sized(0.05, 1.4), oneOf(g.dice, 0, g.within(0, 0.3))
+	if g.steady {
+		strength = g.sized(0.2, 1.4)
+	}
 	size := func() float64 { return strength * (0.2 + g.NormFloat64()) }
-	for range g.sometimes(0.42, 5) {
+	// What wanders far is seldom taken to be ruled by the calendar, until some years have shown it.
+	ruled := 0.4 / (1 + 30*g.stride*g.stride*oneIf(g.days[g.known]-g.days[0] < 3*365))
+	if g.steady {
+		ruled = 0.65
+	}
+	for range g.sometimes(ruled, 5) {
 		on, length, logFactor := g.yearlyDay(), int(oneOf(g.dice, 1, g.sized(1, 12), g.sized(3, 20), g.sized(10, 130))), 1.5*size()
 		if g.chance(0.1) {
 			logFactor = -30
 		}
 		g.eachYear(on, func(day int) { g.scale(day, length, math.Exp(logFactor*max(1+unsteady*g.NormFloat64(), 0))) })
 	}
-	if g.chance(0.45) {
+	if g.chance(0.25 + ruled/2) {
 		g.addHolidays(size())
 	}
 	if f.months == 0 {
@@ -107,10 +115,10 @@ func (g *generator) eachYear(on func(year int) int, visit func(day int)) {
 // addHolidays makes some days of each year days off, or closes them, or scales them, and may spill
 // over to their neighbours. Some holidays on the list may do nothing.
 func (g *generator) addHolidays(logFactor float64) {
-	if g.chance(0.4) {
+	if g.chance(0.5) {
 		g.holidays = make([]int, len(g.factors))
 	}
-	manner, kept, moved := g.Float64(), oneOf(g.dice, 1, 1, g.Float64()), g.chance(0.3)
+	manner, kept, moved := g.Float64(), oneOf(g.dice, 1, g.within(0.2, 1)), g.chance(0.3)
 	for holiday := range g.count(4, 14) {
 		weight := oneOf(g.dice, 1, g.within(0.3, 1.2))
 		before, after := oneOf(g.dice, 0, 0, g.within(-0.4, 0.7)), oneOf(g.dice, 0, 0, g.within(-0.3, 0.7))
@@ -131,7 +139,7 @@ func (g *generator) addHolidays(logFactor float64) {
 				switch at := day + i - 1; {
 				case manner < 0.45 && g.frequency.perDay > 0:
 					g.rest[at-g.firstDay] = max(g.rest[at-g.firstDay], weight*share)
-				case manner > 0.8 && i == 1 && weight > 0:
+				case manner > 0.75 && i == 1 && weight > 0:
 					g.scale(at, 1, 0)
 				default:
 					g.scale(at, 1, math.Exp(-math.Abs(logFactor)*math.Copysign(1, 0.7-manner)*weight*share))
@@ -182,7 +190,7 @@ func (g *generator) calendarFactors() []float64 {
 	}
 	// Steps beside an event matter as much as those in it: some views put it there.
 	reach := 3 * max(g.frequency.perDay, 1)
-	for t := g.known + 1; t < g.steps && g.frequency.months == 0; t++ {
+	for t := g.known + 1; t < g.steps && g.frequency.months == 0 && float64(g.known)*g.frequency.stepDays() > 60; t++ {
 		if factors[t] != factors[max(t-reach, 0)] || factors[t] != factors[min(t+reach, g.steps-1)] || g.restOn(g.days[t]) > 0 {
 			g.notable = append(g.notable, t)
 		}
@@ -190,15 +198,40 @@ func (g *generator) calendarFactors() []float64 {
 	return factors
 }
 
+// addClosing shuts some series for a part of every short season: nights, weekends or months.
+func (g *generator) addClosing(factors []float64) {
+	short := g.seasons.Short
+	if short < 2 || g.priced || !g.chance(0.04+0.08*oneIf(g.steady)) {
+		return
+	}
+	start, closed := g.Float64(), g.within(0.1, 0.85)
+	for t := range factors {
+		if math.Mod(float64(t)/short+start, 1) < min(closed, 1-1/short) {
+			factors[t] = 0
+		}
+	}
+}
+
 // addUpsets scales the series by what the calendar cannot foresee: lasting changes, one-off events,
 // a collapse with its recovery, a change of currency, and long times without sales.
 func (g *generator) addUpsets(factors []float64) {
 	n := g.steps
-	for range g.rarely(0.1, 3) {
+	upsets := 1.0
+	if g.steady {
+		upsets = 0.3
+	}
+	for range g.rarely(0.1*upsets, 3) {
 		floats.Scale(math.Exp(0.6*g.NormFloat64()-0.18), factors[g.IntN(n):])
 	}
-	for range g.sometimes(0.2, 4) {
+	for range g.rarely(0.18+0.45*oneIf(g.priced || g.stride > 0.3 && g.frequency.days > 0), 3) {
 		from, to := g.episode()
+		if days := g.frequency.stepDays(); days >= 1 && days < 8 && (g.priced || g.chance(0.4)) && to < g.known {
+			// About a year before the cutoffs, it is the hardest to tell from a season.
+			shift := g.known + g.IntN(g.steps-g.known) - int(yearDays/days) - from
+			if from+shift >= 0 && to+shift < g.known {
+				from, to = from+shift, to+shift
+			}
+		}
 		floats.Scale(math.Exp(g.sign(0.6)*g.sized(0.15, 1.8)), factors[from:to])
 		// A year on, it must not be expected again.
 		if days := g.frequency.stepDays(); days > 0 && days < 8 {
@@ -207,7 +240,7 @@ func (g *generator) addUpsets(factors []float64) {
 			}
 		}
 	}
-	if g.rarely(0.04, 1) > 0 {
+	if g.rarely(0.04*upsets, 1) > 0 {
 		from, depth, lasts, recovery := g.IntN(g.known), g.within(0, 0.5), g.sized(0.02, 0.2)*float64(n), g.sized(0.01, 0.15)*float64(n)
 		for t := from; t < n; t++ {
 			factors[t] *= min(max((float64(t-from)-lasts)/recovery, depth), 1)
@@ -221,16 +254,16 @@ func (g *generator) addUpsets(factors []float64) {
 		from := oneOf(g.dice, 0, 0, g.IntN(to+1))
 		clear(factors[from:to])
 	}
-	if g.rarely(0.015, 1) > 0 {
+	if g.rarely(0.015*upsets, 1) > 0 {
 		clear(factors[g.IntN(n):])
 	}
 }
 
 // addNews puts an odd value or a lasting change just before the first cutoff, where it matters most.
 func (g *generator) addNews(factors []float64) {
-	factor := math.Exp(g.sign(0.5) * g.sized(0.15, 1.6))
-	if g.chance(0.4) || g.known < 12 {
-		factors[g.known-1] *= oneOf(g.dice, factor, factor, factor, 0)
+	factor := math.Exp(g.sign(0.5) * g.sized(0.3, 1.6))
+	if g.chance(0.3) || g.known < 12 {
+		factors[g.known-1] *= oneOf(g.dice, factor, factor, 0)
 		return
 	}
 	floats.Scale(factor, factors[g.known-int(g.sized(2, min(float64(g.known)/3, 200))):])

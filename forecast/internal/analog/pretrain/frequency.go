@@ -18,19 +18,19 @@ type frequency struct {
 }
 
 var frequencies = []frequency{
-	{share: 0.06, months: 12, shortest: 10, longest: 80, horizon: 8},
+	{share: 0.06, months: 12, shortest: 7, longest: 80, horizon: 8},
 	{share: 0.07, months: 3, shortest: 12, longest: 200, horizon: 10},
 	{share: 0.17, months: 1, shortest: 18, longest: 450, horizon: 24},
 	{share: 0.13, days: 7, shortest: 40, longest: 1400, horizon: 30},
 	{share: 0.05, perDay: 1, openDays: 5, shortest: 60, longest: 3500, horizon: 50},
 	{share: 0.015, perDay: 1, openDays: 6, shortest: 60, longest: 2500, horizon: 50},
-	{share: 0.10, perDay: 1, openDays: 7, shortest: 25, longest: 800, horizon: 60},
-	{share: 0.16, perDay: 1, openDays: 7, shortest: 400, longest: 4800, horizon: 120},
+	{share: 0.09, perDay: 1, openDays: 7, shortest: 25, longest: 800, horizon: 60},
+	{share: 0.18, perDay: 1, openDays: 7, shortest: 450, longest: 6000, horizon: 120},
 	{share: 0.12, perDay: 24, openDays: 7, shortest: 150, longest: 4000, horizon: 720},
 	{share: 0.015, perDay: 24, openDays: 7, shortest: 8000, longest: 22000, horizon: 720},
 	{share: 0.015, perDay: -1, shortest: 150, longest: 2500, horizon: 200}, // opening hours
 	{share: 0.07, perDay: -2, openDays: 7, shortest: 600, longest: 16000, horizon: 900},
-	{share: 0.025, shortest: 30, longest: 2000, horizon: 100}, // no calendar
+	{share: 0.015, shortest: 50, longest: 2000, horizon: 100}, // no calendar
 }
 
 func (d dice) frequency() frequency {

@@ -14,8 +14,8 @@ import (
 
 const (
 	batch      = 256
-	poolSeries = 4096 // held at once
-	poolSteps  = 768  // taken on them before they are replaced
+	poolSeries = 6144 // held at once
+	poolSteps  = 2048 // taken on them before they are replaced
 	peakRate   = 2e-3
 	dropout    = 0.03
 )

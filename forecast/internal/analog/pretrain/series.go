@@ -21,8 +21,10 @@ type generator struct {
 	seasons   ballot.Seasons
 	days      []int // of each step, and of one more
 
-	priced bool // it behaves as a price does
-	steady bool // its level and its seasons hardly change
+	priced bool    // it behaves as a price does
+	steady bool    // its level and its seasons hardly change
+	smooth bool    // it changes only slowly, with little noise
+	stride float64 // of its random walk, if it has one
 
 	steps   int
 	known   int // the first cutoff that is trained on
@@ -56,11 +58,15 @@ func (g *generator) series() series {
 	if g.chance(0.07) {
 		g.known = int(g.sized(2, min(float64(f.shortest), 100)))
 	}
-	g.priced = g.chance(0.08) || f.openDays == 5 && g.chance(0.3)
-	g.steady = g.chance(0.32)
+	g.smooth = g.chance(0.07)
+	g.priced = g.chance(0.06) || f.days > 0 && g.chance(0.12) || f.openDays == 5 && g.chance(0.3)
+	g.steady = g.chance(0.18) || f.perDay == 1 && g.chance(0.12) || g.known < 20 && f.months == 0 && g.chance(0.5)
+	if g.chance(0.5 + 0.3*oneIf(f.perDay == 0)) {
+		g.stride = g.sized(0.05, 1.5)
+	}
 	g.horizon = min(f.horizon, max(g.known*2/3, 14))
 	g.steps = g.known + g.known/4 + g.horizon + 1
-	news := g.chance(0.1) || g.known < 20 && g.chance(0.15)
+	news := g.chance(0.06) || g.steady && g.chance(0.15) || g.known < 20 && f.months == 0 && g.chance(0.3)
 	if news {
 		g.steps = g.known + g.horizon + 1
 	}
@@ -74,6 +80,7 @@ func (g *generator) series() series {
 	g.fillAlmanac()
 	g.drawInputs()
 	factors := g.calendarFactors()
+	g.addClosing(factors)
 	if g.addUpsets(factors); news {
 		g.addNews(factors)
 	}
@@ -82,8 +89,8 @@ func (g *generator) series() series {
 	s := ballot.Series{Values: g.damage(outcomes), Seasons: g.seasons}
 	var holidays []float64
 	switch {
-	case dayOf == nil || g.chance(0.1): // steps are only numbered
-		if g.chance(0.2) {
+	case dayOf == nil || g.chance(0.12): // steps are only numbered
+		if float64(g.known) > 4*g.seasons.Short+24 && g.chance(0.2) {
 			s.Seasons = ballot.Seasons{}
 		}
 		g.seasons = s.Seasons
@@ -103,14 +110,20 @@ func (g *generator) series() series {
 // noise is symmetric, so a value with the opposite noise is as likely.
 func (g *generator) noise() []float64 {
 	noise, size := g.shocks(g.steps, 0.55), g.sized(0.1, 1.5)
-	if g.chance(0.15) {
+	if g.smooth || g.chance(0.12) {
 		size = g.sized(0.005, 0.1)
 	}
 	floats.Scale(size, noise)
-	if g.chance(0.3) {
+	if !g.steady && g.chance(0.4) {
 		floats.Mul(noise, g.swell(g.steps, 0.5, g.sized(3, 200)))
 	}
-	if rate, size := g.sized(0.002, 0.03), g.sized(3, 20); g.chance(0.15) {
+	if short := g.seasons.Short; short > 1 && g.chance(0.25) { // some places in a season are noisier
+		strength := g.within(0.2, 0.8)
+		for t, x := range g.season(short, 0) {
+			noise[t] *= math.Exp(strength * min(x, 2))
+		}
+	}
+	if rate, size := g.sized(0.002, 0.03), g.sized(3, 20); !g.smooth && g.chance(0.15) {
 		for t := range noise {
 			if g.chance(rate) {
 				noise[t] += size * g.NormFloat64()
@@ -143,7 +156,7 @@ func (g *generator) link(counts bool) (link func(z float64) float64, signed bool
 // observe turns a signal into outcomes. It also returns their expected values given all but the
 // last draw of noise, which teach the mean far sooner than outcomes do.
 func (g *generator) observe(x, factors []float64) (outcomes, expected []float64) {
-	counts := !g.priced && g.chance(0.24)
+	counts := !g.priced && !g.smooth && g.chance(0.24)
 	noise, inputsAdd := g.noise(), g.chance(0.35)
 	link, signed := g.link(counts)
 	scatter := g.scatter(counts, signed)
@@ -158,11 +171,12 @@ func (g *generator) observe(x, factors []float64) (outcomes, expected []float64)
 		for _, in := range g.inputs {
 			effects += in.effect[t]
 		}
-		if signed {
+		switch {
+		case signed:
 			z, factor = z+3*math.Log(min(max(factor, 0.1), 10))+4*max(effects, -2), 1
-		} else if inputsAdd && effects > -2 {
+		case inputsAdd && effects > -2:
 			z += 4 * effects
-		} else if effects != 0 {
+		case effects != 0:
 			factor *= math.Exp(min(effects, 5))
 		}
 		if factor < 1e-8 {
@@ -179,13 +193,26 @@ func (g *generator) observe(x, factors []float64) (outcomes, expected []float64)
 	for t := 0; scatter != nil && t < g.steps; t++ {
 		outcomes[t] = scatter(outcomes[t])
 	}
+	if !counts && g.chance(0.1+0.4*oneIf(g.smooth)) {
+		g.round(outcomes, expected)
+	}
 	return outcomes, expected
+}
+
+// round keeps only the digits that an instrument would show.
+func (g *generator) round(values, expected []float64) {
+	lag := min(max(int(g.seasons.Short), 1), len(values)-1)
+	digit := g.sized(0.05, 2) * floats.Distance(values[lag:], values[:len(values)-lag], 1) / float64(len(values))
+	scale := oneOf(g.dice, 1, 0.1) // whole numbers, or not
+	for t := 0; digit > 0 && t < len(values); t++ {
+		values[t], expected[t] = math.Round(values[t]/digit)*scale, expected[t]/digit*scale
+	}
 }
 
 // scatter returns a draw whose mean is its argument: a count, a share more or less, or a lump.
 // It is nil for a series that has only its symmetric noise.
 func (g *generator) scatter(counts, signed bool) func(mean float64) float64 {
-	if signed || g.priced || !counts && g.chance(0.7) {
+	if signed || g.priced || g.smooth || !counts && g.chance(0.7) {
 		return nil
 	}
 	spread, occurs := g.sized(0.01, 0.3), 1.0
@@ -243,7 +270,7 @@ func (s *series) ask(d dice, b *nn.Ballot) {
 		lead = int(d.sized(1, float64(horizon+1)))
 	}
 	known := d.count(s.known, len(s.outcomes)-s.horizon)
-	if len(s.notable) > 0 && d.chance(0.3) {
+	if len(s.notable) > 0 && d.chance(0.45) {
 		target := oneOf(d, s.notable...)
 		known = max(target+1-lead, s.known)
 		lead = target + 1 - known

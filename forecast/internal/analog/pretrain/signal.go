@@ -12,9 +12,8 @@ import (
 func (g *generator) level() []float64 {
 	n, x := g.steps, make([]float64, g.steps)
 	turn, slow := max(g.seasons.Short, 4), g.frequency.perDay == 0
-	odds := func(ifSlow, otherwise float64) bool { return slow && g.chance(ifSlow) || !slow && g.chance(otherwise) }
-	if odds(0.8, 0.5) { // a random walk, perhaps with momentum or with quiet and wild times
-		moves, size := g.shocks(n, 0.6), g.sized(0.05, 1.5)
+	if g.stride > 0 { // a random walk, perhaps with momentum or with quiet and wild times
+		moves, size := g.shocks(n, 0.6), g.stride
 		if g.chance(0.4) {
 			floats.Mul(moves, g.swell(n, g.within(0.2, 0.8), g.sized(5, float64(n)/4+6)))
 		}
@@ -26,7 +25,7 @@ func (g *generator) level() []float64 {
 		}
 		floats.AddScaled(x, size, floats.CumSum(moves, moves))
 	}
-	if odds(0.75, 0.3) { // a trend whose slope drifts
+	if g.chance(0.3 + 0.45*oneIf(slow)) { // a trend whose slope drifts
 		slope, size := g.wander(n, g.sized(2, float64(n)/2+3), 0.3), g.sized(0.1, 7)/turn
 		floats.Scale(g.within(0, 1.3), slope)
 		floats.AddConst(0.5+0.7*g.NormFloat64(), slope)
@@ -35,19 +34,23 @@ func (g *generator) level() []float64 {
 		}
 		floats.AddScaled(x, size, floats.CumSum(slope, slope))
 	}
-	for range g.count(0, 2) { // departures that fade
-		memory := g.sized(0.7, max(8*turn, float64(n)/10))
+	for range g.count(0, 3) { // departures that fade
+		memory := g.sized(0.7, oneOf(g.dice, 2*turn, max(8*turn, float64(n)/10)))
 		departure := g.wander(n, memory, 0.3)
 		if g.chance(0.3) {
 			blur(departure, memory*g.sized(0.05, 1))
 		}
 		floats.AddScaled(x, g.sized(0.2, 4), departure)
 	}
+	if g.smooth {
+		return blur(blur(x, turn*g.sized(0.2, 5)), turn*g.sized(0.2, 5))
+	}
 	if g.steady {
-		floats.Scale(g.sized(0.0003, 0.2), x)
-		if g.chance(0.7) {
-			return x
-		}
+		floats.Scale(g.sized(0.0003, 0.1), x)
+		return x
+	}
+	if g.chance(0.15) {
+		floats.Scale(g.sized(0.03, 0.5), x)
 	}
 	g.addChanges(x, turn)
 	return x
@@ -189,21 +192,23 @@ func (g *generator) season(period, looseness float64) []float64 {
 	if g.steady && g.chance(0.6) {
 		return x
 	}
-	if g.chance(0.55) {
-		for range 2 {
-			other := g.repeated(places, period)
-			floats.Mul(other, g.wander(n, period*g.sized(1, 30), 0))
-			floats.AddScaled(x, g.sized(0.03, 0.5), other)
-		}
+	smoothness, memory, size := oneOf(g.dice, 0, 0.3, 1), period*g.sized(1, 60), g.sized(0.03, 0.6)
+	if g.smooth {
+		smoothness, memory, size = 1, period*g.sized(5, 100), g.sized(0.003, 0.3)
 	}
-	if lag := int(period + 0.5); g.chance(0.2) { // each place goes its own way
+	for range g.sometimes(0.75, 4) {
+		other := g.repeated(places, period)
+		floats.Mul(other, blur(g.wander(n, memory*g.sized(0.3, 3), 0), smoothness*memory))
+		floats.AddScaled(x, size*g.sized(0.3, 1.3), other)
+	}
+	if lag := int(period + 0.5); !g.smooth && g.chance(0.3) { // each place goes its own way
 		own, keep := blur(g.shocks(n, 0), oneOf(g.dice, 0, period/g.sized(3, 30))), math.Exp(-1/g.sized(1, 30))
 		for t := lag; t < n; t++ {
 			own[t] = keep*own[t-lag] + math.Sqrt(1-keep*keep)*own[t]
 		}
 		floats.AddScaled(x, g.sized(0.03, 0.5), standardised(own))
 	}
-	if g.chance(0.35) {
+	if !g.smooth && g.chance(0.35) {
 		floats.AddConst(-oneOf(g.dice, 0, floats.Min(x)), x)
 		floats.Mul(x, g.swell(n, g.sized(0.05, 0.5), period*g.sized(0.3, 20)))
 	}
@@ -216,25 +221,24 @@ func (g *generator) signal() []float64 {
 		return g.walk()
 	}
 	x, f, short := g.level(), g.frequency, g.seasons.Short
-	if seasonal := 0.78 - 0.2*float64(min(f.days, 1)); short > 1 && g.chance(seasonal) {
+	if seasonal := 0.8 - oneIf(f.days > 0)*min(0.1+g.stride/2, 0.55); short > 1 && g.chance(seasonal) {
 		size := g.sized(0.3, 8)
 		if f.perDay > 1 || g.chance(0.3) {
-			size = g.sized(0.5, 40)
+			size = g.sized(0.5, 60)
 		}
 		floats.AddScaled(x, size, g.shortSeason())
 	}
 	switch {
 	case g.steady && g.chance(0.6):
 	case f.perDay > 0 && g.chance(0.6):
-		period := yearDays / f.stepDays()
-		if f.perDay == 1 && g.chance(0.2) {
-			period = g.seasons.Long
-		}
-		floats.AddScaled(x, g.sized(0.3, 8), g.yearly(period))
+		floats.AddScaled(x, g.sized(0.3, 8), g.yearly(yearDays/f.stepDays()))
 	case f.perDay > 1 && g.chance(0.5):
 		floats.AddScaled(x, g.sized(0.3, 8), g.season(g.seasons.Long, 0))
 	}
-	if g.chance(0.12) || short == 0 && f.months == 0 && g.chance(0.4) || short > 300 && g.chance(0.3) {
+	if g.known < 24 { // too short to show a cycle
+		return x
+	}
+	if g.chance(0.11) || f.stepDays() == 0 && g.chance(0.4) || short > 300 && g.chance(0.3) {
 		period, looseness := g.sized(3, max(min(float64(g.known)/3, oneOf(g.dice, 40.0, 600)), 4)), 0.0
 		if g.chance(0.5) {
 			period = math.Round(period)
