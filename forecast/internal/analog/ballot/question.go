@@ -178,8 +178,10 @@ func (q *question) chooseFrame() Frame {
 		}
 		doubt := 1 + 4/float32((n-1)*(n-1)) + 1/float32(n-1) + 0.3*oneIf(Kind(v.Kind) == Stride)
 		for j, s := range scatter {
+			// Proposals that a glitch has all moved agree as well as before, but lie far off.
+			score := (s + leastUnit/2) * doubt * (1 + v.Centres[j]*v.Centres[j]/400)
 			// The margin keeps rounding from choosing between proposals that differ by a constant.
-			if score := (s + leastUnit/2) * doubt; smoothed>>j&1 == 0 && score < 0.999*best {
+			if smoothed>>j&1 == 0 && score < 0.999*best {
 				best, origin, unit = score, v.Centres[j], s
 			}
 		}

@@ -262,8 +262,8 @@ func (g *generator) addUpsets(factors []float64) {
 // addNews puts an odd value or a lasting change just before the first cutoff, where it matters most.
 func (g *generator) addNews(factors []float64) {
 	factor := math.Exp(g.sign(0.5) * g.sized(0.3, 1.6))
-	if g.chance(0.3) || g.known < 12 {
-		factors[g.known-1] *= oneOf(g.dice, factor, factor, 0)
+	if g.chance(0.35) || g.known < 12 {
+		factors[max(g.known-oneOf(g.dice, 1, 1, g.count(2, 5)), 0)] *= oneOf(g.dice, factor, factor, 0)
 		return
 	}
 	floats.Scale(factor, factors[g.known-int(g.sized(2, min(float64(g.known)/3, 200))):])

@@ -21,10 +21,11 @@ type generator struct {
 	seasons   ballot.Seasons
 	days      []int // of each step, and of one more
 
-	priced bool    // it behaves as a price does
-	steady bool    // its level and its seasons hardly change
-	smooth bool    // it changes only slowly, with little noise
-	stride float64 // of its random walk, if it has one
+	priced   bool    // it behaves as a price does
+	steady   bool    // its level and its seasons hardly change
+	smooth   bool    // it changes only slowly, with little noise
+	glitched bool    // shortly before the first cutoff
+	stride   float64 // of its random walk, if it has one
 
 	steps   int
 	known   int // the first cutoff that is trained on
@@ -67,7 +68,8 @@ func (g *generator) series() series {
 	g.horizon = min(f.horizon, max(g.known*2/3, 14))
 	g.steps = g.known + g.known/4 + g.horizon + 1
 	news := g.chance(0.06) || g.steady && g.chance(0.15) || g.known < 20 && f.months == 0 && g.chance(0.3)
-	if news {
+	g.glitched = !news && g.known > 12 && g.chance(0.025)
+	if news || g.glitched {
 		g.steps = g.known + g.horizon + 1
 	}
 	var dayOf func(step int) int
@@ -249,8 +251,15 @@ func (g *generator) damage(outcomes []float64) []float64 {
 		now(outcomes, g.sized(0.002, 0.05), oneOf(g.dice, 0.5, g.sized(1, 10)), 0)
 	}
 	values := slices.Clone(outcomes)
-	if g.chance(0.03) {
-		now(values, g.sized(0.002, 0.02), 0.5, g.sign(0.7)*g.sized(20, 1e5)*floats.Norm(values, 1)/float64(len(values)))
+	code := g.sign(0.7) * g.sized(10, 1e6) * floats.Norm(values, 1) / float64(len(values))
+	if g.chance(0.02) {
+		now(values, g.sized(0.002, 0.02), 0.5, code)
+	}
+	if g.glitched {
+		from := g.known - int(g.sized(1, min(float64(g.known)/2, 60)))
+		for t := from; t < min(from+oneOf(g.dice, 1, 1, 2), g.known); t++ {
+			values[t] = code
+		}
 	}
 	if g.chance(0.1) {
 		now(values, g.sized(0.01, 0.7), oneOf(g.dice, 0.5, g.sized(1, float64(g.known)/10+2)), math.NaN())
