@@ -60,7 +60,7 @@ type source struct {
 func (f Family) Plan(ctx context.Context, s family.Settings, train data.Panel, from family.Fitted) (_ family.Plan, err error) {
 	p := &plan{settings: s, weights: f.Weights}
 	if p.weights == nil {
-		if p.weights, err = shipped[s.Cell](); err != nil {
+		if p.weights, err = Shipped(s.Cell); err != nil {
 			return nil, err
 		}
 	}

@@ -42,6 +42,9 @@ var (
 	}
 )
 
+// Shipped returns the weights that come in the binary.
+func Shipped(cell nn.Cell) (*Weights, error) { return shipped[cell]() }
+
 // EncodeWeights returns the file of a pretrained voter.
 func EncodeWeights(v *nn.Voter) ([]byte, error) {
 	views := map[string]safetensors.TensorView{}
@@ -122,6 +125,9 @@ func (w *Weights) member(cfg nn.VoterConfig) (*nn.Voter, error) {
 
 // Cell returns the weights' kind of recurrent unit.
 func (w *Weights) Cell() nn.Cell { return w.voter.Config().Cell }
+
+// Voter returns the network. The caller must not change it.
+func (w *Weights) Voter() *nn.Voter { return w.voter }
 
 // File returns the weights as a file holds them. The caller must not change it.
 func (w *Weights) File() []byte { return w.file }

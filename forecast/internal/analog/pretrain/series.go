@@ -269,20 +269,26 @@ func (g *generator) damage(outcomes []float64) []float64 {
 
 // ask fills a ballot with one question about the series.
 func (s *series) ask(d dice, b *nn.Ballot) {
+	known, lead := s.question(d)
+	s.history.FillExample(b, known, lead, s.outcomes[known+lead-1], s.expected[known+lead-1])
+}
+
+// question draws a cutoff and a lead.
+func (s *series) question(d dice) (known, lead int) {
 	const usualHorizon = 60
 	horizon := s.horizon
 	if horizon > 4*usualHorizon && d.chance(0.55) {
 		horizon = usualHorizon
 	}
-	lead := 1 + d.IntN(horizon)
+	lead = 1 + d.IntN(horizon)
 	if d.chance(0.4) {
 		lead = int(d.sized(1, float64(horizon+1)))
 	}
-	known := d.count(s.known, len(s.outcomes)-s.horizon)
+	known = d.count(s.known, len(s.outcomes)-s.horizon)
 	if len(s.notable) > 0 && d.chance(0.45) {
 		target := oneOf(d, s.notable...)
 		known = max(target+1-lead, s.known)
 		lead = target + 1 - known
 	}
-	s.history.FillExample(b, known, lead, s.outcomes[known+lead-1], s.expected[known+lead-1])
+	return known, lead
 }
