@@ -128,7 +128,7 @@ func (p *plan) defaultSteps() int {
 	if s.Epochs > 0 {
 		return int(min(float64(s.Epochs)*math.Ceil(float64(values)/float64(s.Batch)), family.MaxSteps))
 	}
-	steps := min(float64(values)/math.Sqrt(float64(s.Horizon))/knob("PER", 10), knob("MOST", mostDefaultSteps))
+	steps := min(float64(values)/math.Sqrt(float64(s.Horizon))/knob("PER", 15), knob("MOST", mostDefaultSteps))
 	if p.from != nil {
 		steps /= 4
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/plume-forecast/plume/forecast/internal/family"
 	"github.com/plume-forecast/plume/forecast/internal/parallel"
 	"github.com/plume-forecast/plume/forecast/internal/random"
+	"github.com/plume-forecast/plume/forecast/internal/rule"
 	"github.com/plume-forecast/plume/nn"
 )
 
@@ -30,10 +31,15 @@ func (m *model) Predict(ctx context.Context, s family.Settings, batch data.Panel
 	jobs := make([]job, len(batch.Series))
 	err = parallel.Each(ctx, len(jobs), s.Threads, func(i int) error {
 		series := batch.Series[i]
-		if history := r.history(series, len(series.Values), s.Horizon); history.First() < len(series.Values) {
+		history, traits := r.history(series, len(series.Values), s.Horizon), family.TraitsOf(series.Values)
+		switch {
+		case traits.Observed == 1: // too short to propose anything
+			out[i].Rounded = s.Counts(traits)
+			return rule.Fill(&out[i], rule.Naive, s, series)
+		case history.First() < len(series.Values):
 			jobs[i] = job{history, &out[i], random.Mix(s.Seed, random.OfID(series.ID))}
-			m.setForm(&out[i], s, family.TraitsOf(series.Values))
-		} else {
+			m.setForm(&out[i], s, traits)
+		default:
 			planned := r.ahead(series, s.Horizon)
 			out[i].Factors = r.factors(planned, planned)
 		}
