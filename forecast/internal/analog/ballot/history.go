@@ -36,9 +36,10 @@ type Series struct {
 	Calendar *Calendar
 	Effect   *effect.Estimate
 	// Leading lists the inputs of Effect, known ahead, that the network reads one by one.
-	Leading []int
-	Static  [StaticFacts]float32
-	Without Kinds // views to leave out
+	Leading  []int
+	Static   [StaticFacts]float32
+	Siblings Level // as they were by the cutoff; zero if there are none
+	Without  Kinds // views to leave out
 }
 
 // A History is a series made ready to answer questions from any cutoff. An answer reads no value
@@ -63,9 +64,6 @@ type History struct {
 	moveCounts               []int32
 	signedFrom, fractionFrom int // the first negative value, and the first that is not whole
 }
-
-// leastFactor is where a factor stops scaling a value and starts hiding it, as on a closed day.
-const leastFactor = 0.04
 
 // NewHistory prepares a series. Its cycle is sought in the first known steps.
 func NewHistory(s Series, known int) *History {
@@ -114,7 +112,7 @@ func (h *History) read() {
 		}
 		if h.Effect != nil {
 			factor, shift := h.split(h.effects[t])
-			if y = (y - shift) / factor; factor < leastFactor {
+			if y = (y - shift) / factor; factor < effect.LeastFactor {
 				y = math.NaN()
 			}
 		}

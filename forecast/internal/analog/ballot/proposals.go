@@ -39,7 +39,7 @@ const (
 	aboutMismatch
 	aboutWorstMismatch
 	aboutRivalMismatch // beside the best of the views with about the same period
-	aboutCentres       // of every second proposal
+	aboutCentres       // of every third proposal
 )
 
 // A turn is what the analogs of one view share: the widths over which levels are compared, and
@@ -102,7 +102,11 @@ func (q *question) addView(kind Kind, period float64, find func(*analogs)) {
 	}
 	v.About[aboutRepeatsSlowly], v.About[aboutRepeatsQuickly] = q.repeats(shift, slowly, t.steps), q.repeats(shift, quickly, t.steps)
 	v.About[aboutOverlap] = float32(min(max(float64(q.length()-shift)/period, -1), 2))
-	v.About[aboutMismatch], v.About[aboutWorstMismatch] = q.mismatch(a, t.near/4+1)
+	every := t.near/4 + 1
+	if t.nested {
+		every = max((t.steps+180)/365, 1) // in a year, a day
+	}
+	v.About[aboutMismatch], v.About[aboutWorstMismatch] = q.mismatch(a, every)
 }
 
 // compareRivals says of each view how much worse it lines the past up than the best of its period.

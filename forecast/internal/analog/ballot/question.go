@@ -173,7 +173,7 @@ func (q *question) chooseFrame() Frame {
 		n := min(v.Count, newest)
 		scatter := (*[nn.Proposals]float32)(v.About[:])
 		agreement(v.Proposals[nn.Analogs-n:], &v.Centres, scatter)
-		if n == 1 || Kind(v.Kind) == Levels {
+		if n == 1 || Kind(v.Kind) == Levels || Kind(v.Kind) == Siblings {
 			continue
 		}
 		doubt := 1 + 4/float32((n-1)*(n-1)) + 1/float32(n-1) + 0.3*oneIf(Kind(v.Kind) == Stride)
@@ -203,7 +203,7 @@ func (q *question) chooseFrame() Frame {
 		}
 		for j, centre := range v.Centres {
 			v.Centres[j] = (centre - origin) * perUnit
-			v.About[aboutCentres+j/2] = v.Centres[j&^1]
+			v.About[aboutCentres+j/3] = v.Centres[j/3*3]
 			v.About[j] = oneIf(v.Count > 1) * roughLog(float64(v.About[j]*perUnit+0.1))
 		}
 	}

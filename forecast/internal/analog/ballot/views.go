@@ -24,13 +24,14 @@ const (
 	SameHoliday // on or beside the same listed holiday
 	LikeCutoff  // after the cutoffs whose last steps were most like now
 	LikeInputs  // whose covariates were most like the target's
+	Siblings    // the recent values of like series, for one that has few of its own
 	KindCount
 )
 
 func (k Kind) String() string {
 	return [KindCount]string{
 		"levels", "stride", "short season", "long season", "cycle", "same date", "same weekday", "month start", "month end",
-		"moving feasts", "holidays", "like cutoffs", "like covariates",
+		"moving feasts", "holidays", "like cutoffs", "like covariates", "siblings",
 	}[k]
 }
 
@@ -95,6 +96,7 @@ func (q *question) addViews() {
 	if q.Calendar.fine() {
 		q.addCalendarViews()
 	}
+	q.addSiblings()
 }
 
 func (q *question) byStride(a *analogs) {
@@ -177,12 +179,15 @@ func (q *question) addCalendarViews() {
 	yearly := func(kind Kind, dayIn func(start, end int) int) {
 		q.addView(kind, year, func(a *analogs) {
 			for m := month - 12; m >= 0 && !a.full(); m -= 12 {
-				q.offerDay(a, dayIn(int(c.monthStarts[m]), int(c.monthStarts[m+1])))
+				// Of weeks, only those within a day of the date: the short season has the rest.
+				if step, miss := c.sameOn(q.target, dayIn(int(c.monthStarts[m]), int(c.monthStarts[m+1]))); math.Abs(miss) < 0.2 {
+					q.offer(a, step, miss)
+				}
 			}
 		})
 	}
+	yearly(SameDate, func(s, e int) int { return min(s+day-start, e-1) })
 	if c.stepDays < 1.5 {
-		yearly(SameDate, func(s, e int) int { return min(s+day-start, e-1) })
 		if day-start < 28 {
 			yearly(SameWeekday, func(s, _ int) int { return s + (day-start)/7*7 + (Weekday(day)-Weekday(s)+7)%7 })
 		}

@@ -91,6 +91,9 @@ func (c Column) standardise(x []float64) []float64 {
 	return u
 }
 
+// LeastFactor is where a factor stops scaling a value and starts hiding it, as on a closed day.
+const LeastFactor = 0.04
+
 // An Estimate is the effect of the inputs on one series.
 type Estimate struct {
 	// Multiplies says that a value is its plain part times the exponential of the effect.
@@ -103,7 +106,7 @@ type Estimate struct {
 
 	columns []Column
 	terms   []term
-	usual   float64   // is taken off, so that a usual step has no effect
+	usual   []float64 // in each place of a season; it is taken off, so that a usual step has no effect
 	total   []float64 // at each step, with the true values of past inputs
 }
 
@@ -123,6 +126,11 @@ func Fit(columns []Column, s Series, known int) *Estimate {
 		if t.coefficient = best.coefficients[j]; t.coefficient != 0 && t.shape != drift {
 			e.terms = append(e.terms, t)
 		}
+	}
+	// What the inputs do in the same way every day is the day's pattern, and is left to the views.
+	const longSeason, leastTurns = 8, 10
+	if e.usual = []float64{0}; p.lag >= longSeason && s.Seasons[0] >= longSeason && known >= leastTurns*s.Seasons[0] {
+		e.usual = make([]float64, s.Seasons[0])
 	}
 	e.add(len(s.Values), known)
 	return e
@@ -155,11 +163,18 @@ func (e *Estimate) add(steps, known int) {
 	for _, t := range e.terms {
 		floats.AddScaled(e.total, t.coefficient, t.values(e.Inputs[t.column], 0, steps))
 	}
-	if known > 0 {
-		recent := slices.Sorted(slices.Values(e.total[max(known-usualSteps, 0):known]))
-		e.usual = recent[len(recent)/2]
+	season := len(e.usual)
+	for back := 1; back <= min(season, known); back++ {
+		var recent []float64
+		for step := known - back; step >= max(known-max(usualSteps, 28*season), 0); step -= season {
+			recent = append(recent, e.total[step])
+		}
+		slices.Sort(recent)
+		e.usual[(known-back)%season] = recent[len(recent)/2]
 	}
-	floats.AddConst(-e.usual, e.total)
+	for step := range e.total {
+		e.total[step] -= e.usual[step%season]
+	}
 }
 
 const usualSteps = 512

@@ -70,7 +70,33 @@ func (p *problem) combine(coefficients []float64) []float64 {
 	return sum
 }
 
-func (f *fitting) misfit() float64 { return floats.Distance(f.target, f.fitted, 1) }
+// misfit is the error of carrying the other rows of its group to each row, as the network would.
+// It counts the noise that a large factor takes from a small one.
+func (f *fitting) misfit() (sum float64) {
+	effects := f.centred(f.combine(f.coefficients), nil)
+	plain, seen := make([]float64, len(effects)), make([]float64, len(effects))
+	totals, counts := make([]float64, f.groups), make([]float64, f.groups)
+	for i, g := range f.group {
+		if plain[i], seen[i] = f.target[i]-effects[i], 1; f.multiplies {
+			effects[i] = math.Exp(min(max(effects[i], -30), 30))
+			if plain[i] = f.target[i] / effects[i]; effects[i] < LeastFactor {
+				plain[i], seen[i] = 0, 0
+			}
+		}
+		totals[g], counts[g] = totals[g]+plain[i], counts[g]+seen[i]
+	}
+	for i, g := range f.group {
+		if others := counts[g] - seen[i]; others > 0 {
+			level := (totals[g] - plain[i]) / others
+			fitted := level + effects[i]
+			if f.multiplies {
+				fitted = level * effects[i]
+			}
+			sum += math.Abs(f.target[i] - fitted)
+		}
+	}
+	return sum
+}
 
 // measure finds each row's fitted value, miss and weight under the present coefficients.
 func (f *fitting) measure() {
@@ -116,6 +142,9 @@ func (f *fitting) propose() []float64 {
 			if entered[j] || !(gram[j][j] > 1e-9*gram[n][j]) {
 				continue
 			}
+			if f.undoes(j, gram[j][n]) {
+				continue
+			}
 			e := gram[j][n] * gram[j][n] / gram[j][j] / inflation[j]
 			if m := e / f.neededEvidence(j); m > margin {
 				best, evidence, margin = j, e, m
@@ -136,6 +165,13 @@ func (f *fitting) propose() []float64 {
 		}
 	}
 	return coefficients
+}
+
+// undoes reports whether a term is an input's recent mean, and would pull against what the input
+// does alone. Short swings cannot show that an effect wears off when a change lasts.
+func (f *fitting) undoes(j int, direction float64) bool {
+	t := f.terms[j]
+	return t.shape == straight && t.width > 0 && direction*t.alone < 0
 }
 
 // neededEvidence rises with the number of chances that noise had to pass for an effect.

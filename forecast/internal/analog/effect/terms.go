@@ -23,9 +23,11 @@ type term struct {
 	shape      shape
 	lag, width int     // the input is a mean over 1+width steps, which end lag steps before
 	knot       float64 // of a bend
+	tilt       float64 // is taken off a bend, so that the straight term keeps the slope of a line through all
 	low, high  float64 // a bend is flat outside what the series has seen
 
 	mean, persistence float64 // of a past input: its level, and its correlation with the step before
+	alone             float64 // of a recent mean: the sign of its input's effect, taken alone
 	shared            float64 // the coefficient that it starts from, where effects multiply
 	coefficient       float64
 }
@@ -49,7 +51,8 @@ func (t term) values(u []float64, from, to int) []float64 {
 			value, sum = sum/float64(t.width+1), sum-at(from+i-t.width)
 		}
 		if t.shape == bend {
-			value = math.Abs(min(max(value, t.low), t.high) - t.knot)
+			value = min(max(value, t.low), t.high)
+			value = math.Abs(value-t.knot) - t.tilt*value
 		}
 		values[i] = value
 	}
@@ -96,12 +99,22 @@ func (p *problem) addShapes(column, season int) {
 	at := func(share float64) float64 { return seen[int(share*float64(len(seen)-1))] }
 	for _, knot := range slices.Compact([]float64{at(0.15), at(0.5), at(0.8), at(0.95)}) {
 		if knot > at(0) && knot < at(1) {
-			p.addTerm(term{column: column, shape: bend, knot: knot, low: at(0), high: at(1)})
+			p.addBend(term{column: column, shape: bend, knot: knot, low: at(0), high: at(1)})
 		}
 	}
 	p.addTerm(term{column: column, lag: 1})
-	p.addTerm(term{column: column, width: season - 1})
-	p.addTerm(term{column: column, shape: bend, width: season - 1, knot: at(0.5), low: at(0), high: at(1)})
+	p.addTerm(term{column: column, width: season - 1, alone: floats.Dot(p.rowsOf(term{column: column}), p.deviations)})
+	p.addBend(term{column: column, shape: bend, width: season - 1, knot: at(0.5), low: at(0), high: at(1)})
+}
+
+func (p *problem) addBend(t term) {
+	line := p.centred(p.rowsOf(term{column: t.column, width: t.width}), nil)
+	bent, size := p.centred(p.rowsOf(t), nil), positiveOr1(floats.Dot(line, line))
+	t.tilt = floats.Dot(bent, line) / size
+	// A bend that hardly leaves the line would need a huge coefficient, and magnify the few rows where it does.
+	if floats.Dot(bent, bent)/size-t.tilt*t.tilt > 0.01 {
+		p.addTerm(t)
+	}
 }
 
 // addLeadingTerm adds a past input at the lag where it says most.

@@ -13,8 +13,9 @@ import (
 type almanac struct {
 	firstDay int
 	factors  []float64
-	rest     []float64 // how far a holiday makes the day like a day off
-	holidays []int     // from 1; nil where the forecaster is not told of any
+	rest     []float64    // how far a holiday makes the day like a day off
+	turning  map[int]bool // the days near the start or the end of a stretch of the year
+	holidays []int        // from 1; nil where the forecaster is not told of any
 }
 
 func (a *almanac) has(day int) bool { return day >= a.firstDay && day < a.firstDay+len(a.factors) }
@@ -48,7 +49,7 @@ func (g *generator) fillAlmanac() {
 		return
 	}
 	days := g.days[g.steps] - g.days[0] + 14
-	g.almanac = almanac{firstDay: g.days[0] - 7, factors: ones(days), rest: make([]float64, days)}
+	g.almanac = almanac{firstDay: g.days[0] - 7, factors: ones(days), rest: make([]float64, days), turning: map[int]bool{}}
 	strength, unsteady := g.sized(0.05, 1.4), oneOf(g.dice, 0, g.within(0, 0.3))
 	if g.steady {
 		strength = g.sized(0.2, 1.4)
@@ -63,8 +64,15 @@ func (g *generator) fillAlmanac() {
 		on, length, logFactor := g.yearlyDay(), int(oneOf(g.dice, 1, g.sized(1, 12), g.sized(3, 20), g.sized(10, 130))), 1.5*size()
 		if g.chance(0.1) {
 			logFactor = -30
+		} else if g.chance(0.15) {
+			logFactor = g.within(0.5, 2.2)
 		}
-		g.eachYear(on, func(day int) { g.scale(day, length, math.Exp(logFactor*max(1+unsteady*g.NormFloat64(), 0))) })
+		g.eachYear(on, func(day int) {
+			g.scale(day, length, math.Exp(logFactor*max(1+unsteady*g.NormFloat64(), 0)))
+			for near := -3 - f.days/2; near <= 2; near++ {
+				g.turning[day+near], g.turning[day+length+near] = true, true
+			}
+		})
 	}
 	if g.chance(0.25 + ruled/2) {
 		g.addHolidays(size())
@@ -193,6 +201,9 @@ func (g *generator) calendarFactors() []float64 {
 	for t := g.known + 1; t < g.steps && g.frequency.months == 0 && float64(g.known)*g.frequency.stepDays() > 60; t++ {
 		if factors[t] != factors[max(t-reach, 0)] || factors[t] != factors[min(t+reach, g.steps-1)] || g.restOn(g.days[t]) > 0 {
 			g.notable = append(g.notable, t)
+		}
+		if g.turning[g.days[t]] && g.days[g.known]-g.days[0] > 500 {
+			g.edges = append(g.edges, t)
 		}
 	}
 	return factors

@@ -16,7 +16,7 @@ const (
 	batch      = 256
 	poolSeries = 6144 // held at once
 	poolSteps  = 2048 // taken on them before they are replaced
-	peakRate   = 2e-3
+	peakRate   = 1.5e-3
 	dropout    = 0.03
 )
 

@@ -32,6 +32,7 @@ type generator struct {
 	horizon int
 	inputs  []input
 	notable []int // steps after known that are rare enough to need asking about
+	edges   []int // of those, the ones near the start or the end of a stretch of the year
 }
 
 // A series is a generated one, ready to be trained on.
@@ -39,7 +40,7 @@ type series struct {
 	history            *ballot.History
 	outcomes, expected []float64
 	known, horizon     int
-	notable            []int
+	notable, edges     []int
 }
 
 // generate returns the series of a seed.
@@ -56,8 +57,8 @@ func generate(seed, index uint64) series {
 func (g *generator) series() series {
 	f := g.dice.frequency()
 	g.frequency, g.seasons, g.known = f, f.seasons(), int(g.sized(float64(f.shortest), float64(f.longest)))
-	if g.chance(0.07) {
-		g.known = int(g.sized(2, min(float64(f.shortest), 100)))
+	if g.chance(0.06 + 0.05*oneIf(f.perDay == 1)) {
+		g.known = int(g.sized(2, min(float64(f.shortest), oneOf(g.dice, 20.0, 100))))
 	}
 	g.smooth = g.chance(0.07)
 	g.priced = g.chance(0.06) || f.days > 0 && g.chance(0.12) || f.openDays == 5 && g.chance(0.3)
@@ -103,10 +104,21 @@ func (g *generator) series() series {
 		holidays = s.Calendar.HolidayShares(g.steps)
 	}
 	s.Effect, s.Leading = g.estimate(s.Values, holidays)
+	if g.known < ballot.YoungSteps && g.chance(0.6) {
+		s.Siblings = g.siblings(outcomes, expected)
+	}
 	if g.chance(0.1) { // so that no view is needed for the others to work
 		s.Without = 2 << g.IntN(int(ballot.KindCount)-1)
 	}
-	return series{ballot.NewHistory(s, g.known), outcomes, expected, g.known, g.horizon, g.notable}
+	return series{ballot.NewHistory(s, g.known), outcomes, expected, g.known, g.horizon, g.notable, g.edges}
+}
+
+// siblings returns the level of series like this one, whose own levels lie close together or far apart.
+func (g *generator) siblings(outcomes, expected []float64) ballot.Level {
+	level := slices.Sorted(slices.Values(expected[:g.known]))[g.known/2]
+	apart := oneOf(g.dice, g.sized(0.003, 0.1), g.sized(0.1, 2))
+	mean := level * math.Exp(apart*(g.NormFloat64()+apart/2))
+	return ballot.Level{Mean: mean, SD: math.Hypot(stat.PopStdDev(outcomes[g.known:], nil), apart*mean)}
 }
 
 // noise is symmetric, so a value with the opposite noise is as likely.
@@ -136,20 +148,23 @@ func (g *generator) noise() []float64 {
 }
 
 // link returns a function from a standardised signal to what a file might hold: the signal at some
-// height, its exponential, or the signal cut off at zero and perhaps at a cap.
+// height, its exponential, a share that saturates, or the signal cut off at zero and perhaps at a cap.
 func (g *generator) link(counts bool) (link func(z float64) float64, signed bool) {
 	kind := g.Float64()
 	switch height, growth, cut := g.sized(2, 50), g.sized(0.06, 1.3), g.within(-0.7, 1.5); {
 	case kind < 0.08 && !counts:
 		height = g.NormFloat64() * 2
 		return func(z float64) float64 { return z + height }, true
-	case kind < 0.34:
+	case kind < 0.32:
 		return func(z float64) float64 { return max(z+height, 0) }, false
-	case kind < 0.84 || g.priced:
+	case kind < 0.81 || g.priced:
 		return func(z float64) float64 { return math.Exp(min(max(z*growth, -8), 6)) }, false
-	case kind < 0.88:
+	case kind < 0.85:
 		top := g.within(0.5, 2.5)
 		return func(z float64) float64 { return min(max(z+cut, 0), top) }, false
+	case kind < 0.9:
+		steep := g.sized(0.7, 4)
+		return func(z float64) float64 { return 1 / (1 + math.Exp(-steep*(z+cut))) }, false
 	default:
 		return func(z float64) float64 { return max(z+cut, 0) }, false
 	}
@@ -187,6 +202,9 @@ func (g *generator) observe(x, factors []float64) (outcomes, expected []float64)
 		outcomes[t] = factor * link(z+noise[t]/sd)
 		expected[t] = (outcomes[t] + factor*link(z-noise[t]/sd)) / 2
 	}
+	if !signed && !g.priced && g.chance(0.03+0.06*oneIf(g.frequency.perDay > 1)) {
+		g.dim(outcomes, expected)
+	}
 	if level := stat.Mean(expected, nil); counts && level > 0 {
 		rate := oneOf(g.dice, g.sized(0.03, 10), g.sized(0.5, 500)) / level
 		floats.Scale(rate, outcomes)
@@ -199,6 +217,15 @@ func (g *generator) observe(x, factors []float64) (outcomes, expected []float64)
 		g.round(outcomes, expected)
 	}
 	return outcomes, expected
+}
+
+// dim takes a wandering share off a series, as clouds do off sunlight. It never adds any.
+func (g *generator) dim(values, expected []float64) {
+	bright, steep := g.within(-0.3, 1.2), g.sized(1, 4)
+	for t, x := range g.wander(g.steps, g.sized(0.1, 2)*max(float64(g.frequency.perDay), 2), 0) {
+		share := 1 / (1 + math.Exp(-steep*(x+bright)))
+		values[t], expected[t] = share*values[t], share*expected[t]
+	}
 }
 
 // round keeps only the digits that an instrument would show.
@@ -287,6 +314,9 @@ func (s *series) question(d dice) (known, lead int) {
 	known = d.count(s.known, len(s.outcomes)-s.horizon)
 	if len(s.notable) > 0 && d.chance(0.45) {
 		target := oneOf(d, s.notable...)
+		if len(s.edges) > 0 && d.chance(0.65) {
+			target = oneOf(d, s.edges...)
+		}
 		known = max(target+1-lead, s.known)
 		lead = target + 1 - known
 	}
