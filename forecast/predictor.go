@@ -36,7 +36,7 @@ func (p *Predictor) Model() Model { return p.model.clone() }
 
 func (p *Predictor) settings() family.Settings {
 	s := p.model.settings(p.season)
-	s.Format1 = p.format1
+	s.Format1, s.Siblings = p.format1, p.groups.Siblings
 	return s
 }
 

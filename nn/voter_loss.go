@@ -148,7 +148,7 @@ func (l *verdictLoss) score(b *Ballot, v *Verdict) (loss float64, d Verdict) {
 // huber is half the square up to a knee and then straight, and far out only a logarithm, so that
 // neither a lump nor a sensor's code decides a batch.
 func huber(miss float32) (loss, slope float32) {
-	const knee, far = 12, 50
+	const knee, far = 8, 24
 	slope, held := clamp(miss, knee), clamp(miss, far)
 	if loss = slope * (held - slope/2); held != miss {
 		return loss + knee*far*float32(math.Log(float64(miss/held))), slope * held / miss

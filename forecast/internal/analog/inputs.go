@@ -24,6 +24,8 @@ type inputs struct {
 	Leading []int           `json:"leading"` // the columns that the network reads one by one
 	Anchors []anchor        `json:"anchors"` // for each column; none if no effect is shared
 
+	End data.Time `json:"end"` // the latest cutoff in training
+
 	Without ballot.Kinds `json:"-"` // views that an ablation leaves out
 }
 
@@ -33,10 +35,12 @@ type reader struct {
 	future, past, static []covariate.Source
 	holidays             *data.HolidayCalendar
 	seasons              ballot.Seasons
+	siblings             func(data.Series) (mean, variance float64)
 }
 
 func (in *inputs) reader(s family.Settings, panel data.Panel) (*reader, error) {
 	r := &reader{inputs: in, seasons: seasonsOf(panel.Frequency, s.Season)}
+	r.siblings = func(series data.Series) (mean, variance float64) { return s.Siblings(panel, series) }
 	var failures [4]error
 	r.future, failures[0] = covariate.Future.Sources(in.Future, panel)
 	r.past, failures[1] = covariate.Past.Sources(in.Past, panel)
@@ -64,6 +68,7 @@ const mostSharedValues = 1 << 18
 // learnInputs describes a panel's covariates, and what they do to its series as a whole.
 func learnInputs(s family.Settings, panel data.Panel) (*reader, error) {
 	in := &inputs{Future: covariate.Future.Inputs(panel), Past: covariate.Past.Inputs(panel), Static: covariate.Static.Inputs(panel)}
+	in.End = panel.End()
 	r, err := in.reader(s, panel)
 	past := in.pastColumns(s)
 	if err != nil || len(past) == 0 {
@@ -169,6 +174,11 @@ func (r *reader) history(series data.Series, known, ahead int) *ballot.History {
 	}
 	if len(r.Columns) > 0 && known > 0 {
 		s.Effect = effect.Fit(r.Columns, r.regressors(series, s.Calendar, ahead), known)
+	}
+	// What siblings did after the series' own cutoff must not reach it.
+	if known == len(series.Values) && ahead > 0 && known < ballot.YoungSteps && series.Cutoff().Compare(r.End) >= 0 {
+		mean, variance := r.siblings(series)
+		s.Siblings = ballot.Level{Mean: mean, SD: math.Sqrt(variance)}
 	}
 	for _, source := range r.static {
 		addStatic(&s.Static, source, source.Values(series)[0], len(r.static))

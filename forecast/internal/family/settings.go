@@ -26,7 +26,10 @@ type Settings struct {
 	Passes     int
 	Residual   bool // the noise variance is the held-out error, not the network's own
 	Likelihood Likelihood
-	Smooth     int
+	// Siblings returns the mean and the variance of the last values of the training series that are
+	// like a series, or zeros if there are none.
+	Siblings func(panel data.Panel, s data.Series) (mean, variance float64)
+	Smooth   int
 
 	Degree      *int
 	Alpha, Beta float64

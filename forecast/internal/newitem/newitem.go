@@ -87,19 +87,36 @@ func groupKeys(panel data.Panel, s data.Series) []string {
 	return keys
 }
 
-// Fill forecasts a series without values from the group that shares all its static
-// covariates, else from the most uniform one that shares any, else from the whole panel.
-func (g Groups) Fill(p *family.Prediction, settings family.Settings, panel data.Panel, s data.Series) error {
+// likest returns the group that shares all of a series' static covariates, else the most uniform
+// one that shares any, else the whole panel. The method is empty if there is none.
+func (g Groups) likest(panel data.Panel, s data.Series) (best Group, method string) {
 	best, ok := g[""]
 	if !ok {
-		return data.Invalidf("series %q has no values, and no other series had any to forecast it from", s.ID)
+		return best, ""
 	}
-	p.Method = methodPanel
-	keys := groupKeys(panel, s)[1:]
-	for i, key := range keys {
-		if found, ok := g[key]; ok && (p.Method == methodPanel || found.Variance < best.Variance || i >= len(panel.Static)) {
-			best, p.Method = found, methodGroup
+	method = methodPanel
+	for i, key := range groupKeys(panel, s)[1:] {
+		if found, ok := g[key]; ok && (method == methodPanel || found.Variance < best.Variance || i >= len(panel.Static)) {
+			best, method = found, methodGroup
 		}
+	}
+	return best, method
+}
+
+// Siblings is as in [family.Settings].
+func (g Groups) Siblings(panel data.Panel, s data.Series) (mean, variance float64) {
+	// A group with few more values than the series may be little but the series itself.
+	if best, _ := g.likest(panel, s); best.Values > 3*len(s.Values) {
+		return best.Mean, best.Variance
+	}
+	return 0, 0
+}
+
+// Fill forecasts a series without values from its likest group.
+func (g Groups) Fill(p *family.Prediction, settings family.Settings, panel data.Panel, s data.Series) error {
+	var best Group
+	if best, p.Method = g.likest(panel, s); p.Method == "" {
+		return data.Invalidf("series %q has no values, and no other series had any to forecast it from", s.ID)
 	}
 	for step := range p.Mean {
 		factor := 1.0

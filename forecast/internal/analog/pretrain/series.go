@@ -21,6 +21,7 @@ type generator struct {
 	seasons   ballot.Seasons
 	days      []int // of each step, and of one more
 
+	counts   bool
 	priced   bool    // it behaves as a price does
 	steady   bool    // its level and its seasons hardly change
 	smooth   bool    // it changes only slowly, with little noise
@@ -66,6 +67,7 @@ func (g *generator) series() series {
 	if g.chance(0.5 + 0.3*oneIf(f.perDay == 0)) {
 		g.stride = g.sized(0.05, 1.5)
 	}
+	g.counts = !g.priced && !g.smooth && g.chance(0.25)
 	g.horizon = min(f.horizon, max(g.known*2/3, 14))
 	g.steps = g.known + g.known/4 + g.horizon + 1
 	news := g.chance(0.06) || g.steady && g.chance(0.15) || g.known < 20 && f.months == 0 && g.chance(0.3)
@@ -173,7 +175,7 @@ func (g *generator) link(counts bool) (link func(z float64) float64, signed bool
 // observe turns a signal into outcomes. It also returns their expected values given all but the
 // last draw of noise, which teach the mean far sooner than outcomes do.
 func (g *generator) observe(x, factors []float64) (outcomes, expected []float64) {
-	counts := !g.priced && !g.smooth && g.chance(0.24)
+	counts := g.counts
 	noise, inputsAdd := g.noise(), g.chance(0.35)
 	link, signed := g.link(counts)
 	scatter := g.scatter(counts, signed)
@@ -204,6 +206,12 @@ func (g *generator) observe(x, factors []float64) (outcomes, expected []float64)
 	}
 	if !signed && !g.priced && g.chance(0.03+0.06*oneIf(g.frequency.perDay > 1)) {
 		g.dim(outcomes, expected)
+	}
+	if counts && !g.steady && g.chance(0.5) { // an item's demand fades more often than it grows
+		fading := g.sized(0.2, 3) / float64(g.steps)
+		for t := range outcomes {
+			outcomes[t], expected[t] = outcomes[t]*math.Exp(-fading*float64(t)), expected[t]*math.Exp(-fading*float64(t))
+		}
 	}
 	if level := stat.Mean(expected, nil); counts && level > 0 {
 		rate := oneOf(g.dice, g.sized(0.03, 10), g.sized(0.5, 500)) / level

@@ -28,7 +28,7 @@ func (g *generator) level() []float64 {
 	if g.chance(0.3 + 0.45*oneIf(slow)) { // a trend whose slope drifts
 		slope, size := g.wander(n, g.sized(2, float64(n)/2+3), 0.3), g.sized(0.1, 7)/turn
 		floats.Scale(g.within(0, 1.3), slope)
-		floats.AddConst(0.5+0.7*g.NormFloat64(), slope)
+		floats.AddConst(0.5*oneIf(!g.counts)+0.7*g.NormFloat64(), slope)
 		if !slow {
 			size *= g.sized(0.01, 1)
 		}
