@@ -4,11 +4,10 @@
 // [Predictor.Predict] gives a [Forecast] for each series. The zero value of every
 // setting is its default, so a horizon is all that a model needs.
 //
-// The default model trains one recurrent network for each rate in its dropout list,
-// keeps dropout on when predicting, merges all passes into one predictive
-// distribution, and calibrates its intervals on errors that the networks did not
-// train on. A series that a network cannot forecast gets a fallback, which
-// [Forecast.Method] names.
+// The default model is a pretrained network that weighs the values which a series' own past
+// proposes. It tunes one member for each rate in its dropout list, keeps dropout on when
+// predicting, merges all passes into one predictive distribution, and calibrates that on errors
+// that the members did not train on. [Forecast.Method] names whatever stood in for a network.
 //
 // A model of your own is a [Fitter] and a [Forecaster], whose forecasts come from [New].
 // Package eval backtests it as it does any other.
