@@ -43,7 +43,7 @@ func (p *plan) heldSteps(length, series int) int {
 	case !p.settings.Tune:
 		return min(length/2, heldPaths*horizon)
 	}
-	wanted := max(horizon*heldPaths/series, int(knob("HELD", 2)*float64(horizon)), 4*heldPaths/series)
+	wanted := max(horizon*heldPaths/series, 2*horizon, 4*heldPaths/series)
 	return max(min(wanted, length/5), min(horizon, length/3))
 }
 
@@ -180,7 +180,11 @@ func (p *plan) independent(values int) float64 {
 // whose reaches are in its distances from the median. Few errors move a factor only a little from
 // 1, and what differs between the two sides, which is mostly one stretch's bias, less still.
 func stretchOf(reaches [len(stretched)][]float64, independent float64) (stretch [len(stretched)]float64) {
-	const widest = 1.1 // in the logarithm
+	const (
+		widest = 1.1 // in the logarithm
+		// At so many expected misses, the errors count as much as the pretraining, and one side as much as both.
+		priorMisses, sideMisses = 10, 200
+	)
 	at := func(reaches []float64, beyond float64) float64 {
 		if len(reaches) == 0 {
 			return 0
@@ -195,7 +199,7 @@ func stretchOf(reaches [len(stretched)][]float64, independent float64) (stretch 
 		misses := independent * beyond
 		for _, side := range []int{k, other} {
 			own := at(reaches[side], beyond) - both
-			stretch[side] = knob("CAL", 1) * (both*misses/(misses+knob("PRIOR", 10)) + own*misses/(misses+knob("SIDE", 200)))
+			stretch[side] = both*misses/(misses+priorMisses) + own*misses/(misses+sideMisses)
 		}
 	}
 	return stretch

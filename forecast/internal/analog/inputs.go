@@ -169,7 +169,7 @@ func appendColumns(columns [][]float64, source covariate.Source, series data.Ser
 // effects come from the first known steps.
 func (r *reader) history(series data.Series, known, ahead int) *ballot.History {
 	s := ballot.Series{
-		Values: series.Values, Seasons: r.seasons, Leading: r.Leading, Without: r.Without,
+		Values: series.Values, Seasons: r.seasons, Leading: r.Leading, Without: r.Without, Selective: true,
 		Calendar: calendarOf(series.Timeline, len(series.Values)+ahead, r.holidays),
 	}
 	if len(r.Columns) > 0 && known > 0 {

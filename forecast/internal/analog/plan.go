@@ -34,7 +34,10 @@ const (
 	mostDefaultSteps  = 500
 	mostTunedSeries   = 1 << 13
 	mostTunedValues   = 1 << 22
-	earlyShare        = 0.7 // of the steps, taken before the held-out data is added
+	earlyShare        = 0.7  // of the steps, taken before the held-out data is added
+	valuesPerStep     = 15   // times the root of the horizon
+	averagedParts     = 4    // the tuned weights are a moving average over about this part of the steps
+	pullBack          = 0.25 // of the way to the pretrained weights, which know nothing of one history's luck
 	leastTuningValues = 4
 )
 
@@ -128,7 +131,7 @@ func (p *plan) defaultSteps() int {
 	if s.Epochs > 0 {
 		return int(min(float64(s.Epochs)*math.Ceil(float64(values)/float64(s.Batch)), family.MaxSteps))
 	}
-	steps := min(float64(values)/math.Sqrt(float64(s.Horizon))/knob("PER", 15), knob("MOST", mostDefaultSteps))
+	steps := min(float64(values)/math.Sqrt(float64(s.Horizon))/valuesPerStep, mostDefaultSteps)
 	if p.from != nil {
 		steps /= 4
 	}
@@ -161,13 +164,13 @@ func (p *plan) Train(ctx context.Context, task ensemble.Task) (ensemble.Member, 
 	}
 	schedule := ensemble.Schedule{Steps: p.steps}
 	if len(p.heldOut) > 0 {
-		schedule.HeldOutAt = int(knob("EARLY", earlyShare) * float64(p.steps))
+		schedule.HeldOutAt = int(earlyShare * float64(p.steps))
 	}
 	trainer, err := nn.NewVoterTrainer(voter, nn.Training{
 		Steps: p.steps, Batch: s.Batch, Seed: seed, Threads: task.Threads, Clip: 1, SquareDecay: 0.99,
-		Average: max(1-knob("AVG", 4)/float64(p.steps), 0),
+		Average: max(1-averagedParts/float64(p.steps), 0),
 		LearningRate: func(step int) float64 {
-			return knob("LR", s.LearningRate) * min(float64(step+1)/20, 1-knob("FALL", 0.8)*float64(step)/float64(p.steps))
+			return s.LearningRate * min(float64(step+1)/20, 1-0.8*float64(step)/float64(p.steps))
 		},
 	}, func(step, row int, b *nn.Ballot) {
 		p.fillExample(b, random.Mix(seed, uint64(step*s.Batch+row)), step < schedule.HeldOutAt)
@@ -182,7 +185,7 @@ func (p *plan) Train(ctx context.Context, task ensemble.Task) (ensemble.Member, 
 	}
 	member, err := task.Train(ctx, trainer, schedule)
 	tuned := trainer.Voter()
-	tuned.Approach(p.weights.voter, knob("BACK", 0.33))
+	tuned.Approach(p.weights.voter, pullBack)
 	member.Weights = tuned.Weights()
 	return member, err
 }
@@ -197,13 +200,10 @@ func (p *plan) fillExample(b *nn.Ballot, seed uint64, early bool) {
 	}
 	length := end - s.First()
 	lead := 1 + int(draw(1)*float64(min(p.settings.Horizon, length/2)))
-	back := draw(2)
-	known := end - lead - int(knob("REACH", 0.9)*math.Pow(back, knob("LEAN", 1.25))*float64(length-lead))
+	known := end - lead - int(0.9*math.Pow(draw(2), 1.25)*float64(length-lead))
 	outcome := s.Values[known+lead-1]
 	s.FillExample(b, known, lead, outcome, outcome)
-	if knob("LATE", 1) > 0 {
-		s.FillLate(b, known, lead)
-	}
+	s.FillLate(b, known, lead)
 }
 
 func (p *plan) Assemble(members []ensemble.Member) (_ family.Fitted, err error) {

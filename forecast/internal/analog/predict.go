@@ -70,14 +70,14 @@ func (m *model) Predict(ctx context.Context, s family.Settings, batch data.Panel
 
 func (m *model) fill(b *nn.Ballot, history *ballot.History, known, lead int) ballot.Frame {
 	frame := history.Fill(b, known, lead, nil)
-	if m.Tuned && knob("LATE", 1) > 0 {
+	if m.Tuned {
 		history.FillLate(b, known, lead)
 	}
 	return frame
 }
 
 func (m *model) setForm(p *family.Prediction, s family.Settings, t family.Traits) {
-	p.Method, p.Floor, p.Rounded = s.Kind, s.Floor(t), s.Counts(t) && knob("ROUND", 1) > 0
+	p.Method, p.Floor, p.Rounded = s.Kind, s.Floor(t), s.Counts(t)
 	p.Correlation, p.Lag, p.KeepMoments = m.Calibration.Errors, 1, !s.Calibrate
 	if s.Calibrate {
 		p.Curves = distribution.NewCurves(curveShares, len(p.Mean))

@@ -55,41 +55,24 @@ func (v *verdict) curve(floor, ceiling float64) *curve {
 	const (
 		halfway           = 0.5  // from the 10% quantile to the 2.5% one, where the 5% one lies
 		tailScale         = 0.66 // of that distance: between a Gaussian's tail and an exponential one
+		gaussianTail      = 0.35 // the share of the way from the median to the 97.5% quantile that lies beyond the 90% one
 		lightest, longest = 0.5, 4
 	)
 	q, last := v.quantiles, nn.Quantiles-1
 	c := &curve{floor: floor, cap: ceiling}
-	q[last] = max(q[last], min(floor, v.mean)) // the tail may be all that leaves the floor
+	q[last] = max(q[last], floor) // the tail may be all that leaves the floor
 	copy(c.knots[2:], q[1:last])
 	below, above := q[1]-q[0], q[last]-q[last-1]
 	c.knots[0], c.knots[1], c.knots[last+1], c.knots[last+2] = q[0], q[1]-halfway*below, q[last-1]+halfway*above, q[last]
 	c.lower, c.upper = tailScale*below, tailScale*above
 
+	// The quantiles give the steadier mean, but the more of the spread lies in the tail, the less they know of it.
+	share, reach := 1.0, math.MaxFloat64
+	if top := q[last]; top > floor+0.1*(v.mean-floor) || math.IsInf(floor, -1) {
+		inTail := (top - max(q[last-1], floor)) / (top - max(q[middle], floor) + 1e-12)
+		share, reach = min(max((inTail-gaussianTail)/(1-gaussianTail), 0), 1), longest*c.upper
+	}
 	mean, _ := c.moments()
-	wanted := c.upper + (v.mean-mean)/curveShares[0]
-	// Where most values are at the floor, the quantiles say little of the mean, and the tail is free.
-	reach := longest * c.upper
-	if q[middle] < floor+0.1*(v.mean-floor) {
-		reach = math.MaxFloat64
-	}
-	c.upper = min(max(wanted, lightest*c.upper), reach)
-	if k := knob("FIX", 0); k > 0 && wanted != c.upper {
-		mean, _ = c.moments()
-		median := max(c.knots[middle+1], floor)
-		half := 0.0
-		for i := middle + 2; i < len(c.knots); i++ {
-			half += (curveShares[i] - curveShares[i-1]) * (max(c.knots[i], median) + max(c.knots[i-1], median) - 2*median) / 2
-		}
-		half += curveShares[0] * (c.knots[last+2] - median + c.upper)
-		if half > 0 {
-			f := min(max(1+k*(v.mean-mean)/half, 0.6), 1.6)
-			for i := middle + 2; i < len(c.knots); i++ {
-				if c.knots[i] > median {
-					c.knots[i] = median + f*(c.knots[i]-median)
-				}
-			}
-			c.upper *= f
-		}
-	}
+	c.upper = min(max(c.upper+share*(v.mean-mean)/curveShares[0], lightest*c.upper), reach)
 	return c
 }

@@ -39,7 +39,9 @@ type Series struct {
 	Leading  []int
 	Static   [StaticFacts]float32
 	Siblings Level // as they were by the cutoff; zero if there are none
-	Without  Kinds // views to leave out
+	// Selective leaves out views that the series contradicts. Pretraining sees them all.
+	Selective bool
+	Without   Kinds // views to leave out
 }
 
 // A History is a series made ready to answer questions from any cutoff. An answer reads no value

@@ -127,6 +127,35 @@ func (q *question) compareRivals() {
 	}
 }
 
+// dropMisaligned leaves out the views of earlier years by weekday where the same dates line the past
+// up far better, although their weekdays differ. There the year goes by the date.
+func (q *question) dropMisaligned() {
+	const farWorse = 2 // as aboutRivalMismatch measures: nearly three times
+	views := q.ballot.Views
+	byDate := 0
+	for byDate < len(views) && Kind(views[byDate].Kind) != SameDate {
+		byDate++
+	}
+	if byDate == len(views) || views[byDate].Count < 2 {
+		return
+	}
+	date, kept := views[byDate].About, 0
+	for i := range views {
+		kind, about := Kind(views[i].Kind), &views[i].About
+		byWeekday := kind == SameWeekday || kind == LongSeason && about[aboutTurn] > date[aboutTurn]-0.03
+		if byWeekday && about[aboutRivalMismatch] > date[aboutRivalMismatch]+farWorse {
+			continue
+		}
+		if kept < i {
+			if views[kept] = views[i]; q.steps != nil {
+				q.steps[kept] = q.steps[i]
+			}
+		}
+		kept++
+	}
+	q.ballot.Views = views[:kept]
+}
+
 // mismatch returns the mean and the largest difference, in swings, between the shapes around
 // neighbouring analogs. It shows which view lines the past up best, such as by date or by weekday.
 func (q *question) mismatch(a *analogs, every int) (mean, worst float32) {

@@ -68,6 +68,10 @@ func (h *History) Fill(b *nn.Ballot, known, lead int, steps *Steps) Frame {
 	q.measure()
 	b.Views = b.Views[:0]
 	q.addViews()
+	q.compareRivals()
+	if h.Selective {
+		q.dropMisaligned()
+	}
 	plain := q.chooseFrame()
 	q.writeFacts(plain, factor)
 	b.Zero, b.Last, b.Floor = plain.Number(-shift), plain.Number(q.plain[q.now]), -math.MaxFloat32
@@ -187,7 +191,6 @@ func (q *question) chooseFrame() Frame {
 		}
 	}
 	unit += leastUnit
-	q.compareRivals()
 	perUnit, height := 1/unit, q.inSwings(q.centre)
 	for i := range q.ballot.Views {
 		v := &q.ballot.Views[i]
