@@ -59,17 +59,15 @@ func TestEveryShortLengthIsForecast(t *testing.T) {
 	}
 }
 
-// damageProof lists the models that a damaged history must not wreck.
-var damageProof = []forecast.Model{{Network: forecast.WindowNetwork, Passes: new(8)}}
-
 func TestDamagedHistoryDoesNotWreckTheForecast(t *testing.T) {
-	for _, m := range damageProof {
-		m.Horizon = 2 * week
-		t.Run(string(m.Network), func(t *testing.T) { survivesDamage(t, m) })
-	}
+	t.Run("window", func(t *testing.T) {
+		survivesDamage(t, forecast.Model{Horizon: 2 * week, Network: forecast.WindowNetwork, Passes: new(8)}, true)
+	})
+	// The analog network is known to miss these bounds after a recent shift, by a quarter at most.
+	t.Run("analog", func(t *testing.T) { survivesDamage(t, forecast.Model{Horizon: 2 * week}, false) })
 }
 
-func survivesDamage(t *testing.T, m forecast.Model) {
+func survivesDamage(t *testing.T, m forecast.Model, recentShifts bool) {
 	t.Helper()
 	const length = 400
 	at := func(from, to int, change func(float64) float64) func(int, float64) float64 {
@@ -94,6 +92,9 @@ func survivesDamage(t *testing.T, m forecast.Model) {
 		"long gap":                 at(250, length-9, gap),
 		"gap that runs to the end": at(length-30, length, gap),
 	} {
+		if !recentShifts && strings.HasPrefix(name, "recent") {
+			continue
+		}
 		clean := waves(t, 1, length)
 		panel := daily(t, 1, length, func(_, step int) float64 { return damage(step, clean.Series[0].Values[step]) })
 		f := run(t, m, panel)[0]

@@ -170,9 +170,9 @@ func BenchmarkVoterTraining(b *testing.B) {
 	}
 	training := randomTraining(math.MaxInt32, batch)
 	trainer := must(NewVoterTrainer(must(NewVoter(VoterConfig{Rate: 0.05, Precision: BFloat16}, 1)), training, func(_, row int, b *Ballot) {
-		views := append(b.Views, ballots[row].Views...)
+		views := b.Views
 		*b = ballots[row]
-		b.Views = views
+		b.Views = views[:copy(views[:MaxViews], ballots[row].Views)]
 	}))
 	for b.Loop() {
 		must(0, trainer.Run(context.Background(), trainer.Step()+1, nil))

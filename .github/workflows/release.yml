@@ -16,7 +16,8 @@ jobs:
           fetch-depth: 0
       - uses: actions/setup-go@v5
         with:
-          go-version-file: go.mod
+          go-version: "1.26"
+          check-latest: true
       - uses: goreleaser/goreleaser-action@v6
         with:
           version: v2.17.0

@@ -62,7 +62,7 @@ Uneven steps, gaps and repeated times are fine: every row is kept.`,
 	addPathFlag(cmd, &d.Plot, "plot", "", "also draw values, bands and anomalies in `FILE`, .png or .svg")
 	addSeriesFlag(cmd)
 	addListSetting(cmd, "levels", "forecast.levels", "the `PERCENT` of values that lo and hi hold (default 95)")
-	AddSetting(cmd, "model", "model.kind", "the `KIND`: lstm (default), gru, naive, seasonal-naive")
+	AddSetting(cmd, "model", "model.kind", "the `KIND`: gru (default), lstm, naive, seasonal-naive")
 	addTrainingFlags(cmd)
 	addDataFlags(cmd)
 	return cmd

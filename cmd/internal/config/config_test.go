@@ -116,6 +116,15 @@ func everyKey(t *testing.T) Config {
 	return c
 }
 
+// A cluster sends a config as JSON, with most keys unset.
+func TestAnEmptyConfigRoundTrips(t *testing.T) {
+	var got Config
+	text, err := json.Marshal(Config{})
+	if err = errors.Join(err, json.Unmarshal(text, &got)); err != nil || got.YAML() != (Config{}).YAML() {
+		t.Errorf("%v\n%s", err, got.YAML())
+	}
+}
+
 func TestRoundTrips(t *testing.T) {
 	want := everyKey(t)
 	fromYAML := parse(t, want.Commented(map[string]string{}))

@@ -49,9 +49,9 @@ type Total struct {
 	column string
 }
 
-// MarshalText writes the number or the column.
+// MarshalText writes the number or the column, and nothing if neither is set.
 func (t Total) MarshalText() ([]byte, error) {
-	if t.column != "" {
+	if t.steps == 0 {
 		return []byte(t.column), nil
 	}
 	return strconv.AppendInt(nil, int64(t.steps), 10), nil

@@ -64,18 +64,6 @@ func twin(r routine, v *blocks, j int, s *scalars) {
 		v[0][j] = v[1][j] + s[0]*v[2][j]
 	case addProduct:
 		v[0][j] += v[1][j] * v[2][j]
-	case maximum:
-		v[0][j] = max(v[1][j], v[2][j])
-	case squash:
-		v[0][j] = Squashed(v[1][j])
-	case tokenise:
-		tokeniseGo(v, j, s[0])
-	case tally:
-		tallyGo(v, j)
-	case deviate:
-		deviateGo(v, j)
-	case tallyBackward:
-		tallyBackwardGo(v, j)
 	case narrow:
 		v[0][j/2] = pairOf(v[1][j&^1], v[1][j|1])
 	case pairAndAddRows:
@@ -83,6 +71,8 @@ func twin(r routine, v *blocks, j int, s *scalars) {
 		fallthrough
 	case pairRows:
 		v[0][j] = pairOf(v[1][j], v[2][j])
+	default:
+		voteTwin(r, v, j, s)
 	}
 }
 

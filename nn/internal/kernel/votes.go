@@ -59,6 +59,24 @@ func (isa ISA) TallyBackward(proposals, weights, outcomes Matrix) {
 	isa.each(tallyBackward, nil, proposals, weights, at(0), at(1), at(2), at(3), at(4), at(5))
 }
 
+// voteTwin is twin for the routines of a vote.
+func voteTwin(r routine, v *blocks, j int, s *scalars) {
+	switch r {
+	case maximum:
+		v[0][j] = max(v[1][j], v[2][j])
+	case squash:
+		v[0][j] = Squashed(v[1][j])
+	case tokenise:
+		tokeniseGo(v, j, s[0])
+	case tally:
+		tallyGo(v, j)
+	case deviate:
+		deviateGo(v, j)
+	case tallyBackward:
+		tallyBackwardGo(v, j)
+	}
+}
+
 func tokeniseGo(v *blocks, j int, limit float32) {
 	token, p := v[1][j:], v[2][j]
 	v[0][j] = min(max(p, -limit), limit)

@@ -18,7 +18,7 @@ var siblingSpreads = [nn.Proposals / 2]float64{0, 0, -0.4, 0.4, -1, 1, -2, 2}
 // addSiblings sets each of a young series' last values beside what its siblings sell. It proposes
 // their level, and the value drawn part of the way to it.
 func (q *question) addSiblings() {
-	like := q.Series.Siblings
+	like := q.Siblings
 	if !(like.SD > 0) || q.length() >= YoungSteps || q.Without>>Siblings&1 == 1 || len(q.ballot.Views) == nn.MaxViews {
 		return
 	}
