@@ -40,11 +40,12 @@ func TestRollFollowsAfterAConstantStart(t *testing.T) {
 		values[step] = -0.8*values[step-1] + r.NormFloat64()
 	}
 	for _, c := range []struct {
-		model forecast.Model
-		worst float64 // RMSE
+		model  forecast.Model
+		method string
+		worst  float64 // RMSE
 	}{
-		{forecast.Model{}, 1.6}, // it has not trained on the series, but must beat its mean
-		{forecast.Model{Hidden: []int{16}, Window: 32, Patch: 8, Batch: 32, LearningRate: 0.01}, 1.2},
+		{forecast.Model{}, "gru", 1.6}, // it has not trained on the series, but must beat its mean
+		{forecast.Model{Hidden: []int{16}, Window: 32, Patch: 8, Batch: 32, LearningRate: 0.01}, "lstm", 1.2},
 	} {
 		f := rollValues(t, c.model, values, 1, 50)
 		var squares, inside float64
@@ -55,7 +56,7 @@ func TestRollFollowsAfterAConstantStart(t *testing.T) {
 				inside++
 			}
 		}
-		if rmse := math.Sqrt(squares / 1000); f.Method != "lstm" || rmse < 0.93 || rmse > c.worst || math.Abs(inside-800) > 30 {
+		if rmse := math.Sqrt(squares / 1000); f.Method != c.method || rmse < 0.93 || rmse > c.worst || math.Abs(inside-800) > 30 {
 			t.Errorf("%s: RMSE %.2f against noise of 1 and a swing of 1.67; %v of 1000 in the 80%% band", f.Method, rmse, inside)
 		}
 	}
