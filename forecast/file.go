@@ -18,7 +18,7 @@ func (p *Predictor) Save(w io.Writer) error {
 		return err
 	}
 	manifest := modelfile.Manifest{
-		Family: p.family, Model: p.model.stored(), Input: p.model.Input, Frequency: p.frequency, Season: p.season,
+		Family: p.family, Model: p.model.stored(), Input: modelfile.InputOf(p.model.Input), Frequency: p.frequency, Season: p.season,
 		Groups: map[string]modelfile.Group1{}, Ranges: p.ranges.byName, Format1: p.format1, Curves: p.curves, State: stored.State,
 		Extent: modelfile.Extent(p.extent), Outputs: modelfile.Outputs(p.model.Outputs),
 	}
@@ -45,7 +45,7 @@ func Load(r io.Reader) (*Predictor, error) {
 // restore checks all of a file's content, and builds its predictor.
 func restore(manifest modelfile.Manifest, tensors []nn.Tensor) (*Predictor, error) {
 	m, err := storedModel(manifest.Model)
-	if m.Input, m.Outputs = manifest.Input, Outputs(manifest.Outputs); manifest.Family == modelfile.Window {
+	if m.Input, m.Outputs = manifest.Input.Options(), Outputs(manifest.Outputs); manifest.Family == modelfile.Window {
 		m.Network = WindowNetwork
 	}
 	if err = errors.Join(err, m.Validate()); err != nil {

@@ -3,8 +3,6 @@ package modelfile
 import (
 	"encoding/json"
 	"errors"
-
-	data "github.com/plume-forecast/plume/data/timeseries"
 )
 
 // Format 1 is released. Nothing in this file's types may change.
@@ -140,7 +138,7 @@ func decode1(text []byte) (Manifest, error) {
 	}
 	m := Manifest{
 		Format: 1, Format1: true, Family: Window, Model: Settings{Settings1: old.Model.Settings1, Minimum: old.Minimum},
-		Input: old.options(), Season: old.Season, Groups: old.Groups, Curves: old.Curves,
+		Input: old.input(), Season: old.Season, Groups: old.Groups, Curves: old.Curves,
 	}
 	switch kind := old.Model.Kind; {
 	case old.Model.Task == "reconstruct":
@@ -164,14 +162,14 @@ func decode1(text []byte) (Manifest, error) {
 	return m, errors.Join(err, m.Frequency.UnmarshalText([]byte(old.Frequency)))
 }
 
-func (m manifest1) options() data.Options {
+func (m manifest1) input() Input {
 	in, hints := m.Model.Input, m.Model.Input.Hints
-	o := data.Options{
+	o := Input{
 		ID: in.ID, Time: in.Time, Target: in.Target, Frequency: in.Frequency, Season: in.Season, TimeFormat: in.TimeFormat,
 		Timezone: in.Timezone, Encoding: in.Encoding, Decimal: in.Decimal, Sheet: in.Sheet,
-		Duplicates: data.Duplicates(in.Duplicates), Gaps: data.Gaps(in.Gaps), Past: in.Past, Future: in.Future, Static: in.Static,
+		Duplicates: in.Duplicates, Gaps: in.Gaps, Past: in.Past, Future: in.Future, Static: in.Static,
 		FuturePath: in.FuturePath, AsOf: in.AsOf, SetAside: in.SetAside, EveryRow: in.EveryRow,
-		Hints: data.Hints{
+		Hints: Hints{
 			Frequency: hints.Frequency, DateOrder: hints.DateOrder, Decimal: hints.Decimal,
 			ID: hints.ID, Time: hints.Time, Target: hints.Target, Categorical: hints.Categorical,
 		},

@@ -23,7 +23,7 @@ type Manifest struct {
 	Format    int                   `json:"format"` // of the file that it was read from
 	Family    string                `json:"family"`
 	Model     Settings              `json:"model"`
-	Input     data.Options          `json:"input"`
+	Input     Input                 `json:"input"`
 	Frequency data.Frequency        `json:"frequency"`
 	Season    int                   `json:"season"`
 	Extent    Extent                `json:"extent,omitzero"`
