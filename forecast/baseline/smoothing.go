@@ -13,14 +13,11 @@ import (
 //
 // [Naive] stands in for a series of under 8 steps, or one that never changes.
 func Smoothing(y []float64, season, horizon int) (mean, variance []float64) {
-	const (
-		shortest = 8       // steps; with fewer, any change passes for a trend
-		longest  = 1 << 14 // or 16 seasons; the blend has forgotten what is older
-	)
+	const shortest = 8 // steps; with fewer, any change passes for a trend
 	mean, variance = Naive(y, horizon)
 	last := lastObserved(y, len(y)-1, 1)
 	gap, season := len(y)-1-last, max(season, 1)
-	y = y[max(last+1-max(longest, 16*season), 0) : last+1]
+	y = y[max(last+1-remembered(season, horizon), 0) : last+1]
 	unit, sparse := typicalChange(y, season)
 	if !(unit > 0) || len(y) < shortest {
 		return mean, variance
@@ -37,6 +34,12 @@ func Smoothing(y []float64, season, horizon int) (mean, variance []float64) {
 		fillRising(variance, first*unit*unit, all*unit*unit, len(y)-1, gap)
 	}
 	return mean, variance
+}
+
+// remembered returns how many steps still bear on the blend. Its slowest pattern fades by e in 20
+// seasons, and its weights in 6 horizons. Long seasons get fewer rounds, which bounds the cost.
+func remembered(season, horizon int) int {
+	return max(min(max(512, 64*season, 18*horizon), 1<<14), 16*season)
 }
 
 // typicalChange returns the mean absolute change between observed values or, if that is less,
