@@ -55,6 +55,13 @@ func TestUnknownParquetTypesAreRefusedByName(t *testing.T) {
 	require.ErrorContains(t, err, `column "wait" has the type INTERVAL`)
 }
 
+func TestAFoldersMarkersAreNoParts(t *testing.T) {
+	content := func(string) ([]byte, error) { return os.ReadFile("testdata/decimal.parquet") }
+	_, reading, err := data.Read(t.Context(), data.Folder([]string{"", "a/", "a_$folder$", "a/part"}, content), "f", data.Options{})
+	require.NoError(t, err)
+	assert.Equal(t, "Parquet in 1 parts", reading.Format)
+}
+
 func TestFolderOfParts(t *testing.T) {
 	panel, reading := readFile(t, "parquet/duckdb-parts")
 	assert.Equal(t, "a b 1 [0.5 1 1.5]; c 1 [0.5 1 1.5]", show(panel))

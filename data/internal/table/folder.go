@@ -50,7 +50,7 @@ func (f Folder) open(name string, opts Options) (*Table, error) {
 		if names[0] == "_delta_log" || names[0] == ".hoodie" {
 			return nil, invalid.Errorf("%s: the log in %s says which of the parts count; export the table as plain Parquet", name, names[0])
 		}
-		if !slices.ContainsFunc(names, isHidden) && !strings.HasSuffix(file, "/") {
+		if !slices.ContainsFunc(names, isHidden) && !isMarker(file) {
 			p.paths = append(p.paths, file)
 		}
 	}
@@ -59,6 +59,11 @@ func (f Folder) open(name string, opts Options) (*Table, error) {
 	}
 	p.whole = &Table{Format: fmt.Sprintf("Parquet in %d parts", len(p.paths)), Next: p.next, Close: func() error { return p.part.Close() }}
 	return p.whole, p.openNext()
+}
+
+// isMarker reports whether an object stands for a folder, as those do that S3's console and Hadoop make.
+func isMarker(path string) bool {
+	return path == "" || strings.HasSuffix(path, "/") || strings.HasSuffix(path, "_$folder$")
 }
 
 func (p *parts) openNext() error {
