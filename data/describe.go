@@ -173,6 +173,17 @@ func (r *Reading) noteSeries(p Panel, g *grid.Grid, log *findings.Log) {
 	}
 }
 
+// noteUnusedPlan points out rows past the cutoff whose columns nobody has named as known ahead. A
+// fitted model's covariates are settled.
+func noteUnusedPlan(whole, cut Panel, r *records.Records, opts Options) {
+	if len(opts.Future) > 0 || opts.Available != "" || opts.AsOf != "" || opts.KeepSchedule || opts.EveryRow {
+		return
+	}
+	if spare := r.Spare(); len(spare) > 0 && whole.End().Compare(cut.End()) > 0 {
+		r.Log.Notef("the rows after %s are not used; name in data.future any of %s that is known ahead", cut.End(), words.ListFirst(spare, 5))
+	}
+}
+
 // noteSimilarIDs names labels that may be one id typed in two ways. They stay apart, since ids are keys.
 func noteSimilarIDs(names []string, log *findings.Log) {
 	seen := make(map[string]string, len(names))

@@ -3,7 +3,6 @@ package data_test
 import (
 	"fmt"
 	"math/rand/v2"
-	"slices"
 	"strings"
 	"testing"
 
@@ -94,21 +93,5 @@ func TestHolidaysThatRulesOfThumbGetWrong(t *testing.T) {
 			_, ok := calendar.On(at)
 			assert.Equal(t, date[0] != '!', ok, "%s %s", code, date)
 		}
-	}
-}
-
-func TestFeastsComeOnceAYear(t *testing.T) {
-	feasts := data.Feasts()
-	for name, want := range map[string]string{
-		"Easter": "2024-03-31", "Orthodox Easter": "2024-05-05", "Eid al-Fitr": "2024-04-10",
-		"Eid al-Adha": "2024-06-16", "Lunar New Year": "2024-02-10", "Diwali": "2024-10-31",
-	} {
-		days := feasts.Days(slices.Index(feasts.Names(), name))
-		for i := 1; i < len(days); i++ {
-			require.InDelta(t, 365, days[i]-days[i-1], 36, name)
-		}
-		first, _, _ := day(0).Civil()
-		i, _ := slices.BinarySearch(days, first)
-		assert.Equal(t, want, day(days[i]-first).String(), name)
 	}
 }

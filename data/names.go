@@ -79,6 +79,3 @@ func NewPanel(series ...Series) (Panel, error) { return timeseries.NewPanel(seri
 
 // Holidays returns the calendar of a country or a region, given a code such as US, JP or DE-BY.
 func Holidays(country string) (*HolidayCalendar, error) { return timeseries.Holidays(country) }
-
-// Feasts returns the calendar of the feasts that move through the year, which [timeseries.Feasts] lists.
-func Feasts() *HolidayCalendar { return timeseries.Feasts() }

@@ -114,6 +114,7 @@ func readColumns(ctx context.Context, columns *load.Columns, opts Options, log *
 	if err != nil {
 		return outcome{}, err
 	}
+	noteUnusedPlan(draft.Panel, panel, rows, opts)
 	reading := describe(panel, rows, steps, opts)
 	reading.lines = draft.Lines
 	return outcome{panel, reading, rows, steps}, nil

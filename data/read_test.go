@@ -341,3 +341,17 @@ func TestReadPoints(t *testing.T) {
 	_, _, _, err := data.ReadPoints(t.Context(), strings.NewReader(lines("a,b,c|1,2,3")), "f.csv", data.Options{})
 	require.ErrorContains(t, err, "--target")
 }
+
+func TestACodeThatDescribesEachStepPartsNoSeries(t *testing.T) {
+	text := rows("date,weather_code,sales", 60, func(i int) string { return fmt.Sprint(day(i), ",", i*i%5, ",", 100+i) })
+	panel, reading := read(t, text, data.Options{})
+	assert.Len(t, panel.Series, 1)
+	assert.Equal(t, []string{"weather_code"}, reading.Unused)
+}
+
+func TestNumbersUnderTheNameOfAThingAreIDs(t *testing.T) {
+	for _, name := range []string{"StockCode", "ItemNo", "STOREID", "store_nbr", "region_code"} {
+		panel, _ := read(t, lines(name+",date,units|-1,2024-01-01,31|7,2024-01-01,42|-1,2024-01-02,33|7,2024-01-02,44"), data.Options{})
+		assert.Equal(t, "-1 2024-01-01 [31 33]; 7 2024-01-01 [42 44]", show(panel), name)
+	}
+}

@@ -14,7 +14,7 @@ from datetime import date
 from pathlib import Path
 
 import holidays
-from dateutil.easter import EASTER_ORTHODOX, easter
+from dateutil.easter import easter
 
 YEARS = range(1950, 2101)
 COUNTRIES = """AR AT AU BE BG BJ BR CA CH CN CY CZ DE DK EE ES FI FR GB GR HR HU ID IE IN IS IT JP KE KR LT LU LV
@@ -77,22 +77,6 @@ def in_most_states(country):
     return {name: {day for day in own if counts[day] >= len(states) - 1} for name, own in states[1].items()}
 
 
-def feasts():
-    def first_days(country, pattern):
-        days = set().union(*listed(country, pattern=pattern).values())
-        return {day for day in days if not any(0 < (day - other).days < 10 for other in days)}
-
-    indian = first_days("IN", "Diwali")
-    return {
-        "Easter": {easter(year) for year in YEARS},
-        "Orthodox Easter": {easter(year, EASTER_ORTHODOX) for year in YEARS},
-        "Eid al-Fitr": first_days("TR", "Eid al-Fitr"),
-        "Eid al-Adha": first_days("TR", "Eid al-Adha"),
-        "Lunar New Year": first_days("CN", r"Chinese New Year \(Spring"),
-        "Diwali": indian | {day for day in first_days("SG", "Deepavali") if day.year not in {d.year for d in indian}},
-    }
-
-
 def calendars():
     for country in COUNTRIES:
         days = listed(country, "ENG" if country == "GB" else None)
@@ -106,7 +90,6 @@ def calendars():
         for region in REGIONS.get(country, "").split():
             yield f"{country}-{region}", carried_back(listed(country, region))
     yield "ECB", carried_back(by_name(holidays.financial_holidays("ECB", years=YEARS, language="en_US")))
-    yield "feasts", feasts()
 
 
 warnings.simplefilter("ignore")  # of the years for which a lunar calendar has no dates

@@ -19,8 +19,6 @@ import (
 //go:embed holidays.tsv.gz
 var holidayTable []byte
 
-const feastsCode = "feasts"
-
 // A HolidayCalendar knows one country's public holidays from 1950 to 2100. It is safe for concurrent use.
 type HolidayCalendar struct {
 	names []string
@@ -66,14 +64,10 @@ func Holidays(country string) (*HolidayCalendar, error) {
 	}
 	parent, _, _ := strings.Cut(code, "-")
 	known := slices.DeleteFunc(slices.Sorted(maps.Keys(holidayRows())), func(k string) bool {
-		return k == feastsCode || strings.Contains(k, "-") && !strings.HasPrefix(k, parent+"-")
+		return strings.Contains(k, "-") && !strings.HasPrefix(k, parent+"-")
 	})
 	return nil, Invalidf("there is no holiday calendar for %q; choose from %s, or give your own holidays as a future covariate", country, strings.Join(known, " "))
 }
-
-// Feasts returns the calendar of the great feasts that move through the year, each on its first
-// day: Easter, Orthodox Easter, Eid al-Fitr, Eid al-Adha, Lunar New Year and Diwali.
-func Feasts() *HolidayCalendar { return calendarOf(feastsCode) }
 
 func calendarOf(code string) *HolidayCalendar {
 	if known, ok := calendars.Load(code); ok {

@@ -66,6 +66,15 @@ func (p Panel) Select(ids ...string) (Panel, error) {
 	return p, nil
 }
 
+// ByID returns the panel's own series, by their ids.
+func (p Panel) ByID() map[string]*Series {
+	series := make(map[string]*Series, len(p.Series))
+	for i := range p.Series {
+		series[p.Series[i].ID] = &p.Series[i]
+	}
+	return series
+}
+
 func idsOf(series []Series) []string {
 	ids := make([]string, len(series))
 	for i, s := range series {

@@ -91,7 +91,8 @@ func suspectRows(r *records.Records, g *Grid, found spacing) []int32 {
 	return slices.CompactFunc(slices.Clone(rows), func(a, b int32) bool { return r.Axis.Keys.At(int(a)) == r.Axis.Keys.At(int(b)) })
 }
 
-const toCombineDays = "to combine the rows of each day, set data.frequency to D and data.duplicates to sum or mean"
+const toCombineDays = "to combine the rows of each day, set data.frequency to D and data.duplicates to sum or mean, " +
+	"with data.gaps zero if a day without rows is 0, as plume init does"
 
 // isLog reports whether the rows are events, each at a moment of its own, over enough days to forecast those.
 func isLog(r *records.Records, found spacing, opts timeseries.Options) bool {

@@ -44,10 +44,21 @@ func isTimeName(name string) bool {
 // IsIDName reports whether a column's name suggests that it tells series apart.
 func IsIDName(name string) bool {
 	f := words.Fold(name)
-	thing := strings.TrimSuffix(strings.TrimSuffix(strings.TrimSuffix(f, "."), "_no"), "_number")
-	return isAnyOf(thing, "id series store shop branch outlet warehouse item sku upc ean plu product article customer sensor station site meter device dept") ||
-		strings.HasSuffix(f, "_id") || strings.HasSuffix(f, "_code") || strings.HasSuffix(f, "_nbr") ||
+	return NamesSeries(name) || strings.HasSuffix(f, "_id") || strings.HasSuffix(f, "_code") || strings.HasSuffix(f, "_nbr") ||
 		strings.HasSuffix(name, "Id") || strings.HasSuffix(name, "ID") && name != strings.ToUpper(name)
+}
+
+// NamesSeries reports whether a column is named for a thing that has a series, as store and ItemNo
+// are. Any other id, such as weather_code, may only describe a step.
+func NamesSeries(name string) bool {
+	const things = "id series store shop branch outlet warehouse item sku upc ean plu product article customer sensor station site meter device dept"
+	f := strings.TrimSuffix(words.Fold(name), ".")
+	for _, ending := range []string{"no", "number", "nbr", "code", "id"} {
+		if thing, ok := strings.CutSuffix(f, ending); ok && isAnyOf(thing, things+" stock") {
+			return true
+		}
+	}
+	return isAnyOf(f, things)
 }
 
 func isQuantityName(name string) bool {

@@ -235,6 +235,9 @@ func (c *chooser) isCode(i int) bool {
 	padded := false
 	for _, row := range c.Rows {
 		text := row.Cell(i)
+		if text == "-1" && IsIDName(c.Names[i]) { // a warehouse's key for "unknown"
+			continue
+		}
 		if strings.Trim(text, "0123456789") != "" && c.kindOf(text) == Number {
 			return false
 		}

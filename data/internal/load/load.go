@@ -108,6 +108,17 @@ func (c *Columns) Used() []int {
 	return slices.DeleteFunc(used, func(i int) bool { return i < 0 })
 }
 
+// Spare returns the names of the columns of text or numbers that play no part.
+func (c *Columns) Spare() (names []string) {
+	used := c.Used()
+	for i, name := range c.Sample.Names {
+		if kind := c.Sample.Kinds[i]; (kind == layout.Text || kind == layout.Number) && !slices.Contains(used, i) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
 // checkTypes refuses a column of an unknown type that plays a part, or that may be the time or the id which the table lacks.
 func (c *Columns) checkTypes(t *table.Table, log *findings.Log) error {
 	used := c.Used()

@@ -2,11 +2,9 @@ package records
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/plume-forecast/plume/data/internal/civil"
 	"github.com/plume-forecast/plume/data/internal/column"
-	"github.com/plume-forecast/plume/data/internal/layout"
 	"github.com/plume-forecast/plume/data/internal/words"
 	"github.com/plume-forecast/plume/data/timeseries"
 )
@@ -62,13 +60,7 @@ func duplicateHint(r *Records, first int) string {
 	if r.Axis.Kind == column.Calendar && !r.Axis.Zoned() && r.Axis.Clock < 0 && civil.Weekday(day) == 6 && clock >= civil.Hour && clock < 4*civil.Hour {
 		return ", or data.timezone if the clocks went back then"
 	}
-	var candidates []string
-	used := r.Used()
-	for c, name := range r.Sample.Names {
-		if kind := r.Sample.Kinds[c]; (kind == layout.Text || kind == layout.Number) && !slices.Contains(used, c) {
-			candidates = append(candidates, name)
-		}
-	}
+	candidates := r.Spare()
 	if len(candidates) == 0 {
 		return ""
 	}

@@ -69,7 +69,8 @@ func (c *idChooser) areClearlyIDs() bool {
 }
 
 func (c *idChooser) looksLikeID(labels *column.Labels, name string) bool {
-	return layout.IsIDName(name) && len(labels.Names) < c.Rows ||
+	named := layout.NamesSeries(name) || layout.IsIDName(name) && c.Times == nil
+	return named && len(labels.Names) < c.Rows ||
 		!labels.HasEmpty() && len(labels.Names)*2 <= c.Rows && labels.InBlocks()
 }
 
