@@ -6,6 +6,8 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/plume-forecast/plume/eval/internal/indicator"
 )
 
 // LeastFolds is the fewest folds that support a p-value. With fewer, a model that is
@@ -70,7 +72,7 @@ func GainOver(model, rival Losses) Gain {
 		if saved.count > 0 {
 			bySeries = append(bySeries, saved.mean())
 			total.add(theirs.mean())
-			wins.add(oneIf(saved.mean() > rounding*theirs.mean()))
+			wins.add(indicator.Of(saved.mean() > rounding*theirs.mean()))
 		}
 	}
 	var folds []float64
@@ -134,7 +136,7 @@ func (r *Result) losses(m Measure, e *Evaluation) Losses {
 		}
 		var points, scored float64
 		for _, sum := range sums {
-			points, scored = points+sum.count, scored+oneIf(sum.count > 0)
+			points, scored = points+sum.count, scored+indicator.Of(sum.count > 0)
 		}
 		for period, sum := range sums {
 			if sum.count > 0 {
@@ -155,10 +157,3 @@ func (a *average) add(v float64) {
 }
 
 func (a average) mean() float64 { return ratio(a.sum, a.count) }
-
-func oneIf(is bool) float64 {
-	if is {
-		return 1
-	}
-	return 0
-}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/plume-forecast/plume/data"
+	"github.com/plume-forecast/plume/eval/internal/indicator"
 	"github.com/plume-forecast/plume/forecast"
 )
 
@@ -83,11 +84,11 @@ func (t *outputTally) add(table forecast.Table, f *FoldForecast, step int, point
 	t.all.add(point)
 	cells := table.Tails(f.Forecast, step)
 	for i, p := range table.Quantiles {
-		t.met[i].add(oneIf(y <= cells[i]))
+		t.met[i].add(indicator.Of(y <= cells[i]))
 		t.pinball[i].add(max(p*(y-cells[i]), (p-1)*(y-cells[i])))
 	}
 	if table.Above != nil {
-		chance, exceeded := cells[len(cells)-1], oneIf(y > *table.Above)
+		chance, exceeded := cells[len(cells)-1], indicator.Of(y > *table.Above)
 		t.chance.add(chance)
 		t.exceeded.add(exceeded)
 		t.brier.add((chance - exceeded) * (chance - exceeded))

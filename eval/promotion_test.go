@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/plume-forecast/plume/data"
+	"github.com/plume-forecast/plume/eval/internal/indicator"
 	"github.com/plume-forecast/plume/forecast"
 )
 
@@ -30,8 +31,8 @@ func TestClearlyWorseTellsHarmFromNoise(t *testing.T) {
 		"a lone series":   {table(1, 7, always), true},
 		"on two steps":    {table(12, 2, always), true},
 		"by a hair":       {table(12, 7, func(int, int) float64 { return 1.01 }), false},
-		"on one day":      {table(12, 7, func(_, period int) float64 { return 0.9 + 4*oneIf(period == 0) }), false},
-		"on one series":   {table(12, 7, func(i, _ int) float64 { return 0.9 + 9*oneIf(i == 0) }), false},
+		"on one day":      {table(12, 7, func(_, period int) float64 { return 0.9 + 4*indicator.Of(period == 0) }), false},
+		"on one series":   {table(12, 7, func(i, _ int) float64 { return 0.9 + 9*indicator.Of(i == 0) }), false},
 		"one value":       {Losses{{2}}, false},
 		"one, hopelessly": {Losses{{9}}, true},
 	} {

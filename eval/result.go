@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/plume-forecast/plume/data"
+	"github.com/plume-forecast/plume/eval/internal/indicator"
 	"github.com/plume-forecast/plume/forecast"
 )
 
@@ -258,7 +259,7 @@ func (r *Result) score(e *Evaluation) {
 		bySeries[series], e.BySeries[series] = own, own.scores(r.Levels)
 		overall.add(own)
 		if s := e.BySeries[series]; s.Points > 0 {
-			e.Scored, e.NoScale, e.NoSize = e.Scored+1, e.NoScale+int(oneIf(!known(s.MASE))), e.NoSize+int(oneIf(!known(s.WAPE)))
+			e.Scored, e.NoScale, e.NoSize = e.Scored+1, e.NoScale+int(indicator.Of(!known(s.MASE))), e.NoSize+int(indicator.Of(!known(s.WAPE)))
 		}
 	}
 	for _, step := range steps {
@@ -287,6 +288,6 @@ func (r *Result) segmentScores(bySeries []tally) [][]Scores {
 // The baseline comes before a model that only equals it.
 func (r *Result) Ranking() []*Evaluation {
 	return slices.SortedStableFunc(slices.Values(r.Models), func(a, b *Evaluation) int {
-		return cmp.Or(cmp.Compare(r.Measure.Of(a.Overall), r.Measure.Of(b.Overall)), cmp.Compare(oneIf(b == r.Baseline), oneIf(a == r.Baseline)))
+		return cmp.Or(cmp.Compare(r.Measure.Of(a.Overall), r.Measure.Of(b.Overall)), cmp.Compare(indicator.Of(b == r.Baseline), indicator.Of(a == r.Baseline)))
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/plume-forecast/plume/data"
+	"github.com/plume-forecast/plume/eval/internal/indicator"
 )
 
 // A Grouping sorts series into segments by which to break the scores down.
@@ -60,7 +61,7 @@ func historyOf(values []float64) History {
 	for _, value := range values {
 		if known(value) {
 			size.add(math.Abs(value))
-			sales.add(oneIf(value != 0))
+			sales.add(indicator.Of(value != 0))
 		}
 	}
 	return History{size.mean(), sales.mean()}
@@ -127,7 +128,7 @@ func (r *Result) bySales(scored []int) Breakdown {
 	}
 	for _, series := range scored {
 		sales := r.Histories[series].Sales
-		s := &segments[int(oneIf(sales < 0.75)+oneIf(sales < 0.25)+oneIf(sales == 0))]
+		s := &segments[int(indicator.Of(sales < 0.75)+indicator.Of(sales < 0.25)+indicator.Of(sales == 0))]
 		s.Series = append(s.Series, series)
 	}
 	return Breakdown{BySales, slices.DeleteFunc(segments, func(s Segment) bool { return len(s.Series) == 0 })}

@@ -1,6 +1,10 @@
 package eval
 
-import "math"
+import (
+	"math"
+
+	"github.com/plume-forecast/plume/eval/internal/indicator"
+)
 
 // seriesWeights let the scaled metrics be summed value by value, so that they can be broken
 // down by step, fold or segment and still average to the mean over series.
@@ -68,7 +72,7 @@ func (t tally) set(f *FoldForecast, step int, s Scale, w seriesWeights, pit *PIT
 	}
 	for k, band := range f.Intervals {
 		lo, hi, sums := band.Lo[step], band.Hi[step], t[sumBands+3*k:]
-		sums[0], sums[2] = oneIf(lo <= y && y <= hi), hi-lo
+		sums[0], sums[2] = indicator.Of(lo <= y && y <= hi), hi-lo
 		if !known(hi - lo) {
 			sums[0] = math.NaN()
 		}

@@ -112,7 +112,7 @@ type Stop struct {
 // Stopped returns the series that have stopped, and that have gained no value since an earlier panel.
 func (a Activity) Stopped(before data.Panel) (stops []Stop) {
 	const lookBack, leastValues, valuesPerGap = 100, 8, 9
-	olds := byID(before)
+	olds := before.ByID()
 	for k, s := range a.panel.Series {
 		last, old := a.lastStep(s.Values), olds[s.ID]
 		if last < 0 || old == nil || s.Timeline.At(last).Compare(old.Timeline.At(a.lastStep(old.Values))) > 0 {

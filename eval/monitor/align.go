@@ -43,11 +43,3 @@ func valueAt(values []float64, i int) float64 {
 }
 
 func same(a, b float64) bool { return a == b || (math.IsNaN(a) && math.IsNaN(b)) }
-
-func byID(panel data.Panel) map[string]*data.Series {
-	series := make(map[string]*data.Series, len(panel.Series))
-	for i := range panel.Series {
-		series[panel.Series[i].ID] = &panel.Series[i]
-	}
-	return series
-}

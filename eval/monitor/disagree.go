@@ -36,7 +36,7 @@ func (d Disagreement) gross() bool { return 2*d.Values > d.Of }
 // if most of its last two weeks have gone or changed threefold. Series with too few values to
 // tell are judged together. Zeros that stay or go count for nothing, nor do steps before its new start.
 func Disagreements(before, now data.Panel) (found []Disagreement, compared int) {
-	olds, season := byID(before), max(now.Season, now.Frequency.Season(), 1)
+	olds, season := before.ByID(), max(now.Season, now.Frequency.Season(), 1)
 	var sparse []Disagreement
 	var pooled Disagreement
 	for _, s := range now.Series {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/plume-forecast/plume/data"
 	"github.com/plume-forecast/plume/eval"
+	"github.com/plume-forecast/plume/eval/internal/indicator"
 	"github.com/plume-forecast/plume/forecast"
 )
 
@@ -94,7 +95,7 @@ func TestForecastsAreMatchedByTimeWhenTheCalendarChanges(t *testing.T) {
 }
 
 func TestRareSalesAreJudgedTogether(t *testing.T) {
-	sale := func(series, step int) float64 { return indicator(step == 10+series || step == 40+series) }
+	sale := func(series, step int) float64 { return indicator.Of(step == 10+series || step == 40+series) }
 	before := panelOf("D", 20, 100, sale)
 	for name, c := range map[string]struct {
 		value func(series, step int) float64
@@ -102,7 +103,7 @@ func TestRareSalesAreJudgedTogether(t *testing.T) {
 	}{
 		"all zero":        {func(int, int) float64 { return 0 }, 20},
 		"the wrong ids":   {func(series, step int) float64 { return sale(series+1, step) }, 20},
-		"a few cancelled": {func(series, step int) float64 { return sale(series, step) * indicator(series > 3) }, 0},
+		"a few cancelled": {func(series, step int) float64 { return sale(series, step) * indicator.Of(series > 3) }, 0},
 	} {
 		if found, compared := Disagreements(before, panelOf("D", 20, 101, c.value)); len(found) != c.want || compared != 20 {
 			t.Errorf("%s: %d of %d", name, len(found), compared)
@@ -124,7 +125,7 @@ func TestALeapIsToldFromAClosure(t *testing.T) {
 		"long since reopened": {8, 11, 30, "false false false"},
 	} {
 		panel := panelOf("D", 8, 30+c.closed+c.after, func(series, step int) float64 {
-			return indicator(step < 30 || step >= 30+c.closed && series < c.back)
+			return indicator.Of(step < 30 || step >= 30+c.closed && series < c.back)
 		})
 		if leap, found := ActivityOf(panel, true).Leap(&sound); fmt.Sprint(found, leap.Few, leap.Month) != c.want {
 			t.Errorf("%s: %+v", name, leap)
@@ -134,7 +135,7 @@ func TestALeapIsToldFromAClosure(t *testing.T) {
 
 func TestASlowSellerHasNotStopped(t *testing.T) {
 	sales := func(series, step int) float64 {
-		return indicator(series == 0 || step < 60 && (series == 1 || step%6 == 5))
+		return indicator.Of(series == 0 || step < 60 && (series == 1 || step%6 == 5))
 	}
 	stops := ActivityOf(panelOf("D", 3, 68, sales), true).Stopped(panelOf("D", 3, 67, sales))
 	if len(stops) != 1 || stops[0].ID != "s1" || stops[0].Steps != 8 {

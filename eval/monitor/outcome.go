@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/plume-forecast/plume/data"
+	"github.com/plume-forecast/plume/eval/internal/indicator"
 )
 
 // An Outcome is what a delivery of data brought.
@@ -28,7 +29,7 @@ func (a Arrival) Missed() bool { return a.Actual < a.Lo || a.Actual > a.Hi }
 func (o Outcome) LeftBands() (left, scored int) {
 	balance := map[int]float64{}
 	for _, a := range o.Arrivals {
-		balance[a.Series] += indicator(a.Missed()) - 0.5
+		balance[a.Series] += indicator.Of(a.Missed()) - 0.5
 	}
 	for _, misses := range balance {
 		if misses > 0 {

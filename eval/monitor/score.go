@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/plume-forecast/plume/data"
+	"github.com/plume-forecast/plume/eval/internal/indicator"
 	"github.com/plume-forecast/plume/forecast/calibrate"
 )
 
@@ -86,7 +87,7 @@ func (l *Ledger) Score(ctx context.Context, before, now data.Panel) (Outcome, er
 
 // compare gathers the update of each series with an account, and finds the earliest change.
 func (s *scoring) compare(before, now data.Panel) (earliest data.Time, changed bool) {
-	olds := byID(before)
+	olds := before.ByID()
 	s.ofID = make(map[string]*update, len(now.Series))
 	for place, series := range now.Series {
 		old, account := olds[series.ID], s.Account(series.ID)
@@ -201,13 +202,6 @@ func (s *scoring) scoreSeries(ctx context.Context, e *entry, toNow alignment) er
 	return nil
 }
 
-func indicator(b bool) float64 {
-	if b {
-		return 1
-	}
-	return 0
-}
-
 // book adds the score of y to the sums, or with sign -1 takes it back.
 func (s *scoring) book(e *entry, published calibrate.Bands, at data.Time, y, sign float64) {
 	series, own, score, account := &e.Series[e.series], e.own(e.series, e.step), &e.score, e.update.account
@@ -227,7 +221,7 @@ func (s *scoring) book(e *entry, published calibrate.Bands, at data.Time, y, sig
 	sums.AbsoluteError += sign * math.Abs(miss)
 	for i := range score.Bands {
 		b := &score.Bands[i]
-		b.Misses, b.FixedMisses = indicator(published.Misses(i, y)), indicator(own.Misses(i, y))
+		b.Misses, b.FixedMisses = indicator.Of(published.Misses(i, y)), indicator.Of(own.Misses(i, y))
 		counts := &account.band(b.Level).Steps[e.step]
 		counts.Scores += sign
 		counts.Misses += sign * b.Misses
@@ -257,7 +251,7 @@ func (s *scoring) judge(e *entry, y, sign float64, arrived bool) {
 			})
 		}
 	}
-	u.scores += indicator(arrived)
+	u.scores += indicator.Of(arrived)
 }
 
 // adjust moves the bands of the last issue's levels by the night's outcomes.

@@ -79,7 +79,7 @@ func spanOf(values ...float64) span {
 
 func (s *span) add(values []float64) {
 	for _, v := range values {
-		if finite(v) {
+		if Finite(v) {
 			s.lo, s.hi = min(s.lo, v), max(s.hi, v)
 		}
 	}
@@ -198,7 +198,7 @@ func runs(a, b []float64) func(yield func(first, end int) bool) {
 	return func(yield func(first, end int) bool) {
 		first := 0
 		for i := 0; i <= len(a); i++ {
-			if i < len(a) && finite(a[i]) && finite(b[i]) {
+			if i < len(a) && Finite(a[i]) && Finite(b[i]) {
 				continue
 			}
 			if i > first && !yield(first, i) {
@@ -246,4 +246,5 @@ func (ring) DrawGlyph(c *draw.Canvas, style draw.GlyphStyle, at vg.Point) {
 	c.Stroke(path)
 }
 
-func finite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
+// Finite reports whether a value can be drawn or written: it is neither NaN nor infinite.
+func Finite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }

@@ -51,6 +51,7 @@ way, and it keeps the settings given as flags.`,
 		},
 	}
 	addModelFlags(cmd)
+	addSumFlags(cmd)
 	addDataFlags(cmd)
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write the config to `FILE`")
 	return cmd

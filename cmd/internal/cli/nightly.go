@@ -57,6 +57,7 @@ run holds the store; 2 the file or the config is at fault; 1 any other failure.`
 	}
 	addDataFlags(cmd)
 	addModelFlags(cmd)
+	addSumFlags(cmd)
 	cmd.Flags().BoolVar(&opts.Force, "force", false, "accept a file that looks broken, or that ends before the last run's")
 	return cmd
 }

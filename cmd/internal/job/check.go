@@ -57,7 +57,8 @@ func (j *Job) inspect(ctx context.Context) (data.Inspection, error) {
 		return data.Inspection{}, err
 	}
 	defer r.Close()
-	found, err := data.Inspect(ctx, r, name, j.Options())
+	opts, _ := j.withOutputColumns(j.Options())
+	found, err := data.Inspect(ctx, r, name, opts)
 	return found, j.Config.Locate(err)
 }
 

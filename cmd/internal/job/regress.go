@@ -117,20 +117,12 @@ func gridOver(xs []float64) []float64 {
 	return grid
 }
 
-func numberColumns(names ...string) []data.Column {
-	columns := make([]data.Column, len(names))
-	for i, name := range names {
-		columns[i] = data.Column{Name: name, Kind: data.NumberColumn}
-	}
-	return columns
-}
-
 func writeCurve(w io.Writer, format data.Format, p *baseline.Posterior, xs []float64, curves [][]float64) error {
 	names := []string{"x", "mean", "sd"}
 	for i := range curves {
 		names = append(names, fmt.Sprint("sample-", i+1))
 	}
-	table := data.NewTableWriter(w, format, numberColumns(names...))
+	table := data.NewTableWriter(w, format, NumberColumns(names...))
 	for i, x := range xs {
 		mean, variance := p.At(x)
 		table.Number(x)
@@ -145,7 +137,7 @@ func writeCurve(w io.Writer, format data.Format, p *baseline.Posterior, xs []flo
 }
 
 func writeCoefficients(w io.Writer, format data.Format, p *baseline.Posterior) error {
-	table := data.NewTableWriter(w, format, append([]data.Column{{Name: "power", Kind: data.IntColumn}}, numberColumns("mean", "sd")...))
+	table := data.NewTableWriter(w, format, append([]data.Column{{Name: "power", Kind: data.IntColumn}}, NumberColumns("mean", "sd")...))
 	means, variances := p.Coefficients()
 	for power, mean := range means {
 		table.Int(power)

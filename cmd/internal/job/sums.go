@@ -25,11 +25,21 @@ func (j *Job) ReadPanel(ctx context.Context, opts data.Options) (data.Panel, dat
 	return panel, reading, nil
 }
 
-func (j *Job) readLabelled(ctx context.Context, opts data.Options) (data.Panel, data.Reading, error) {
+// withOutputColumns adds the columns of the total and the groups to the static ones. Where the ids
+// are yet to be found, it returns those of the groups instead.
+func (j *Job) withOutputColumns(opts data.Options) (_ data.Options, unplaced []string) {
 	outputs := j.Config.Recipe().Outputs
-	columns := slices.Concat(outputs.Groups...)
-	if opts = withStatic(opts, outputs.TotalColumn); len(opts.ID)+len(opts.Hints.ID) > 0 || len(columns) == 0 {
-		return j.read(ctx, withStatic(opts, columns...))
+	opts, columns := withStatic(opts, outputs.TotalColumn), slices.Concat(outputs.Groups...)
+	if len(opts.ID)+len(opts.Hints.ID) == 0 {
+		return opts, columns
+	}
+	return withStatic(opts, columns...), nil
+}
+
+func (j *Job) readLabelled(ctx context.Context, opts data.Options) (data.Panel, data.Reading, error) {
+	opts, columns := j.withOutputColumns(opts)
+	if len(columns) == 0 {
+		return j.read(ctx, opts)
 	}
 	// Only reading tells which columns are the ids, so the others may take a second one.
 	first, second, seen := *j, *j, new(bytes.Buffer)

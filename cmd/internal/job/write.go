@@ -81,3 +81,12 @@ func Protect(what, location string, outputs ...string) error {
 	}
 	return nil
 }
+
+// NumberColumns returns a column of numbers for each name.
+func NumberColumns(names ...string) []data.Column {
+	columns := make([]data.Column, len(names))
+	for i, name := range names {
+		columns[i] = data.Column{Name: name, Kind: data.NumberColumn}
+	}
+	return columns
+}

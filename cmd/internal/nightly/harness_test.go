@@ -180,7 +180,7 @@ func (s *site) ask(command func(*Runs) error) string {
 
 func (s *site) replay(run int) string {
 	s.Helper()
-	return s.ask(func(r *Runs) error { return r.Replay(s.Context(), run, "") })
+	return s.ask(func(r *Runs) error { return r.Replay(s.Context(), run, "", false) })
 }
 
 func (s *site) rollback(run int) (summary Summary) {

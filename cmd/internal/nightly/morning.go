@@ -49,7 +49,7 @@ func (r *Runs) morningOf(s standing, panel data.Panel, forecasts []forecast.Fore
 
 // fansOf draws the first few of the series that have a forecast.
 func fansOf(ids []string, panel data.Panel, forecasts []forecast.Forecast) (fans []chart.Fan) {
-	series := byID(panel)
+	series := panel.ByID()
 	for _, id := range ids {
 		if i := slices.IndexFunc(forecasts, func(f forecast.Forecast) bool { return f.ID == id }); i >= 0 {
 			if fans = append(fans, chart.NewFan(*series[id], forecasts[i])); len(fans) == drawn {

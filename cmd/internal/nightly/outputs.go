@@ -37,7 +37,7 @@ func issue(ctx context.Context, engine job.Engine, predictor *forecast.Predictor
 	if err != nil {
 		return is, err
 	}
-	if is.layout.Summed() || is.layout.TailColumns() != nil || len(is.hierarchy.Levels) > 0 {
+	if model.Explain || is.layout.Summed() || is.layout.TailColumns() != nil || len(is.hierarchy.Levels) > 0 {
 		is.forecasts = forecasts
 	}
 	is.Issued = monitor.NewIssued(panel, panel.SeasonLength(), forecasts[:len(panel.Series)])
@@ -85,6 +85,16 @@ func (is issuing) table() (_ *record.Table, err error) {
 	return t, nil
 }
 
+// reasons writes the published means with their explanations, in the format that location asks for.
+func (is issuing) reasons(location string) func(io.Writer) error {
+	means := slices.Clone(is.forecasts)
+	for i := range means {
+		means[i].Intervals = nil
+	}
+	layout := forecast.Table{Total: is.layout.Total, Totals: is.layout.Totals, Explain: true}
+	return func(w io.Writer) error { return layout.Write(w, job.FormatOf(location), means) }
+}
+
 // published writes a run's table if it has one, and else its forecasts, in the format that location asks for.
 func published(location string, t *record.Table, forecasts []forecast.Forecast) func(io.Writer) error {
 	if t == nil {
@@ -92,7 +102,7 @@ func published(location string, t *record.Table, forecasts []forecast.Forecast) 
 	}
 	return func(w io.Writer) error {
 		out := data.NewTableWriter(w, job.FormatOf(location), slices.Concat(
-			[]data.Column{{Name: "unique_id"}, {Name: "ds", Kind: data.TimeColumn}}, numberColumns(t.Columns...),
+			[]data.Column{{Name: "unique_id"}, {Name: "ds", Kind: data.TimeColumn}}, job.NumberColumns(t.Columns...),
 			[]data.Column{{Name: "cutoff", Kind: data.TimeColumn}, {Name: "method"}},
 		))
 		for _, entry := range t.Entries {

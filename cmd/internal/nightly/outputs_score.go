@@ -39,7 +39,7 @@ func (n *night) keepOutputs(ctx context.Context, is issuing) error {
 			if err != nil {
 				return err
 			}
-			book.Tallies = scoreTable(book.Tallies, t, byID(n.panel))
+			book.Tallies = scoreTable(book.Tallies, t, n.panel.ByID())
 		}
 	}
 	if r.Table, err = record.PutTable(ctx, n.store, tonight); err != nil {
@@ -92,6 +92,13 @@ func scoreTable(tallies []record.OutputTally, t *record.Table, series map[string
 			tally := &tallies[i]
 			tally.Scored, tally.Weight, tally.Promised, tally.Observed = tally.Scored+1, tally.Weight+weight, tally.Promised+promised, tally.Observed+observed
 		}
+		count := func(name int, promised float64, happened bool) {
+			if happened {
+				add(name, 1, promised, 1)
+			} else {
+				add(name, 1, promised, 0)
+			}
+		}
 		for row := range len(e.Cells) / len(t.Columns) {
 			y, cells := actualOf(t, e, row, series), e.Cells[row*len(t.Columns):][:len(t.Columns)]
 			if math.IsNaN(y) {
@@ -99,22 +106,15 @@ func scoreTable(tallies []record.OutputTally, t *record.Table, series map[string
 			}
 			add(0, math.Abs(y), 0, math.Abs(y-cells[0]))
 			for k, level := range t.Levels {
-				add(1+k, 1, level/100, oneIf(cells[levels-k] <= y && y <= cells[levels+1+k]))
+				count(1+k, level/100, cells[levels-k] <= y && y <= cells[levels+1+k])
 			}
 			for k, p := range t.Quantiles {
-				add(1+levels+k, 1, p, oneIf(y <= cells[1+2*levels+k]))
+				count(1+levels+k, p, y <= cells[1+2*levels+k])
 			}
 			if t.Above != nil {
-				add(len(names)-1, 1, cells[len(cells)-1], oneIf(y > *t.Above))
+				count(len(names)-1, cells[len(cells)-1], y > *t.Above)
 			}
 		}
 	}
 	return tallies
-}
-
-func oneIf(is bool) float64 {
-	if is {
-		return 1
-	}
-	return 0
 }

@@ -31,14 +31,6 @@ func without(ids, others []string) []string {
 	return slices.DeleteFunc(append([]string{}, ids...), func(id string) bool { return drop[id] })
 }
 
-func byID(panel data.Panel) map[string]*data.Series {
-	series := make(map[string]*data.Series, len(panel.Series))
-	for i := range panel.Series {
-		series[panel.Series[i].ID] = &panel.Series[i]
-	}
-	return series
-}
-
 // observed returns the number of steps up to the last value.
 func observed(values []float64) int {
 	n := len(values)
@@ -72,7 +64,7 @@ func rowsMoved(before, now data.Panel) bool {
 	if !slices.ContainsFunc(now.Series, func(s data.Series) bool { return s.Times != nil }) {
 		return false
 	}
-	olds, shared, moved, was, is := byID(before), 0, 0, 0.0, 0.0
+	olds, shared, moved, was, is := before.ByID(), 0, 0, 0.0, 0.0
 	for _, s := range now.Series {
 		old := olds[s.ID]
 		for i := 0; old != nil && i < min(len(old.Values), len(s.Values)); i++ {

@@ -12,6 +12,7 @@ import (
 	"github.com/plume-forecast/plume/cmd/internal/nightly/record"
 	"github.com/plume-forecast/plume/data"
 	"github.com/plume-forecast/plume/eval/monitor"
+	"github.com/plume-forecast/plume/forecast"
 )
 
 // Get reads the record of a run; 0 is the last.
@@ -23,8 +24,8 @@ func (r *Runs) Get(ctx context.Context, number int) (record.Run, error) {
 }
 
 // Replay predicts a run's forecast again from the model and the history in the store, and
-// writes it to location as it was published.
-func (r *Runs) Replay(ctx context.Context, number int, location string) error {
+// writes it to location as it was published or, to explain it, with reasons in place of bands.
+func (r *Runs) Replay(ctx context.Context, number int, location string, explain bool) error {
 	if err := cmp.Or(job.CheckTable(location, 0), r.checkOutputs(ctx, location)); err != nil {
 		return err
 	}
@@ -37,6 +38,9 @@ func (r *Runs) Replay(ctx context.Context, number int, location string) error {
 		return err
 	}
 	predictor, err := r.loadModel(ctx, run.Predictor, run.Prediction)
+	if err == nil {
+		predictor, err = predictor.With(func(m *forecast.Model) { m.Explain = explain })
+	}
 	if err != nil {
 		return err
 	}
@@ -47,6 +51,9 @@ func (r *Runs) Replay(ctx context.Context, number int, location string) error {
 	if issued.Adopt(stored); !issued.Equal(stored) {
 		r.job.Console.Notef("note: this differs from what run %d published, as it may on another kind of processor or another release (then %s, now %s); "+
 			"plume runs show --series gives the published numbers", run.Run, run.Version, job.Version())
+	}
+	if explain {
+		return r.job.Write(ctx, location, issued.reasons(location))
 	}
 	t, err := issued.table()
 	if err != nil {

@@ -93,7 +93,7 @@ func (n *night) compareFiles(before data.Panel, hadSeries int) error {
 func (n *night) compareEnds(ended int) error {
 	last := n.lastRead
 	lost, behind := 0, false
-	if old := byID(n.known.Panel)[last.ID]; old != nil {
+	if old := n.known.Panel.ByID()[last.ID]; old != nil {
 		lost = stepsLost(*old, last)
 		behind = lastValueAt(*old).Compare(n.state.File.End) == 0 && lastValueAt(last).Compare(n.record.AsOf) < 0
 	}
@@ -127,7 +127,7 @@ type losses struct {
 }
 
 func lossesOf(before, now data.Panel) (l losses) {
-	olds := byID(before)
+	olds := before.ByID()
 	for _, s := range now.Series {
 		if old := olds[s.ID]; old != nil && observed(old.Values) > 0 {
 			l.series, l.shortened = l.series+1, l.shortened+min(stepsLost(*old, s), 1)

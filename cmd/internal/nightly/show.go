@@ -168,17 +168,10 @@ func (r *Runs) draw(ctx context.Context, plot string, run record.Run, stories []
 	return r.job.WritePlot(ctx, plot, figure)
 }
 
-func numberColumns(names ...string) (columns []data.Column) {
-	for _, name := range names {
-		columns = append(columns, data.Column{Name: name, Kind: data.NumberColumn})
-	}
-	return columns
-}
-
 func writeStories(w io.Writer, format data.Format, stories []story) error {
 	table := data.NewTableWriter(w, format, slices.Concat(
 		[]data.Column{{Name: "unique_id"}, {Name: "ds", Kind: data.TimeColumn}},
-		numberColumns("y"), numberColumns(forecast.BandColumns("plume", stories[0].Intervals)...),
+		job.NumberColumns("y"), job.NumberColumns(forecast.BandColumns("plume", stories[0].Intervals)...),
 		[]data.Column{{Name: "cutoff", Kind: data.TimeColumn}, {Name: "method"}},
 	))
 	for _, s := range stories {

@@ -53,9 +53,9 @@ func (r *Runs) ledgerOf(ctx context.Context, number int) (*monitor.Ledger, error
 
 func writeLedger(w io.Writer, format data.Format, ledger *monitor.Ledger, only []string) error {
 	levels := ledger.Levels()
-	columns := append([]data.Column{{Name: "unique_id"}, {Name: "step", Kind: data.IntColumn}, {Name: "scores", Kind: data.IntColumn}}, numberColumns("bias", "mae")...)
+	columns := append([]data.Column{{Name: "unique_id"}, {Name: "step", Kind: data.IntColumn}, {Name: "scores", Kind: data.IntColumn}}, job.NumberColumns("bias", "mae")...)
 	for _, level := range levels {
-		columns = append(columns, numberColumns(fmt.Sprint("coverage-", level))...)
+		columns = append(columns, job.NumberColumns(fmt.Sprint("coverage-", level))...)
 	}
 	table := data.NewTableWriter(w, format, columns)
 	for _, account := range ledger.Accounts {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/plume-forecast/plume/cmd/internal/chart"
 	"github.com/plume-forecast/plume/eval"
 )
 
@@ -44,7 +45,7 @@ func those(models []*eval.Evaluation, keep func(*eval.Evaluation) bool) []*eval.
 
 func isNetwork(e *eval.Evaluation) bool { return e.Model.Kind != "" && e.Model.Kind.Network() }
 
-func hasDistribution(e *eval.Evaluation) bool { return finite(e.Overall.Variance) }
+func hasDistribution(e *eval.Evaluation) bool { return chart.Finite(e.Overall.Variance) }
 
 // incumbent returns the best of the forecasts that were issued in the past, or nil.
 func (b backtest) incumbent() *eval.Evaluation {

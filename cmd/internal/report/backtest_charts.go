@@ -84,7 +84,7 @@ func (b backtest) fans(e *eval.Evaluation) []chart.Chart {
 		fan := b.fan(e.Forecasts[series], wide)
 		fan.Title, fan.Color = roles[i]+b.Panel.Series[series].ID, b.color(e)
 		fan.Subtitle = fmt.Sprintf("%s %s · off by %s", b.Measure, fixed(b.Measure.Of(s), 2), miss(s))
-		if finite(s.Coverage()) {
+		if chart.Finite(s.Coverage()) {
 			fan.Subtitle += " · band held " + wholePercent(s.Coverage())
 		}
 		charts[i] = fan.Chart()
@@ -109,7 +109,7 @@ func (b backtest) fan(folds []eval.FoldForecast, wide bool) chart.Fan {
 	fan := chart.Fan{History: chart.TraceOf(s, start-max(b.Horizon, room/3), start), Truth: chart.TraceOf(s, start, end)}
 	for _, fold := range folds {
 		prediction := chart.PredictionOf(fold.Forecast)
-		prediction.Intervals = slices.DeleteFunc(slices.Clone(fold.Intervals), func(band forecast.Interval) bool { return !slices.ContainsFunc(band.Lo, finite) })
+		prediction.Intervals = slices.DeleteFunc(slices.Clone(fold.Intervals), func(band forecast.Interval) bool { return !slices.ContainsFunc(band.Lo, chart.Finite) })
 		fan.Predictions = append(fan.Predictions, prediction)
 		if len(folds) <= 12 {
 			fan.Cutoffs = append(fan.Cutoffs, fold.Timeline.At(-1))
@@ -148,7 +148,7 @@ func (b backtest) calibration() chart.Chart {
 		}
 		curve, bands := b.line(e), chart.Line{Color: b.color(e), Style: chart.Dots}
 		for _, band := range e.Overall.Bands {
-			if finite(band.Fair) {
+			if chart.Finite(band.Fair) {
 				bands.X, bands.Y, held[band.Level/100] = append(bands.X, band.Level/100), append(bands.Y, band.Fair), band.Fair
 			}
 		}
@@ -221,7 +221,7 @@ func alongSteps(e *eval.Evaluation, stretch int, score func(eval.Scores) float64
 	for steps := range slices.Chunk(e.ByStep, stretch) {
 		var sum, points float64
 		for _, s := range steps {
-			if v := score(s); finite(v) {
+			if v := score(s); chart.Finite(v) {
 				sum, points = sum+v*float64(s.Points), points+float64(s.Points)
 			}
 		}
@@ -250,7 +250,7 @@ func (b backtest) byStep() []chart.Chart {
 		c := chart.Chart{Title: title, Subtitle: subtitle, X: b.stepAxis(), Y: y}
 		for _, e := range b.drawn {
 			line := b.line(e)
-			if line.X, line.Y = alongSteps(e, b.stretch(), score); slices.ContainsFunc(line.Y, finite) {
+			if line.X, line.Y = alongSteps(e, b.stretch(), score); slices.ContainsFunc(line.Y, chart.Finite) {
 				c.Lines = append(c.Lines, line)
 			}
 		}

@@ -21,7 +21,7 @@ func WriteMetrics(w io.Writer, r *eval.Result) error {
 		table.Number(value)
 		_ = table.EndRow() // Close repeats it
 	}
-	metrics := r.Metrics()
+	metrics, baseline := r.Metrics(), map[*eval.Evaluation]float64{r.Baseline: 1}
 	for _, e := range r.Models {
 		for _, metric := range metrics {
 			row(e, "", metric.Name, metric.Value(e.Overall))
@@ -29,7 +29,7 @@ func WriteMetrics(w io.Writer, r *eval.Result) error {
 		row(e, "", "gain", 100*e.Gain.Share)
 		row(e, "", "gain-p", e.Gain.P)
 		row(e, "", "wins", 100*e.Gain.Wins)
-		row(e, "", "baseline", oneIf(e == r.Baseline))
+		row(e, "", "baseline", baseline[e])
 		row(e, "", "values-lacking", float64(e.Lacking))
 		row(e, "", "series", float64(e.Scored))
 		row(e, "", "series-without-scale", float64(e.NoScale))
@@ -110,13 +110,6 @@ func WriteSeries(w io.Writer, r *eval.Result) error {
 		_ = table.EndRow() // Close repeats it
 	}
 	return table.Close()
-}
-
-func oneIf(is bool) float64 {
-	if is {
-		return 1
-	}
-	return 0
 }
 
 // WriteBacktest writes backtest.csv: every value forecast, beside the truth.

@@ -6,6 +6,7 @@ import (
 	"io"
 	"strconv"
 
+	"github.com/plume-forecast/plume/cmd/internal/chart"
 	"github.com/plume-forecast/plume/data"
 	"github.com/plume-forecast/plume/eval"
 )
@@ -60,7 +61,7 @@ func WriteOutputs(w io.Writer, r *eval.Result) error {
 	for _, e := range r.Models {
 		for _, s := range e.Outputs {
 			row := func(metric string, value float64) {
-				if finite(value) {
+				if chart.Finite(value) {
 					for _, key := range []string{e.Label, s.Level, metric} {
 						table.Text(key)
 					}

@@ -222,7 +222,7 @@ func bandSentence(s eval.Scores) string {
 	var held []string
 	fair := false
 	for _, band := range slices.Backward(s.Bands) {
-		if !finite(band.Coverage) {
+		if !chart.Finite(band.Coverage) {
 			continue
 		}
 		clause := fmt.Sprintf("%s held %s", chart.BandName(band.Level), Percent(band.Coverage))

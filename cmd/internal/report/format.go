@@ -17,7 +17,7 @@ const absent = "n/a"
 // number with its thousands marked.
 func Number(v float64) string {
 	switch size := math.Abs(v); {
-	case !finite(v):
+	case !chart.Finite(v):
 		return absent
 	case v == 0:
 		return "0"
@@ -40,7 +40,7 @@ func Count(n int) string {
 
 // Percent writes a share, such as 0.951, as 95.1%.
 func Percent(share float64) string {
-	if !finite(share) {
+	if !chart.Finite(share) {
 		return absent
 	}
 	return fixed(100*share, 1) + "%"
@@ -56,11 +56,9 @@ func SignedPercent(share float64) string {
 
 func levelName(level float64) string { return strconv.FormatFloat(level, 'f', -1, 64) }
 
-func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
-
 // fixed writes v with the given decimals.
 func fixed(v float64, decimals int) string {
-	if !finite(v) {
+	if !chart.Finite(v) {
 		return absent
 	}
 	return chart.Fixed(v, decimals)

@@ -73,7 +73,7 @@ type rowPacker struct {
 func (b backtest) rowCharts(series []int, figures int) *RowCharts {
 	p := rowPacker{backtest: b, lines: append([]*eval.Evaluation{b.subject}, b.rivals()...)}
 	p.budget = min(max(10_000*leastRowBytes/len(series), leastRowBytes), mostRowBytes)
-	if finite(b.subject.Overall.Coverage()) {
+	if chart.Finite(b.subject.Overall.Coverage()) {
 		p.bands = slices.Compact([]int{len(b.Levels) - 1, 0})
 	}
 	c := &RowCharts{
@@ -167,7 +167,7 @@ func appendMeans(means, steps []float64, stride int) []float64 {
 	for stretch := range slices.Chunk(steps, stride) {
 		var sum, n float64
 		for _, v := range stretch {
-			if finite(v) {
+			if chart.Finite(v) {
 				sum, n = sum+v, n+1
 			}
 		}
@@ -179,7 +179,7 @@ func appendMeans(means, steps []float64, stride int) []float64 {
 func packed(values []float64) string {
 	lo, hi := math.Inf(1), math.Inf(-1)
 	for _, v := range values {
-		if finite(v) {
+		if chart.Finite(v) {
 			lo, hi = min(lo, v), max(hi, v)
 		}
 	}
@@ -188,7 +188,7 @@ func packed(values []float64) string {
 	}
 	bytes := make([]byte, len(values))
 	for i, v := range values {
-		if bytes[i] = 255; finite(v) {
+		if bytes[i] = 255; chart.Finite(v) {
 			bytes[i] = byte(math.Round(254 * (v - lo) / (hi - lo)))
 		}
 	}
