@@ -8,8 +8,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"go.temporal.io/sdk/activity"
-
 	"github.com/plume-forecast/plume/cmd/internal/console"
 	"github.com/plume-forecast/plume/data"
 	"github.com/plume-forecast/plume/eval"
@@ -33,71 +31,10 @@ type runner struct {
 	jobCache
 }
 
-// A jobCache is what a runner keeps from one step of a job to the next.
-type jobCache struct {
-	folder *folder
-	spec   spec
-
-	panel     memo[shards, data.Panel]
-	plan      memo[int, *meteredPlan]
-	predictor memo[int, *forecast.Predictor]
-}
-
-// A memo holds the last value that was made, and its key.
-type memo[K comparable, V any] struct {
-	key   K
-	value V
-	ok    bool
-}
-
-func (m *memo[K, V]) get(key K, build func() (V, error)) (V, error) {
-	if m.ok && m.key == key {
-		return m.value, nil
-	}
-	m.forget() // before the next is made, so as never to hold two
-	value, err := build()
-	*m = memo[K, V]{key, value, err == nil}
-	return value, err
-}
-
-func (m *memo[K, V]) forget() { *m = memo[K, V]{} }
-
 // A meteredPlan counts the optimiser steps of all the members that it has trained here.
 type meteredPlan struct {
 	*distributed.Plan
 	done, total atomic.Int64
-}
-
-// heartbeat tells Temporal that the activity lives, and what details returns, until stop.
-func heartbeat[T any](ctx context.Context, details func() T) (stop func()) {
-	return repeat(ctx, func() { activity.RecordHeartbeat(ctx, details()) })
-}
-
-// repeat calls act at every beat, until stop or the end of ctx.
-func repeat(ctx context.Context, act func()) (stop func()) {
-	ctx, cancel := context.WithCancel(ctx)
-	var beats sync.WaitGroup
-	beats.Go(func() {
-		for sleep(ctx, beatEvery) == nil {
-			act()
-		}
-	})
-	return func() {
-		cancel()
-		beats.Wait()
-	}
-}
-
-// A gauge gives the share of a step that is done. It can be set while it is read.
-type gauge struct {
-	share atomic.Pointer[func() float64]
-}
-
-func (g *gauge) read() float64 {
-	if share := g.share.Load(); share != nil {
-		return min((*share)(), 1)
-	}
-	return 0
 }
 
 // do runs a step, with what is cached of its job.
@@ -132,10 +69,6 @@ func (r *runner) turnTo(ctx context.Context, a address) error {
 	}
 	r.folder = f
 	return nil
-}
-
-func (c *jobCache) clear() {
-	*c = jobCache{}
 }
 
 func (r *runner) rest() {

@@ -1,10 +1,7 @@
 package job
 
 import (
-	"bytes"
 	"context"
-	"errors"
-	"io"
 	"slices"
 	"strings"
 
@@ -12,67 +9,6 @@ import (
 	"github.com/plume-forecast/plume/forecast"
 	"github.com/plume-forecast/plume/forecast/reconcile"
 )
-
-// ReadPanel reads the job's data under opts, which start from Options, and says what it read.
-// The columns of forecast.total and forecast.groups are read as static ones, unless they are ids.
-func (j *Job) ReadPanel(ctx context.Context, opts data.Options) (data.Panel, data.Reading, error) {
-	panel, reading, err := j.readLabelled(ctx, opts)
-	if err != nil {
-		return data.Panel{}, reading, err
-	}
-	j.Console.Notef("%s", reading.Summary())
-	j.Console.Notes(reading.Notes)
-	return panel, reading, nil
-}
-
-// withOutputColumns adds the columns of the total and the groups to the static ones. Where the ids
-// are yet to be found, it returns those of the groups instead.
-func (j *Job) withOutputColumns(opts data.Options) (_ data.Options, unplaced []string) {
-	outputs := j.Config.Recipe().Outputs
-	opts, columns := withStatic(opts, outputs.TotalColumn), slices.Concat(outputs.Groups...)
-	if len(opts.ID)+len(opts.Hints.ID) == 0 {
-		return opts, columns
-	}
-	return withStatic(opts, columns...), nil
-}
-
-func (j *Job) readLabelled(ctx context.Context, opts data.Options) (data.Panel, data.Reading, error) {
-	opts, columns := j.withOutputColumns(opts)
-	if len(columns) == 0 {
-		return j.read(ctx, opts)
-	}
-	// Only reading tells which columns are the ids, so the others may take a second one.
-	first, second, seen := *j, *j, new(bytes.Buffer)
-	if j.Config.Data.Path == "-" {
-		first.Stdin, second.Stdin = io.TeeReader(j.Stdin, seen), io.MultiReader(seen, j.Stdin)
-	}
-	panel, reading, err := first.read(ctx, opts)
-	lacking := slices.DeleteFunc(columns, func(column string) bool {
-		_, ok := panel.Label(column)
-		return ok
-	})
-	if len(lacking) == 0 || err != nil && !errors.Is(err, data.ErrInvalid) {
-		return panel, reading, err
-	}
-	panel, reading, again := second.read(ctx, withStatic(opts, lacking...))
-	if again != nil && err != nil {
-		return panel, reading, err
-	} else if again != nil {
-		return panel, reading, j.Config.Invalidf("forecast.groups", "%v", again)
-	}
-	return panel, reading, nil
-}
-
-// withStatic adds to the static columns those that are not yet among them or the ids.
-func withStatic(opts data.Options, columns ...string) data.Options {
-	for _, column := range columns {
-		same := func(name string) bool { return strings.EqualFold(name, column) }
-		if column != "" && !slices.ContainsFunc(slices.Concat(opts.ID, opts.Hints.ID, opts.Static), same) {
-			opts.Static = append(slices.Clip(opts.Static), column)
-		}
-	}
-	return opts
-}
 
 // tabled returns the output with the model's quantiles and totals in its table, and has the model
 // measure what the table needs. Samples set aside those that a config or a saved model asks for.
