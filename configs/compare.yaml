@@ -1,4 +1,4 @@
-# Two dropout lists, a GRU and the baselines, on the example data.
+# Two dropout lists, a GRU and three baselines, on the example data.
 # docs/compare.md explains the result.
 #
 #   plume evaluate -c configs/compare.yaml -o report

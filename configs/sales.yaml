@@ -18,7 +18,7 @@ forecast:
 
 model:
   kind: lstm             # or gru, polynomial, naive, seasonal-naive, moving-average, smoothing
-  dropout: [0.05, 0.1]   # one network is trained for each rate
+  dropout: [0.05, 0.1]   # one network is tuned for each rate
 
 train:
   seed: 1           # the same seed gives the same bytes
