@@ -28,7 +28,7 @@ archives:
     format_overrides:
       - goos: windows
         formats: [zip]
-    files: [LICENSE, README.md, docs, completions, configs/*.*]
+    files: [LICENSE, README.md, CHANGELOG.md, docs, completions, configs/*.*]
 
 nfpms:
   - formats: [deb]
@@ -42,6 +42,8 @@ nfpms:
     suggests: [fonts-noto-cjk]
     contents:
       - { src: LICENSE, dst: /usr/share/doc/plume/copyright }
+      - { src: README.md, dst: /usr/share/doc/plume/README.md }
+      - { src: CHANGELOG.md, dst: /usr/share/doc/plume/CHANGELOG.md }
       - { src: docs, dst: /usr/share/doc/plume/docs, type: tree }
       - { src: configs/*.*, dst: /usr/share/doc/plume/configs/ }
       - { src: completions/plume.bash, dst: /usr/share/bash-completion/completions/plume }
