@@ -72,6 +72,8 @@ func (j *Job) prepareDetector(ctx context.Context, d Detect) (detector anomaly.D
 		if detector.From, opts, err = j.loadPredictor(ctx, d.From); err != nil {
 			return detector, opts, err
 		}
+	} else if detector.Model, err = j.WithWeights(ctx, detector.Model, j.Config); err != nil {
+		return detector, opts, err
 	}
 	detector.Frequency, detector.Gaps, opts.EveryRow = opts.Frequency, opts.Gaps, true
 	return detector, opts, nil
