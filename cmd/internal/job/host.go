@@ -47,7 +47,7 @@ func (h Host) admitForecast(panel data.Panel, model forecast.Model, table foreca
 	if h.AdmitForecast == nil {
 		return nil
 	}
-	numbers := perStep + 2*len(model.BandLevels()) + perSample*table.Samples
+	numbers := perStep + 2*len(model.BandLevels()) + len(table.TailColumns()) + perSample*table.Samples
 	if table.Explain {
 		numbers += perExplanation + len(panel.Future)
 	}

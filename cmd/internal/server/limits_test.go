@@ -29,6 +29,7 @@ func TestLimitsOfSizeAndWork(t *testing.T) {
 		"horizon=1&set=train.steps=20001":                        "train.steps",
 		"horizon=1&set=train.steps=5000":                         "tuning",
 		"horizon=1&dropout=0.1,0.2,0.3&set=model.passes=500":     "model.passes ×",
+		"horizon=500&quantiles=0.1,0.5,0.9":                      "11,000 numbers",
 		"horizon=400&explain":                                    "numbers",
 		"horizon=1&set=model.passes=1001":                        "model.passes",
 		"horizon=1&set=model.hidden=[512]&set=model.window=4096": "model.window × model.hidden",

@@ -3,6 +3,7 @@ package server_test
 import (
 	"bytes"
 	"compress/gzip"
+	"fmt"
 	"maps"
 	"net/url"
 	"os"
@@ -10,6 +11,7 @@ import (
 	"regexp"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -54,18 +56,83 @@ func TestAnswersAreTheCommandLines(t *testing.T) {
 		"/v1/detect?sensitivity=9000":                                             "detect - --sensitivity 9000",
 		"/v1/forecast?horizon=3&model=naive&set=model.degree=2&set=data.season=7": "forecast - --horizon 3 --model naive --set model.degree=2 --set data.season=7",
 	} {
-		stdout, stderr, err := plume(t, sales, strings.Fields(command)...)
-		r := s.do("POST "+target, sales)
-		if err != nil && (r.status != 400 || r.detail() != err.Error()) || err == nil && (r.status != 200 || r.body != stdout || stdout == "") {
-			t.Errorf("%s:\n got %d %s\nwant %s%v", target, r.status, r.body, stdout, err)
+		s.expectSame(target, sales, strings.Fields(command)...)
+	}
+}
+
+// expectSame holds an answer and its notes to what the command line prints.
+func (s *site) expectSame(target, body string, args ...string) reply {
+	s.t.Helper()
+	stdout, stderr, err := plume(s.t, body, args...)
+	r := s.do("POST "+target, body)
+	if err != nil && (r.status != 400 || r.detail() != err.Error()) || err == nil && (r.status != 200 || r.body != stdout || stdout == "") {
+		s.t.Errorf("%s:\n got %d %s\nwant %s%v", target, r.status, r.body, stdout, err)
+	}
+	var notes string
+	for _, note := range r.header.Values("Plume-Note") {
+		notes += must(url.PathUnescape(note)) + "\n"
+	}
+	if stderr = regexp.MustCompile(`(?m)^\w+ing: \d+%.*\n`).ReplaceAllString(stderr, ""); notes != stderr {
+		s.t.Errorf("%s: the notes are %q, want %q", target, notes, stderr)
+	}
+	return r
+}
+
+// shops is three series with a lead time, whose prices are known for three days more.
+func shops() string {
+	text := "store,brand,day,units,price,wait\n"
+	for i, id := range []string{"1,A", "1,B", "2,A"} {
+		for day := range 43 {
+			price, units := 4+(day*day+i)%3, ""
+			if day < 40 {
+				units = strconv.Itoa(100 + 20*i + day%7*3 + day*day%5 - 8*price)
+			}
+			text += fmt.Sprintf("%s,%d,%s,%d,%d\n", id, day+1, units, price, 1+i)
 		}
-		var notes string
-		for _, note := range r.header.Values("Plume-Note") {
-			notes += must(url.PathUnescape(note)) + "\n"
+	}
+	return text
+}
+
+func TestOutputsAreTheCommandLines(t *testing.T) {
+	t.Chdir(t.TempDir())
+	argsOf := func(query string) (args []string) {
+		for flag := range strings.SplitSeq(query, "&") {
+			args = append(args, "--"+must(url.QueryUnescape(flag)))
 		}
-		if stderr = regexp.MustCompile(`(?m)^\w+ing: \d+%.*\n`).ReplaceAllString(stderr, ""); notes != stderr {
-			t.Errorf("%s: the notes are %q, want %q", target, notes, stderr)
+		return args
+	}
+	const model = "horizon=3&id=store,brand&time=day&target=units&set=data.future=price&set=train.tune=false&set=model.passes=2"
+	if _, _, err := plume(t, shops(), append([]string{"train", "-", "-o", "shops.plume"}, argsOf(model)...)...); err != nil {
+		t.Fatal(err)
+	}
+	s := start(t, func(o *server.Options) { o.Models = []string{"shops.plume"} })
+	const predict = "/v1/models/shops/predict"
+	plain := s.do("POST "+predict, shops()).body
+	for _, c := range []struct {
+		query  string
+		status int
+		words  string
+	}{
+		{"groups=store,store/brand,total", 200, "store=1/brand=B"},
+		{"set=forecast.groups=[[brand],[]]&series=total&samples=2", 200, "total"},
+		{"total=2&above=150", 200, "plume-above"},
+		{"total=wait&groups=total&quantiles=0.9", 200, "plume-q-90"},
+		{"quantiles=0.5,0.99", 200, "plume-q-50,plume-q-99"},
+		{"scenario=price*1.1&scenario=price%2B1", 200, "plume"},
+		{"explain&scenario=price=5", 200, "baseline,effect-price"},
+		{"groups=region", 400, "region"},
+		{"total=4", 400, "horizon"},
+		{"quantiles=95", 400, "0.95"},
+		{"scenario=promo=0", 400, "promo"},
+	} {
+		s.expect(s.expectSame("/v1/forecast?"+model+"&"+c.query, shops(), append([]string{"forecast", "-"}, argsOf(model+"&"+c.query)...)...), c.status, c.words)
+		r := s.expectSame(predict+"?"+c.query, shops(), append([]string{"predict", "shops.plume", "-"}, argsOf(c.query)...)...)
+		if s.expect(r, c.status, c.words); r.body == plain {
+			t.Errorf("%s changed nothing", c.query)
 		}
+	}
+	if again := s.do("POST "+predict, shops()).body; again != plain {
+		t.Errorf("the requests changed the served model:\n got %s\nwant %s", again, plain)
 	}
 }
 
