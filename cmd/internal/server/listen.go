@@ -33,6 +33,7 @@ func Address(listen, token string) (string, error) {
 
 // Serve answers on the listener until ctx ends, and then lets the requests in hand finish.
 func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
+	defer s.holdBallast()()
 	server := &http.Server{
 		Handler: s, MaxHeaderBytes: maxHeaderBytes,
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: s.Timeout, IdleTimeout: time.Minute,

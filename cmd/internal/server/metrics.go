@@ -76,7 +76,7 @@ func (s *Server) writeMetrics(w http.ResponseWriter, _ *http.Request) error {
 	single("requests_in_hand", "gauge", "Requests at work or waiting.", int64(len(s.admitted)))
 	single("requests_at_work", "gauge", "Requests at work.", int64(len(s.working)))
 	single("failed_model_loads_total", "counter", "Times that a replaced model could not be loaded.", s.metrics.failedLoads.Load())
-	single("live_heap_bytes", "gauge", "Memory in use after the last garbage collection.", int64(heap[0].Value.Uint64()))
+	single("live_heap_bytes", "gauge", "Memory in use after the last garbage collection.", max(int64(heap[0].Value.Uint64())-s.ballast.Load(), 0))
 	send(w, http.StatusOK, plainText, text)
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"runtime"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -42,6 +43,7 @@ type Server struct {
 	admitted chan struct{} // a place for each request at work or waiting
 	working  chan struct{}
 	metrics  metrics
+	ballast  atomic.Int64 // its size in bytes
 }
 
 // New loads the models and returns the server.
