@@ -86,7 +86,7 @@ func (m Model) CheckFuture(panel data.Panel) error {
 				lacks := column >= len(s.Future) || step >= len(s.Future[column]) || math.IsNaN(s.Future[column][step])
 				if lacks && !s.IsClosed(step) {
 					return data.Invalidf("series %q has no value of the future covariate %q at %s; "+
-						"add it in a row with an empty target, or in data.future_path",
+						"add it in a row with an empty target, or in data.future_path; if that step is closed, mark it with 0 in the column of data.available",
 						s.ID, covariate.Name, s.Timeline.At(step))
 				}
 			}
