@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -113,6 +114,11 @@ func (j *Job) read(ctx context.Context, opts data.Options) (data.Panel, data.Rea
 	panel, reading, err := data.Read(ctx, r, name, opts)
 	if err != nil {
 		return data.Panel{}, reading, j.Config.Locate(err)
+	}
+	// The collector lets the heap grow to twice what it last found, which was the file's columns beside the panel.
+	const manyRows = 1 << 20
+	if reading.Rows >= manyRows {
+		runtime.GC()
 	}
 	return panel, reading, nil
 }

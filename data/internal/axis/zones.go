@@ -19,7 +19,7 @@ func (a *Axis) applyZones(groups column.Grouping) {
 		a.Offsets.Append(cell.NoOffset)
 	}
 	newestFirst, repeats := a.Keys.At(0) > a.Keys.At(rows-1), map[[2]int64]bool{}
-	for row := range rows {
+	for row := range a.Keys.Edit() {
 		if a.Keys.At(row) == column.Bad {
 			continue
 		}
@@ -35,8 +35,13 @@ func (a *Axis) applyZones(groups column.Grouping) {
 			}
 			repeats[key] = true
 		}
-		if a.Keys.Set(row, instant); a.Place != nil {
-			a.Offsets.Set(row, a.Place.OffsetAt(instant))
+		a.Keys.Set(row, instant)
+	}
+	if a.Place != nil {
+		for row := range a.Offsets.Edit() {
+			if instant := a.Keys.At(row); instant != column.Bad {
+				a.Offsets.Set(row, a.Place.OffsetAt(instant))
+			}
 		}
 	}
 	a.FindClock(a.Wall)

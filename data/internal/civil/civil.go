@@ -44,7 +44,11 @@ func Month(year, month int) int64 { return int64(year)*12 + int64(month) - 1 }
 
 // FirstDay returns the day on which a month starts.
 func FirstDay(month int64) int64 {
-	return time.Date(0, time.Month(month+1), 1, 0, 0, 0, 0, time.UTC).Unix() / 86400
+	// Years that begin in March end with their leap day, and their months have 153 days in every five.
+	const daysTo1970 = 719468 // from March of year 0
+	year := FloorDiv(month-2, 12)
+	leapDays := FloorDiv(year, 4) - FloorDiv(year, 100) + FloorDiv(year, 400)
+	return 365*year + leapDays + (153*(month-2-12*year)+2)/5 - daysTo1970
 }
 
 // DaysIn returns the length of a month.

@@ -47,6 +47,7 @@ func GroupBy(ids []*Labels) Grouping {
 // An Arrangement lists rows by group, and within a group by time, with ties as in the file.
 type Arrangement struct {
 	Rows   []int32
+	Tied   bool  // a group may have two rows at one time
 	starts []int // of each group in rows, and then the end
 }
 
@@ -89,26 +90,27 @@ func Arrange(g Grouping, rows int, keys *Chunks[int64], keep func(row int) bool)
 		}
 	}
 	for group := range g.Keys {
-		sortByTime(a.Of(group), keys)
+		a.Tied = sortByTime(a.Of(group), keys) || a.Tied
 	}
 	return a
 }
 
-func sortByTime(rows []int32, keys *Chunks[int64]) {
+// sortByTime also reports whether two of the rows have one time.
+func sortByTime(rows []int32, keys *Chunks[int64]) (tied bool) {
 	rising, falling := true, true
-	for i := 1; i < len(rows) && (rising || falling); i++ {
-		if keys.At(int(rows[i])) >= keys.At(int(rows[i-1])) {
-			falling = false
-		} else {
-			rising = false
+	for i, previous := 0, int64(0); i < len(rows) && (rising || falling); i++ {
+		key := keys.At(int(rows[i]))
+		if i > 0 {
+			rising, falling, tied = rising && key >= previous, falling && key < previous, tied || key == previous
 		}
+		previous = key
 	}
 	if rising {
-		return
+		return tied
 	}
 	if falling {
 		slices.Reverse(rows)
-		return
+		return false
 	}
 	type timed struct {
 		key int64
@@ -125,8 +127,9 @@ func sortByTime(rows []int32, keys *Chunks[int64]) {
 		return int(a.row - b.row)
 	})
 	for i, pair := range pairs {
-		rows[i] = pair.row
+		rows[i], tied = pair.row, tied || i > 0 && pair.key == pairs[i-1].key
 	}
+	return tied
 }
 
 // Gather returns the distinct times of sorted rows, reusing the memory of into.

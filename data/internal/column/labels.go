@@ -82,7 +82,7 @@ func (l *Labels) MergeLookalikes() {
 		return
 	}
 	counts := make([]int, len(l.Names))
-	for row := range l.Codes.Len() {
+	for row := range l.Codes.Edit() {
 		counts[l.Codes.At(row)]++
 		l.Codes.Set(row, codes[l.Codes.At(row)])
 	}

@@ -10,7 +10,7 @@ import (
 
 // Numbers is a column of numbers. Values is final only after Settle.
 type Numbers struct {
-	Values Chunks[float64]
+	Values Floats
 
 	classes Chunks[cell.Class]
 	seen    [cell.Text + 1]int
@@ -61,7 +61,11 @@ func (n *Numbers) Evidence(visible func(row int) bool) (e Evidence) {
 	}
 	var counts [cell.Text + 1]int
 	endsInZero, thousandUnmarked := false, false
+	unanimous := n.seen[cell.PointEither]+n.seen[cell.CommaEither] == 0 && min(n.seen[cell.Point], n.seen[cell.Comma]) == 0
 	for row := range n.classes.Len() {
+		if unanimous && counts[cell.Point]+counts[cell.Comma] > 0 {
+			break
+		}
 		if !visible(row) {
 			continue
 		}
@@ -87,13 +91,16 @@ func (n *Numbers) Evidence(visible func(row int) bool) (e Evidence) {
 }
 
 // Settle reads the column with a decimal mark, and calls bad for each visible
-// row that is then no number. Rows that are not visible become missing.
-func (n *Numbers) Settle(mark byte, visible func(row int) bool, bad func(row int) error) error {
+// row that is then no number. Rows that are not visible become missing; hides says whether there may be any.
+func (n *Numbers) Settle(mark byte, hides bool, visible func(row int) bool, bad func(row int) error) error {
 	wrong, thousands := cell.Comma, cell.CommaEither
 	if mark == ',' {
 		wrong, thousands = cell.Point, cell.PointEither
 	}
-	for row := range n.classes.Len() {
+	if !hides && n.seen[wrong]+n.seen[thousands]+n.seen[cell.Text] == 0 {
+		return nil
+	}
+	for row := range n.Values.Edit() {
 		switch class := n.classes.At(row); {
 		case !visible(row):
 			n.Values.Set(row, math.NaN())

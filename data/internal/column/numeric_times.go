@@ -36,7 +36,7 @@ func (t *Times) resolveNumbers(r *Resolved, name string) {
 		meaning = stepNumbers(decimals)
 	}
 	r.Kind, r.Decimals, r.Months, r.As = meaning.kind, meaning.decimals, meaning.months, meaning.as
-	for row := range r.Keys.Len() {
+	for row := range r.Keys.Edit() {
 		if r.Keys.At(row) == Bad {
 			continue
 		}

@@ -63,7 +63,11 @@ func (r *Resolved) TimeAt(row int) calendar.Time {
 // FindClock sets Clock, given each row's time on the wall clock.
 func (r *Resolved) FindClock(wall func(row int) int64) {
 	r.Clock = -1
-	for row := range r.Keys.Len() {
+	rows := r.Keys.unlike(uint64(civil.Day))
+	if r.Zoned() {
+		rows = visit(r.Keys.Len(), func(int) {})
+	}
+	for row := range rows {
 		if r.Keys.At(row) == Bad {
 			continue
 		}

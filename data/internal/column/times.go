@@ -20,9 +20,11 @@ type Times struct {
 	form    cell.Form
 	months  uint8
 	example string
-	packed  Chunks[int64] // a number's bits, or a date's fields and clock
+	packed  Chunks[int64] // a number's bits; a date's key, or its fields and clock while they leave something open
 	offsets Chunks[int32] // empty while no cell has one
 	quotes  quotes
+
+	month, firstDay int64 // of the last date
 }
 
 // Add appends a cell.
@@ -45,7 +47,7 @@ func (t *Times) Add(text string) {
 	if t.example == "" {
 		t.example, t.months = strings.Clone(Shorten(text)), stamp.Months
 	}
-	t.packed.Append(pack(&stamp))
+	t.packed.Append(t.pack(&stamp))
 	if stamp.Offset != cell.NoOffset {
 		for t.offsets.Len() < row {
 			t.offsets.Append(cell.NoOffset)
@@ -57,11 +59,14 @@ func (t *Times) Add(text string) {
 // NewTimes returns a column that expects cells of a form. NoTime takes that of the first cell.
 func NewTimes(format string, form cell.Form) *Times { return &Times{Format: format, form: form} }
 
-// clocks is the number of values that a clock may take; 24:00 is one of them.
-const clocks = civil.Day + 1
+// clocks is above every clock, of which 24:00 is one. It is whole hours, so that round times pack well.
+const clocks = civil.Day + civil.Hour
 
-func pack(s *cell.Stamp) int64 {
+func (t *Times) pack(s *cell.Stamp) int64 {
 	first, last := s.Fields[0], s.Fields[2]
+	if s.Form == cell.YearFirst {
+		return t.key(first, s.Fields[1], last, s.Clock)
+	}
 	if s.Form == cell.Numeric {
 		return int64(math.Float64bits(s.Number + 0)) // +0 keeps -0 from being Bad
 	}
@@ -69,6 +74,13 @@ func pack(s *cell.Stamp) int64 {
 		first, last = last, first
 	}
 	return int64((first*100+s.Fields[1])*100+last)*clocks + s.Clock
+}
+
+func (t *Times) key(year, month, day int, clock int64) int64 {
+	if m := civil.Month(year, month); m != t.month { // no valid date is in month 0
+		t.month, t.firstDay = m, civil.FirstDay(m)
+	}
+	return (t.firstDay+int64(day-1))*civil.Day + clock
 }
 
 // An Order is a way to read dates such as 01/02/03.
@@ -144,36 +156,34 @@ func (t *Times) Resolve(order Order, name string, keep bool) *Resolved {
 		return r
 	}
 	r.As += map[Order]string{DayFirst: ", day first", MonthFirst: ", month first", YearFirst: ", year first"}[order]
-	t.resolveDates(r, order)
+	if t.form != cell.YearFirst {
+		t.resolveDates(r, order)
+	}
 	return r
 }
 
 func (t *Times) resolveDates(r *Resolved, order Order) {
 	century := t.centuries(order)
-	lastMonth, firstDay := int64(-1), int64(0)
-	for row := range r.Keys.Len() {
+	for row := range r.Keys.Edit() {
 		p := r.Keys.At(row)
 		if p == Bad {
 			continue
 		}
 		date := int(p / clocks)
 		y, m, d := t.fields(date, order)
-		if y = century(y); t.form != cell.YearFirst && !cell.ValidDate(y, m, d) {
+		if y = century(y); !cell.ValidDate(y, m, d) {
 			t.quotes.keep(row, fmt.Sprintf("%02d/%02d/%02d", date%100, date/100%100, date/10000))
 			r.Keys.Set(row, Bad)
 			continue
 		}
-		if month := civil.Month(y, m); month != lastMonth {
-			lastMonth, firstDay = month, civil.FirstDay(month)
-		}
-		r.Keys.Set(row, (firstDay+int64(d-1))*civil.Day+p%clocks)
+		r.Keys.Set(row, t.key(y, m, d, p%clocks))
 	}
 }
 
 // centuries returns the function that completes a year. Two digits mean 1950 to
 // 2049, or earlier where the column's years run on across that boundary.
 func (t *Times) centuries(order Order) func(year int) int {
-	if t.form == cell.YearFirst || t.form == cell.YearLast {
+	if t.form == cell.YearLast {
 		return func(year int) int { return year }
 	}
 	var present [100]bool

@@ -101,7 +101,7 @@ func checkSales(r *records.Records, g *Grid, otherwise string) error {
 }
 
 // smallCounts reports whether the rows hold whole numbers that are mostly small, and counts the zeros.
-func smallCounts(values *column.Chunks[float64], rows []int32) (ok bool, zeros int) {
+func smallCounts(values *column.Floats, rows []int32) (ok bool, zeros int) {
 	small, known, least := 0, 0, math.Inf(1)
 	for _, row := range rows {
 		switch x := values.At(int(row)); {

@@ -62,7 +62,7 @@ func (s spacing) isPlausible(r *records.Records) bool {
 
 // chooseFrequency starts a grid. It also reports whether the options, not the times, settled its frequency.
 func chooseFrequency(r *records.Records, found spacing, opts timeseries.Options) (g *Grid, settled bool, err error) {
-	g = &Grid{Gaps: opts.Gaps, axis: r.Axis}
+	g = &Grid{Gaps: opts.Gaps, axis: r.Axis, distinct: !r.HasTies()}
 	rows, f := r.VisibleRows(r.Longest()), found.Frequency(r.Axis.Decimals)
 	first := r.Axis.TimeAt(int(rows[0]))
 	given, givenErr := calendar.ParseFrequency(opts.Frequency)
@@ -93,7 +93,7 @@ func inAxisDecimals(a *axis.Axis, f calendar.Frequency) calendar.Frequency {
 		return f
 	}
 	if from := a.Decimals; f.Decimals() > from {
-		for row := range a.Keys.Len() {
+		for row := range a.Keys.Edit() {
 			if key := a.Keys.At(row); key != column.Bad {
 				a.Keys.Set(row, calendar.Rescale(key, from, f.Decimals()))
 			}

@@ -27,6 +27,7 @@ type Grid struct {
 
 	axis      *axis.Axis
 	everyRow  bool
+	distinct  bool     // no group has two rows at one time
 	zoned     bool     // steps have offsets
 	byInstant bool     // they are counted in elapsed time, across changes of offset
 	periods   *periods // nil unless the rows are finer than the steps
@@ -105,7 +106,7 @@ func find(r *records.Records, opts timeseries.Options) (*Grid, error) {
 
 // numberSteps returns the grid on which each row, or each time, is a step.
 func numberSteps(r *records.Records, opts timeseries.Options) *Grid {
-	g := &Grid{Numbered: true, Gaps: opts.Gaps, axis: r.Axis, everyRow: opts.EveryRow}
+	g := &Grid{Numbered: true, Gaps: opts.Gaps, axis: r.Axis, everyRow: opts.EveryRow, distinct: !r.HasTies()}
 	if opts.EveryRow && !opts.NumbersRows() {
 		g.Frequency = typicalFrequency(r, opts)
 	}
@@ -155,6 +156,9 @@ func (g *Grid) StepTime(t calendar.Time) calendar.Time {
 func (g *Grid) extent(rows []int32) (steps, filled int) {
 	f := g.Frequency
 	steps = int((f.Period(g.value(int(rows[len(rows)-1])))-f.Period(g.value(int(rows[0]))))/f.Stride()) + 1
+	if g.distinct && g.periods == nil && !g.axis.Zoned() {
+		return steps, len(rows)
+	}
 	for i, previous := 0, int64(0); i < len(rows); i++ {
 		if value := g.value(int(rows[i])); i == 0 || value != previous {
 			filled, previous = filled+1, value

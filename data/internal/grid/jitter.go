@@ -43,7 +43,7 @@ func snapJitter(r *records.Records, found spacing, opts timeseries.Options) bool
 	for group, centre := range centres {
 		phase := roundPhase(offStep(centre, step), step, widest)
 		for _, row := range r.RowsOf(group) {
-			r.Axis.Keys.Set(int(row), r.Axis.Keys.At(int(row))-offStep(r.Axis.Wall(int(row))-centre, step)+offStep(phase-centre, step))
+			r.Move(int(row), offStep(phase-centre, step)-offStep(r.Axis.Wall(int(row))-centre, step))
 		}
 	}
 	r.Axis.FindClock(r.Axis.Wall)

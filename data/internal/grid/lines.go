@@ -86,7 +86,7 @@ func (g *Grid) Steps(into []int32, r *records.Records, group int) ([]int32, erro
 	f, step := line.Frequency(), int64(-1)
 	anchored, schedule := f.Unit() > calendar.Days, f.Schedule()
 	for i, row := range rows {
-		repeated := i > 0 && g.axis.Keys.At(int(row)) == g.axis.Keys.At(int(rows[i-1]))
+		repeated := !g.distinct && i > 0 && g.axis.Keys.At(int(row)) == g.axis.Keys.At(int(rows[i-1]))
 		switch {
 		case g.everyRow || g.Numbered && !repeated:
 			step++

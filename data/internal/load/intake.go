@@ -21,6 +21,7 @@ type intake struct {
 	*Columns
 	log      *findings.Log
 	missing  cell.Spellings
+	heading  string // the header's first cell
 	inUse    []int
 	isPoints bool
 	doubled  bool // a blank line follows every line
@@ -31,7 +32,7 @@ type intake struct {
 }
 
 func newIntake(c *Columns, missing cell.Spellings, isPoints bool, log *findings.Log) *intake {
-	return &intake{Columns: c, log: log, missing: missing, inUse: c.Used(), isPoints: isPoints, doubled: isDoubleSpaced(c.Sample.Rows)}
+	return &intake{Columns: c, log: log, missing: missing, heading: c.Sample.Header.Cell(0), inUse: c.Used(), isPoints: isPoints, doubled: isDoubleSpaced(c.Sample.Rows)}
 }
 
 func isDoubleSpaced(rows []table.Row) bool {
@@ -71,7 +72,7 @@ func (in *intake) takeAll(ctx context.Context, t *table.Table) error {
 // take stores a row, unless it is blank, a comment, a footer, or the header again.
 func (in *intake) take(row *table.Row) {
 	cells, width := row.Cells, len(in.Sample.Names)
-	ordinary := len(cells) == width && cells[0] != "" && cells[width-1] != "" && !row.Unterminated && cells[0] != in.Sample.Header.Cell(0) &&
+	ordinary := len(cells) == width && cells[0] != "" && cells[width-1] != "" && !row.Unterminated && cells[0] != in.heading &&
 		(in.Times == nil || hasDigitAtAnEnd(cells[in.Roles.Time[0]]))
 	if !ordinary && in.setsRowApart(row) {
 		return

@@ -20,6 +20,9 @@ type Duplicates struct {
 
 func checkDuplicates(r *Records, opts timeseries.Options) error {
 	r.Duplicates = Duplicates{Way: opts.Duplicates, Counts: make([]int, len(r.Groups.Keys)), areSteps: opts.EveryRow}
+	if !r.HasTies() {
+		return nil
+	}
 	for group := range r.Groups.Keys {
 		rows := r.RowsOf(group)
 		for i := 1; i < len(rows); i++ {

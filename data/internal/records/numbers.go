@@ -72,7 +72,7 @@ func settleColumn(r *Records, c numberColumn, proven map[byte]bool, opts timeser
 			r.Marks.As[c.index] = "numbers with a decimal comma"
 		}
 	}
-	return c.Settle(mark, c.visible, func(row int) error {
+	return c.Settle(mark, r.Axis.AsOf != nil, c.visible, func(row int) error {
 		return r.Fault(Key{r.Groups.Of(row), c.target}, func() error { return badNumber(r, c, row, mark) })
 	})
 }

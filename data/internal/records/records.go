@@ -101,6 +101,15 @@ func (r *Records) Longest() (longest int) {
 // Keep drops the rows for which keep is false. It is called for each group in order of time.
 func (r *Records) Keep(keep func(group, row int) bool) { r.sorted.Keep(keep) }
 
+// HasTies reports whether a group may have two rows at one time.
+func (r *Records) HasTies() bool { return r.sorted.Tied }
+
+// Move adds to a row's time, which may then be another's.
+func (r *Records) Move(row int, by int64) {
+	r.Axis.Keys.Set(row, r.Axis.Keys.At(row)+by)
+	r.sorted.Tied = true
+}
+
 // Kept counts the sorted rows.
 func (r *Records) Kept() int { return len(r.sorted.Rows) }
 

@@ -1,7 +1,9 @@
 package table
 
 import (
+	"encoding/binary"
 	"io"
+	"math/bits"
 	"strings"
 	"unicode/utf8"
 	"unsafe"
@@ -85,6 +87,9 @@ func (s *scanner) split(row *Row) (done bool, err error) {
 	for ; ; i++ {
 		start, simple := i, true
 		for ; i < len(text); i++ {
+			if i += ordinaryPrefix(text[i:], s.delimiter); i == len(text) {
+				break
+			}
 			if c := text[i]; c == s.delimiter || c == '\n' || c == '\r' {
 				break
 			} else if c-'#' > '~'-'#' {
@@ -113,6 +118,19 @@ func (s *scanner) split(row *Row) (done bool, err error) {
 		return false, nil
 	}
 	return true, s.advance(row, i, innerLines, plain)
+}
+
+// ordinaryPrefix counts, eight at a time, leading bytes from '#' to '~' that are not the delimiter. It may count too few.
+func ordinaryPrefix(text string, delimiter byte) (n int) {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	for ; n+8 <= len(text); n += 8 {
+		x := binary.LittleEndian.Uint64([]byte(text[n : n+8]))
+		// Carries spoil only the bytes after the first that is marked.
+		if marked := (x | (x + ones) | (x - '#'*ones) | (x ^ uint64(delimiter)*ones - ones)) & highs; marked != 0 {
+			return n + bits.TrailingZeros64(marked)/8
+		}
+	}
+	return n
 }
 
 // advance moves past a row that takes up the first end bytes.

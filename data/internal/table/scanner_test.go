@@ -38,3 +38,19 @@ func FuzzScanner(f *testing.F) {
 		require.ErrorIs(t, s.next(&row), io.EOF)
 	})
 }
+
+func TestOrdinaryPrefixStopsAtTheFirstByteThatMatters(t *testing.T) {
+	for _, delimiter := range []byte{',', ';', '\t', '|', 0} {
+		for c := range 256 {
+			for at := range 16 {
+				text, want := []byte("#~09azAZ-.:/#~+_"), 16
+				if text[at] = byte(c); c < '#' || c > '~' || byte(c) == delimiter {
+					want = at
+				}
+				if got := ordinaryPrefix(string(text), delimiter); got != want {
+					t.Fatalf("%q with the delimiter %q: %d, not %d", text, delimiter, got, want)
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,35 @@
+package column
+
+import "strings"
+
+// quotes remembers the text of cells that an error may have to show.
+type quotes map[int]string
+
+const (
+	maxQuotes      = 10_000
+	maxQuoteLength = 60
+)
+
+func (q *quotes) keep(row int, text string) {
+	if *q == nil {
+		*q = quotes{}
+	}
+	if len(*q) < maxQuotes {
+		(*q)[row] = strings.Clone(Shorten(text))
+	}
+}
+
+func (q *quotes) text(row int) string {
+	if text, ok := (*q)[row]; ok {
+		return text
+	}
+	return "…"
+}
+
+// Shorten cuts a cell's text to a length that suits a message.
+func Shorten(text string) string {
+	if len(text) > maxQuoteLength {
+		return strings.ToValidUTF8(text[:maxQuoteLength], "") + "…"
+	}
+	return text
+}
