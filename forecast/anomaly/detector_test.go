@@ -50,10 +50,11 @@ func TestFalseAlarms(t *testing.T) {
 
 func TestFalseAlarmsOfYoungSeries(t *testing.T) {
 	const rows = 500
-	for _, name := range []string{"lognormal", "student", "rare"} {
+	var allAlarms, allPromised float64
+	for _, name := range slices.Sorted(maps.Keys(heavyTailed())) {
 		series := make([][]float64, 10**repeats)
 		for i := range series {
-			series[i] = generate(ordinary()[name], uint64(i), rows)
+			series[i] = generate(heavyTailed()[name], uint64(i), rows)
 		}
 		var alarms, promised float64
 		for _, d := range detect(t, anomaly.Detector{}, hourly(t, series...)) {
@@ -62,6 +63,31 @@ func TestFalseAlarmsOfYoungSeries(t *testing.T) {
 		t.Logf("%-9s %.2f times the promised alarms", name, alarms/promised)
 		if alarms > 2*promised {
 			t.Errorf("%s has %v alarms, where %.1f were promised", name, alarms, promised)
+		}
+		allAlarms, allPromised = allAlarms+alarms, allPromised+promised
+	}
+	// One sort has too few alarms for a closer check.
+	if ratio := allAlarms / allPromised; ratio < 0.6 || ratio > 1.4 {
+		t.Errorf("together they have %.2f times the promised alarms", ratio)
+	}
+}
+
+// Heavy tails ask more of a single row, and must not hide what lasts.
+func TestIncidentsShowInHeavyNoise(t *testing.T) {
+	const start = 900
+	for _, noise := range []string{"student", "lognormal", "pareto"} {
+		for name, change := range map[string]func(row int, y float64) float64{
+			"far spike": func(row int, y float64) float64 { return y + 1e6*float64(1/(row+1)) },
+			"shift":     func(_ int, y float64) float64 { return y + 30 },
+			"stuck":     func(int, float64) float64 { return 1.25 },
+		} {
+			values := generate(ordinary()[noise], 5, start+100)
+			for row := range 100 {
+				values[start+row] = change(row, values[start+row])
+			}
+			if rows := detect(t, anomaly.Detector{}, hourly(t, values))[0].Anomalies(); len(rows) == 0 || rows[len(rows)-1] < start {
+				t.Errorf("%s in %s noise at row %d: alarms at %v", name, noise, start, rows)
+			}
 		}
 	}
 }

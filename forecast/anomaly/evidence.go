@@ -12,6 +12,10 @@ const sizeWeight = 0.8
 // routineShare is how nearly a value's leap from the recent mean must repeat, to be no surprise.
 const routineShare = 0.25
 
+// A young series has fewer statistics at work, and its tails allow for what they do not know, so
+// chance lifts it less. Each tenfold of its rows, between these, takes so much from a surprise.
+const maturing, youngest, oldest = 0.12, 200, 1500
+
 const (
 	recentRows = 256.0 // over which the values' magnitude fades
 	largest    = 1e150 // keeps differences, sums and squares of values finite
@@ -24,17 +28,20 @@ type evidence struct {
 	values ladder  // a shift or a drift, which the forecast follows, to where the series has never been
 	sizes  []gauge // of the errors: a change of variance, up or down
 	scaled tail    // the error in standard deviations: a spike where the ensemble was sure
+	moves  gauge   // the sizes of the value's changes: a stuck sensor, even where the forecast misses it
 
-	routine   routine
-	magnitude float64 // of the largest usual value
-	// resolution is 1 while all values are whole. Counts cannot change by less, however still they have been.
-	resolution float64
+	routine    routine
+	clustering clustering
+	terms      terms
+	rows       int
+	last       float64
+	magnitude  float64 // of the largest usual value
 }
 
 func newEvidence(season int) *evidence {
 	return &evidence{
 		errors: newLadder(), values: newLadder(), sizes: []gauge{newGauge(16), newGauge(32), newGauge(64)}, scaled: newTail(1),
-		routine: routine{season: season}, resolution: 1,
+		moves: newGauge(32), routine: routine{season: season}, terms: terms{resolution: 1},
 	}
 }
 
@@ -43,27 +50,41 @@ func (e *evidence) weigh(step int, value, mean, sd float64) float64 {
 	var highest podium
 	value, mean = within(value, -largest, largest), within(mean, -largest, largest)
 	if value != math.Trunc(value) {
-		e.resolution = 0
+		e.terms.resolution = 0
 	}
-	e.magnitude = max(e.magnitude*(1-1/recentRows), math.Abs(e.values.judge(value, e.resolution, &highest)))
+	e.terms.noise = e.clustering.noise()
+	own := e.values.judge(value, e.terms, &highest)
+	e.magnitude = max(e.magnitude*(1-1/recentRows), math.Abs(own.value))
 	unusual := e.routine.miss(step, value)
-	if unusual < routineShare*math.Abs(value-e.values[len(e.values)-1].mean) {
+	if unusual < routineShare*math.Abs(value-e.values.level()) {
 		highest = podium{}
 	}
 	if miss := within(value-mean, -unusual, unusual); !math.IsNaN(miss) {
-		if math.Abs(miss) <= rounding*e.magnitude {
-			miss = 0
-		}
-		size := math.Sqrt(math.Abs(e.errors.judge(miss, e.resolution, &highest))) // whose mean is nearly Gaussian
-		for i := range e.sizes {
-			highest.add(sizeWeight * e.sizes[i].judge(size, e.resolution))
-		}
-		if sd > 0 {
-			sd = math.Hypot(sd, e.resolution/math.Sqrt(12)) // with that of rounding
-			highest.add(e.scaled.judge(min(math.Abs(miss)/sd, largest), 1))
-		}
+		e.weighError(miss, sd, &highest)
 	}
-	return highest.mean()
+	if e.rows > 0 {
+		move := math.Sqrt(math.Abs(own.value - e.last))
+		highest.add(sizeWeight * e.moves.judge(sample{value: move, usual: move}, e.terms))
+	}
+	e.rows, e.last = e.rows+1, own.value
+	return highest.mean() - maturing*math.Log10(within(float64(e.rows), youngest, oldest)/1000)
+}
+
+func (e *evidence) weighError(miss, sd float64, highest *podium) {
+	if math.Abs(miss) <= rounding*e.magnitude {
+		miss = 0
+	}
+	size := e.errors.judge(miss, e.terms, highest)
+	size.value, size.usual = math.Sqrt(math.Abs(size.value)), math.Sqrt(math.Abs(size.usual)) // whose mean is nearly Gaussian
+	e.clustering.add(size.value)
+	for i := range e.sizes {
+		highest.add(sizeWeight * e.sizes[i].judge(size, e.terms))
+	}
+	if sd > 0 {
+		scaled := min(math.Abs(miss)/math.Hypot(sd, e.terms.resolution/math.Sqrt(12)), largest) // with the sd of rounding
+		highest.add(e.scaled.surprise(scaled, e.terms.noise))
+		e.scaled.learn(scaled, 1)
+	}
 }
 
 func within(x, least, most float64) float64 { return max(min(x, most), least) }
@@ -84,42 +105,4 @@ func (p *podium) mean() (mean float64) {
 		mean += surprise / witnesses
 	}
 	return mean
-}
-
-// A ladder judges a statistic, and its means over longer and longer spans.
-type ladder [4]gauge
-
-func newLadder() ladder { return ladder{newGauge(1), newGauge(4), newGauge(16), newGauge(64)} }
-
-// judge adds the surprises of x to the podium. The longer spans get x held to its usual
-// range, as returned, so that one wild value does not echo through them.
-func (l *ladder) judge(x, resolution float64, highest *podium) (held float64) {
-	held = within(x, -l[0].down.ceiling(), l[0].up.ceiling())
-	highest.add(l[0].judge(x, resolution))
-	for i := 1; i < len(l); i++ {
-		highest.add(l[i].judge(held, resolution))
-	}
-	return held
-}
-
-// A gauge follows the exponential moving mean of a statistic, and judges it both ways.
-type gauge struct {
-	span, rows int
-	mean       float64
-	up, down   tail
-}
-
-func newGauge(span int) gauge { return gauge{span: span, up: newTail(span), down: newTail(span)} }
-
-// judge returns the surprise of the mean with x in it.
-func (g *gauge) judge(x, resolution float64) float64 {
-	g.rows++
-	gain := 2 / float64(g.span+1)
-	if g.mean += (x - g.mean) * max(1/float64(g.rows), gain); g.span == 1 {
-		g.mean = x // exactly, whatever the size of the value before
-	}
-	if g.rows < g.span {
-		return 0
-	}
-	return max(g.up.judge(g.mean, gain*resolution), g.down.judge(-g.mean, gain*resolution))
 }

@@ -47,7 +47,20 @@ func ordinary() map[string]process {
 		"counts": func(r *rand.Rand, step int, _ float64) float64 {
 			return distuv.Poisson{Lambda: 3 + 2*day(step), Src: r}.Rand()
 		},
-		"rare": func(r *rand.Rand, _ int, _ float64) float64 { return distuv.Poisson{Lambda: 0.1, Src: r}.Rand() },
+		"pareto": func(r *rand.Rand, _ int, _ float64) float64 { return distuv.Pareto{Xm: 1, Alpha: 1.5, Src: r}.Rand() },
+		"rare":   func(r *rand.Rand, _ int, _ float64) float64 { return distuv.Poisson{Lambda: 0.1, Src: r}.Rand() },
+	}
+}
+
+// heavyTailed returns processes without anomalies whose first rows understate their range.
+func heavyTailed() map[string]process {
+	all := ordinary()
+	return map[string]process{
+		"lognormal": all["lognormal"], "student": all["student"], "pareto": all["pareto"], "rare": all["rare"],
+		"cauchy": func(r *rand.Rand, _ int, _ float64) float64 { return r.NormFloat64() / r.NormFloat64() },
+		"lumpy": func(r *rand.Rand, _ int, _ float64) float64 {
+			return float64(r.IntN(10)/9) * math.Ceil(5*math.Exp(r.NormFloat64()))
+		},
 	}
 }
 
