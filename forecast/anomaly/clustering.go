@@ -7,6 +7,9 @@ const (
 	// From the second, they surely cluster.
 	independent, clustered = 0.08, 0.18
 
+	// Fewer errors than the first cannot show that they are independent, and the second are enough.
+	fewestErrors, enoughErrors = 32, 96
+
 	sizeRows = 512 // over which the usual size of an error fades
 )
 
@@ -38,10 +41,11 @@ func (c *clustering) add(size float64) {
 
 // noise is 1 while the errors' sizes look independent, and 0 where they cluster.
 func (c *clustering) noise() float64 {
+	shown := within((c.rows-fewestErrors)/(enoughErrors-fewestErrors), 0, 1)
 	variances := c.large * (1 - c.large) * (c.square - c.before*c.before)
 	if variances <= 0 {
-		return 1
+		return shown
 	}
 	correlation := (c.product - c.large*c.before) / math.Sqrt(variances)
-	return within((clustered-correlation)/(clustered-independent), 0, 1)
+	return shown * within((clustered-correlation)/(clustered-independent), 0, 1)
 }
