@@ -18,8 +18,8 @@ type Labels struct {
 	last  int32
 }
 
-// Add appends a cell.
-func (l *Labels) Add(text string) {
+// Add appends a cell, and returns its code.
+func (l *Labels) Add(text string) int32 {
 	// Files are mostly sorted by series or by time, so the last label or the one after it comes next.
 	switch next := int(l.last) + 1; {
 	case next <= len(l.Names) && l.Names[l.last] == text:
@@ -29,6 +29,7 @@ func (l *Labels) Add(text string) {
 		l.last = l.code(text)
 	}
 	l.Codes.Append(l.last)
+	return l.last
 }
 
 func (l *Labels) code(text string) int32 {

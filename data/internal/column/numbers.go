@@ -23,6 +23,11 @@ const quotesOfAClass = 16
 // Add appends a cell.
 func (n *Numbers) Add(text string) {
 	x, class := cell.Number(text)
+	n.AddRead(text, x, class)
+}
+
+// AddRead appends a cell that [cell.Number] has read.
+func (n *Numbers) AddRead(text string, x float64, class cell.Class) {
 	if n.seen[class]++; class == cell.Text || class > cell.Plain && n.seen[class] <= quotesOfAClass {
 		n.quotes.keep(n.Values.Len(), text)
 	}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/plume-forecast/plume/data/internal/cell"
 	"github.com/plume-forecast/plume/data/internal/column"
 	"github.com/plume-forecast/plume/data/internal/layout"
 	"github.com/plume-forecast/plume/data/timeseries"
@@ -32,6 +33,13 @@ type Covariate struct {
 	Numbers column.Numbers
 	Labels  *column.Labels // nil once there are too many
 	Codes   []float64      // by label, its index in Categories
+
+	read []reading // by label, since finding that a word is no number is slow
+}
+
+type reading struct {
+	x     float64
+	class cell.Class
 }
 
 // KnownAhead reports whether the covariate runs past the cutoff.
@@ -53,12 +61,20 @@ func (c *Covariate) add(text string) {
 		c.Numbers.Add(cmp.Or(answers[strings.ToLower(text)], text))
 		return
 	}
-	if c.Labels != nil {
-		if c.Labels.Add(text); len(c.Labels.Names) > MaxCategories {
-			c.Labels = nil
-		}
+	number := TruthAsNumber(text)
+	if c.Labels == nil {
+		c.Numbers.Add(number)
+		return
 	}
-	c.Numbers.Add(TruthAsNumber(text))
+	code := int(c.Labels.Add(text))
+	if code == len(c.read) {
+		x, class := cell.Number(number)
+		c.read = append(c.read, reading{x, class})
+	}
+	c.Numbers.AddRead(number, c.read[code].x, c.read[code].class)
+	if len(c.Labels.Names) > MaxCategories {
+		c.Labels, c.read = nil, nil
+	}
 }
 
 var answers = map[string]string{"true": "1", "yes": "1", "y": "1", "false": "0", "no": "0", "n": "0"}
