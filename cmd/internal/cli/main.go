@@ -57,6 +57,7 @@ const drainsAnnotation = "drains"
 // interrupt cancels the command's context; Main then waits for at most grace.
 func Main(root *cobra.Command, grace time.Duration) int {
 	limitMemory()
+	narrowHeadroom()
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
 	defer signal.Stop(signals)

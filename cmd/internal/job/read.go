@@ -115,7 +115,7 @@ func (j *Job) read(ctx context.Context, opts data.Options) (data.Panel, data.Rea
 	if err != nil {
 		return data.Panel{}, reading, j.Config.Locate(err)
 	}
-	// The collector lets the heap grow to twice what it last found, which was the file's columns beside the panel.
+	// The collector sizes the heap by what it last found, which was the file's columns beside the panel.
 	const manyRows = 1 << 20
 	if reading.Rows >= manyRows {
 		runtime.GC()
