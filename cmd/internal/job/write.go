@@ -31,9 +31,9 @@ func FormatOf(location string) data.Format { return data.FormatOf(files.Name(loc
 func CheckTable(location string, rows int) error {
 	name := files.Name(location)
 	switch extension := strings.ToLower(filepath.Ext(name)); extension {
-	case ".tsv", ".jsonl", ".xls", ".xlsm", ".ods", ".feather", ".arrow", ".zip", ".zst", ".bz2", ".xz",
+	case ".tsv", ".xls", ".xlsm", ".ods", ".feather", ".arrow", ".zip", ".zst", ".bz2", ".xz",
 		".html", ".pdf", ".png", ".svg", ".yaml", ".plume":
-		return data.Invalidf("%s: a table cannot be written as %s; use .csv, .csv.gz, .json, .xlsx or .parquet", name, extension)
+		return data.Invalidf("%s: a table cannot be written as %s; use .csv, .csv.gz, .json, .jsonl, .xlsx or .parquet", name, extension)
 	}
 	if FormatOf(location) == data.XLSX && rows >= excelize.TotalRows {
 		return data.Invalidf("%s: %d rows are too many for a sheet; use .csv, .csv.gz or .parquet", name, rows)
