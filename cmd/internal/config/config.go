@@ -36,7 +36,7 @@ type Config struct {
 // Data is the data section.
 type Data struct {
 	Path       Path            `yaml:"path,omitempty" doc:"The data file: CSV, JSON, .gz, .xlsx, Parquet or a folder of Parquet parts, on disk or at an s3:// URL." default:"the DATA argument"`
-	ID         Columns         `yaml:"id,omitempty" doc:"The column, or columns, that tell series apart." default:"unique_id, else the one text column"`
+	ID         Columns         `yaml:"id,omitempty" doc:"The column, or columns, that tell series apart." default:"unique_id, else the columns of labels that it takes"`
 	Time       string          `yaml:"time,omitempty" doc:"The column of times." default:"ds, else the one column of times"`
 	Target     Columns         `yaml:"target,omitempty" doc:"The column to forecast. A list, or all, makes each column a series." default:"y, else the one number column"`
 	Frequency  string          `yaml:"frequency,omitempty" doc:"The step between times, by its pandas name, such as D, B, h, 5min or MS. With duplicates, one coarser than the rows combines them. none numbers the sorted rows 1, 2, …" default:"detected"`
@@ -50,7 +50,7 @@ type Data struct {
 	Missing    []string        `yaml:"missing,omitempty" doc:"More spellings of a missing value, such as -999."`
 	Available  string          `yaml:"available,omitempty" doc:"A column. Where it is 0, a past value is unobserved and a future one is forecast as 0. Empty is 1."`
 	Duplicates data.Duplicates `yaml:"duplicates,omitempty" doc:"What to do with rows that share an id and a step." default:"error" choices:"error,sum,mean,last"`
-	Gaps       data.Gaps       `yaml:"gaps,omitempty" doc:"What an absent row means, from a series' first time to the panel's last." default:"missing" choices:"missing,zero"`
+	Gaps       data.Gaps       `yaml:"gaps,omitempty" doc:"What an absent row means, from a series' first time to the panel's last. Data that looks like sales without their zero days is refused until this is set." default:"missing" choices:"missing,zero"`
 	Past       Columns         `yaml:"past,omitempty" doc:"Covariates known up to the cutoff."`
 	Future     Columns         `yaml:"future,omitempty" doc:"Covariates known ahead: in rows past the cutoff with an empty target, or in future_path."`
 	FuturePath Path            `yaml:"future_path,omitempty" doc:"A second file of future covariates, joined on id and time."`
