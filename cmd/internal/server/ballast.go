@@ -6,7 +6,7 @@ import (
 )
 
 // holdBallast makes the heap look larger to the garbage collector, until it is released. A server
-// keeps so little that a collection would otherwise follow nearly every request, and empty the
+// keeps so little that a collection would otherwise come every few requests, and empty the
 // pools of the network's buffers. The pages are never touched, so the system lends no memory for
 // them; a higher GOGC would instead multiply the memory of large requests too.
 func (s *Server) holdBallast() (release func()) {
