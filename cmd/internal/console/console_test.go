@@ -24,6 +24,12 @@ func TestALogGetsAFewPlainLines(t *testing.T) {
 	}
 }
 
+func TestASlowStartGivesNoEstimate(t *testing.T) {
+	if got := status(1, 1000, 10*time.Second); got != "0%" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestANoteSurvivesABar(t *testing.T) {
 	var screen strings.Builder
 	c := &Console{w: &screen, terminal: true}

@@ -96,6 +96,9 @@ func status(done, total int64, elapsed time.Duration) string {
 	if done <= 0 || total <= 0 {
 		return ""
 	}
+	if 100*done < total { // so far the time is mostly that of starting
+		return "0%"
+	}
 	left := time.Duration(float64(elapsed) * float64(total-done) / float64(done))
 	return fmt.Sprintf("%d%%, %s left", 100*done/total, max(left.Round(time.Second), time.Second))
 }
