@@ -62,6 +62,7 @@ func (p Prediction) Total(steps int) Prediction {
 		growth := p.sumVariance(sds) / sum
 		if evidence > 0 {
 			growth = Shrunk(times, evidence, p.priorGrowth(growth, steps))
+			growth *= unseenLumps(skewness(total.Mean[0]-total.Floor, math.Sqrt(growth*sum)), evidence)
 			total.Curves = lumpyShape(total.Mean[0]-total.Floor, math.Sqrt(growth*sum), counts)
 		}
 		total.VarDropout[0], total.VarMembers[0], total.VarNoise[0] = growth*dropout, growth*members, growth*noise
@@ -75,11 +76,26 @@ func (p Prediction) Total(steps int) Prediction {
 // random number of orders of random sizes, so that it may well be the floor itself. It is nil far
 // from the floor, and for counts, which have their own.
 func lumpyShape(room, sd float64, counts bool) *distribution.Curves {
-	const least, most = 0.05, 4
-	if skewness := 1.5 * sd / room; skewness > least && !counts {
-		return distribution.Skewed(min(skewness, most))
+	const least = 0.05
+	if skew := skewness(room, sd); skew > least && !counts {
+		return distribution.Skewed(skew)
 	}
 	return nil
+}
+
+// unseenLumps returns the factor on a skewed total's variance that allows for its rare large
+// values, which so few past totals have mostly missed. It follows a gamma's excess kurtosis.
+func unseenLumps(skew, evidence float64) float64 {
+	const mostKurtosis = 3
+	return 1 + min(1.5*skew*skew, mostKurtosis)/(evidence+1)
+}
+
+func skewness(room, sd float64) float64 {
+	const most = 4
+	if sd == 0 {
+		return 0
+	}
+	return min(1.5*sd/max(room, 0), most)
 }
 
 // priorGrowth returns how many times the summed variances a total's is, before the series' own
