@@ -127,6 +127,17 @@ func TestAnalogFollowsTheUnits(t *testing.T) {
 	})
 }
 
+func TestALargePanelTakesFewerPasses(t *testing.T) {
+	passes := func(m forecast.Model, series int) int {
+		m.Tune, m.Horizon = new(false), 20_000
+		predictor := with(t, fit(t, m, waves(t, series, 3)), func(asked *forecast.Model) { asked.Passes = m.Passes })
+		return *predictor.Model().Passes
+	}
+	if few, many, asked := passes(forecast.Model{}, 6), passes(forecast.Model{}, 7), passes(forecast.Model{Passes: new(5)}, 7); few != 4 || many != 2 || asked != 5 {
+		t.Errorf("the passes are %d, %d and %d; want 4, 2 and 5", few, many, asked)
+	}
+}
+
 func TestAnalogWarmStart(t *testing.T) {
 	panel, m := waves(t, 2, 60), tuned()
 	first := fit(t, m, head(panel, 50))

@@ -37,6 +37,16 @@ func (m Model) withDefaults() Model {
 	return m
 }
 
+// withDefaultsFor is withDefaults for a training panel of that extent. In a large one, passes are
+// most of the work.
+func (m Model) withDefaultsFor(e extent) Model {
+	const manySteps = 1 << 17
+	if m.Passes == nil && cmp.Or(m.Kind, LSTM).Network() && m.network() == AnalogNetwork && e.Series*m.Horizon > manySteps {
+		m.Passes = new(2)
+	}
+	return m.withDefaults()
+}
+
 func (m Model) network() Network {
 	if m.Network == "" && m.windowKey() != "" {
 		return WindowNetwork

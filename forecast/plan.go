@@ -61,7 +61,8 @@ func (m Model) plan(ctx context.Context, train data.Panel) (*plan, error) {
 	if m.From != nil {
 		from = m.From.fitted
 	}
-	p := Predictor{model: m.withDefaults(), family: m.family(), frequency: train.Frequency, season: train.SeasonLength(), extent: extentOf(train)}
+	p := Predictor{family: m.family(), frequency: train.Frequency, season: train.SeasonLength(), extent: extentOf(train)}
+	p.model = m.withDefaultsFor(p.extent)
 	training, err := m.fitter().Plan(ctx, p.settings(), train, from)
 	if err != nil {
 		return nil, err

@@ -80,7 +80,7 @@ func (p *Predictor) With(change func(*Model)) (*Predictor, error) {
 	if err := q.model.Validate(); err != nil {
 		return nil, err
 	}
-	q.model = q.model.withDefaults()
+	q.model = q.model.withDefaultsFor(p.extent)
 	if err := q.checkHorizon(); err != nil {
 		return nil, err
 	}

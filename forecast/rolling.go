@@ -89,9 +89,6 @@ func (m Model) forRolling() Model {
 		m.Tune = new(valueOr(m.Tune, m.Steps > 0 || m.Epochs > 0 || m.Batch > 0 || m.LearningRate > 0))
 		if !*m.Tune && m.Passes == nil && m.Dropout == nil {
 			m.Passes, m.Dropout = new(0), []float64{0}
-			if m.Weights == nil {
-				m.Kind = cmp.Or(m.Kind, GRU) // the cheaper cell, which also found more incidents
-			}
 		}
 	}
 	return m

@@ -44,7 +44,7 @@ func TestRollFollowsAfterAConstantStart(t *testing.T) {
 		method string
 		worst  float64 // RMSE
 	}{
-		{forecast.Model{}, "gru", 1.6}, // it has not trained on the series, but must beat its mean
+		{forecast.Model{}, "lstm", 1.6}, // it has not trained on the series, but must beat its mean
 		{forecast.Model{Hidden: []int{16}, Window: 32, Patch: 8, Batch: 32, LearningRate: 0.01}, "lstm", 1.2},
 	} {
 		f := rollValues(t, c.model, values, 1, 50)

@@ -19,7 +19,8 @@ const (
 	Facts     = 80 // inputs that describe a whole ballot
 	// LateFacts is how many of the last facts start with weights of zero. They may be left at
 	// zero in pretraining, and given a meaning when the network is tuned.
-	LateFacts = 32
+	LateFacts = 34
+	Targets   = 4 // of a ballot in training, at most
 )
 
 // QuantileLevels are the probabilities of a [Verdict]'s quantiles.
@@ -45,12 +46,14 @@ type Ballot struct {
 	Views []View // at least one; its capacity is MaxViews
 	Facts [Facts]float32
 
-	Zero, Last float32 // two landmarks, whose distances from the median shape the quantiles
-	Floor      float32 // no target is below it
+	Zero, Last, Record float32 // landmarks, whose distances from the median shape the quantiles
+	Floor              float32 // no target is below it
 
-	// In training, Target is the outcome and Expected is what the mean should come near: the
-	// outcome again, or better, its expected value. A Weight of 0 hides both.
-	Target, Expected, Weight float32
+	// In training, the first Outcomes of Targets are equally likely, and Expected is what the mean
+	// should come near: an outcome, or better, its expected value. Without outcomes it counts for nothing.
+	Targets  [Targets]float32
+	Outcomes int
+	Expected float32
 }
 
 // A Verdict is what one pass makes of a ballot.

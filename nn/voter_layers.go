@@ -159,14 +159,14 @@ type outlook struct {
 	y, dVotes sequence
 }
 
-const outlookWidth = 6
+const outlookWidth = 7
 
 // look returns what outlook squashes.
 func look(b *Ballot, votes []float32) [outlookWidth]float32 {
 	median, spread, mean := votes[kernel.ForMedian], votes[kernel.ForSpread], votes[kernel.ForMean]
 	return [...]float32{
 		median, float32(math.Log(float64(spread))), (median - b.Zero) / 4, b.Last - median,
-		(mean - median) / spread, (median - b.Zero) / spread,
+		(mean - median) / spread, (median - b.Zero) / spread, (b.Record - median) / spread,
 	}
 }
 
@@ -191,8 +191,8 @@ func (o *outlook) backward(in []*value, dOut *value, dIn []value) {
 			d[j] *= kernel.SquashedSlope(x[j])
 		}
 		spread := votes[kernel.ForSpread]
-		dVotes[kernel.ForMedian] = d[0] + d[2]/4 - d[3] + (d[5]-d[4])/spread
-		dVotes[kernel.ForSpread] = (d[1] - d[4]*x[4] - d[5]*x[5]) / spread
+		dVotes[kernel.ForMedian] = d[0] + d[2]/4 - d[3] + (d[5]-d[4]-d[6])/spread
+		dVotes[kernel.ForSpread] = (d[1] - d[4]*x[4] - d[5]*x[5] - d[6]*x[6]) / spread
 		dVotes[kernel.ForMean] = d[4] / spread
 	}
 }

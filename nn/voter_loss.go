@@ -79,7 +79,7 @@ func (l *verdictLoss) forward(in []*value) value {
 	l.shape(in[0].sequence.Matrix)
 	for i := range l.ballots {
 		b, head, dHead, dVotes := &l.ballots[i], in[0].sequence.Row(i), l.dHead.Row(i), l.dVotes.Row(i)
-		if b.Weight == 0 {
+		if b.Outcomes == 0 {
 			clear(dHead)
 			clear(dVotes)
 			continue
@@ -112,43 +112,52 @@ func (l *verdictLoss) forward(in []*value) value {
 // score returns a ballot's part of the loss, and its slope by each number of the verdict.
 func (l *verdictLoss) score(b *Ballot, v *Verdict) (loss float64, d Verdict) {
 	const (
-		belowFloor    = 0.05 // of a quantile's movement counts there, so that it can come back
-		tailWeight    = 2
 		pinballKnee   = 15 // in scales: larger errors count less than in proportion
 		pinballWeight = 1.5
 		meanWeight    = 0.2
 	)
-	weight := l.share * b.Weight
 	scale, meanScale := l.normalise(v)
-	var pinball float32
-	for j, q := range v.Quantiles {
-		slope, factor := float32(QuantileLevels[j]), 2/(Quantiles*scale*pinballKnee)
-		if j == 0 || j == Quantiles-1 {
-			factor *= tailWeight
+	weight := l.share * pinballWeight * pinballKnee / float32(b.Outcomes)
+	for _, target := range b.Targets[:b.Outcomes] {
+		sum, slopes := pinball(&v.Quantiles, target, b.Floor)
+		sum /= scale * pinballKnee
+		loss += float64(weight) * math.Asinh(float64(sum))
+		outer := weight / (scale * pinballKnee * float32(math.Sqrt(float64(1+sum*sum))))
+		for j, slope := range slopes {
+			d.Quantiles[j] += outer * slope
 		}
-		moves := float32(1)
-		if q < b.Floor {
-			q, moves = b.Floor+belowFloor*(q-b.Floor), belowFloor
+	}
+	knee, far := float32(8), float32(24)
+	if b.Outcomes == 1 { // a lone outcome strays further than an expected value, and its lumps make the mean
+		knee, far = 20, 200
+	}
+	meanLoss, slope := huber((v.Mean-b.Expected)/meanScale, knee, far)
+	d.Mean = l.share * meanWeight * slope / meanScale
+	return loss + float64(l.share*meanWeight*meanLoss), d
+}
+
+// pinball returns twice the quantiles' mean loss, in which the outer two count double, and its slopes.
+func pinball(quantiles *[Quantiles]float32, target, floor float32) (loss float32, slopes [Quantiles]float32) {
+	const belowFloor = 0.05 // of a quantile's movement counts there, so that it can come back
+	for j, q := range quantiles {
+		slope, moves := float32(QuantileLevels[j]), float32(1)
+		if q < floor {
+			q, moves = floor+belowFloor*(q-floor), belowFloor
 		}
-		if b.Target < q {
+		if target < q {
 			slope--
 		}
-		pinball += factor * slope * (b.Target - q)
-		d.Quantiles[j] = -factor * slope * moves
+		if slope *= 2.0 / Quantiles; j == 0 || j == Quantiles-1 {
+			slope *= 2
+		}
+		loss, slopes[j] = loss+slope*(target-q), -slope*moves
 	}
-	outer := weight * pinballWeight * pinballKnee
-	for j := range d.Quantiles {
-		d.Quantiles[j] *= outer / float32(math.Sqrt(float64(1+pinball*pinball)))
-	}
-	meanLoss, slope := huber((v.Mean - b.Expected) / meanScale)
-	d.Mean = weight * meanWeight * slope / meanScale
-	return float64(outer)*math.Asinh(float64(pinball)) + float64(weight*meanWeight*meanLoss), d
+	return loss, slopes
 }
 
 // huber is half the square up to a knee and then straight, and far out only a logarithm, so that
 // neither a lump nor a sensor's code decides a batch.
-func huber(miss float32) (loss, slope float32) {
-	const knee, far = 8, 24
+func huber(miss, knee, far float32) (loss, slope float32) {
 	slope, held := clamp(miss, knee), clamp(miss, far)
 	if loss = slope * (held - slope/2); held != miss {
 		return loss + knee*far*float32(math.Log(float64(miss/held))), slope * held / miss

@@ -10,6 +10,9 @@ import (
 // maxProposal keeps a wild proposal with a tiny weight from deciding a vote.
 const maxProposal = 2000
 
+// lateGain lets the weights of late facts, which start at zero, grow within a brief tuning.
+const lateGain = 6
+
 // A teller is one thread's instance of a voter: its graph and all its buffers.
 //
 // Its layers have a row either for each ballot or for each view. Views are sorted by falling
@@ -147,6 +150,9 @@ func (t *teller) runShared() {
 			*row++
 		}
 		t.Squash(t.facts.sequence.Slice(i, 1), kernel.Vector(b.Facts[:]))
+		for j := Facts - LateFacts; j < Facts; j++ {
+			t.facts.sequence.Row(i)[j] *= lateGain
+		}
 	}
 	t.shared.run(&t.engine)
 }

@@ -31,9 +31,9 @@ func fillBallot(seed int, b *Ballot) {
 		v.About[0] = float32(3 * min(i, 1))
 	}
 	copy(b.Facts[:], uniform(rng, Facts, 1))
-	b.Zero, b.Last, b.Floor = -4, rng.Float32(), -3
-	b.Target, b.Weight = b.Views[0].Proposals[Analogs-1][0], 1
-	b.Expected = b.Target
+	b.Zero, b.Last, b.Record, b.Floor = -4, rng.Float32(), 2, -3
+	b.Expected = b.Views[0].Proposals[Analogs-1][0]
+	b.Targets[0], b.Outcomes = b.Expected, 1
 }
 
 func scrambledVoter(cfg VoterConfig) *Voter {
@@ -63,7 +63,7 @@ func TestVoterGradient(t *testing.T) {
 			targets := make([]float32, 3)
 			trainer := must(NewVoterTrainer(v, randomTraining(1, len(targets)), func(_, row int, b *Ballot) {
 				fillBallot(row, b)
-				b.Target, b.Floor = targets[row], -100
+				b.Targets, b.Outcomes, b.Floor = [Targets]float32{targets[row], -30}, 1+row%2, -100
 			}))
 			loss, row := trainer.batcher.workers[0].(*verdictLoss), 0
 			loss.normalise = func(v *Verdict) (float32, float32) {
@@ -116,7 +116,7 @@ func TestVoterLearnsWhichProposalToBelieve(t *testing.T) {
 		Emit: func(i int, passes [][]Verdict) {
 			b := Ballot{Views: make([]View, MaxViews)}
 			fillBallot(i, &b)
-			miss += math.Abs(float64(passes[0][0].Mean-b.Target)) / 50
+			miss += math.Abs(float64(passes[0][0].Mean-b.Expected)) / 50
 		},
 		Shares: func(_ int, shares [][Analogs]float32) { share += float64(shares[0][Analogs-1]) / 50 },
 	})

@@ -1,6 +1,7 @@
 package nn
 
 import (
+	"encoding/binary"
 	"fmt"
 	"math"
 	"slices"
@@ -135,4 +136,12 @@ func (n *weightSet) SetDenseWeights(weights map[string]*tensor.Dense) error {
 		tensors = append(tensors, Tensor{name, dense.Shape(), values})
 	}
 	return n.SetWeights(tensors)
+}
+
+// BFloat16 returns the tensor's values as little-endian bfloat16.
+func (t Tensor) BFloat16() (raw []byte) {
+	for _, value := range t.Values {
+		raw = binary.LittleEndian.AppendUint16(raw, kernel.Halved(value))
+	}
+	return raw
 }

@@ -82,7 +82,7 @@ type Model struct {
 	Dropout    []float64           `yaml:"dropout,omitempty" doc:"The dropout list: one member is trained for each rate." default:"[0.05, 0.1]" zero:"ok"`
 	DropoutOn  []forecast.Site     `yaml:"dropout_on,omitempty" doc:"Where dropout applies. It chooses the window network." default:"[output]; [input] for reconstruct" choices:"input,recurrent,output"`
 	Noise      forecast.Noise      `yaml:"noise,omitempty" doc:"What dropout multiplies by: a mask, or a Gaussian of the same variance." default:"bernoulli" choices:"bernoulli,gaussian"`
-	Passes     *int                `yaml:"passes,omitempty" doc:"Passes of each member. 0 turns dropout off when predicting." default:"4; 50 for the window network" zero:"ok"`
+	Passes     *int                `yaml:"passes,omitempty" doc:"Passes of each member. 0 turns dropout off when predicting." default:"4, or 2 above 131,072 series × horizon; 50 for the window network" zero:"ok"`
 	Variance   forecast.Variance   `yaml:"variance,omitempty" doc:"Where the noise variance comes from: the network, or its held-out squared error. It chooses the window network." default:"learned; residual for reconstruct" choices:"learned,residual"`
 	Likelihood forecast.Likelihood `yaml:"likelihood,omitempty" doc:"The distribution of a value. auto gives series of small whole numbers the negative binomial. It chooses the window network." default:"auto" choices:"auto,gaussian,negative-binomial"`
 	Hidden     []int               `yaml:"hidden,omitempty" doc:"Units in each recurrent layer. It chooses the window network." default:"32 to 96, from the size of the data; [120] for reconstruct"`
@@ -96,7 +96,7 @@ type Model struct {
 // Train is the train section.
 type Train struct {
 	Tune         *bool              `yaml:"tune,omitempty" doc:"Whether the analog network goes on training on the data. false forecasts at once from the pretrained weights." default:"true"`
-	Steps        int                `yaml:"steps,omitempty" doc:"Training steps of each member, exactly." default:"from the data: up to 500, or 60 to 20,000 for the window network; 200 epochs for reconstruct, within that limit"`
+	Steps        int                `yaml:"steps,omitempty" doc:"Training steps of each member, exactly." default:"from the data: up to about 1,000, or 60 to 20,000 for the window network; 200 epochs for reconstruct, within that limit"`
 	Epochs       int                `yaml:"epochs,omitempty" doc:"Passes over the training data, in place of steps."`
 	Pretrain     int                `yaml:"pretrain,omitempty" doc:"Autoencoder steps before the forecaster's. It chooses the window network." default:"0" zero:"ok"`
 	Batch        int                `yaml:"batch,omitempty" doc:"Examples in one training step." default:"256; 32 to 128 for the window network; 32 for reconstruct"`

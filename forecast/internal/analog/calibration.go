@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"math"
-	"slices"
 
 	"github.com/plume-forecast/plume/forecast/internal/arith"
 	"github.com/plume-forecast/plume/forecast/internal/conformal"
+	"github.com/plume-forecast/plume/forecast/internal/family"
 	"github.com/plume-forecast/plume/forecast/internal/random"
 	"github.com/plume-forecast/plume/nn"
 )
@@ -30,7 +30,8 @@ type cutoff struct{ source, known int }
 const (
 	heldPaths = 300 // horizons wanted over the whole panel
 	// Held-out forecasts take at most so many steps, or else leastCutoffs horizons.
-	tunedHeldSteps, untunedHeldSteps, leastCutoffs = 16_000, 8, 12
+	mostHeldSteps, leastCutoffs = 16_000, 12
+	untunedCutoffs              = 2 // of each series: those who skip tuning want a quick answer
 )
 
 // heldSteps returns how many steps at the end of a series are held out at first. Untuned weights
@@ -57,16 +58,17 @@ func (p *plan) chooseCutoffs() (chosen []cutoff) {
 	for _, s := range p.sources {
 		total += room(s)
 	}
-	most := tunedHeldSteps / horizon
+	most := max(mostHeldSteps/horizon, leastCutoffs)
 	if p.steps == 0 {
-		most = min(most, max(untunedHeldSteps*len(p.sources), 256/horizon))
+		most = min(most, untunedCutoffs*len(p.sources))
 	}
-	every, next := max(float64(total)/float64(max(most, leastCutoffs)), 1), 0.0
+	every, next := max(float64(total)/float64(most), 1), 0.0
 	for i, s := range p.sources {
 		for ; next < float64(room(s)); next += every {
 			// The jitter keeps cutoffs from all falling in one place of a season.
 			jitter := random.Uniform(random.Mix(0, uint64(len(chosen)))) * (every - 1)
-			chosen = append(chosen, cutoff{i, s.early + min(int(next+jitter), room(s)-1)})
+			known := s.early + min(int(next+jitter), room(s)-1)
+			chosen = append(chosen, cutoff{i, s.aligned(known, s.early, random.Uniform(random.Mix(1, uint64(len(chosen)))))})
 		}
 		next -= float64(room(s))
 	}
@@ -115,30 +117,34 @@ func (p *plan) calibrate(members [][][]float64) (c calibration, err error) {
 	}
 	horizon := p.settings.Horizon
 	c.Errors = &conformal.Errors{Steps: horizon}
-	var reaches [len(stretched)][]float64
+	var reaches reaches
+	var traits family.Traits
 	for i, at := range p.heldOut {
-		outcomes := p.sources[at.source].Values[at.known:]
+		source := p.sources[at.source]
+		if i == 0 || at.source != p.heldOut[i-1].source {
+			traits = family.TraitsOf(source.Values)
+		}
+		outcomes := source.Values[at.known:]
 		path, err := meanPath(members, i, min(horizon, len(outcomes))*heldWidth)
 		if err != nil {
 			return c, err
 		}
 		floor := math.Inf(-1)
-		if !p.sources[at.source].Signed(at.known) {
+		if !source.Signed(at.known) {
 			floor = 0
 		}
 		means, sds := make([]float64, horizon), make([]float64, horizon)
 		for step := range len(path) / heldWidth {
-			row, outcome := path[step*heldWidth:][:heldWidth], outcomes[step]
+			row := path[step*heldWidth:][:heldWidth]
 			var merged verdict
 			merged.mean = row[copy(merged.quantiles[:], row)]
 			mean, variance := merged.curve(floor, math.Inf(1)).moments()
 			means[step], sds[step] = mean, math.Sqrt(variance)
-			median := max(row[middle], floor)
-			for k, j := range stretched {
-				// A quantile at the floor would stay there under most factors, and says nothing.
-				if reach := (outcome - median) / (row[j] - median); row[j] > floor && math.Abs(reach) <= math.MaxFloat64 {
-					reaches[k] = append(reaches[k], reach)
-				}
+			if p.settings.Counts(traits) {
+				// A count stands for all that would round to it, and a quantile under 1 for the chance of any.
+				reaches.add(&merged, outcomes[step]+random.Uniform(random.Mix(2, uint64(i*horizon+step)))-0.5, floor, floor+1)
+			} else {
+				reaches.add(&merged, outcomes[step], floor, floor)
 			}
 		}
 		c.Errors.Add(outcomes, means, func(step int) float64 { return sds[step] })
@@ -149,7 +155,7 @@ func (p *plan) calibrate(members [][][]float64) (c calibration, err error) {
 	}
 	c.Errors.Values = min(held, len(c.Errors.Scores))
 	if p.settings.Calibrate {
-		c.Stretch = stretchOf(reaches, p.independent(c.Errors.Values))
+		c.Stretch = reaches.stretch(p.independent(c.Errors.Values))
 	}
 	return c, nil
 }
@@ -174,33 +180,4 @@ func (p *plan) independent(values int) float64 {
 	const unrelatedSeries = 20
 	series := float64(len(p.sources))
 	return float64(values) / math.Sqrt(float64(p.settings.Horizon)) * min(math.Sqrt(unrelatedSeries/series), 1)
-}
-
-// stretchOf finds the factor at which each quantile would have held its share of the outcomes,
-// whose reaches are in its distances from the median. Few errors move a factor only a little from
-// 1, and what differs between the two sides, which is mostly one stretch's bias, less still.
-func stretchOf(reaches [len(stretched)][]float64, independent float64) (stretch [len(stretched)]float64) {
-	const (
-		widest = 1.1 // in the logarithm
-		// At so many expected misses, the errors count as much as the pretraining, and one side as much as both.
-		priorMisses, sideMisses = 10, 200
-	)
-	at := func(reaches []float64, beyond float64) float64 {
-		if len(reaches) == 0 {
-			return 0
-		}
-		slices.Sort(reaches)
-		rank := min(int(float64(len(reaches)+1)*(1-beyond)), len(reaches)-1)
-		return min(max(math.Log(max(reaches[rank], 0)), -widest), widest)
-	}
-	for k := range len(stretched) / 2 {
-		other, beyond := len(stretched)-1-k, nn.QuantileLevels[stretched[k]]
-		both := at(slices.Concat(reaches[k], reaches[other]), beyond)
-		misses := independent * beyond
-		for _, side := range []int{k, other} {
-			own := at(reaches[side], beyond) - both
-			stretch[side] = both*misses/(misses+priorMisses) + own*misses/(misses+sideMisses)
-		}
-	}
-	return stretch
 }

@@ -165,6 +165,10 @@ func appendColumns(columns [][]float64, source covariate.Source, series data.Ser
 	return columns
 }
 
+// siblingSteps is the length from which a series' own values say more than its siblings'. Tuning
+// never sees siblings, so they are used on less than pretraining has them for.
+const siblingSteps = ballot.YoungSteps / 2
+
 // history prepares a series for questions that reach so many steps past its end. Its cycle and its
 // effects come from the first known steps.
 func (r *reader) history(series data.Series, known, ahead int) *ballot.History {
@@ -176,7 +180,7 @@ func (r *reader) history(series data.Series, known, ahead int) *ballot.History {
 		s.Effect = effect.Fit(r.Columns, r.regressors(series, s.Calendar, ahead), known)
 	}
 	// What siblings did after the series' own cutoff must not reach it.
-	if known == len(series.Values) && ahead > 0 && known < ballot.YoungSteps && series.Cutoff().Compare(r.End) >= 0 {
+	if known == len(series.Values) && ahead > 0 && known < siblingSteps && series.Cutoff().Compare(r.End) >= 0 {
 		mean, variance := r.siblings(series)
 		s.Siblings = ballot.Level{Mean: mean, SD: math.Sqrt(variance)}
 	}

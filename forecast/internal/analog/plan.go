@@ -9,7 +9,6 @@ package analog
 import (
 	"cmp"
 	"context"
-	"math"
 	"reflect"
 	"slices"
 
@@ -19,7 +18,6 @@ import (
 	"github.com/plume-forecast/plume/forecast/internal/ensemble"
 	"github.com/plume-forecast/plume/forecast/internal/family"
 	"github.com/plume-forecast/plume/forecast/internal/parallel"
-	"github.com/plume-forecast/plume/forecast/internal/random"
 	"github.com/plume-forecast/plume/nn"
 )
 
@@ -31,13 +29,8 @@ type Family struct {
 
 const (
 	defaultBatch      = 256
-	mostDefaultSteps  = 500
 	mostTunedSeries   = 1 << 13
 	mostTunedValues   = 1 << 22
-	earlyShare        = 0.7  // of the steps, taken before the held-out data is added
-	valuesPerStep     = 15   // times the root of the horizon
-	averagedParts     = 4    // the tuned weights are a moving average over about this part of the steps
-	pullBack          = 0.25 // of the way to the pretrained weights, which know nothing of one history's luck
 	leastTuningValues = 4
 )
 
@@ -121,23 +114,6 @@ func (p *plan) prepare(ctx context.Context, r *reader, series []data.Series) err
 	return nil
 }
 
-// defaultSteps grows with the data, so that little data is not learned by heart.
-func (p *plan) defaultSteps() int {
-	values := 0
-	for _, s := range p.sources {
-		values += len(s.Values) - s.First()
-	}
-	s := p.settings
-	if s.Epochs > 0 {
-		return int(min(float64(s.Epochs)*math.Ceil(float64(values)/float64(s.Batch)), family.MaxSteps))
-	}
-	steps := min(float64(values)/math.Sqrt(float64(s.Horizon))/valuesPerStep, mostDefaultSteps)
-	if p.from != nil {
-		steps /= 4
-	}
-	return int(math.Ceil(steps))
-}
-
 func (p *plan) Sizes() family.Sizes {
 	if p.settings.Epochs > 0 {
 		return p.settings.Sizes
@@ -150,60 +126,6 @@ func (p *plan) Work() (members, steps int) { return len(p.settings.Dropout), p.s
 // memberConfig returns a member's settings.
 func memberConfig(s family.Settings, member int) nn.VoterConfig {
 	return nn.VoterConfig{Cell: s.Cell, Rate: s.Dropout[member], Gaussian: s.Noise.Gaussian, Precision: s.Precision}
-}
-
-func (p *plan) Train(ctx context.Context, task ensemble.Task) (ensemble.Member, error) {
-	s, seed := p.settings, random.Mix(p.settings.Seed, uint64(task.Member))
-	voter, err := p.weights.voter.With(memberConfig(s, task.Member))
-	if err != nil {
-		return ensemble.Member{}, err
-	}
-	if p.from != nil {
-		// Not all the way, or night after night of tuning would forget what pretraining taught.
-		voter.Approach(p.from.members[task.Member], 0.8)
-	}
-	schedule := ensemble.Schedule{Steps: p.steps}
-	if len(p.heldOut) > 0 {
-		schedule.HeldOutAt = int(earlyShare * float64(p.steps))
-	}
-	trainer, err := nn.NewVoterTrainer(voter, nn.Training{
-		Steps: p.steps, Batch: s.Batch, Seed: seed, Threads: task.Threads, Clip: 1, SquareDecay: 0.99,
-		Average: max(1-averagedParts/float64(p.steps), 0),
-		LearningRate: func(step int) float64 {
-			return s.LearningRate * min(float64(step+1)/20, 1-0.8*float64(step)/float64(p.steps))
-		},
-	}, func(step, row int, b *nn.Ballot) {
-		p.fillExample(b, random.Mix(seed, uint64(step*s.Batch+row)), step < schedule.HeldOutAt)
-	})
-	if err != nil {
-		return ensemble.Member{}, err
-	}
-	if len(p.heldOut) > 0 {
-		schedule.HeldOut = func(ctx context.Context) ([][]float64, error) {
-			return p.predictHeldOut(ctx, trainer.Voter(), task.Threads)
-		}
-	}
-	member, err := task.Train(ctx, trainer, schedule)
-	tuned := trainer.Voter()
-	tuned.Approach(p.weights.voter, pullBack)
-	member.Weights = tuned.Weights()
-	return member, err
-}
-
-// fillExample draws a series, a lead and a cutoff that leans recent.
-func (p *plan) fillExample(b *nn.Ballot, seed uint64, early bool) {
-	draw := func(i uint64) float64 { return random.Uniform(random.Mix(seed, i)) }
-	s := p.sources[int(draw(0)*float64(len(p.sources)))]
-	end := len(s.Values)
-	if early {
-		end = s.early
-	}
-	length := end - s.First()
-	lead := 1 + int(draw(1)*float64(min(p.settings.Horizon, length/2)))
-	known := end - lead - int(0.9*math.Pow(draw(2), 1.25)*float64(length-lead))
-	outcome := s.Values[known+lead-1]
-	s.FillExample(b, known, lead, outcome, outcome)
-	s.FillLate(b, known, lead)
 }
 
 func (p *plan) Assemble(members []ensemble.Member) (_ family.Fitted, err error) {

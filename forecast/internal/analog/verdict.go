@@ -73,6 +73,6 @@ func (v *verdict) curve(floor, ceiling float64) *curve {
 		share, reach = min(max((inTail-gaussianTail)/(1-gaussianTail), 0), 1), longest*c.upper
 	}
 	mean, _ := c.moments()
-	c.upper = min(max(c.upper+share*(v.mean-mean)/curveShares[0], lightest*c.upper), reach)
+	c.upper = min(max(c.upper+share*share*(v.mean-mean)/curveShares[0], lightest*c.upper), reach)
 	return c
 }

@@ -49,17 +49,12 @@ func Shipped(cell nn.Cell) (*Weights, error) { return shipped[cell]() }
 func EncodeWeights(v *nn.Voter) ([]byte, error) {
 	views := map[string]safetensors.TensorView{}
 	for _, tensor := range v.Weights() {
-		var raw []byte
-		for _, value := range tensor.Values {
-			bits := math.Float32bits(value)
-			raw = binary.LittleEndian.AppendUint16(raw, uint16((bits+0x7fff+bits>>16&1)>>16))
-		}
 		var shape []uint64
 		for _, size := range tensor.Shape {
 			shape = append(shape, uint64(size))
 		}
 		var err error
-		if views[tensor.Name], err = safetensors.NewTensorView(safetensors.BF16, shape, raw); err != nil {
+		if views[tensor.Name], err = safetensors.NewTensorView(safetensors.BF16, shape, tensor.BFloat16()); err != nil {
 			return nil, err
 		}
 	}

@@ -1,4 +1,4 @@
-// Package arith holds the small sums that smoothing and the window network share.
+// Package arith holds the small sums that the families of models share.
 package arith
 
 import "math"
@@ -24,6 +24,14 @@ func (m *Moments) Add(value float64) bool {
 
 // SD returns the population standard deviation.
 func (m *Moments) SD() float64 { return math.Sqrt(m.Sums / float64(max(m.Count, 1))) }
+
+// OneIf returns 1 or 0.
+func OneIf[T int | float32 | float64](is bool) T {
+	if is {
+		return 1
+	}
+	return 0
+}
 
 // IsNaN is [math.IsNaN] for a float32.
 func IsNaN(x float32) bool { return math.IsNaN(float64(x)) }

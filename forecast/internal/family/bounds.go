@@ -1,6 +1,10 @@
 package family
 
-import "math"
+import (
+	"math"
+
+	"github.com/plume-forecast/plume/forecast/internal/arith"
+)
 
 // NonNegative reports whether zero is a barrier to a series.
 func (s Settings) NonNegative(t Traits) bool { return t.NonNegative && (s.Format1 || !t.Crosses) }
@@ -41,7 +45,7 @@ func pressedOn(values []float64) (top float64, ok bool) {
 		case value > top:
 			top, hits, visits, next, nextHits = value, 1, 1, top, hits
 		case value == top:
-			hits, visits = hits+1, visits+oneIf(last != top)
+			hits, visits = hits+1, visits+arith.OneIf[int](last != top)
 		case value > next:
 			next, nextHits = value, 1
 		case value == next:

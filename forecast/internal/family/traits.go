@@ -1,6 +1,10 @@
 package family
 
-import "math"
+import (
+	"math"
+
+	"github.com/plume-forecast/plume/forecast/internal/arith"
+)
 
 const (
 	smallCount = 10  // whole numbers are counts if their median is below this,
@@ -27,8 +31,8 @@ func TraitsOf(values []float64) Traits {
 			continue
 		}
 		t.Observed, t.Whole, last, lastButOne = t.Observed+1, t.Whole && value == math.Trunc(value), value, last
-		negative, zero = negative+oneIf(value < 0), zero+oneIf(value == 0)
-		small, large = small+oneIf(value < smallCount), large+oneIf(value >= largeCount)
+		negative, zero = negative+arith.OneIf[int](value < 0), zero+arith.OneIf[int](value == 0)
+		small, large = small+arith.OneIf[int](value < smallCount), large+arith.OneIf[int](value >= largeCount)
 	}
 	// A return or a glitch now and then is rare. Two at the end are where the series has gone.
 	t.NonNegative = veryRare(negative, t.Observed) && max(last, lastButOne) >= 0
@@ -40,10 +44,3 @@ func TraitsOf(values []float64) Traits {
 // veryRare reports whether so many of all values are at most one plus one in a hundred, and
 // at most a tenth.
 func veryRare(some, all int) bool { return some <= 1+all/100 && 10*some <= all }
-
-func oneIf(is bool) int {
-	if is {
-		return 1
-	}
-	return 0
-}

@@ -39,7 +39,7 @@ func (t *terms) addDates(timeline data.Timeline, errors []float32) {
 	t.group()
 	for date, own := range byDate {
 		if own.Count >= leastDateYears && math.Abs(own.Mean)*math.Sqrt(float64(own.Count)) > dateEvidence*max(all.SD(), own.SD()) {
-			t.add(func(step int) float32 { return indicator(int(dates[step]) == date) })
+			t.add(func(step int) float32 { return arith.OneIf[float32](int(dates[step]) == date) })
 		}
 	}
 }

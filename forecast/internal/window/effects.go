@@ -63,7 +63,7 @@ func (t *terms) addCovariate(c column) {
 func (t *terms) addCodes(codes []float32, count, delay int) {
 	for code := range count {
 		t.add(func(step int) float32 {
-			return indicator(step-delay >= 0 && step-delay < len(codes) && codes[step-delay] == float32(code))
+			return arith.OneIf[float32](step-delay >= 0 && step-delay < len(codes) && codes[step-delay] == float32(code))
 		})
 	}
 }
@@ -71,7 +71,7 @@ func (t *terms) addCodes(codes []float32, count, delay int) {
 // addHolidays adds what all holidays share, what sets each apart, and the steps on each side.
 func (t *terms) addHolidays(codes []float32, count, stepsInDay int) {
 	t.group()
-	t.add(func(step int) float32 { return indicator(codes[step] >= 0) })
+	t.add(func(step int) float32 { return arith.OneIf[float32](codes[step] >= 0) })
 	for _, delay := range []int{0, stepsInDay, -stepsInDay} {
 		t.group()
 		t.addCodes(codes, count, delay)
@@ -111,15 +111,8 @@ func (t *terms) addShifts(shifts []int, known int) {
 	seen, _ := slices.BinarySearch(shifts, known-1)
 	for _, first := range shifts[max(seen-most, 0):seen] {
 		t.group()
-		t.add(func(step int) float32 { return indicator(step >= first) })
+		t.add(func(step int) float32 { return arith.OneIf[float32](step >= first) })
 	}
-}
-
-func indicator(is bool) float32 {
-	if is {
-		return 1
-	}
-	return 0
 }
 
 // effects returns the sum of the terms, weighted by a regression on the known values.

@@ -10,6 +10,7 @@ package window
 import (
 	"slices"
 
+	"github.com/plume-forecast/plume/forecast/internal/arith"
 	"github.com/plume-forecast/plume/forecast/internal/covariate"
 	"github.com/plume-forecast/plume/forecast/internal/smoothing"
 	"github.com/plume-forecast/plume/nn"
@@ -54,7 +55,7 @@ func (l *Layout) Decoder() nn.Shape {
 
 // channels is how many numbers the decoder reads for each step: the base's pattern, the
 // last season, and the last week where there is one.
-func (l *Layout) channels() int { return 2 + int(indicator(smoothing.IsDay(l.Season))) }
+func (l *Layout) channels() int { return 2 + int(arith.OneIf[float32](smoothing.IsDay(l.Season))) }
 
 // Linear returns the number of values that the linear map reads.
 func (l *Layout) Linear() int {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	data "github.com/plume-forecast/plume/data/timeseries"
+	"github.com/plume-forecast/plume/forecast/internal/arith"
 	"github.com/plume-forecast/plume/forecast/internal/covariate"
 	"github.com/plume-forecast/plume/forecast/internal/ensemble"
 	"github.com/plume-forecast/plume/forecast/internal/family"
@@ -103,7 +104,7 @@ func (l *Layout) architecture(s family.Settings) (sliding.Architecture, error) {
 func (l *Layout) bytes(series []data.Series) (total float64) {
 	const perStep = 7 // the values, and the blend's states
 	for _, s := range series {
-		ahead := len(l.Future) + int(indicator(l.Holidays != ""))
+		ahead := len(l.Future) + int(arith.OneIf[float32](l.Holidays != ""))
 		if ahead > 0 || showsYear(year.steps(s.Timeline.Frequency()), l.Season, len(s.Values)) {
 			ahead++ // the effects
 		}

@@ -147,7 +147,7 @@ func (r *Reader) readCovariates(s *Series, source data.Series, known int) *terms
 		codes := holidayCodes(r.holidays, source.Timeline, regressors.steps)
 		regressors.addHolidays(codes, len(r.holidays.Names()), max(int(day.steps(frequency)), 1))
 		for step, code := range codes {
-			codes[step] = 4 * indicator(code >= 0)
+			codes[step] = 4 * arith.OneIf[float32](code >= 0)
 		}
 		s.ahead = append(s.ahead, column{width: 1, values: codes})
 	}

@@ -145,13 +145,15 @@ func adamWGo(v *blocks, j int, a Adam) {
 	average[j] += a.AverageRate * (weights[j] - average[j])
 }
 
-// pairOf rounds two numbers to bfloat16, ties to even, and packs them in 32 bits.
+// Halved returns the bits of the nearest bfloat16, ties to even.
+func Halved(x float32) uint16 {
+	bits := math.Float32bits(x)
+	return uint16((bits + 0x7fff + bits>>16&1) >> 16)
+}
+
+// pairOf rounds two numbers to bfloat16, and packs them in 32 bits.
 func pairOf(low, high float32) float32 {
-	round := func(x float32) uint32 {
-		bits := math.Float32bits(x)
-		return (bits + 0x7fff + bits>>16&1) >> 16
-	}
-	return math.Float32frombits(round(low) | round(high)<<16)
+	return math.Float32frombits(uint32(Halved(low)) | uint32(Halved(high))<<16)
 }
 
 // pairProduct returns the dot product of two pairs.

@@ -3,6 +3,8 @@ package ballot
 import (
 	"math"
 	"time"
+
+	"github.com/plume-forecast/plume/forecast/internal/arith"
 )
 
 const (
@@ -140,7 +142,7 @@ func (c *Calendar) workdays(step int) float32 {
 	until := func(day int) int { return (day-Weekday(day))/7*5 + min(Weekday(day), 5) }
 	from := int(c.days[step])
 	if c.stepDays < 1.5 {
-		return oneIf(Weekday(from) < 5)
+		return arith.OneIf[float32](Weekday(from) < 5)
 	}
 	from += 7 << 17 // whole weeks, so that division rounds down
 	return float32(until(from+int(c.days[step+1]-c.days[step])) - until(from))
@@ -186,9 +188,5 @@ func (f Feast) Near(day int) (year, offset int, ok bool) {
 	return year, offset, offset >= -f.Before && offset <= f.After
 }
 
-func oneIf(is bool) float32 {
-	if is {
-		return 1
-	}
-	return 0
-}
+// WithinDay reports whether there is a calendar, and its steps are shorter than a day.
+func (c *Calendar) WithinDay() bool { return c.fine() && c.stepDays < 1 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/plume-forecast/plume/forecast/internal/arith"
 	"github.com/plume-forecast/plume/nn"
 )
 
@@ -54,7 +55,7 @@ func TestAnalogsFallOnTheirDates(t *testing.T) {
 		const lead, perDay = 3, 2
 		target := perDay*(dayOfText(t, c.target)-first) + 1 // its second half
 		calendar := NewCalendar(target+1, 1.0/perDay, func(step int) int { return first + step/perDay }, func(day int) int {
-			return int(oneIf(DateOf(day).Format("01-02") == "07-04"))
+			return int(arith.OneIf[float32](DateOf(day).Format("01-02") == "07-04"))
 		})
 		known := target + 1 - lead
 		b := newBallot()

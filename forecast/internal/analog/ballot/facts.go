@@ -3,12 +3,13 @@ package ballot
 import (
 	"math"
 
+	"github.com/plume-forecast/plume/forecast/internal/arith"
 	"github.com/plume-forecast/plume/nn"
 )
 
 // The late facts, which pretraining leaves at zero, since only a user's data gives them a meaning.
 const (
-	clockFacts = 8
+	clockFacts = 10
 	// MostLeading is the number of inputs that the network can read one by one.
 	MostLeading = 4
 	inputFacts  = 4
@@ -23,27 +24,28 @@ func (q *question) writeFacts(f Frame, factor float64) {
 		perUnit = 1 / f.Unit
 	}
 	size := func(x float64) float32 { return roughLog(x*perUnit+0.01) / 2 }
-	logOr := func(x float64) float32 { return oneIf(x > 1)*(roughLog(max(x, 1))/3+0.5) - 0.5 }
+	logOr := func(x float64) float32 { return arith.OneIf[float32](x > 1)*(roughLog(max(x, 1))/3+0.5) - 0.5 }
 	recent, whole := q.changes(4*max(q.lead, 8, q.season)), q.changes(q.length())
 	facts := append(q.ballot.Facts[:0],
 		q.logLead/2, 1/float32(q.lead), roughLog(float64(q.length()))/2-2, 8/float32(q.length()), float32(q.lead)/float32(q.length()),
-		logOr(q.Seasons.Short), logOr(q.Seasons.Long), logOr(q.cycle), oneIf(q.season > 0)*float32(q.lead)/float32(max(q.season, 1)),
-		oneIf(q.positive), oneIf(q.fractionFrom > q.now)*float32(2/(1+f.Unit*factor/3)), float32(2*q.zeros),
+		logOr(q.Seasons.Short), logOr(q.Seasons.Long), logOr(q.cycle), arith.OneIf[float32](q.season > 0)*float32(q.lead)/float32(max(q.season, 1)),
+		arith.OneIf[float32](q.positive), arith.OneIf[float32](q.fractionFrom > q.now)*float32(2/(1+f.Unit*factor/3)), float32(2*q.zeros),
 		size(q.swing), q.inSwings(q.centre)/4, q.inSwings(3*q.skew), float32(f.Origin*perUnit/4),
 		f.Number(q.plain[q.now]), f.Number(q.centre), f.Number(q.low), f.Number(q.high), f.Number(q.usual),
 		size(q.meanMove(3)), size(q.meanMove(8)), size(q.meanMove(40)), size(q.meanMove(q.length())), size(q.usualMove()),
 		size(recent.mean), size(recent.largest), size(whole.mean), size(whole.largest), f.Number(whole.low), f.Number(whole.high),
 		recent.reverting, whole.reverting, whole.rising, 1-float32(q.moveCounts[q.now+1])/float32(q.length()),
+		f.Number(q.record), f.Number(q.recordBy(q.now-q.length()/2)), roughLog(q.records[q.now].visits)/2-1,
 	)
 	if c := q.Calendar; c != nil {
-		facts = append(facts, q.holiday, oneIf(c.stepDays < 1.5)*(1-q.workdays))
+		facts = append(facts, q.holiday, arith.OneIf[float32](c.stepDays < 1.5)*(1-q.workdays))
 	} else {
 		facts = append(facts, 0, 0)
 	}
 	if e := q.Effect; e != nil {
 		scale := q.effectScale() * q.swing * perUnit
-		facts = append(facts, oneIf(e.Multiplies)-0.5, float32(2*e.Explained), float32(q.effect*scale), float32((q.effect-q.effects[q.now])*scale),
-			oneIf(e.Multiplies)*float32(q.effect))
+		facts = append(facts, arith.OneIf[float32](e.Multiplies)-0.5, float32(2*e.Explained), float32(q.effect*scale), float32((q.effect-q.effects[q.now])*scale),
+			arith.OneIf[float32](e.Multiplies)*float32(q.effect))
 	}
 	clear(q.ballot.Facts[len(facts):])
 }
@@ -74,7 +76,7 @@ func (q *question) changes(width int) (c changes) {
 }
 
 // FillLate adds the facts that only tuning can give a meaning: the target's place in the day, the
-// week and the year, its leading inputs, and the series' static covariates.
+// week and the year, the cutoff's in the day, the leading inputs, and the series' static covariates.
 func (h *History) FillLate(b *nn.Ballot, known, lead int) {
 	target, late := known-1+lead, b.Facts[nn.Facts-nn.LateFacts:]
 	if c := h.Calendar; c != nil {
@@ -83,8 +85,9 @@ func (h *History) FillLate(b *nn.Ballot, known, lead int) {
 			sin, cos := math.Sincos(2 * math.Pi * turns)
 			late[at], late[at+1] = float32(sin), float32(cos)
 		}
-		if c.stepDays < 1 && c.fine() {
+		if c.WithinDay() {
 			wave(0, float64(target-c.firstStep(day))*c.stepDays)
+			wave(8, float64(known-c.firstStep(int(c.days[known])))*c.stepDays)
 		}
 		if c.stepDays < 1.5 {
 			wave(2, float64(Weekday(day))/7)

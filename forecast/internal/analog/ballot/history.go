@@ -56,6 +56,8 @@ type History struct {
 	plain    []float64 // the values without their effect, and with gaps filled
 	observed []bool
 	effects  []float64 // nil if there are none
+	records  []record  // up to each step
+	recorder recorder
 
 	guessMisses [3]float64 // of the ways to fill a gap
 	fadingMean  float64
@@ -103,9 +105,10 @@ func (h *History) Extend(values []float64) {
 // read takes in the values that are new.
 func (h *History) read() {
 	from, n := len(h.plain), len(h.Values)
-	h.plain, h.observed = lengthen(h.plain, n), lengthen(h.observed, n)
+	h.plain, h.observed, h.records = lengthen(h.plain, n), lengthen(h.observed, n), lengthen(h.records, n)
 	for t := from; t < n; t++ {
 		y := h.Values[t]
+		h.records[t] = h.recorder.add(y)
 		if y < 0 {
 			h.signedFrom = min(h.signedFrom, t)
 		}

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/plume-forecast/plume/forecast/internal/analog/effect"
+	"github.com/plume-forecast/plume/forecast/internal/arith"
 	"github.com/plume-forecast/plume/nn"
 )
 
@@ -31,7 +32,7 @@ func TestNoBallotReadsPastItsCutoff(t *testing.T) {
 			values[i] = math.NaN()
 		}
 	}
-	calendar := NewCalendar(steps, 1, func(step int) int { return 18000 + step }, func(day int) int { return int(oneIf(day%50 == 0)) })
+	calendar := NewCalendar(steps, 1, func(step int) int { return 18000 + step }, func(day int) int { return arith.OneIf[int](day%50 == 0) })
 	columns := []effect.Column{effect.Describe([][]float64{promo}, false), effect.Describe([][]float64{visits}, true)}
 	for trial := range 60 {
 		known, lead := 1+random.IntN(1+trial*13), 1+random.IntN(1+trial*trial%100)

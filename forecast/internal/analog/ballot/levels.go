@@ -3,6 +3,7 @@ package ballot
 import (
 	"math"
 
+	"github.com/plume-forecast/plume/forecast/internal/arith"
 	"github.com/plume-forecast/plume/nn"
 )
 
@@ -39,9 +40,9 @@ func (q *question) addLevels() {
 		q.write(&v.Proposals[row], &p)
 		v.Notes[row] = [nn.Notes]float32{
 			noteHeight: q.inSwings(level - q.centre), noteRoughness: roughLog(q.meanMove(width)*q.perSwing+0.01) / 2,
-			noteZero: oneIf(level == 0), noteAge: (roughLog(float64(width)) - q.logLead) / 3,
+			noteZero: arith.OneIf[float32](level == 0), noteAge: (roughLog(float64(width)) - q.logLead) / 3,
 			noteComplete: q.inSwings(slope * float64(width)), noteLastMiss: q.inSwings(p[8] - q.centre),
-			noteMiss: oneIf(!q.observed[max(q.now-k, q.first)]), noteKind: 1.5,
+			noteMiss: arith.OneIf[float32](!q.observed[max(q.now-k, q.first)]), noteKind: 1.5,
 		}
 		if q.steps != nil {
 			q.steps[0][row] = q.now

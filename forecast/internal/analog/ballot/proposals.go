@@ -3,6 +3,7 @@ package ballot
 import (
 	"math"
 
+	"github.com/plume-forecast/plume/forecast/internal/arith"
 	"github.com/plume-forecast/plume/nn"
 )
 
@@ -89,12 +90,12 @@ func (q *question) addView(kind Kind, period float64, find func(*analogs)) {
 	for k := range a.count {
 		row := nn.Analogs - 1 - k
 		q.propose(&t, a.list[k], &v.Proposals[row], &v.Notes[row])
-		v.Notes[row][noteKind] = oneIf(t.nested)/2 - oneIf(kind == Stride)
+		v.Notes[row][noteKind] = arith.OneIf[float32](t.nested)/2 - arith.OneIf[float32](kind == Stride)
 		if q.steps != nil {
 			q.steps[len(q.ballot.Views)-1][row] = a.list[k].step
 		}
 	}
-	v.About[aboutTurn], v.About[aboutLead], v.About[aboutNested] = roughLog(period)/3, float32(float64(q.lead)/period), oneIf(t.nested)
+	v.About[aboutTurn], v.About[aboutLead], v.About[aboutNested] = roughLog(period)/3, float32(float64(q.lead)/period), arith.OneIf[float32](t.nested)
 	shift := q.target - a.list[0].step
 	slowly, quickly := max(min(q.lead, t.steps/2), 1), 1
 	if t.nested && t.steps > 2*q.season {
@@ -260,12 +261,13 @@ func (q *question) propose(t *turn, a analog, out *[nn.Proposals]float32, notes 
 	if q.effects != nil { // as though the covariates did nothing
 		factor, shift := q.split(q.effects[at] - q.effect)
 		p[15], notes[noteEffect] = p[3]*factor+shift, float32((q.effect-q.effects[at])*q.effectScale())
+		p[10], p[13] = min(p[10], q.record), min(p[13], q.record) // as though they saturated
 	}
 	q.write(out, &p)
 
-	notes[noteHeight], notes[noteRoughness], notes[noteZero] = q.inSwings(y-q.centre), q.inSwings(y-smooth), oneIf(q.Values[at] == 0)
+	notes[noteHeight], notes[noteRoughness], notes[noteZero] = q.inSwings(y-q.centre), q.inSwings(y-smooth), arith.OneIf[float32](q.Values[at] == 0)
 	notes[noteAge] = (roughLog(float64(q.target-at)) - q.logLead) / 3
-	notes[noteComplete] = oneIf(then-q.first >= t.middle-1) + oneIf(then >= q.first) - 1
+	notes[noteComplete] = arith.OneIf[float32](then-q.first >= t.middle-1) + arith.OneIf[float32](then >= q.first) - 1
 	notes[noteLastMiss] = q.inSwings(lastThen - middleThen - last + t.middleNow)
 	notes[noteMiss], notes[noteDistance], notes[noteWorkdays], notes[noteHoliday] = float32(3*a.miss), float32(a.distance), 0, 0
 	if c := q.Calendar; c != nil {

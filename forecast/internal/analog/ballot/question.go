@@ -1,6 +1,7 @@
 package ballot
 
 import (
+	"github.com/plume-forecast/plume/forecast/internal/arith"
 	"math"
 	"slices"
 
@@ -37,6 +38,7 @@ type question struct {
 
 	positive          bool
 	effect, floor     float64 // at the target
+	record            float64 // the highest value so far, as it would be at the target
 	workdays, holiday float32
 
 	// Of the recent past:
@@ -62,6 +64,7 @@ func (h *History) Fill(b *nn.Ballot, known, lead int, steps *Steps) Frame {
 	if q.positive {
 		q.floor = -shift
 	}
+	q.record = q.recordBy(q.now)
 	if h.Calendar != nil {
 		q.workdays, q.holiday = h.Calendar.workdays(q.target), float32(h.Calendar.holidayShare(q.target))
 	}
@@ -75,17 +78,23 @@ func (h *History) Fill(b *nn.Ballot, known, lead int, steps *Steps) Frame {
 	plain := q.chooseFrame()
 	q.writeFacts(plain, factor)
 	b.Zero, b.Last, b.Floor = plain.Number(-shift), plain.Number(q.plain[q.now]), -math.MaxFloat32
+	b.Record = plain.Number(q.record)
 	if q.positive {
 		b.Floor = b.Zero
 	}
 	return Frame{plain.Origin*factor + shift, plain.Unit * factor}
 }
 
-// FillExample writes a ballot with its outcome, and the outcome's expected value.
-func (h *History) FillExample(b *nn.Ballot, known, lead int, outcome, expected float64) {
+// FillExample writes a ballot with its outcome's expected value, and equally likely outcomes.
+func (h *History) FillExample(b *nn.Ballot, known, lead int, expected float64, outcomes ...float64) {
 	frame := h.Fill(b, known, lead, nil)
-	b.Target, b.Expected = frame.Number(outcome), frame.Number(expected)
-	b.Weight = oneIf(frame.Unit > 0 && !math.IsNaN(outcome))
+	b.Expected, b.Outcomes = frame.Number(expected), 0
+	for _, outcome := range outcomes {
+		if frame.Unit > 0 && !math.IsNaN(outcome) {
+			b.Targets[b.Outcomes] = frame.Number(outcome)
+			b.Outcomes++
+		}
+	}
 }
 
 func (q *question) length() int { return q.now + 1 - q.first }
@@ -123,7 +132,7 @@ func (q *question) measure() {
 	sample := buffer[:0]
 	for at := q.now; at > q.now-width; at -= every {
 		sample = append(sample, q.plain[at])
-		q.zeros += float64(oneIf(q.Values[at] == 0))
+		q.zeros += arith.OneIf[float64](q.Values[at] == 0)
 	}
 	slices.Sort(sample)
 	n := float64(len(sample))
@@ -141,7 +150,7 @@ func (q *question) measure() {
 	}
 	for i, y := range sample {
 		sample[i] = hold(y-median, -limit, limit)
-		q.centre, q.still = q.centre+sample[i]/n, q.still+float64(oneIf(y == median))/n
+		q.centre, q.still = q.centre+sample[i]/n, q.still+arith.OneIf[float64](y == median)/n
 	}
 	for _, y := range sample {
 		q.swing += math.Abs(y-q.centre) / n
@@ -165,13 +174,13 @@ func (q *question) measure() {
 // smoothed marks the proposals that are means of several steps, and so agree better than steps do.
 const smoothed = 1<<8 | 1<<10 | 1<<13 | 1<<15
 
-// chooseFrame takes the origin and the unit from the kind of proposal whose newest analogs agree
-// best, and puts all proposals in that frame.
-func (q *question) chooseFrame() Frame {
+// agreed returns an origin and a unit, in swings, from the kinds of proposal whose newest analogs
+// agree best. It blends them, so that neighbouring leads get nearly the same frame.
+func (q *question) agreed() (origin, unit float32) {
 	const newest = 8
 	// Where most values are equal, as in intermittent demand, agreement says little.
 	leastUnit := float32(0.012 + 0.5*q.still*q.still*q.still*q.still)
-	origin, unit, best := q.inSwings(q.plain[q.now]-q.centre), float32(1), float32(math.MaxFloat32)
+	var weights, origins, units float64
 	for i := range q.ballot.Views {
 		v := &q.ballot.Views[i]
 		n := min(v.Count, newest)
@@ -180,17 +189,25 @@ func (q *question) chooseFrame() Frame {
 		if n == 1 || Kind(v.Kind) == Levels || Kind(v.Kind) == Siblings {
 			continue
 		}
-		doubt := 1 + 4/float32((n-1)*(n-1)) + 1/float32(n-1) + 0.3*oneIf(Kind(v.Kind) == Stride)
+		doubt := 1 + 4/float32((n-1)*(n-1)) + 1/float32(n-1) + 0.3*arith.OneIf[float32](Kind(v.Kind) == Stride)
 		for j, s := range scatter {
 			// Proposals that a glitch has all moved agree as well as before, but lie far off.
-			score := (s + leastUnit/2) * doubt * (1 + v.Centres[j]*v.Centres[j]/400)
-			// The margin keeps rounding from choosing between proposals that differ by a constant.
-			if smoothed>>j&1 == 0 && score < 0.999*best {
-				best, origin, unit = score, v.Centres[j], s
+			if score := float64((s + leastUnit/2) * doubt * (1 + v.Centres[j]*v.Centres[j]/400)); smoothed>>j&1 == 0 {
+				weight := 1 / (score * score)
+				weight *= weight * weight
+				weights, origins, units = weights+weight, origins+weight*float64(v.Centres[j]), units+weight*float64(s)
 			}
 		}
 	}
-	unit += leastUnit
+	if weights == 0 {
+		return q.inSwings(q.plain[q.now] - q.centre), 1 + leastUnit
+	}
+	return float32(origins / weights), float32(units/weights) + leastUnit
+}
+
+// chooseFrame puts all proposals in the agreed frame.
+func (q *question) chooseFrame() Frame {
+	origin, unit := q.agreed()
 	perUnit, height := 1/unit, q.inSwings(q.centre)
 	for i := range q.ballot.Views {
 		v := &q.ballot.Views[i]
@@ -202,12 +219,12 @@ func (q *question) chooseFrame() Frame {
 			}
 		}
 		for _, j := range [...]int{aboutMismatch, aboutWorstMismatch} {
-			v.About[j] = oneIf(v.About[j] > 0) * roughLog(float64(v.About[j]*perUnit+0.1))
+			v.About[j] = arith.OneIf[float32](v.About[j] > 0) * roughLog(float64(v.About[j]*perUnit+0.1))
 		}
 		for j, centre := range v.Centres {
 			v.Centres[j] = (centre - origin) * perUnit
 			v.About[aboutCentres+j/3] = v.Centres[j/3*3]
-			v.About[j] = oneIf(v.Count > 1) * roughLog(float64(v.About[j]*perUnit+0.1))
+			v.About[j] = arith.OneIf[float32](v.Count > 1) * roughLog(float64(v.About[j]*perUnit+0.1))
 		}
 	}
 	return Frame{q.centre + float64(origin)*q.swing, float64(unit) * q.swing}
@@ -223,7 +240,7 @@ func agreement(rows [][nn.Proposals]float32, centres, scatter *[nn.Proposals]flo
 		}
 		centre *= share
 		for k := range rows {
-			spread += math.Float32frombits(math.Float32bits(rows[k][j]-centre) &^ (1 << 31))
+			spread += arith.Abs(rows[k][j] - centre)
 		}
 		centres[j], scatter[j] = centre, spread*spreadShare
 	}

@@ -3,6 +3,7 @@ package ballot
 import (
 	"math"
 
+	"github.com/plume-forecast/plume/forecast/internal/arith"
 	"github.com/plume-forecast/plume/nn"
 )
 
@@ -32,7 +33,7 @@ func (q *question) addSiblings() {
 		}
 		q.write(&v.Proposals[row], &p)
 		v.Notes[row] = [nn.Notes]float32{
-			noteHeight: q.inSwings(y - q.centre), noteRoughness: roughLog(like.SD*q.perSwing + 0.01), noteZero: oneIf(y == 0),
+			noteHeight: q.inSwings(y - q.centre), noteRoughness: roughLog(like.SD*q.perSwing + 0.01), noteZero: arith.OneIf[float32](y == 0),
 			noteUnusual: float32(distance), noteDistance: float32(math.Abs(distance)), noteKind: -2,
 			noteLastMiss: roughLog(like.SD/(math.Abs(like.Mean)+like.SD/100) + 0.01),
 		}

@@ -121,6 +121,9 @@ func Fit(columns []Column, s Series, known int) *Estimate {
 			best, e.Multiplies = factors, true
 		}
 	}
+	if p.vary(best, columns, s.Seasons) {
+		best = p.solve(e.Multiplies)
+	}
 	e.Explained = best.explained
 	for j, t := range p.terms {
 		if t.coefficient = best.coefficients[j]; t.coefficient != 0 && t.shape != drift {
@@ -128,8 +131,7 @@ func Fit(columns []Column, s Series, known int) *Estimate {
 		}
 	}
 	// What the inputs do in the same way every day is the day's pattern, and is left to the views.
-	const longSeason, leastTurns = 8, 10
-	if e.usual = []float64{0}; p.lag >= longSeason && s.Seasons[0] >= longSeason && known >= leastTurns*s.Seasons[0] {
+	if e.usual = []float64{0}; len(s.Seasons) > 0 && s.Seasons[0] >= longSeason && known >= leastTurns*s.Seasons[0] {
 		e.usual = make([]float64, s.Seasons[0])
 	}
 	e.add(len(s.Values), known)

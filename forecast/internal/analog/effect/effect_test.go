@@ -82,6 +82,39 @@ func TestABend(t *testing.T) {
 	near(t, "heat", response(e, inputs, 0, 15, 30, 0), 60, 6)
 }
 
+func TestAnEffectThatDiffersOverTheDay(t *testing.T) {
+	const day, step = 24, steps - 20
+	random := rand.New(rand.NewPCG(6, 6))
+	slope := func(step int) float64 { return 3 + 2*math.Sin(2*math.Pi*float64(step)/day) }
+	celsius := draw(func(int) float64 { return 10 * random.NormFloat64() })
+	load := draw(func(step int) float64 { return slope(step)*celsius[step] + 3*random.NormFloat64() })
+	columns := []effect.Column{effect.Describe([][]float64{celsius}, false)}
+	e := effect.Fit(columns, effect.Series{Values: load, Inputs: [][]float64{celsius}, Seasons: []int{day}}, steps)
+	for hour := step - day; hour < step; hour++ {
+		warmer := slices.Clone(celsius)
+		warmer[hour]++
+		near(t, "a degree more", e.With([][]float64{warmer}).Observed()[hour]-e.Observed()[hour], slope(hour), 0.2)
+	}
+}
+
+func TestAHolidayOnADayOffDoesNothing(t *testing.T) {
+	const step = steps - 20
+	random := rand.New(rand.NewPCG(7, 7))
+	holidays := flags(random)
+	visits := draw(func(at int) float64 {
+		if at%7 == step%7 || holidays[at] == 1 {
+			return 40 + random.NormFloat64()
+		}
+		return 100 + random.NormFloat64()
+	})
+	e := fit(visits, false, holidays)
+	size := response(e, [][]float64{holidays}, 0, 0, 1, 0)
+	if e.Multiplies {
+		size *= 40
+	}
+	near(t, "its effect", size, 0, 3)
+}
+
 func TestAPastInputThatLeads(t *testing.T) {
 	const lag, known = 5, steps - 10
 	random := rand.New(rand.NewPCG(3, 3))

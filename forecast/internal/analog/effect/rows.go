@@ -10,7 +10,9 @@ import (
 
 const (
 	groupSize = 6
-	mostRows  = 1 << 14 // of one series: the latest
+	mostRows  = 10_000 // of one series: the latest
+	// Effects drift, so a row this old, or seven seasons old, counts half as much as the last.
+	halfWeightSteps = 600
 )
 
 // A problem is a regression with one free level for each group of rows.
@@ -26,6 +28,7 @@ type problem struct {
 	target     []float64 // in units of scale
 	deviations []float64 // from the group's mean
 	recency    []float64
+	even       []float64 // the shares of rows of equal weight
 	scale      float64
 
 	terms  []term
@@ -36,10 +39,14 @@ type problem struct {
 // newRows groups the observed steps by whichever lag makes them most alike.
 func newRows(columns []Column, s Series, known int) *problem {
 	p := &problem{inputs: standardiseAll(columns, s.Inputs), known: known, nonNegative: true}
+	memory := float64(halfWeightSteps)
+	if len(s.Seasons) > 0 {
+		memory = max(memory, 7*float64(s.Seasons[0]))
+	}
 	for step := max(known-mostRows, 0); step < known; step++ {
 		if y := s.Values[step]; !math.IsNaN(y) {
 			p.steps, p.target, p.nonNegative = append(p.steps, step), append(p.target, y), p.nonNegative && y >= 0
-			p.recency = append(p.recency, 1/(1+3*float64(known-step)/float64(min(known, mostRows))))
+			p.recency = append(p.recency, 1/(1+float64(known-step)/memory))
 		}
 	}
 	p.scale = positiveOr1(floats.Norm(p.target, 1) / float64(len(p.target)))
@@ -72,7 +79,8 @@ func (p *problem) regroup(lag int) {
 		}
 		p.group[i] = numbers[key] - 1
 	}
-	p.deviations = p.centred(p.target, nil)
+	p.even = p.shares(nil)
+	p.deviations = p.centred(p.target)
 }
 
 // stack adds the rows of another series.
@@ -85,27 +93,39 @@ func (p *problem) stack(other *problem) {
 	}
 	p.groups += other.groups
 	p.target, p.deviations = append(p.target, other.target...), append(p.deviations, other.deviations...)
-	p.recency = append(p.recency, other.recency...)
+	p.recency, p.even = append(p.recency, other.recency...), append(p.even, other.even...)
 }
 
-// means returns the mean of x in each group. Nil weights are equal.
-func (p *problem) means(x, weights []float64) []float64 {
-	means, totals := make([]float64, p.groups), make([]float64, p.groups)
+// shares returns each row's weight over that of its group up to it. Nil weights are equal.
+func (p *problem) shares(weights []float64) []float64 {
+	shares, totals := make([]float64, len(p.group)), make([]float64, p.groups)
 	for i, g := range p.group {
 		weight := 1.0
 		if weights != nil {
 			weight = weights[i]
 		}
-		// A running mean, so that equal values leave exactly nothing.
 		if totals[g] += weight; totals[g] > 0 {
-			means[g] += weight / totals[g] * (x[i] - means[g])
+			shares[i] = weight / totals[g]
 		}
+	}
+	return shares
+}
+
+// means returns the mean of x in each group, as a running one, so that equal values leave exactly nothing.
+func (p *problem) means(x, shares []float64) []float64 {
+	means := make([]float64, p.groups)
+	for i, g := range p.group {
+		means[g] += shares[i] * (x[i] - means[g])
 	}
 	return means
 }
 
-func (p *problem) centred(x, weights []float64) []float64 {
-	means, centred := p.means(x, weights), make([]float64, len(x))
+func (p *problem) centred(x []float64) []float64 {
+	return p.centreInto(make([]float64, len(x)), x, p.even)
+}
+
+func (p *problem) centreInto(centred, x, shares []float64) []float64 {
+	means := p.means(x, shares)
 	for i, g := range p.group {
 		centred[i] = x[i] - means[g]
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 )
 
 // A solution is one coefficient for each of a problem's terms.
@@ -22,13 +23,15 @@ type fitting struct {
 	coefficients []float64
 	chosen       []bool
 
-	fitted, weights []float64 // of each row
-	misses          []float64 // on the scale of the coefficients
+	fitted, weights []float64   // of each row
+	misses          []float64   // on the scale of the coefficients
+	weighted        [][]float64 // the design, centred and weighted; kept for its memory
 }
 
 func (p *problem) solve(multiplies bool) solution {
 	const longestStep, settled = 2, 0.01 // in the logarithm of a factor
 	f := fitting{problem: p, multiplies: multiplies, coefficients: make([]float64, len(p.terms)), chosen: make([]bool, len(p.terms))}
+	f.weighted = make([][]float64, len(p.terms))
 	f.measure()
 	before, rounds := f.misfit(), 2
 	if multiplies {
@@ -40,7 +43,7 @@ func (p *problem) solve(multiplies bool) solution {
 	}
 	for ; rounds > 0 && len(p.target)-p.groups > 3; rounds-- {
 		step := floats.SubTo(make([]float64, len(p.terms)), f.propose(), f.coefficients)
-		moved := floats.Norm(p.centred(p.combine(step), nil), math.Inf(1))
+		moved := floats.Norm(p.centred(p.combine(step)), math.Inf(1))
 		if math.IsNaN(moved) {
 			break
 		}
@@ -65,7 +68,9 @@ func (p *problem) solve(multiplies bool) solution {
 func (p *problem) combine(coefficients []float64) []float64 {
 	sum := make([]float64, len(p.target))
 	for j, x := range p.design {
-		floats.AddScaled(sum, coefficients[j], x)
+		if coefficients[j] != 0 {
+			floats.AddScaled(sum, coefficients[j], x)
+		}
 	}
 	return sum
 }
@@ -73,7 +78,7 @@ func (p *problem) combine(coefficients []float64) []float64 {
 // misfit is the error of carrying the other rows of its group to each row, as the network would.
 // It counts the noise that a large factor takes from a small one.
 func (f *fitting) misfit() (sum float64) {
-	effects := f.centred(f.combine(f.coefficients), nil)
+	effects := f.centred(f.combine(f.coefficients))
 	plain, seen := make([]float64, len(effects)), make([]float64, len(effects))
 	totals, counts := make([]float64, f.groups), make([]float64, f.groups)
 	for i, g := range f.group {
@@ -101,14 +106,14 @@ func (f *fitting) misfit() (sum float64) {
 // measure finds each row's fitted value, miss and weight under the present coefficients.
 func (f *fitting) measure() {
 	const wild = 12 // times the usual squared miss: a group beyond it counts ever less
-	f.fitted = f.centred(f.combine(f.coefficients), nil)
+	f.fitted = f.centred(f.combine(f.coefficients))
 	f.weights, f.misses = slices.Clone(f.recency), make([]float64, len(f.target))
-	levels, squares := f.means(f.target, nil), make([]float64, len(f.target))
+	levels, squares := f.means(f.target, f.even), make([]float64, len(f.target))
 	if f.multiplies {
 		for i, x := range f.fitted {
 			f.fitted[i] = math.Exp(min(max(x, -30), 30))
 		}
-		floats.Div(levels, f.means(f.fitted, nil))
+		floats.Div(levels, f.means(f.fitted, f.even))
 	}
 	for i, g := range f.group {
 		if !f.multiplies {
@@ -121,7 +126,7 @@ func (f *fitting) measure() {
 		}
 		squares[i] = f.weights[i] * f.misses[i] * f.misses[i]
 	}
-	squares = f.means(squares, nil)
+	squares = f.means(squares, f.even)
 	limit := wild * positiveMedian(squares)
 	for i, g := range f.group {
 		if squares[g] > limit {
@@ -183,7 +188,7 @@ func (f *fitting) neededEvidence(j int) float64 {
 	case t.plain():
 		return 2.5 + chances
 	}
-	return 9 + chances
+	return 6 + chances
 }
 
 // normalEquations returns XᵀX beside Xᵀy over the variance of the noise, for departures from the
@@ -203,10 +208,12 @@ func (f *fitting) normalEquations() (gram [][]float64, inflation []float64) {
 		}
 	}
 	variance := floats.Dot(misses, misses)/max(free, float64(len(roots))/float64(groupSize*groupSize), 1) + 1e-18
-	target, x := slices.Clone(misses), make([][]float64, n)
+	target, x, shares := slices.Clone(misses), f.weighted, f.shares(f.weights)
 	for j, t := range f.terms {
-		x[j] = f.centred(f.design[j], f.weights)
-		floats.Mul(x[j], roots)
+		if x[j] == nil {
+			x[j] = make([]float64, len(roots))
+		}
+		floats.Mul(f.centreInto(x[j], f.design[j], shares), roots)
 		departure := f.coefficients[j]
 		if f.multiplies {
 			departure -= t.shared
@@ -217,7 +224,7 @@ func (f *fitting) normalEquations() (gram [][]float64, inflation []float64) {
 	for j := range gram {
 		gram[j] = make([]float64, n+1)
 	}
-	carried := persistence(misses)
+	carried, usualRecency := persistence(misses), stat.Mean(f.recency, nil)
 	for j := range n {
 		for k := range j + 1 {
 			gram[j][k] = floats.Dot(x[j], x[k]) / variance
@@ -225,9 +232,19 @@ func (f *fitting) normalEquations() (gram [][]float64, inflation []float64) {
 		}
 		gram[j][n], gram[n][j] = floats.Dot(x[j], target)/variance, gram[j][j]
 		r := min(carried*persistence(x[j]), 0.98)
-		inflation[j] = (1 + r) / (1 - r)
+		inflation[j] = (1 + r) / (1 - r) * f.recencyOf(x[j]) / usualRecency
 	}
 	return gram, inflation
+}
+
+// recencyOf returns the mean recency of the rows where a term varies. Recent rows weigh more
+// without being any less noisy, and so are weaker evidence than their weight says.
+func (f *fitting) recencyOf(x []float64) float64 {
+	var weighted, total float64
+	for i, value := range x {
+		weighted, total = weighted+f.recency[i]*value*value, total+value*value
+	}
+	return weighted / positiveOr1(total)
 }
 
 // eliminate takes one step of Gauss–Jordan elimination, with the given pivot in place of the matrix's.

@@ -21,10 +21,11 @@ const (
 type term struct {
 	column     int
 	shape      shape
-	lag, width int     // the input is a mean over 1+width steps, which end lag steps before
-	knot       float64 // of a bend
-	tilt       float64 // is taken off a bend, so that the straight term keeps the slope of a line through all
-	low, high  float64 // a bend is flat outside what the series has seen
+	lag, width int       // the input is a mean over 1+width steps, which end lag steps before
+	knot       float64   // of a bend
+	tilt       float64   // is taken off a bend, so that the straight term keeps the slope of a line through all
+	low, high  float64   // a bend is flat outside what the series has seen
+	pattern    []float64 // multiplies it in each place of a season; nil if it is the same in all
 
 	mean, persistence float64 // of a past input: its level, and its correlation with the step before
 	alone             float64 // of a recent mean: the sign of its input's effect, taken alone
@@ -32,7 +33,9 @@ type term struct {
 	coefficient       float64
 }
 
-func (t term) plain() bool { return t.shape == straight && t.lag == 0 && t.width == 0 }
+func (t term) plain() bool {
+	return t.shape == straight && t.lag == 0 && t.width == 0 && t.pattern == nil
+}
 
 // values returns the term from one step up to another. The input holds still beyond its ends.
 func (t term) values(u []float64, from, to int) []float64 {
@@ -53,6 +56,9 @@ func (t term) values(u []float64, from, to int) []float64 {
 		if t.shape == bend {
 			value = min(max(value, t.low), t.high)
 			value = math.Abs(value-t.knot) - t.tilt*value
+		}
+		if t.pattern != nil {
+			value *= t.pattern[(from+i)%len(t.pattern)]
 		}
 		values[i] = value
 	}
@@ -104,12 +110,24 @@ func (p *problem) addShapes(column, season int) {
 	}
 	p.addTerm(term{column: column, lag: 1})
 	p.addTerm(term{column: column, width: season - 1, alone: floats.Dot(p.rowsOf(term{column: column}), p.deviations)})
-	p.addBend(term{column: column, shape: bend, width: season - 1, knot: at(0.5), low: at(0), high: at(1)})
+	bendMean := func(width int, share float64) {
+		p.addBend(term{column: column, shape: bend, width: width, knot: at(share), low: at(0), high: at(1)})
+	}
+	bendMean(season-1, 0.5)
+	if season >= longSeason { // heat builds up over hours and over days
+		p.addTerm(term{column: column, lag: -1})
+		p.addTerm(term{column: column, width: season / 4})
+		p.addTerm(term{column: column, lag: -season / 2, width: season - 1})
+		bendMean(season/4, 0.5)
+		bendMean(season/4, 0.85)
+		bendMean(season-1, 0.8)
+		bendMean(3*season-1, 0.5)
+	}
 }
 
 func (p *problem) addBend(t term) {
-	line := p.centred(p.rowsOf(term{column: t.column, width: t.width}), nil)
-	bent, size := p.centred(p.rowsOf(t), nil), positiveOr1(floats.Dot(line, line))
+	line := p.centred(p.rowsOf(term{column: t.column, width: t.width}))
+	bent, size := p.centred(p.rowsOf(t)), positiveOr1(floats.Dot(line, line))
 	t.tilt = floats.Dot(bent, line) / size
 	// A bend that hardly leaves the line would need a huge coefficient, and magnify the few rows where it does.
 	if floats.Dot(bent, bent)/size-t.tilt*t.tilt > 0.01 {
@@ -159,7 +177,7 @@ func (p *problem) rowsOf(t term) []float64 {
 
 // likeness returns the squared correlation of x with the target, within groups.
 func (p *problem) likeness(x []float64) float64 {
-	x = p.centred(x, nil)
+	x = p.centred(x)
 	if dot := floats.Dot(x, p.deviations); dot != 0 {
 		return dot * dot / floats.Dot(x, x)
 	}

@@ -102,10 +102,3 @@ func ones(n int) []float64 {
 	floats.AddConst(1, x)
 	return x
 }
-
-func oneIf(is bool) float64 {
-	if is {
-		return 1
-	}
-	return 0
-}

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/plume-forecast/plume/forecast/internal/analog/ballot"
+	"github.com/plume-forecast/plume/forecast/internal/arith"
 )
 
 // An almanac holds what the calendar does to each day of a series.
@@ -56,7 +57,7 @@ func (g *generator) fillAlmanac() {
 	}
 	size := func() float64 { return strength * (0.2 + g.NormFloat64()) }
 	// What wanders far is seldom taken to be ruled by the calendar, until some years have shown it.
-	ruled := 0.4 / (1 + 30*g.stride*g.stride*oneIf(g.days[g.known]-g.days[0] < 3*365))
+	ruled := 0.4 / (1 + 30*g.stride*g.stride*arith.OneIf[float64](g.days[g.known]-g.days[0] < 3*365))
 	if g.steady {
 		ruled = 0.65
 	}
@@ -212,7 +213,7 @@ func (g *generator) calendarFactors() []float64 {
 // addClosing shuts some series for a part of every short season: nights, weekends or months.
 func (g *generator) addClosing(factors []float64) {
 	short := g.seasons.Short
-	if short < 2 || g.priced || !g.chance(0.04+0.08*oneIf(g.steady)) {
+	if short < 2 || g.priced || !g.chance(0.04+0.08*arith.OneIf[float64](g.steady)) {
 		return
 	}
 	start, closed := g.Float64(), g.within(0.1, 0.85)
@@ -234,7 +235,7 @@ func (g *generator) addUpsets(factors []float64) {
 	for range g.rarely(0.1*upsets, 3) {
 		floats.Scale(math.Exp(0.6*g.NormFloat64()-0.18), factors[g.IntN(n):])
 	}
-	for range g.rarely(0.18+0.45*oneIf(g.priced || g.stride > 0.3 && g.frequency.days > 0), 3) {
+	for range g.rarely(0.18+0.45*arith.OneIf[float64](g.priced || g.stride > 0.3 && g.frequency.days > 0), 3) {
 		from, to := g.episode()
 		if days := g.frequency.stepDays(); days >= 1 && days < 8 && (g.priced || g.chance(0.4)) && to < g.known {
 			// About a year before the cutoffs, it is the hardest to tell from a season.

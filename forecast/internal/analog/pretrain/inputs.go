@@ -20,7 +20,7 @@ type input struct {
 
 // drawInputs gives some series promotions, prices, weather, closures, leading signs and mere noise.
 func (g *generator) drawInputs() {
-	for range g.sometimes(0.2, 3) {
+	for range g.sometimes(0.25, 3) {
 		in := oneOf(g.dice, g.promotion, g.promotion, g.price, g.weather, g.weather, g.weather, g.closure, g.leadingSign)()
 		if g.chance(0.2) {
 			clear(in.effect)

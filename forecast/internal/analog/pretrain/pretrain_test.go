@@ -9,6 +9,7 @@ import (
 
 	"github.com/plume-forecast/plume/forecast/internal/analog"
 	"github.com/plume-forecast/plume/forecast/internal/analog/ballot"
+	"github.com/plume-forecast/plume/forecast/internal/arith"
 	"github.com/plume-forecast/plume/nn"
 )
 
@@ -46,7 +47,7 @@ func answers(tb testing.TB, cell nn.Cell, pool []series, questions int) []answer
 		Ballots: questions,
 		Fill: func(i int, b *nn.Ballot) uint64 {
 			question(pool, i, b)
-			all[i] = answer{target: b.Target, floor: b.Floor, weight: b.Weight}
+			all[i] = answer{target: b.Targets[0], floor: b.Floor, weight: float32(b.Outcomes)}
 			for _, v := range b.Views {
 				all[i].kinds |= 1 << v.Kind
 			}
@@ -74,7 +75,7 @@ func TestShippedQuantilesHoldOnUnseenSeries(t *testing.T) {
 			if kinds |= a.kinds; a.weight > 0 && a.Quantiles[0] > a.floor { // outcomes at the floor tie
 				count++
 				for j, q := range a.Quantiles {
-					below[j] += oneIf(a.target < q)
+					below[j] += arith.OneIf[float64](a.target < q)
 				}
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/plume-forecast/plume/forecast/internal/analog/ballot"
+	"github.com/plume-forecast/plume/forecast/internal/arith"
 )
 
 // level returns the slow part of a signal, in which a usual noise has a size of about ½.
@@ -25,12 +26,15 @@ func (g *generator) level() []float64 {
 		}
 		floats.AddScaled(x, size, floats.CumSum(moves, moves))
 	}
-	if g.chance(0.3 + 0.45*oneIf(slow)) { // a trend whose slope drifts
+	if g.chance(0.3 + 0.45*arith.OneIf[float64](slow)) { // a trend whose slope drifts
 		slope, size := g.wander(n, g.sized(2, float64(n)/2+3), 0.3), g.sized(0.1, 7)/turn
 		floats.Scale(g.within(0, 1.3), slope)
-		floats.AddConst(0.5*oneIf(!g.counts)+0.7*g.NormFloat64(), slope)
+		floats.AddConst(0.5*arith.OneIf[float64](!g.counts)+0.7*g.NormFloat64(), slope)
 		if !slow {
 			size *= g.sized(0.01, 1)
+		} else if g.frequency.months > 1 { // what is counted over many years mostly grows
+			floats.AddConst(0.4, slope)
+			size *= 2
 		}
 		floats.AddScaled(x, size, floats.CumSum(slope, slope))
 	}
@@ -221,7 +225,7 @@ func (g *generator) signal() []float64 {
 		return g.walk()
 	}
 	x, f, short := g.level(), g.frequency, g.seasons.Short
-	if seasonal := 0.8 - oneIf(f.days > 0)*min(0.1+g.stride/2, 0.55); short > 1 && g.chance(seasonal) {
+	if seasonal := 0.8 - arith.OneIf[float64](f.days > 0)*min(0.1+g.stride/2, 0.55); short > 1 && g.chance(seasonal) {
 		size := g.sized(0.3, 8)
 		if f.perDay > 1 || g.chance(0.3) {
 			size = g.sized(0.5, 60)
