@@ -1,10 +1,10 @@
 package ballot
 
 import (
-	"github.com/plume-forecast/plume/forecast/internal/arith"
 	"math"
 	"slices"
 
+	"github.com/plume-forecast/plume/forecast/internal/arith"
 	"github.com/plume-forecast/plume/nn"
 )
 

@@ -55,7 +55,8 @@ func generate(seed, index uint64) series {
 	}
 }
 
-func (g *generator) series() series {
+// drawOutline chooses a series' frequency, length and character, and whether news breaks just before its cutoff.
+func (g *generator) drawOutline() (news bool) {
 	f := g.dice.frequency()
 	g.frequency, g.seasons, g.known = f, f.seasons(), int(g.sized(float64(f.shortest), float64(f.longest)))
 	if g.chance(0.06 + 0.1*arith.OneIf[float64](f.perDay == 1)) {
@@ -70,11 +71,17 @@ func (g *generator) series() series {
 	g.counts = !g.priced && !g.smooth && g.chance(0.25+0.25*arith.OneIf[float64](g.known < 20)-0.15*arith.OneIf[float64](f.months > 1))
 	g.horizon = min(f.horizon, max(g.known*2/3, 14))
 	g.steps = g.known + g.known/4 + g.horizon + 1
-	news := g.chance(0.06) || g.steady && g.chance(0.22) || g.known < 20 && f.months == 0 && g.chance(0.45)
+	news = g.chance(0.06) || g.steady && g.chance(0.22) || g.known < 20 && f.months == 0 && g.chance(0.45)
 	g.glitched = !news && g.known > 12 && g.chance(0.025)
 	if news || g.glitched {
 		g.steps = g.known + g.horizon + 1
 	}
+	return news
+}
+
+func (g *generator) series() series {
+	news := g.drawOutline()
+	f := g.frequency
 	var dayOf func(step int) int
 	if f.stepDays() > 0 {
 		dayOf = g.dates(f)
