@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"runtime"
 	"runtime/debug"
 	"strings"
 	"sync/atomic"
@@ -115,6 +116,9 @@ func (s *Server) start(ctx context.Context, c *call, p *place) (<-chan error, er
 	p.holders.Add(1)
 	finished := make(chan error, 1)
 	go func() {
+		// Go's scheduler prefers what was woken last. On busy cores that starves the requests that
+		// it has preempted or just read, so a new job first queues behind them.
+		runtime.Gosched()
 		err := s.execute(ctx, c)
 		<-s.working
 		p.leave()
