@@ -23,7 +23,8 @@ type Past struct {
 	Errors        []float64                // [cutoff][step]: outcome − mean; NaN where there was none
 	Variances     []float64                // [cutoff][step]: what the model expected of the error's square
 	Reaches       [len(pastLevels)]float64 // half the bands' mean width, in sds
-	Reached       float64                  // the steps behind that mean
+	Skew          float64                  // the steps' mean skewness, as their nearness to the floor implies
+	Reached       float64                  // the steps behind those means
 	// Flattery is how much smaller than expected the squared errors were, if that may be because
 	// the model was trained on them. Otherwise it is 1.
 	Flattery float64
@@ -44,6 +45,7 @@ func (p *Past) Record(cutoff int, answer Prediction, outcomes []float64) {
 		p.Errors[cutoff*p.Steps+step], p.Variances[cutoff*p.Steps+step] = outcomes[step]-answer.Mean[step], answer.Variance(step)
 		if sd := answer.SD(step); step == cutoff%p.Steps && sd > 0 { // a step of each is enough
 			p.Reached++
+			p.Skew += (skewness(answer.Mean[step]-answer.Floor, sd) - p.Skew) / p.Reached
 			for k, level := range pastLevels {
 				p.Reaches[k] += ((d.Quantile(0.5+level/2)-d.Quantile(0.5-level/2))/2/sd - p.Reaches[k]) / p.Reached
 			}
@@ -63,8 +65,9 @@ func (p *Past) typical() float64 {
 }
 
 // tamed returns an error, held to wildScore sds, where none counts as less than the typical.
+// Lumpy demand may err further, since its rare large orders are no accidents.
 func (p *Past) tamed(i int, typical float64) float64 {
-	limit := wildScore * math.Sqrt(max(p.Variances[i], typical))
+	limit := wildScore * max(p.Skew, 1) * math.Sqrt(max(p.Variances[i], typical))
 	return min(max(p.Errors[i], -limit), limit)
 }
 

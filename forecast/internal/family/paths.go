@@ -61,9 +61,11 @@ func (p Prediction) Total(steps int) Prediction {
 	if sum := dropout + members + noise; sum > 0 {
 		growth := p.sumVariance(sds) / sum
 		if evidence > 0 {
-			growth = Shrunk(times, evidence, p.priorGrowth(growth, steps))
-			growth *= unseenLumps(skewness(total.Mean[0]-total.Floor, math.Sqrt(growth*sum)), evidence)
-			total.Curves = lumpyShape(total.Mean[0]-total.Floor, math.Sqrt(growth*sum), counts)
+			room, prior := total.Mean[0]-total.Floor, p.priorGrowth(growth, steps)
+			growth = Shrunk(times, evidence, prior)
+			growth *= unseenLumps(skewness(room, math.Sqrt(growth*sum)), evidence)
+			growth = min(growth, max(prior, widestSD*widestSD*room*room/sum))
+			total.Curves = lumpyShape(room, math.Sqrt(growth*sum), counts)
 		}
 		total.VarDropout[0], total.VarMembers[0], total.VarNoise[0] = growth*dropout, growth*members, growth*noise
 	} else if counts { // a binomial only comes near to certainty
@@ -71,6 +73,10 @@ func (p Prediction) Total(steps int) Prediction {
 	}
 	return total
 }
+
+// widestSD, in a total's distances from its floor, is where a gamma's 95% quantile peaks. Past errors
+// widen a total no further: with the mean kept, that would pile it on the floor and order nothing.
+const widestSD = 3
 
 // lumpyShape returns the shape of a total that lies some way above its floor: as skewed as a
 // random number of orders of random sizes, so that it may well be the floor itself. It is nil far
