@@ -50,22 +50,24 @@ func trainingWorkloads() []workload {
 	}
 }
 
-// flops counts the products that one example needs, without padding: those of
-// the encoder and linear map, and the rest.
-func flops(net *Network, training bool) (shared, perPass float64) {
-	count := func(p *parameter, steps int) float64 {
-		if p == nil {
-			return 0
-		}
-		products := 1
-		if training {
-			products = 2
-			if p.propagates {
-				products = 3
-			}
-		}
-		return float64(2 * products * steps * p.inputs * p.gates * p.units)
+// productFlops counts the products with a parameter over so many rows, without padding.
+func productFlops(p *parameter, rows int, training bool) float64 {
+	if p == nil {
+		return 0
 	}
+	products := 1
+	if training {
+		products = 2
+		if p.propagates {
+			products = 3
+		}
+	}
+	return float64(2 * products * rows * p.inputs * p.gates * p.units)
+}
+
+// flops counts the products that one example needs: those of the encoder and linear map, and the rest.
+func flops(net *Network, training bool) (shared, perPass float64) {
+	count := func(p *parameter, steps int) float64 { return productFlops(p, steps, training) }
 	l, c := net.layout, net.cfg
 	for _, p := range l.encoder {
 		shared += count(p.input, c.Encoder.Steps) + count(p.recurrent, c.Encoder.Steps-1)
@@ -77,12 +79,12 @@ func flops(net *Network, training bool) (shared, perPass float64) {
 }
 
 // report gives the speed on one core, and its share of the peak measured now.
-func report(b *testing.B, net *Network, flopsPerOp float64) {
+func report(b *testing.B, net weightSet, flopsPerOp float64) {
 	b.Helper()
 	speed, peak := flopsPerOp*float64(b.N)/float64(b.Elapsed()), 0.0
 	for range 5 {
 		start := time.Now()
-		peak = max(peak, net.isa.Spin(200_000, net.cfg.Precision == BFloat16)/float64(time.Since(start)))
+		peak = max(peak, net.isa.Spin(200_000, net.bf16)/float64(time.Since(start)))
 	}
 	b.ReportMetric(speed, "GFLOPS")
 	if peak > 0 {
@@ -132,7 +134,7 @@ func BenchmarkTrain(b *testing.B) {
 				step()
 			}
 			shared, perPass := flops(net, true)
-			report(b, net, float64(w.batch)*(shared+perPass))
+			report(b, net.weightSet, float64(w.batch)*(shared+perPass))
 		})
 	}
 }
@@ -164,7 +166,7 @@ func BenchmarkSample(b *testing.B) {
 			if w.cfg.Dropout.Input {
 				shared *= float64(w.passes)
 			}
-			report(b, net, float64(w.batch)*(shared+float64(w.passes)*perPass))
+			report(b, net.weightSet, float64(w.batch)*(shared+float64(w.passes)*perPass))
 		})
 	}
 }

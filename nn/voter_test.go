@@ -156,26 +156,3 @@ func TestDenseWeights(t *testing.T) {
 		t.Errorf("float64 weights: %v", err)
 	}
 }
-
-func BenchmarkVoterTraining(b *testing.B) {
-	const batch = 256
-	ballots := make([]Ballot, batch)
-	for i := range ballots {
-		ballots[i].Views = make([]View, 0, MaxViews)
-		fillBallot(i, &ballots[i])
-		ballots[i].Views = slices.Repeat(ballots[i].Views[:1], 6)
-		for j := range ballots[i].Views {
-			ballots[i].Views[j].Count = Analogs
-		}
-	}
-	training := randomTraining(math.MaxInt32, batch)
-	trainer := must(NewVoterTrainer(must(NewVoter(VoterConfig{Rate: 0.05, Precision: BFloat16}, 1)), training, func(_, row int, b *Ballot) {
-		views := b.Views
-		*b = ballots[row]
-		b.Views = views[:copy(views[:MaxViews], ballots[row].Views)]
-	}))
-	for b.Loop() {
-		must(0, trainer.Run(context.Background(), trainer.Step()+1, nil))
-	}
-	b.ReportMetric(float64(b.N*batch)/b.Elapsed().Seconds(), "ballots/s")
-}
