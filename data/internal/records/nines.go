@@ -1,0 +1,60 @@
+package records
+
+import (
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/plume-forecast/plume/data/internal/load"
+)
+
+// maskNines masks the past cells of covariates in which a feed wrote a code such as -999 for no
+// value. One of them would flatten the covariate's effect, and make any future value look usual.
+func maskNines(r *Records) {
+	for _, c := range r.Covariates {
+		if c.Index < 0 || c.Categories != nil || c.Role != load.Past && c.Role != load.Future {
+			continue
+		}
+		count, first, code := 0, r.Rows, 0.0
+		for group := range r.Groups.Keys {
+			for _, row := range codedRows(r, c, r.VisibleRows(group)) {
+				if count++; row < first {
+					first, code = row, c.At(row)
+				}
+				c.Numbers.Values.Set(row, math.NaN())
+			}
+		}
+		if count > 0 {
+			r.Log.Notef("column %q: %v on line %d is taken for a missing value (%d in all), since it is all nines and far from the rest",
+				c.Name, code, r.Line(first), count)
+		}
+	}
+}
+
+// codedRows returns a series' past rows whose value is all nines, and more than twice the width or
+// the size of its other values outside them.
+func codedRows(r *Records, c *load.Covariate, rows []int32) (coded []int) {
+	low, high := math.Inf(1), math.Inf(-1)
+	var nines []int
+	for _, row := range rows {
+		switch x := c.At(int(row)); {
+		case math.IsNaN(x) || !r.HasTarget(int(row)):
+		case isNines(x):
+			nines = append(nines, int(row))
+		default:
+			low, high = min(low, x), max(high, x)
+		}
+	}
+	for _, row := range nines {
+		if x := c.At(row); low < high && max(low-x, x-high) > 2*max(high-low, -low, high) {
+			coded = append(coded, row)
+		}
+	}
+	return coded
+}
+
+// isNines leaves out 99 and 99.99, which are as likely to be prices.
+func isNines(x float64) bool {
+	return (x <= -99 || x >= 999) && math.Abs(x) < 1e15 && int64(math.Abs(x))%100 == 99 &&
+		strings.Trim(strconv.FormatFloat(x, 'f', -1, 64), "-9.") == ""
+}
