@@ -39,7 +39,7 @@ type Series struct {
 	Leading  []int
 	Static   [StaticFacts]float32
 	Siblings Level // as they were by the cutoff; zero if there are none
-	// Selective leaves out views that the series contradicts. Pretraining sees them all.
+	// Selective leaves out views and analogs that the series contradicts. Pretraining sees them all.
 	Selective bool
 	Without   Kinds // views to leave out
 }

@@ -156,17 +156,42 @@ func (q *question) byInputs(a *analogs) {
 		stride = q.season
 	}
 	scale := q.effectScale()
+	var buffer [mostPlaces]float64
+	unlike := buffer[:1]
+	if stride == 1 && q.Selective {
+		unlike = q.unlikePlaces(&buffer)
+	}
 	step := q.target - (q.lead+stride-1)/stride*stride
 	for k := 0; k < mostCandidates && step >= q.first; k, step = k+1, step-stride {
 		if !q.observed[step] {
 			continue
 		}
-		distance := math.Abs(q.effects[step]-q.effect)*scale + float64(k)/mostCandidates/2
+		distance := math.Abs(q.effects[step]-q.effect)*scale + float64(k)/mostCandidates/2 + unlike[step%len(unlike)]
 		for _, column := range q.Leading {
 			distance += math.Abs(inputs[column][step]-inputs[column][q.target]) / float64(len(q.Leading))
 		}
 		a.rank(step, distance)
 	}
+}
+
+const mostPlaces = 64
+
+// unlikePlaces returns how far each place in the short season usually lies from the target's, in
+// swings. Without it a price that was only ever that high on Saturdays would bring their peak along.
+func (q *question) unlikePlaces(buffer *[mostPlaces]float64) []float64 {
+	const turns = 8
+	if q.season == 0 || q.season > mostPlaces || q.length() < turns*q.season {
+		return buffer[:1]
+	}
+	places := buffer[:q.season]
+	for step := q.now; step > q.now-turns*q.season; step-- {
+		places[step%q.season] += (q.plain[step] - q.centre) / turns
+	}
+	own := places[q.target%q.season]
+	for i, usual := range places {
+		places[i] = math.Abs(usual-own) * q.perSwing
+	}
+	return places
 }
 
 func (q *question) addCalendarViews() {
