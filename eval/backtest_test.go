@@ -131,11 +131,15 @@ func TestSeriesWithoutFutureCovariatesIsLeftOutOfEveryModel(t *testing.T) {
 	panel.Future = []data.Covariate{{Name: "price"}}
 	for i, s := range panel.Series {
 		panel.Series[i].Future = [][]float64{weekly(9, len(s.Values))}
+		s.Values[60], panel.Series[i].Future[0][60] = math.NaN(), math.NaN() // a day without rows is no end
 	}
 	for _, e := range run(t, eval.Backtest{Models: tiny(7, forecast.LSTM, forecast.Naive), Folds: 2}, panel).Models {
-		if e.Uncovered != 1 || e.Overall.Points != 5*7 {
-			t.Errorf("%s: %d left out and %d values scored, want 1 and 35", e.Label, e.Uncovered, e.Overall.Points)
+		if e.Uncovered != 1 || e.Overall.Points != 5*7-3 {
+			t.Errorf("%s: %d left out and %d values scored, want 1 and 32", e.Label, e.Uncovered, e.Overall.Points)
 		}
+	}
+	if !math.IsNaN(panel.Series[0].Future[0][60]) {
+		t.Error("the backtest changed its panel")
 	}
 }
 

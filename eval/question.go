@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"math"
 	"slices"
 
 	"github.com/plume-forecast/plume/data"
@@ -35,7 +36,40 @@ func (p *Plan) past(fit Fit) (past data.Panel, err error) {
 		past = p.training(fit)
 	}
 	past.Series = slices.DeleteFunc(slices.Clone(past.Series), func(s data.Series) bool { return fold.trainingOf[p.position[s.ID]] != fit.training })
-	return p.covered(past)
+	return p.covered(p.bridged(past))
+}
+
+// bridged returns a panel whose future covariates carry on over their holes within the horizon,
+// such as a day on which the shop had no row. Those that stop for good are left so.
+func (p *Plan) bridged(past data.Panel) data.Panel {
+	past.Series = slices.Clone(past.Series)
+	for i := range past.Series {
+		s := &past.Series[i]
+		s.Future = slices.Clone(s.Future)
+		for column, values := range s.Future {
+			end := len(values)
+			for end > 0 && math.IsNaN(values[end-1]) {
+				end--
+			}
+			if end = min(end, len(s.Values)+p.common.Horizon); end > len(s.Values) && slices.ContainsFunc(values[len(s.Values):end], math.IsNaN) {
+				s.Future[column] = carriedOn(values, len(s.Values), end)
+			}
+		}
+	}
+	return past
+}
+
+// carriedOn returns a copy in which each gap among some steps has the last value before it.
+func carriedOn(values []float64, from, to int) []float64 {
+	values, last := slices.Clone(values), math.NaN()
+	for step, value := range values[:to] {
+		if !math.IsNaN(value) {
+			last = value
+		} else if step >= from {
+			values[step] = last
+		}
+	}
+	return values
 }
 
 // covered deletes the series whose future covariates stop within the horizon, as a discontinued

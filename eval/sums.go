@@ -72,7 +72,7 @@ func LevelOf(h *reconcile.Hierarchy, position int) string {
 
 // hierarchyAt returns the sums as they were known at a fit's cutoff, of the series that can be forecast.
 func (p *Plan) hierarchyAt(fit Fit) (*reconcile.Hierarchy, error) {
-	past := p.training(fit)
+	past := p.bridged(p.training(fit))
 	h, err := reconcile.New(past, p.common)
 	if err != nil {
 		return nil, err
