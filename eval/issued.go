@@ -147,6 +147,9 @@ func (p *Plan) matchIssued() error {
 	latest := p.Folds[len(p.Folds)-1].Latest
 	for f := range p.Folds {
 		fold := &p.Folds[f]
+		for _, in := range p.incumbents {
+			p.addIssuedSums(in, *fold)
+		}
 		for series, served := range fold.trainingOf {
 			if served != unscored && !p.countLacking(cutPoint{series, fold.steps[series]}) {
 				fold.trainingOf[series] = unscored
@@ -185,14 +188,15 @@ func (p *Plan) countLacking(at cutPoint) (scorable bool) {
 // replay returns the incumbent's forecasts of the series that the other models forecast.
 func (p *Plan) replay(in *incumbent) (*Evaluation, error) {
 	e := p.newEvaluation()
-	e.Issued, e.Lacking = true, in.lacking
+	e.Issued, e.Lacking, e.incumbent = true, in.lacking, in
 	for _, fit := range p.fitsOf(in.model) {
 		past, err := p.past(fit)
 		if err != nil {
 			return nil, err
 		}
-		outcome := p.newOutcome(fit, len(past.Series))
-		for i, s := range past.Series {
+		scored := slices.DeleteFunc(slices.Clone(past.Series), func(s data.Series) bool { return !p.scores(fit, s.ID) })
+		outcome := p.newOutcome(fit, len(scored))
+		for i, s := range scored {
 			series := p.position[s.ID]
 			at := cutPoint{series, p.Folds[fit.Fold].steps[series]}
 			outcome.Forecasts[i] = p.besideTruth(fit.Fold, delayed(in.forecasts[at], at.steps-len(s.Values)))

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/plume-forecast/plume/data"
 	"github.com/plume-forecast/plume/eval/internal/indicator"
 	"github.com/plume-forecast/plume/forecast"
@@ -14,7 +16,8 @@ import (
 // totals, they are of single steps.
 type OutputScores struct {
 	Level string
-	// Scores has no scaled metrics. A total is scored only if all its steps are known.
+	// Scores has no scaled metrics. A total is scored only if all its steps are known. Of a model
+	// without a distribution, such as an incumbent, whatever needs one is NaN.
 	Scores    Scores
 	Quantiles []QuantileScore
 	// Chance is the mean probability given to exceeding the threshold, Exceeded how often that
@@ -45,11 +48,15 @@ func ActualSum(s data.Series, from data.Time, steps int) (sum float64) {
 	return sum
 }
 
+func (p *Plan) totalSteps(position int) int {
+	return cmp.Or(p.table.Totals[p.panel.Series[position].ID], p.table.Total)
+}
+
 // actualTotal returns what the total of the series or the sum at a position came to.
 func (p *Plan) actualTotal(position int, from data.Time) (total float64) {
-	s, members := p.panel.Series[position], p.hierarchy.Members(position)
+	members := p.hierarchy.Members(position)
 	if members == nil {
-		return ActualSum(s, from, cmp.Or(p.table.Totals[s.ID], p.table.Total))
+		return ActualSum(p.panel.Series[position], from, p.totalSteps(position))
 	}
 	for _, member := range members {
 		total += p.actualTotal(member, from)
@@ -57,17 +64,36 @@ func (p *Plan) actualTotal(position int, from data.Time) (total float64) {
 	return total
 }
 
-// asShown returns a forecast's total beside the true one, if the table has totals.
-func (p *Plan) asShown(f FoldForecast) (_ FoldForecast, err error) {
+// asShown returns a model's total beside the true one, if the table has totals. As with steps, one
+// that an incumbent lacks is scored for no model.
+func (p *Plan) asShown(e *Evaluation, f FoldForecast) (_ FoldForecast, err error) {
 	if !p.table.Summed() {
 		return f, nil
 	}
+	from, distributed := f.Timeline.At(0), f.HasDistribution()
+	lacks := func(in *incumbent) bool { return !known(p.issuedTotal(in, f.Series, from)) }
 	f.Actual = unknown(1)
-	if start, _ := p.panel.Series[f.Series].Timeline.Index(f.Timeline.At(0)); start >= p.Folds[f.Fold].steps[f.Series] {
-		f.Actual[0] = p.actualTotal(f.Series, f.Timeline.At(0))
+	if start, _ := p.panel.Series[f.Series].Timeline.Index(from); start >= p.Folds[f.Fold].steps[f.Series] && !slices.ContainsFunc(p.incumbents, lacks) {
+		f.Actual[0] = p.actualTotal(f.Series, from)
 	}
-	f.Forecast, err = p.table.Rows(f.Forecast)
+	switch {
+	case distributed:
+		f.Forecast, err = p.table.Rows(f.Forecast)
+	case e.incumbent != nil:
+		f.Forecast = pointForecast(p.issuedTotal(e.incumbent, f.Series, from), f.Intervals)
+	default:
+		f.Forecast = pointForecast(floats.Sum(f.Mean[:p.totalSteps(f.Series)]), f.Intervals)
+	}
 	return f, err
+}
+
+// pointForecast returns one step whose bands are unknown, since those of steps do not add up to a total's.
+func pointForecast(mean float64, like []forecast.Interval) forecast.Forecast {
+	f := forecast.Forecast{Mean: []float64{mean}}
+	for _, band := range like {
+		f.Intervals = append(f.Intervals, forecast.Interval{Level: band.Level, Lo: unknown(1), Hi: unknown(1)})
+	}
+	return f
 }
 
 // An outputTally holds the sums behind some [OutputScores].
@@ -82,6 +108,9 @@ func (t *outputTally) add(table forecast.Table, f *FoldForecast, step int, point
 	y := f.Actual[step]
 	point.set(f, step, Scale{}, seriesWeights{}, new(PIT))
 	t.all.add(point)
+	if !f.HasDistribution() {
+		return
+	}
 	cells := table.Tails(f.Forecast, step)
 	for i, p := range table.Quantiles {
 		t.met[i].add(indicator.Of(y <= cells[i]))
@@ -95,7 +124,7 @@ func (t *outputTally) add(table forecast.Table, f *FoldForecast, step int, point
 	}
 }
 
-// scoreOutputs scores the forecasts that have a distribution, if the table shows more than their bands.
+// scoreOutputs scores a model's forecasts, if the table shows more than their bands.
 func (p *Plan) scoreOutputs(e *Evaluation, levels []float64) (scores []OutputScores, err error) {
 	if !p.table.Summed() && p.table.TailColumns() == nil {
 		return nil, nil
@@ -107,10 +136,7 @@ func (p *Plan) scoreOutputs(e *Evaluation, levels []float64) (scores []OutputSco
 			tallies = append(tallies, &outputTally{level: level, all: newTally(len(levels)), met: make([]average, quantiles), pinball: make([]average, quantiles)})
 		}
 		for _, f := range forecasts {
-			if !f.HasDistribution() {
-				continue
-			}
-			if f, err = p.asShown(f); err != nil {
+			if f, err = p.asShown(e, f); err != nil {
 				return nil, err
 			}
 			for step, y := range f.Actual {

@@ -35,7 +35,7 @@ func (p *Plan) past(fit Fit) (past data.Panel, err error) {
 	} else {
 		past = p.training(fit)
 	}
-	past.Series = slices.DeleteFunc(slices.Clone(past.Series), func(s data.Series) bool { return fold.trainingOf[p.position[s.ID]] != fit.training })
+	past.Series = slices.DeleteFunc(slices.Clone(past.Series), func(s data.Series) bool { return !p.scores(fit, s.ID) })
 	return p.covered(p.bridged(past))
 }
 
@@ -70,6 +70,11 @@ func carriedOn(values []float64, from, to int) []float64 {
 		}
 	}
 	return values
+}
+
+// scores reports whether a fit's forecast of a series or a sum is scored.
+func (p *Plan) scores(fit Fit, id string) bool {
+	return p.Folds[fit.Fold].trainingOf[p.position[id]] == fit.training
 }
 
 // covered deletes the series whose future covariates stop within the horizon, as a discontinued

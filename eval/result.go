@@ -64,6 +64,8 @@ type Evaluation struct {
 	Forecasts [][]FoldForecast // [series of the panel][fold in which it was scored]
 	Curves    [][]float64      // training loss of the last fit, [member][point]
 	Notes     []string         // of the last fit
+
+	incumbent *incumbent // nil unless Issued
 }
 
 func (p *Plan) newEvaluation() *Evaluation {

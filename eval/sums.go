@@ -101,7 +101,5 @@ func (p *Plan) reconciled(ctx context.Context, fit Fit, forecasts []forecast.For
 	if err == nil {
 		err = h.Reconcile(ctx, forecasts)
 	}
-	return slices.DeleteFunc(forecasts, func(f forecast.Forecast) bool {
-		return p.Folds[fit.Fold].trainingOf[p.position[f.ID]] != fit.training
-	}), err
+	return slices.DeleteFunc(forecasts, func(f forecast.Forecast) bool { return !p.scores(fit, f.ID) }), err
 }
