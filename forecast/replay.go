@@ -77,7 +77,7 @@ func (p *Predictor) replay(ctx context.Context, s family.Settings, batch data.Pa
 			return err
 		}
 		err := parallel.Each(ctx, len(part.Series), s.Threads, func(i int) error {
-			past, values := predictions[i].Past, part.Series[i].Values
+			past, values := predictions[i].Past, family.Held(part.Series[i].Values, s.Minimum, s.Maximum)
 			for cutoff, q := range questions[starts[i]:starts[i+1]] {
 				if q.Out.Method != "" && q.Out.Finite() {
 					past.Record(cutoff, q.Out, values[len(values)-q.Back:])

@@ -98,12 +98,12 @@ func (r *reconciliation) weigh(level Level) []weighing {
 }
 
 // narrowPastGaps does to the members' past forecasts what is done to the present ones.
-func (r *reconciliation) narrowPastGaps(position int, w weighing) {
+func (r *reconciliation) narrowPastGaps(position int, w weighing, trusts []float64) {
 	own := r.predictions[position].Past
 	moves, variances := r.pastOfMembers(position)
 	for i, e := range moves {
 		if moves[i] = 0; variances[i] > 0 && !math.IsNaN(e) {
-			moves[i] = w.share(variances[i], own.Variances[i]) * (e - own.Errors[i]) / variances[i]
+			moves[i] = trusts[i%own.Steps] * w.share(variances[i], own.Variances[i]) * (e - own.Errors[i]) / variances[i]
 		}
 	}
 	for _, m := range r.sumAt(position).members {
@@ -114,15 +114,40 @@ func (r *reconciliation) narrowPastGaps(position int, w weighing) {
 	}
 }
 
-// sumPast gives a sum its members' reconciled errors, and returns the factor on each step's
-// variance that they call for.
-func (r *reconciliation) sumPast(position int) []float64 {
+// openPast gives each step of a sum's past the reconciled errors of the members that are not absent
+// at that step of the horizon, and the variances that ofOpen makes of its own.
+func (r *reconciliation) openPast(position int, ofOpen func(step int, open spread, own float64) float64) {
+	own := r.predictions[position].Past
+	errors, spreads := make([]float64, len(own.Errors)), make([]spread, len(own.Errors))
+	for _, m := range r.sumAt(position).members {
+		past := r.predictions[m].Past
+		for step := range own.Steps {
+			if r.isAbsent(m, step) {
+				continue
+			}
+			for i := step; i < len(errors); i += own.Steps {
+				if e := past.Errors[i]; !math.IsNaN(e) {
+					errors[i] += e
+					spreads[i].add(past.Variances[i])
+				}
+			}
+		}
+	}
+	for i, e := range own.Errors {
+		if !math.IsNaN(e) {
+			own.Errors[i], own.Variances[i] = errors[i], ofOpen(i%own.Steps, spreads[i], own.Variances[i])
+		}
+	}
+}
+
+// sumPast gives a sum its open members' past, and returns the factor on each step's variance that it calls for.
+func (r *reconciliation) sumPast(position int, ofOpen func(step int, open spread, own float64) float64) []float64 {
 	own, members := r.predictions[position].Past, r.sumAt(position).members
 	factors := slices.Repeat([]float64{1}, len(r.means[0]))
 	if !r.measured {
 		return factors
 	}
-	own.Errors, _ = r.pastOfMembers(position)
+	r.openPast(position, ofOpen)
 	own.Flattery = 0
 	for _, m := range members {
 		own.Flattery += r.predictions[m].Past.Flattery / float64(len(members))

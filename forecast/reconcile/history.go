@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	data "github.com/plume-forecast/plume/data/timeseries"
+	"github.com/plume-forecast/plume/forecast/internal/family"
 	"github.com/plume-forecast/plume/forecast/internal/parallel"
 )
 
@@ -33,7 +34,7 @@ func (h *Hierarchy) addSums(ids []string) error {
 		t := newTally(len(series[longest].Values))
 		sizes := make([]float64, len(s.members))
 		for m, member := range s.members {
-			sizes[m] = t.add(series[member], h.ended[member])
+			sizes[m] = t.add(series[member], h.held(member), h.ended[member])
 		}
 		own.Values = t.known()
 		h.addCovariates(&own, s.members, sizes)
@@ -50,9 +51,15 @@ func (h *Hierarchy) bounded() bool {
 	return binds(h.model.Minimum) || binds(h.model.Maximum)
 }
 
+// held returns a series' values within the model's bounds. Its forecast is of those, so its sums' must be too.
+func (h *Hierarchy) held(position int) []float64 {
+	return family.Held(h.Panel.Series[position].Values, h.model.Minimum, h.model.Maximum)
+}
+
 // A tally adds up series that end together. Its slices are indexed by step.
 type tally struct {
-	sum, guess     []float64 // of the values, and of the levels of the series that lack one
+	actual         []float64 // of the values as they were
+	sum, guess     []float64 // of the held values, and of the levels of the series that lack one
 	size, lacking  []float64 // the absolute levels of all series, and of those
 	seen, unknown  []bool    // some series has a value; some series has a gap
 	someFractional bool
@@ -60,14 +67,17 @@ type tally struct {
 
 func newTally(steps int) *tally {
 	column := func() []float64 { return make([]float64, steps) }
-	return &tally{sum: column(), guess: column(), size: column(), lacking: column(), seen: make([]bool, steps), unknown: make([]bool, steps)}
+	return &tally{
+		actual: column(), sum: column(), guess: column(), size: column(), lacking: column(),
+		seen: make([]bool, steps), unknown: make([]bool, steps),
+	}
 }
 
 // add counts a series, which is 0 before its first value, outside its hours, and once it has
 // ended. It returns the series' mean absolute value. No guess rests on a later step.
-func (t *tally) add(s data.Series, ended bool) float64 {
+func (t *tally) add(s data.Series, held []float64, ended bool) float64 {
 	var level, size, count float64
-	offset, values := len(t.sum)-len(s.Values), s.Values
+	offset, values := len(t.sum)-len(s.Values), held
 	if ended {
 		values = values[:s.Observed()]
 	}
@@ -76,6 +86,7 @@ func (t *tally) add(s data.Series, ended bool) float64 {
 		switch {
 		case !math.IsNaN(y):
 			count++
+			t.actual[at] += s.Values[step]
 			level, size = level+(y-level)/min(count, levelSteps), size+math.Abs(y)
 			t.sum[at], t.seen[at], t.someFractional = t.sum[at]+y, true, t.someFractional || y != math.Trunc(y)
 		case count == 0 || s.IsClosed(step) && !marked(s, step):
@@ -93,7 +104,7 @@ func marked(s data.Series, step int) bool { return step < len(s.Closed) && s.Clo
 
 // known returns the sums that are certain. A series that was unavailable adds nothing.
 func (t *tally) known() []float64 {
-	values := slices.Clone(t.sum)
+	values := slices.Clone(t.actual)
 	for step := range values {
 		if !t.seen[step] || t.unknown[step] {
 			values[step] = math.NaN()
@@ -155,17 +166,4 @@ func (h *Hierarchy) addCovariates(own *data.Series, members []int, sizes []float
 			own.Closed[steps+step] = true
 		}
 	}
-}
-
-// recentLevel returns the mean of a series' last steps, those without a value left out unless it has ended.
-func recentLevel(s data.Series, ended bool) float64 {
-	var sum, count float64
-	for step := len(s.Values) - 1; step >= 0 && count < 2*levelSteps; step-- {
-		if y := s.Values[step]; !math.IsNaN(y) {
-			sum, count = sum+y, count+1
-		} else if ended {
-			count++
-		}
-	}
-	return sum / max(count, 1)
 }

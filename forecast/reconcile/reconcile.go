@@ -3,6 +3,7 @@ package reconcile
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -103,28 +104,18 @@ func (r *reconciliation) isNew(member int) bool { return r.Panel.Series[member].
 func (r *reconciliation) narrowGap(position int, w weighing) {
 	own := r.predictions[position]
 	members := slices.DeleteFunc(slices.Clone(r.sumAt(position).members), r.isNew)
-	gaps, variances, shut := slices.Clone(own.Mean), make([]float64, len(own.Mean)), make([]float64, len(own.Mean))
+	gaps, variances, trusts := slices.Clone(own.Mean), make([]float64, len(own.Mean)), make([]float64, len(own.Mean))
 	for _, m := range members {
-		s := r.Panel.Series[m]
 		floats.Sub(gaps, r.means[m])
 		for step := range gaps {
 			variances[step] += r.predictions[m].Variance(step)
-			// The sum's own forecast does not know that the member will be closed. Of one that
-			// has ended, it has seen a part.
-			if marked(s, len(s.Values)+step) {
-				level := recentLevel(s, r.ended[m])
-				if shut[step] += level; !r.ended[m] {
-					gaps[step] -= level
-				}
-			}
 		}
 	}
-	for step, variance := range variances {
-		share, doubt := w.share(variance, own.Variance(step)), shut[step]*shut[step]
-		if doubt > 0 {
-			share *= own.Variance(step) / (own.Variance(step) + doubt)
-		}
-		if gaps[step] *= share / variance; variance == 0 {
+	for step, absent := range r.absences(position) {
+		variance := variances[step]
+		trusts[step] = absent.trust(variance, own.Variance(step))
+		share := trusts[step] * w.share(variance, own.Variance(step))
+		if gaps[step] = (gaps[step] - absent.unforeseen) * (share / variance); variance == 0 {
 			gaps[step] = 0
 		}
 	}
@@ -136,7 +127,7 @@ func (r *reconciliation) narrowGap(position int, w weighing) {
 		}
 	}
 	if r.measured {
-		r.narrowPastGaps(position, w)
+		r.narrowPastGaps(position, w, trusts)
 	}
 }
 
@@ -173,30 +164,38 @@ func setBounds(f *forecast.Forecast, p family.Prediction, step int) {
 }
 
 // addUp makes a sum's forecast that of its members together. Its spread is its own forecast's,
-// which has seen the shocks that they share, corrected by the reconciled errors.
+// which has seen the shocks that they share, less the absent members' part, and corrected by the
+// reconciled errors.
 func (r *reconciliation) addUp(position int) {
 	f, own, positions := &r.forecasts[position], r.predictions[position], r.sumAt(position).members
 	steps := len(own.Mean)
-	members, means, apart, unseen := make([]family.Member, len(positions)), make([]float64, steps), make([]float64, steps), make([]float64, steps)
+	members, means, sizes := make([]family.Member, len(positions)), make([]float64, steps), make([]float64, steps)
+	seen, unseen := make([]spread, steps), make([]float64, steps)
 	explanations := make([]*forecast.Explanation, len(positions))
 	for i, m := range positions {
 		explanations[i] = r.forecasts[m].Explanation
 		members[i] = family.Member{ID: r.forecasts[m].ID, Prediction: r.predictions[m]}
 		floats.Add(means, members[i].Mean)
-		variances := apart
-		if r.isNew(m) {
-			variances = unseen
-		}
-		for step := range variances {
-			variances[step] += members[i].Variance(step)
+		isNew := r.isNew(m)
+		for step, mean := range members[i].Mean {
+			if isNew {
+				unseen[step] += members[i].Variance(step)
+			} else {
+				seen[step].add(members[i].Variance(step))
+				sizes[step] += math.Abs(mean)
+			}
 		}
 	}
-	variances := r.sumPast(position)
-	for step := range variances {
-		if variances[step] *= own.Variance(step); variances[step] == 0 || apart[step] == 0 {
-			variances[step] = apart[step]
+	absences := r.absences(position)
+	ofOpen := func(step int, open spread, variance float64) float64 {
+		return open.ofSum(variance, absences[step], sizes[step])
+	}
+	variances := r.sumPast(position, ofOpen)
+	for step, factor := range variances {
+		if absences[step].openShare(sizes[step]) < 0.5 { // the shape is mostly that of the absent members
+			own.DropCurve(step)
 		}
-		variances[step] += unseen[step]
+		variances[step] = seen[step].possible(factor*ofOpen(step, seen[step], own.Variance(step))) + unseen[step]
 	}
 	own.Become(members, means, variances)
 	f.Counts, f.Minimum, f.Explanation = own.Whole(), own.Floor, forecast.SumExplanations(explanations...)

@@ -2,6 +2,7 @@ package family
 
 import (
 	"math"
+	"slices"
 
 	"github.com/plume-forecast/plume/forecast/internal/arith"
 )
@@ -29,6 +30,24 @@ func (s Settings) Cap(values []float64) float64 {
 		return top
 	}
 	return math.Inf(1)
+}
+
+// Held returns values held to the stated bounds, each of which may be nil. Those are the outcomes
+// that a bounded forecast is of. It returns values itself if there is no bound.
+func Held(values []float64, minimum, maximum *float64) []float64 {
+	if minimum == nil && maximum == nil {
+		return values
+	}
+	held := slices.Clone(values)
+	for i := range held {
+		if minimum != nil {
+			held[i] = max(held[i], *minimum)
+		}
+		if maximum != nil {
+			held[i] = min(held[i], *maximum)
+		}
+	}
+	return held
 }
 
 // pressedOn returns the highest value if values pile up at it: the series has come back to it

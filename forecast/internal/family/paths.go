@@ -25,6 +25,9 @@ func (p Prediction) carry(step int) float64 {
 // Total returns the prediction, as one step and not yet settled, of the sum of the first
 // steps of a settled one. Its variance is shared among the three parts as their sums are.
 func (p Prediction) Total(steps int) Prediction {
+	if only, ok := p.onlyOpen(0, steps); ok {
+		return only.Total(steps)
+	}
 	total := NewPrediction(1)
 	total.Method, total.Mean[0] = p.Method, floats.Sum(p.Mean[:steps])
 	least, most := p.bounds()
@@ -41,7 +44,7 @@ func (p Prediction) Total(steps int) Prediction {
 	}
 	*total.Form = Form{
 		NegativeBinomial: counts, Rounded: p.Rounded && !counts, Floor: least * open, Cap: most * open,
-		KeepMoments: true, KeepBand: p.KeepBand, Seed: p.Seed, Summed: steps,
+		KeepMoments: true, KeepMean: true, KeepBand: p.KeepBand, Seed: p.Seed, Summed: steps,
 	}
 	var times, evidence float64
 	if p.Past != nil {

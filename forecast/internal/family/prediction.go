@@ -40,6 +40,7 @@ type Form struct {
 	Lag         int
 
 	// The rest is not a family's to set.
+	KeepMean        bool      // it is a sum of other means, so the shape gives way to the cap too
 	Seed            uint64    // of the samples
 	Closed          []bool    // the steps that are exactly 0, whatever the bounds; nil if none is
 	Past            *Past     // the series' own past errors, if they were measured
@@ -95,6 +96,9 @@ func (p Prediction) At(step int) (d distribution.Distribution) {
 	if p.isClosed(step) {
 		return distribution.New(distribution.Normal{}, 0, 0)
 	}
+	if only, ok := p.onlyOpen(step, step+1); ok {
+		return only.At(step)
+	}
 	location, scale := p.Mean[step], p.SD(step)
 	if p.Location != nil {
 		location, scale = p.Location[step], p.Scale[step]
@@ -133,8 +137,13 @@ func (p Prediction) Settle(visit func(step int, d distribution.Distribution)) {
 			d = d.KeepingMoments()
 			location[step], scale[step] = d.Location, d.Scale
 		}
+		if p.KeepMean && !median && !p.isClosed(step) && !math.IsInf(d.Cap, 1) {
+			d = p.underCap(step, given)
+		}
 		mean, variance := d.Moments()
-		if !median && (math.Abs(mean-given) > rounding*sd || given < d.Floor || given > d.Cap) {
+		if p.KeepMean && !p.isClosed(step) {
+			p.Mean[step] = min(max(given, d.Floor), d.Cap) // which only rounding can pass
+		} else if !median && (math.Abs(mean-given) > rounding*sd || given < d.Floor || given > d.Cap) {
 			p.Mean[step] = mean
 		}
 		if math.Abs(math.Sqrt(variance)-sd) > rounding*sd {

@@ -67,11 +67,59 @@ func (p Prediction) aim(step int, wanted float64) float64 {
 	return variance
 }
 
+// underCap moves and stretches a step's shape so that, cut at its cap, it has a mean, and as much
+// of the variance that it has uncut as the bounds allow. It returns the distribution then.
+func (p Prediction) underCap(step int, mean float64) distribution.Distribution {
+	const mostTries, tolerance = 8, 0.01
+	d := p.At(step)
+	uncut := d
+	uncut.Cap = math.Inf(1)
+	free, wanted := uncut.Moments()
+	if cut, _ := d.Moments(); cut == free {
+		return d
+	}
+	if mean >= d.Cap {
+		p.Location[step], p.Scale[step] = d.Cap, 0
+		return p.At(step)
+	}
+	// Only values that all lie on the bounds have twice this variance (Bhatia and Davis, 2000).
+	if most := (mean - d.Floor) * (d.Cap - mean) / 2; wanted > most {
+		p.Scale[step], wanted = p.Scale[step]*math.Sqrt(most/wanted), most
+	}
+	for try := 0; ; try++ {
+		variance := p.aim(step, mean)
+		if try == mostTries || variance == 0 || variance > (1-tolerance)*wanted {
+			return p.At(step)
+		}
+		p.Scale[step] *= min(math.Sqrt(wanted/variance), 2)
+	}
+}
+
+// onlyOpen returns the member of a sum that is alone in being open at any of some steps. The sum is then that member.
+func (f *Form) onlyOpen(from, to int) (only Prediction, ok bool) {
+	for _, m := range f.Members {
+		if m.Closed == nil || slices.Contains(m.Closed[from:to], false) {
+			if ok {
+				return Prediction{}, false
+			}
+			only, ok = m.Prediction, true
+		}
+	}
+	return only, ok
+}
+
+// DropCurve makes a step Gaussian, if it had a shape of its own.
+func (f *Form) DropCurve(step int) {
+	if f.Curves != nil {
+		f.Curves.Set(step, make([]float64, len(f.Curves.Shares)), 0, 0)
+	}
+}
+
 // Become makes a settled prediction that of the sum of some members, with these means and
 // variances. It keeps its shape, and takes its bounds from theirs.
 func (p Prediction) Become(members []Member, means, variances []float64) {
 	form := *p.Form
-	form.Members, form.KeepMoments, form.Location, form.Scale, form.Closed, form.Floor, form.Cap = members, true, nil, nil, nil, 0, 0
+	form.KeepMoments, form.KeepMean, form.Location, form.Scale, form.Closed, form.Floor, form.Cap = true, true, nil, nil, nil, 0, 0
 	for _, m := range members {
 		least, most := m.bounds()
 		if m.Closed != nil { // it is 0 at some steps
@@ -90,11 +138,12 @@ func (p Prediction) Become(members []Member, means, variances []float64) {
 		}
 	}
 	p.Settle(func(int, distribution.Distribution) {})
-	for step, mean := range means {
-		if p.Mean[step] != mean && p.Location != nil && !p.isClosed(step) { // the cap moved it
-			p.SetVariance(step, p.aim(step, mean))
+	p.Members = members
+	copy(p.Mean, means)
+	for step := range means {
+		if only, ok := p.onlyOpen(step, step+1); ok {
+			p.VarDropout[step], p.VarMembers[step], p.VarNoise[step] = only.VarDropout[step], only.VarMembers[step], only.VarNoise[step]
 		}
-		p.Mean[step] = mean
 	}
 }
 
@@ -113,11 +162,14 @@ func (p Prediction) sumOfSamples(n int) [][]float64 {
 // steps, at most longest. Its variance is the share of the longest total's that past errors show.
 func (p Prediction) TotalOfMembers(steps func(id string) int, longest int) Prediction {
 	total := p.Total(longest)
-	var mean, floor, partial, whole float64
+	var mean, floor, most, partial, whole float64
 	var partials, wholes []float64 // [cutoff]: sums of errors
 	for _, m := range p.Members {
 		own := m.Total(steps(m.ID))
-		mean, floor, partial, whole = mean+own.Mean[0], floor+own.Floor, partial+own.Variance(0), whole+m.Total(longest).Variance(0)
+		mean, partial, whole = mean+own.Mean[0], partial+own.Variance(0), whole+m.Total(longest).Variance(0)
+		if !own.isClosed(0) { // a closed total has no bounds of its own
+			floor, most = floor+own.Floor, most+own.Cap
+		}
 		if m.Past == nil {
 			continue
 		}
@@ -135,7 +187,7 @@ func (p Prediction) TotalOfMembers(steps func(id string) int, longest int) Predi
 	if squares := floats.Dot(wholes, wholes); squares > 0 {
 		partial, whole = floats.Dot(partials, partials), squares
 	}
-	if total.Mean[0], total.Floor = mean, min(floor, total.Floor); whole > 0 {
+	if total.Mean[0], total.Floor, total.Cap = mean, floor, most; whole > 0 {
 		total.SetVariance(0, total.Variance(0)*partial/whole)
 	}
 	return total
