@@ -124,3 +124,53 @@ func TestTimesALittleOffTheirGrid(t *testing.T) {
 	}
 	assert.Contains(t, refusal(t, scrape(time.Minute, 0, 50*time.Second), data.Options{}), "irregular")
 }
+
+func TestTheNumberOfAnOrderIsNoID(t *testing.T) {
+	at := func(order, seconds int) string {
+		return minute(order*173 + order*order%97).Add(time.Duration(seconds) * time.Second).Format(time.DateTime)
+	}
+	for name, row := range map[string]func(i int) string{
+		"dates":          func(i int) string { return fmt.Sprint("ORD-", i, ",", day(i/8)) },
+		"numbers":        func(i int) string { return fmt.Sprint(1000+i, ",", day(i/8)) },
+		"moments":        func(i int) string { return fmt.Sprint("T", i, ",", at(i-i%50/49, 0)) },
+		"several lines":  func(i int) string { return fmt.Sprint(i/4, ",", day(i/8)) },
+		"lines in order": func(i int) string { return fmt.Sprint(i/4, ",", at(i/4, i%4*7)) },
+		"a few returns":  func(i int) string { return fmt.Sprint(i-i%10/9*9, ",", day(i/8)) },
+	} {
+		text := rows("order_id,time,amount", 400, func(i int) string { return fmt.Sprint(row(i), ",", i*i%89, ".5") })
+		o := inspect(t, text).Suggested
+		assert.Equal(t, "[none] D sum", fmt.Sprint(o.ID, " ", o.Frequency, " ", o.Duplicates), name)
+		for _, o.ID = range []names{o.ID, nil} {
+			panel, _ := read(t, text, o)
+			assert.Len(t, panel.Series, 1, name)
+		}
+	}
+}
+
+func TestShortSeriesKeepTheirIDs(t *testing.T) {
+	for name, row := range map[string]func(i int) string{
+		"one day":       func(i int) string { return fmt.Sprint("s", i%20, ",", day(0)) },
+		"three minutes": func(i int) string { return fmt.Sprint("s", i%20, ",", minute(i/20).Format(time.DateTime)) },
+		"in turn":       func(i int) string { return fmt.Sprint("s", i/3, ",", day(i)) },
+	} {
+		panel, _ := read(t, rows("store,ds,y", 60, func(i int) string { return row(i) + ",1.5" }), data.Options{Duplicates: data.DuplicatesSum})
+		assert.Len(t, panel.Series, 20, name)
+	}
+}
+
+func TestNoID(t *testing.T) {
+	const body = ",ds,y|a,1,1|b,1,2|a,2,3|b,2,4"
+	opts := data.Options{ID: names{data.NoID}, Duplicates: data.DuplicatesSum, Hints: data.Hints{ID: names{"store"}}}
+	for name, want := range map[string]string{"store": "y 1 [3 7]", "unique_id": "y 1 [3 7]", "none": "a 1 [1 3]; b 1 [2 4]"} {
+		panel, _ := read(t, lines(name+body), opts)
+		assert.Equal(t, want, show(panel), name)
+	}
+}
+
+func TestInspectProposesDaysForCustomersWhoSeldomBuy(t *testing.T) {
+	random := rand.New(rand.NewPCG(2, 2))
+	o := inspect(t, rows("date,customer_id,amount", 900, func(i int) string {
+		return fmt.Sprintf("%s,%d,%.2f", day(i/8), i%8*100+random.IntN(30), 50*random.Float64())
+	})).Suggested
+	assert.Equal(t, "[customer_id] D sum zero", fmt.Sprint(o.ID, " ", o.Frequency, " ", o.Duplicates, " ", o.Gaps))
+}

@@ -192,7 +192,7 @@ func (f *follower) settle(r *records.Records, text []byte) {
 		}
 		f.head, f.headLines = append(f.head, line...), f.headLines+1
 	}
-	f.opts.ID, f.opts.Target, f.hasIDs = r.Sample.NamesOf(r.Roles.ID), r.Sample.NamesOf(r.Roles.Target), len(r.Roles.ID) > 0
+	f.opts.ID, f.opts.Target, f.hasIDs = r.IDOption(), r.Sample.NamesOf(r.Roles.Target), len(r.Roles.ID) > 0
 	if len(r.Roles.Time) == 1 {
 		f.opts.Time = r.Sample.Names[r.Roles.Time[0]]
 	}

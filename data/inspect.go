@@ -71,7 +71,7 @@ func duplicatesByID(r *records.Records, g *grid.Grid) map[string]int {
 // suggest returns the options with every choice and guess written in. A detected
 // schedule is left open, so that a job follows a change of opening hours.
 func suggest(r *records.Records, g *grid.Grid, o Options, season int) Options {
-	o.Hints, o.ID = Hints{}, r.Sample.NamesOf(r.Roles.ID)
+	o.Hints, o.ID = Hints{}, r.IDOption()
 	o.Duplicates, o.Gaps, o.Decimal = r.Duplicates.Way, g.Gaps, cmp.Or(r.Marks.Guessed, o.Decimal)
 	if g.Frequency.Schedule().IsZero() {
 		o.Season = season

@@ -41,6 +41,7 @@ const (
 	GapsMissing     = timeseries.GapsMissing
 	GapsZero        = timeseries.GapsZero
 	AllTargets      = timeseries.AllTargets
+	NoID            = timeseries.NoID
 	NoFrequency     = timeseries.NoFrequency
 	AutoSchedule    = timeseries.AutoSchedule
 	NoSchedule      = timeseries.NoSchedule

@@ -38,6 +38,7 @@ const (
 // The words that Options accepts in place of a name.
 const (
 	AllTargets  = "all"  // as the only Target: every column of numbers is a series
+	NoID        = "none" // as the only ID, unless a column has that name: no column parts the rows into series
 	NoFrequency = "none" // as Frequency: number the sorted rows 1, 2, …
 
 	AutoSchedule = "auto" // as Schedule: close the slots of the week that never have a row

@@ -36,7 +36,7 @@ type Config struct {
 // Data is the data section.
 type Data struct {
 	Path       Path            `yaml:"path,omitempty" doc:"The data file: CSV, JSON, .gz, .xlsx, Parquet or a folder of Parquet parts, on disk or at an s3:// URL." default:"the DATA argument"`
-	ID         Columns         `yaml:"id,omitempty" doc:"The column, or columns, that tell series apart." default:"unique_id, else the columns of labels that it takes"`
+	ID         Columns         `yaml:"id,omitempty" doc:"The column, or columns, that tell series apart. none makes all the rows one series." default:"unique_id, else the columns of labels that it takes"`
 	Time       string          `yaml:"time,omitempty" doc:"The column of times." default:"ds, else the one column of times"`
 	Target     Columns         `yaml:"target,omitempty" doc:"The column to forecast. A list, or all, makes each column a series." default:"y, else the one number column"`
 	Frequency  string          `yaml:"frequency,omitempty" doc:"The step between times, by its pandas name, such as D, B, h, 5min or MS. With duplicates, one coarser than the rows combines them. none numbers the sorted rows 1, 2, …" default:"detected"`

@@ -64,7 +64,7 @@ func checkIrregular(r *records.Records, g *Grid, found spacing, opts timeseries.
 	switch {
 	case oneOff:
 		advice = "the times are irregular: this one is out of step with the rest, so correct it"
-	case isLog(r, found, opts):
+	case isLog(r, found, opts) || isDatedLog(r, found):
 		advice, mended = advice+"; "+toCombineDays, byDay(r, opts)
 	case plausible:
 		advice += fmt.Sprintf("; set data.gaps if the data is %s with many rows absent", g.Frequency.Describe())
@@ -121,6 +121,23 @@ func isLog(r *records.Records, found spacing, opts timeseries.Options) bool {
 		}
 	}
 	return len(days) == leastDays
+}
+
+// isDatedLog reports whether dates that are irregular in each series are those of events:
+// a series has several rows on a day, or the series together have rows on most days.
+func isDatedLog(r *records.Records, found spacing) bool {
+	const leastDays = 7
+	if found.Unit != calendar.Days && found.Unit != calendar.BusinessDays {
+		return false
+	}
+	days, first, last := map[int64]bool{}, int64(math.MaxInt64), int64(math.MinInt64)
+	for group := range r.Groups.Keys {
+		for _, row := range r.VisibleRows(group) {
+			day := civil.FloorDiv(r.Axis.Wall(int(row)), civil.Day)
+			days[day], first, last = true, min(first, day), max(last, day)
+		}
+	}
+	return len(days) >= leastDays && (r.Duplicates.Way == timeseries.DuplicatesSum || int64(len(days))*2 > last-first)
 }
 
 // byDay returns the options that combine a log's rows into days. Sales add up,

@@ -77,7 +77,7 @@ func (c *chooser) blameLastColumn() error {
 }
 
 func (c *chooser) chooseID() error {
-	if len(c.roles.ID) == 0 && !c.NoTarget {
+	if len(c.roles.ID) == 0 && !c.NoTarget && !c.NoID {
 		c.roles.IDIsGuess = true
 		c.claim(&c.roles.ID, c.free(c.holdsLabels)...)
 		for _, i := range c.roles.Covariates { // the id itself may be a static covariate

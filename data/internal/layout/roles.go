@@ -18,6 +18,7 @@ type Names struct {
 type Request struct {
 	Given, Hinted Names
 	AllTargets    bool
+	NoID          bool     // no column is an id, whatever its name
 	Points        bool     // the table holds x and y, which become two targets
 	NoTarget      bool     // the table holds only covariates
 	Covariates    []string // those that the table lacks are -1 in Roles
@@ -30,6 +31,7 @@ type Request struct {
 type Roles struct {
 	ID         []int
 	IDIsGuess  bool // ID holds every column of labels, and the rows must show which tell series apart
+	NoID       bool // ID is empty by choice, though there may be columns of labels
 	Time       []int
 	TimeForm   cell.Form
 	TimeParts  []TimePart // as Time
@@ -82,7 +84,7 @@ type chooser struct {
 
 // Choose gives the columns their parts: first those that are named, then the rest by what they hold.
 func (s *Sample) Choose(request Request) (Roles, error) {
-	c := &chooser{Sample: s, Request: request, taken: make([]bool, len(s.Names)), roles: Roles{Available: -1}}
+	c := &chooser{Sample: s, Request: request, taken: make([]bool, len(s.Names)), roles: Roles{NoID: request.NoID, Available: -1}}
 	if request.Points {
 		err := c.choosePoints()
 		return c.roles, err
@@ -193,8 +195,10 @@ func (c *chooser) takeCustomary() error {
 		}
 		return nil
 	}
-	if err := try(&c.roles.ID, c.Hinted.ID, []string{"unique_id"}); err != nil {
-		return err
+	if !c.NoID {
+		if err := try(&c.roles.ID, c.Hinted.ID, []string{"unique_id"}); err != nil {
+			return err
+		}
 	}
 	if err := try(&c.roles.Time, []string{c.Hinted.Time}, []string{"ds"}); err != nil || c.AllTargets || c.NoTarget {
 		return err

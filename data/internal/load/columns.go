@@ -8,6 +8,7 @@ import (
 
 	"github.com/plume-forecast/plume/data/internal/column"
 	"github.com/plume-forecast/plume/data/internal/layout"
+	"github.com/plume-forecast/plume/data/timeseries"
 )
 
 // MaxCells bounds both the cells that are read and the values that they are laid out as.
@@ -38,6 +39,14 @@ type Columns struct {
 func (c *Columns) Line(row int) int {
 	jump := c.lines[sort.Search(len(c.lines), func(i int) bool { return c.lines[i].row > row })-1]
 	return jump.line + row - jump.row
+}
+
+// IDOption returns the value of the option ID that names these ids.
+func (c *Columns) IDOption() []string {
+	if c.Roles.NoID && !c.Sample.Has(timeseries.NoID) {
+		return []string{timeseries.NoID}
+	}
+	return c.Sample.NamesOf(c.Roles.ID)
 }
 
 // TimeName returns the name of the column, or columns, of times.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/plume-forecast/plume/data/internal/cell"
 	"github.com/plume-forecast/plume/data/internal/column"
@@ -27,7 +28,13 @@ func AsNamed(opts timeseries.Options) Chooser {
 	if slices.Equal(opts.Target, []string{timeseries.AllTargets}) {
 		request.Given.Target, request.AllTargets = nil, true
 	}
-	return func(*layout.Sample) layout.Request { return request }
+	return func(sample *layout.Sample) layout.Request {
+		request := request
+		if len(opts.ID) == 1 && strings.EqualFold(opts.ID[0], timeseries.NoID) && !sample.Has(timeseries.NoID) {
+			request.Given.ID, request.NoID = nil, true
+		}
+		return request
+	}
 }
 
 // File loads the columns of a file in any format.

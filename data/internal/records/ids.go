@@ -1,10 +1,12 @@
 package records
 
 import (
+	"math"
 	"slices"
 	"strings"
 
 	"github.com/plume-forecast/plume/data/internal/axis"
+	"github.com/plume-forecast/plume/data/internal/civil"
 	"github.com/plume-forecast/plume/data/internal/column"
 	"github.com/plume-forecast/plume/data/internal/findings"
 	"github.com/plume-forecast/plume/data/internal/layout"
@@ -30,7 +32,10 @@ func (c *idChooser) choose(log *findings.Log) error {
 			}
 		}
 	}
+	candidates := c.IDs
+	keep(func(i int) bool { return !c.namesEvents(candidates[i]) })
 	names := c.Sample.NamesOf(c.Roles.ID)
+	c.Roles.NoID = len(names) == 0 && len(candidates) > 0
 	switch {
 	case len(names) == 0 || len(names) == 1 && c.looksLikeID(c.IDs[0], names[0]):
 		return nil
@@ -48,6 +53,51 @@ func (c *idChooser) choose(log *findings.Log) error {
 	}
 	return log.Refuse(log.Errorf("any of %s could tell the series apart; choose with --id %s (data.id)",
 		words.List(names), strings.Join(c.Sample.NamesOf(c.Roles.ID), ",")))
+}
+
+// namesEvents reports whether labels come and go with the rows, as the numbers of orders do:
+// nearly all have one time each, where a series has many.
+func (c *idChooser) namesEvents(l *column.Labels) bool {
+	const leastLabels, fewLines = 5, 10
+	if c.Times == nil || len(l.Names) < leastLabels {
+		return false
+	}
+	if areFleeting(l, c.Times.Keys(), 0) {
+		return true
+	}
+	if len(l.Names)*fewLines < c.Rows {
+		return false
+	}
+	// A till may give each line of an order its own time.
+	times := c.Times.Resolve(c.Times.Orders()[0], "", true)
+	return (times.Kind == column.Calendar || times.Kind == column.Unix) && areFleeting(l, &times.Keys, 10*civil.Minute)
+}
+
+// areFleeting reports whether the labels recur, further off than slack from where they began, less than
+// once for every two of them. Labels that all begin together do not count: they are series with a short past.
+func areFleeting(l *column.Labels, keys *column.Chunks[int64], slack int64) bool {
+	began, recurrences := slices.Repeat([]int64{column.Bad}, len(l.Names)), 0
+	earliest, latest := int64(math.MaxInt64), int64(math.MinInt64)
+	for row := range keys.Len() {
+		code, key := l.Codes.At(row), keys.At(row)
+		if at := began[code]; key == column.Bad || at != column.Bad && max(key-at, at-key) <= slack || l.Names[code] == "" {
+			continue
+		} else if at != column.Bad {
+			if recurrences++; recurrences*2 >= len(began) {
+				return false
+			}
+		}
+		began[code], earliest, latest = key, min(earliest, key), max(latest, key)
+	}
+	first, last := 0, 0
+	for _, at := range began {
+		if at <= earliest+slack {
+			first++
+		} else if at >= latest-slack {
+			last++
+		}
+	}
+	return max(first, last)*10 < len(began)*9
 }
 
 // areClearlyIDs reports whether several columns of labels make one id together. A column without an id's
