@@ -222,3 +222,45 @@ func TestAPlanMayCoverClosedSlots(t *testing.T) {
 	panel, _ := read(t, opening(28, 1440, notSunday), withPlan(plan, data.Options{Future: names{"temp"}}))
 	assert.Equal(t, []float64{126.5, 128.5, 129.5, 130.5}, panel.Series[0].Future[0][23:])
 }
+
+func TestSpecialOpeningsLeaveASlotClosed(t *testing.T) {
+	advent := func(t time.Time) bool { return notSunday(t) || t.Month() == time.December && t.Day() < 24 }
+	since := func(t time.Time, day int) bool { return !t.Before(minute(day * 1440)) }
+	evening := func(t time.Time) bool { return t.Hour() > 17 && t.Hour() < 21 }
+	for name, c := range map[string]struct{ text, want string }{
+		"Sundays before Christmas": {opening(800, 1440, advent), "D Mon-Sat"},
+		"just after Christmas":     {opening(729, 1440, advent), "D Mon-Sat"},
+		"a week of late nights": {
+			opening(91, 60, func(t time.Time) bool { return daytime(t) || evening(t) && since(t, 49) && !since(t, 55) }), "h Mon-Sun 07:00-17:00",
+		},
+		"late every Thursday": {
+			opening(91, 60, func(t time.Time) bool { return daytime(t) || evening(t) && t.Weekday() == time.Thursday }),
+			"h Mon-Wed,Fri-Sun 07:00-17:00, Thu 07:00-20:00",
+		},
+		"lately opened": {opening(700, 1440, func(t time.Time) bool { return notSunday(t) || since(t, 672) }), "D"},
+		"lately opened, and shut for a day": {
+			opening(702, 1440, func(t time.Time) bool { return notSunday(t) || since(t, 644) && !since(t, 699) }), "D",
+		},
+		"sparse on the other days too": {opening(800, 1440, func(t time.Time) bool { return advent(t) && t.YearDay()%4 > 0 }), "D"},
+	} {
+		panel, _ := read(t, c.text, data.Options{})
+		assert.Equal(t, c.want, panel.Frequency.String(), name)
+	}
+	_, reading := read(t, opening(800, 1440, advent), data.Options{})
+	assert.Contains(t, notes(reading), "left out: 2024-12-01 (line 290), 2024-12-08 (line 297), 2024-12-15 (line 304), and 4 more")
+
+	panel, _ := read(t, opening(800, 1440, advent), data.Options{Gaps: data.GapsZero})
+	assert.Equal(t, []string{"2026-03-15"}, closedSteps(panel.Series[0], 800, 807))
+}
+
+func TestHoursThatMoveInUTCAskForAZone(t *testing.T) {
+	newYork, err := time.LoadLocation("America/New_York")
+	require.NoError(t, err)
+	text := strings.ReplaceAll(opening(90, 30, func(t time.Time) bool { return trading(t.In(newYork)) }), ":00,", ":00Z,")
+	_, reading := read(t, text, data.Options{})
+	assert.Regexp(t, `move by an hour at 2024-03-11 13:30.*data\.timezone`, notes(reading))
+	for _, opts := range []data.Options{{Timezone: "America/New_York"}, {AsOf: "2024-03-09"}} {
+		_, reading = read(t, text, opts)
+		assert.Empty(t, reading.Notes)
+	}
+}

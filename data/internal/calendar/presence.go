@@ -46,10 +46,9 @@ func (p *Presence) Add(wall int64) {
 }
 
 // Keeps reports whether all the rows but a stray few lie within a schedule.
-func (p *Presence) Keeps(s Schedule) bool {
-	inside, strays := p.Count(s)
-	return strays <= max(min(2, inside/10), inside/50)
-}
+func (p *Presence) Keeps(s Schedule) bool { return areStrays(p.Count(s)) }
+
+func areStrays(inside, outside int) bool { return outside <= max(min(2, inside/10), inside/50) }
 
 // Count returns the slots with a row that lie within a schedule, and those that do not.
 func (p *Presence) Count(s Schedule) (inside, strays int) {
@@ -65,60 +64,117 @@ func (p *Presence) Count(s Schedule) (inside, strays int) {
 	return inside, strays
 }
 
-// Schedule returns the slots that are left when those that plainly never have a row are
-// closed: first the times of day, which a few days can show, and then the slots of the week.
+// Schedule returns the slots that are left when those that plainly have no row, or only on special days, are closed.
 func (p *Presence) Schedule() Schedule {
 	if !slices.Contains(p.present, false) {
 		return Schedule{}
 	}
-	for _, allowStrays := range []bool{true, false} {
-		isOpen := slices.Repeat([]bool{true}, int(civil.Day/p.step))
-		p.close(isOpen, allowStrays)
+	perDay := int(civil.Day / p.step)
+	daily, weekly := p.tally(perDay), p.tally(7*perDay)
+	var isOpen []bool
+	for _, isEmpty := range []func(attendance) bool{attendance.hasOnlyStrays, attendance.hasNoRows} {
+		// First the times of day, which a few days can show, and then the slots of the week.
+		isOpen = slices.Repeat([]bool{true}, perDay)
+		daily.close(isOpen, isEmpty, leastRate)
 		isOpen = slices.Repeat(isOpen, 7)
-		p.close(isOpen, allowStrays)
-		if s := newSchedule(p.step, p.phase, isOpen); p.Keeps(s) {
-			return s
+		weekly.close(isOpen, isEmpty, leastRate)
+		if areStrays(weekly.count(isOpen)) {
+			break
 		}
 	}
-	return Schedule{}
+	// Only the week can show special openings: among days, every Thursday evening would look like one.
+	usual := slices.Clone(isOpen)
+	weekly.close(usual, attendance.isOccasional, fullRate)
+	if inside, special := weekly.count(usual); special*10 <= inside {
+		isOpen = usual
+	}
+	return newSchedule(p.step, p.phase, isOpen)
 }
 
-// close shuts each run of a cycle's slots that is emptier than chance would leave it.
-// The run counts once in each cycle, since an outage takes neighbouring rows together.
-func (p *Presence) close(isOpen []bool, allowStrays bool) {
-	const leastCycles, leastRate, rare = 3, 0.5, 0.01
-	n := len(isOpen)
-	rows, cycles, running := make([]int, n), make([]int, n), make([]int, n)
-	slot := int(civil.Mod(p.first, int64(n)))
-	for _, present := range p.present {
-		if cycles[slot]++; present {
-			rows[slot]++
-			running[slot]++
+const (
+	leastCycles  = 3   // that show a slot to be closed, or to have opened
+	recentCycles = 10  // twice the Sundays of a Christmas season
+	leastRate    = 0.5 // of rows in the open slots, for an empty one to stand out
+	fullRate     = 0.9 // the same, for one that is only mostly empty
+)
+
+// An attendance counts the times that one slot of a cycle came round.
+type attendance struct {
+	cycles, rows int
+	recent       int // the rows of the latest recentCycles
+	running      int // the rows since it was last empty
+}
+
+func (a attendance) hasNoRows() bool { return a.rows == 0 }
+
+// hasOnlyStrays is false of a slot that has just opened.
+func (a attendance) hasOnlyStrays() bool {
+	return a.running < leastCycles && a.rows <= max(min(2, a.cycles/4), a.cycles/50)
+}
+
+// isOccasional reports whether a slot is empty in most cycles, the latest included.
+// It is false of one that has lately opened for good, even if a holiday has just shut it.
+func (a attendance) isOccasional() bool {
+	return a.running == 0 && a.recent*2 <= recentCycles && a.rows <= max(min(2, a.cycles/4), a.cycles/5)
+}
+
+// A cycle holds the attendance of each slot of a day or a week.
+type cycle []attendance
+
+func (p *Presence) tally(slots int) cycle {
+	c := make(cycle, slots)
+	slot, recent := int(civil.Mod(p.first, int64(slots))), len(p.present)-recentCycles*slots
+	for i, present := range p.present {
+		a := &c[slot]
+		if a.cycles++; present {
+			a.rows++
+			a.running++
+			if i >= recent {
+				a.recent++
+			}
 		} else {
-			running[slot] = 0
+			a.running = 0
 		}
-		if slot++; slot == n {
+		if slot++; slot == slots {
 			slot = 0
 		}
 	}
-	empty, filled, occasions := make([]bool, n), 0, 0
-	for slot, open := range isOpen {
-		strays := 0
-		if allowStrays && running[slot] < leastCycles { // else it has just opened
-			strays = max(min(2, cycles[slot]/4), cycles[slot]/50)
+	return c
+}
+
+// count returns the rows in the open slots, and those in the others.
+func (c cycle) count(isOpen []bool) (inside, outside int) {
+	for slot, a := range c {
+		if isOpen[slot] {
+			inside += a.rows
+		} else {
+			outside += a.rows
 		}
-		if empty[slot] = open && rows[slot] <= strays; open && !empty[slot] {
-			filled, occasions = filled+rows[slot], occasions+cycles[slot]
+	}
+	return inside, outside
+}
+
+// close shuts each run of empty slots that is emptier than chance would leave it, if the others have rows
+// at a rate of least. The run counts once in each cycle, since an outage takes neighbouring rows together.
+func (c cycle) close(isOpen []bool, isEmpty func(attendance) bool, least float64) {
+	const rare = 0.01
+	empty, filled, occasions := make([]bool, len(c)), 0, 0
+	for slot, open := range isOpen {
+		if empty[slot] = open && isEmpty(c[slot]); open && !empty[slot] {
+			filled, occasions = filled+c[slot].rows, occasions+c[slot].cycles
 		}
 	}
 	rate := float64(filled+1) / float64(occasions+2)
-	if filled == 0 || rate < leastRate {
+	if filled == 0 || rate < least {
 		return
 	}
 	for first, end := range runsOf(empty) {
-		seen, most := slices.Max(cycles[first:end]), slices.Max(rows[first:end])
+		seen, most := 0, 0
+		for _, a := range c[first:end] {
+			seen, most = max(seen, a.cycles), max(most, a.rows)
+		}
 		chance := distuv.Binomial{N: float64(seen), P: rate}.CDF(float64(most))
-		if seen >= leastCycles && chance*math.Ceil(float64(n)/float64(end-first)) < rare {
+		if seen >= leastCycles && chance*math.Ceil(float64(len(c))/float64(end-first)) < rare {
 			clear(isOpen[first:end])
 		}
 	}

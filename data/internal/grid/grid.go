@@ -95,6 +95,7 @@ func find(r *records.Records, opts timeseries.Options) (*Grid, error) {
 			dropPartPeriods(r, g, found)
 		}
 	}
+	noteShiftedHours(r, g, found)
 	dropStrays(r, g, open)
 	g.layLines(r)
 	if err := checkGridSize(r, g); err != nil {
