@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -173,4 +174,71 @@ func TestInspectProposesDaysForCustomersWhoSeldomBuy(t *testing.T) {
 		return fmt.Sprintf("%s,%d,%.2f", day(i/8), i%8*100+random.IntN(30), 50*random.Float64())
 	})).Suggested
 	assert.Equal(t, "[customer_id] D sum zero", fmt.Sprint(o.ID, " ", o.Frequency, " ", o.Duplicates, " ", o.Gaps))
+}
+
+func TestSumsDoNotCountUnobservedStepsAsZero(t *testing.T) {
+	// tens writes five weeks of days, and on some of them another text after the date, or with "" no row.
+	tens := func(other string, days ...int) string {
+		return rows("ds,y,ok", 35, func(i int) string {
+			switch {
+			case !slices.Contains(days, i):
+				return fmt.Sprint(day(i), ",10,1")
+			case other == "":
+				return ""
+			}
+			return fmt.Sprint(day(i), other)
+		})
+	}
+	const scaled, masked = `scaled up from the others: 2024-01-14 of "y"`, `is masked: 2024-02-04 of "y"`
+	late, sundays, many := []int{29, 30, 31, 32, 33}, []int{6, 13, 20, 27, 34}, []int{2, 8, 11, 17, 22, 26, 30}
+	sales := tens("", 9) + strings.TrimPrefix(tens("", 9), "ds,y,ok\n")
+	for _, c := range []struct {
+		name, text, want, note string
+		opts                   data.Options
+	}{
+		{"an empty cell", tens(",,1", 9), "[70 70 70 70 70]", scaled, data.Options{}},
+		{"empty cells", tens(",,1", late...), "[70 70 70 70 NaN]", masked, data.Options{}},
+		{"an absent row", tens("", 9), "[70 70 70 70 70]", scaled + "; set data.gaps", data.Options{}},
+		{"absent rows", tens("", late...), "[70 70 70 70 NaN]", masked, data.Options{}},
+		{"sold out at noon", tens(",4,0", 9), "[70 70 70 70 70]", scaled, data.Options{Available: "ok"}},
+		{"sold out for days", tens(",0,0", 32, 33, 34), "[70 70 70 70 NaN]", masked, data.Options{Available: "ok"}},
+		{"absent is zero", tens("", late...), "[70 70 70 70 20]", "", data.Options{Gaps: data.GapsZero}},
+		{"empty is not", tens(",,1", 9), "[70 70 70 70 70]", scaled, data.Options{Gaps: data.GapsZero}},
+		{"a log", sales, "[140 120 140 140 140]", "", data.Options{}},
+		{"closed on Sundays", tens(",0,0", sundays...), "[60 60 60 60 60]", "", data.Options{Available: "ok"}},
+		{"and on one other day", tens("", append(sundays, 9)...), "[60 60 60 60 60]", scaled, data.Options{}},
+		{"sparse", tens("", many...), "[60 50 60 50 60]", "count as 0", data.Options{}},
+		{"sparse and unknown", tens("", many...), "[70 NaN 70 NaN 70]", "masked: 2 periods, the latest 2024-01-28", data.Options{Gaps: data.GapsMissing}},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			c.opts.Frequency, c.opts.Duplicates = "W", data.DuplicatesSum
+			panel, reading := read(t, c.text, c.opts)
+			assert.Equal(t, "y 2024-01-07 "+c.want, show(panel))
+			if c.note == "" {
+				assert.NotContains(t, notes(reading), "sum")
+			} else {
+				assert.Contains(t, notes(reading), c.note)
+			}
+		})
+	}
+}
+
+func TestAShortDayOrMonthLacksNoSteps(t *testing.T) {
+	hours := func(first time.Time) string {
+		return rows("ds,y", 96, func(i int) string {
+			if i == 30 {
+				return ""
+			}
+			return first.Add(time.Duration(i)*time.Hour).Format(time.RFC3339) + ",1"
+		})
+	}
+	fridays := rows("ds,y", 17, func(i int) string { return fmt.Sprint(day(4+7*i), ",", []string{"", "1"}[min(1, i^6)]) })
+	for _, c := range []struct{ text, frequency, want string }{
+		{hours(time.Date(2024, 3, 28, 23, 0, 0, 0, time.UTC)), "D", "y 2024-03-29 [24 24 23 24]"},
+		{hours(time.Date(2024, 10, 25, 22, 0, 0, 0, time.UTC)), "D", "y 2024-10-26 [24 25 24]"},
+		{fridays, "MS", "y 2024-01-01 [4 4 5 4]"},
+	} {
+		panel, _ := read(t, c.text, data.Options{Frequency: c.frequency, Duplicates: data.DuplicatesSum, Timezone: "Europe/Berlin"})
+		assert.Equal(t, c.want, show(panel))
+	}
 }

@@ -37,6 +37,8 @@ func (s Series) FromFirstValue() Series {
 	for step := range later.Values {
 		if s.Rows.IsAbsent(start + step) {
 			later.Rows.MarkAbsent(step, step+1)
+		} else if s.Rows.withheld.has(start + step) {
+			later.Rows.withheld.add(step)
 		}
 	}
 	return later

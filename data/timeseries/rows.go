@@ -10,7 +10,7 @@ import (
 // that the series can be cut as its file would be. The zero value has a row at each step.
 type RowMarks struct {
 	absent   stepSet // the steps without a row
-	withheld stepSet // the steps whose value was dropped, because they were closed
+	withheld stepSet // the steps whose value was dropped, because they were closed or seen only in part
 	tail     int     // the steps after Values, up to the last row
 	masked   bool    // the last value, which is hidden here, looked unfinished
 	hidden   float64
@@ -55,6 +55,12 @@ func (s stepSet) recurs(first, end, cycle int) bool {
 		}
 	}
 	return 2*slices.Max(counts) > (end-first)/cycle
+}
+
+// Withhold masks a step's value in place. The step still counts as past, so the forecast starts after it.
+func (s *Series) Withhold(step int) {
+	s.Values[step] = math.NaN()
+	s.Rows.withheld.add(step)
 }
 
 // Observed returns the number of steps up to the last value that a row gave.

@@ -20,6 +20,8 @@ type Draft struct {
 	timeseries.Panel
 	Keys  []records.Key // as the series that the rows gave, before any is added or dropped
 	Lines Lines
+
+	sums sumMender
 }
 
 // Fill lays each group's rows on its timeline.
@@ -51,6 +53,7 @@ func Fill(ctx context.Context, r *records.Records, g *grid.Grid, opts timeseries
 			return nil, err
 		}
 	}
+	d.sums.note(g, r.Log)
 	return d, checkIDsDiffer(d.Series, r.Log)
 }
 
@@ -111,11 +114,12 @@ func (d *Draft) addGroup(r *records.Records, g *grid.Grid, group int, steps []in
 				s.Values[step] = 0
 			}
 		}
-		if r.Duplicates.Counts[group] > 0 && slices.ContainsFunc(s.Values, func(x float64) bool { return math.IsInf(x, 0) }) {
-			return r.Log.Errorf("the duplicates of %s add up to more than a number can hold", r.Subject(group))
-		}
 		if s.ID, s.Keys = r.IDOf(key), r.KeysOf(key); len(s.Keys) < 2 {
 			s.Keys = nil
+		}
+		d.sums.mend(&s, r, g, &numbers.Values, visible, steps)
+		if r.Duplicates.Counts[group] > 0 && slices.ContainsFunc(s.Values, func(x float64) bool { return math.IsInf(x, 0) }) {
+			return r.Log.Errorf("the duplicates of %s add up to more than a number can hold", r.Subject(group))
 		}
 		d.Lines.add(s, r, rows, steps, ahead(s.Values), nil)
 		if d.Rules.Wide && !d.Rules.EveryRow {

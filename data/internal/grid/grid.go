@@ -27,10 +27,11 @@ type Grid struct {
 
 	axis      *axis.Axis
 	everyRow  bool
-	distinct  bool     // no group has two rows at one time
-	zoned     bool     // steps have offsets
-	byInstant bool     // they are counted in elapsed time, across changes of offset
-	periods   *periods // nil unless the rows are finer than the steps
+	distinct  bool      // no group has two rows at one time
+	zoned     bool      // steps have offsets
+	byInstant bool      // they are counted in elapsed time, across changes of offset
+	periods   *periods  // nil unless the rows are finer than the steps
+	fine      *fineRows // nil unless they are also summed
 }
 
 // A guess is a refusal that other options would mend.
@@ -92,7 +93,7 @@ func find(r *records.Records, opts timeseries.Options) (*Grid, error) {
 	if g.periods != nil {
 		g.periods.note(r)
 		if r.Duplicates.Way == timeseries.DuplicatesSum {
-			dropPartPeriods(r, g, found)
+			prepareSums(r, g, found)
 		}
 	}
 	noteShiftedHours(r, g, found)

@@ -3,6 +3,7 @@ package grid
 import (
 	"maps"
 	"slices"
+	"sort"
 	"time"
 
 	"github.com/plume-forecast/plume/data/internal/calendar"
@@ -23,8 +24,7 @@ const (
 
 // dropPartPeriods leaves out of the sums a first or last period that the rows cover only in part.
 // A series with a row at nearly every step of its own is judged by itself, and the rest with the panel.
-func dropPartPeriods(r *records.Records, g *Grid, found spacing) {
-	fine, isLog := fineFrequency(r, found)
+func dropPartPeriods(r *records.Records, g *Grid, fine calendar.Frequency, isLog bool) {
 	reachesOn := func(wall int64, e end) bool {
 		return g.periods.label(fine.ValueIn(fine.Period(wall)+int64(e)*fine.Stride())) == g.periods.label(wall)
 	}
@@ -61,10 +61,12 @@ func dropPartPeriods(r *records.Records, g *Grid, found spacing) {
 }
 
 func clearPeriod(g *Grid, numbers *column.Numbers, rows []int32, label int64) {
-	for _, row := range rows {
-		if g.wall(int(row)) == label {
-			numbers.Clear(int(row))
+	first := sort.Search(len(rows), func(i int) bool { return g.wall(int(rows[i])) >= label })
+	for _, row := range rows[first:] {
+		if g.wall(int(row)) != label {
+			break
 		}
+		numbers.Clear(int(row))
 	}
 }
 

@@ -51,6 +51,22 @@ func (p *periods) label(wall int64) int64 {
 	return known.label
 }
 
+// bounds returns the start of the period of a time, and the start of the next.
+func (p *periods) bounds(wall int64) (from, to int64) {
+	label := p.label(wall)
+	if p.frequency.Unit() == calendar.Microseconds {
+		return label, label + p.frequency.Count()
+	}
+	from = wall - civil.Mod(wall, civil.Day)
+	for to = from + civil.Day; p.label(to) == label; {
+		to += civil.Day
+	}
+	for p.label(from-civil.Day) == label {
+		from -= civil.Day
+	}
+	return from, to
+}
+
 // note says which of its days names a period, where that is not plain.
 func (p *periods) note(r *records.Records) {
 	if p.frequency.EndsPeriods() {
