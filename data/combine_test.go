@@ -242,3 +242,40 @@ func TestAShortDayOrMonthLacksNoSteps(t *testing.T) {
 		assert.Equal(t, c.want, show(panel))
 	}
 }
+
+func TestTimesThatDrift(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 5))
+	logger := func(step time.Duration) string {
+		return rows("ts,y", 2000, func(i int) string {
+			return fmt.Sprint(minute(0).Add(time.Duration(i)*step).UnixMilli()+random.Int64N(200), ",", i, ".5")
+		})
+	}
+	slow := logger(60050 * time.Millisecond)
+	for _, opts := range []data.Options{{}, inspect(t, slow).Suggested} {
+		panel, reading := read(t, slow, opts)
+		assert.Contains(t, continuation(panel), "min: 2024-01-02 09:21:00|")
+		assert.Equal(t, 1, reading.Missing)
+		assert.Contains(t, notes(reading), "drift")
+	}
+
+	fast := logger(59900 * time.Millisecond)
+	assert.Contains(t, refusal(t, fast, data.Options{}), "set data.frequency to min and data.duplicates")
+	panel, _ := read(t, fast, inspect(t, fast).Suggested)
+	assert.Contains(t, continuation(panel), "min: 2024-01-02 09:16:00|")
+}
+
+func TestBusinessDaysLeaveOutALogsWeekends(t *testing.T) {
+	text := till(rand.New(rand.NewPCG(6, 6)), 30, 28*1440)
+	for _, gaps := range []data.Gaps{"", data.GapsZero} {
+		opts := data.Options{Frequency: "B", Duplicates: data.DuplicatesSum, Gaps: gaps}
+		panel, reading := read(t, text, opts)
+		assert.Contains(t, continuation(panel), "B: 2024-01-29|")
+		assert.Len(t, panel.Series[0].Values, 20)
+		assert.Contains(t, notes(reading), "outside the schedule, Mon-Fri, were left out: 2024-01-06")
+
+		opts.Schedule = "Mon-Sat"
+		panel, _ = read(t, text, opts)
+		assert.Positive(t, panel.Series[0].Values[5])
+	}
+	assert.NotContains(t, refusal(t, text, data.Options{Frequency: "2B", Duplicates: data.DuplicatesSum}), "data.duplicates")
+}

@@ -100,6 +100,7 @@ func TestJSON(t *testing.T) {
 		"lines":    first + "\r\n\r\n" + second,
 		"marked":   "\ufeff [" + first + "," + second + "]\n",
 		"wrapped":  `{"status": "ok", "data": [` + first + "," + second + "]}",
+		"paged":    `[{"page": 1}, [` + first + "," + second + "]]",
 		"appended": "[" + first + "]\n[" + second + "]",
 	} {
 		panel, _ := read(t, text, data.Options{Frequency: "D"})
@@ -112,6 +113,7 @@ func TestJSON(t *testing.T) {
 		`{"ds": 1, "y": 2}|{"ds": 2, "y": NaN}`:                   `:2: .*write null`,
 		`{"ds": 1, "y": 2}]`:                                      `:1: cannot be read as JSON`,
 		`[{"ds": 1, "y": 2},|3]`:                                  `:2: a row must be an object`,
+		`[{"page": 1},|[{"ds": 1, "y": 2},|3]]`:                   `:3: a row must be an object`,
 		`{"ds": [1, 2], "y": [3, 4]}`:                             `an object for each row`,
 		`{"status": 1, "data": 2, "y": "a"}`:                      `"a" is not a number`,
 		`[]`:                                                      `no rows`,

@@ -70,7 +70,7 @@ func find(r *records.Records, opts timeseries.Options) (*Grid, error) {
 		return numberSteps(r, opts), nil
 	}
 	found := measure(r)
-	if snapJitter(r, found, opts) {
+	if snapJitter(r, found, opts) || snapDrift(r, found, opts) {
 		found = measure(r)
 	}
 	g, settled, err := chooseFrequency(r, found, opts)

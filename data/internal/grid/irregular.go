@@ -20,6 +20,11 @@ const toNumberRows = "set `frequency: none` (data.frequency) to number the rows 
 
 // checkSpacing refuses a grid that misrepresents the rows. Where it can, the error is a guess.
 func checkSpacing(r *records.Records, g *Grid, found spacing, irregular bool, opts timeseries.Options) error {
+	if irregular {
+		if err := checkDrift(r, found, opts); err != nil {
+			return err
+		}
+	}
 	if r.Duplicates.Guessed && isLog(r, found, opts) {
 		return guess{r.Log.Errorf("the rows look like a log; %s", toCombineDays), byDay(r, opts)}
 	}
@@ -27,6 +32,20 @@ func checkSpacing(r *records.Records, g *Grid, found spacing, irregular bool, op
 		return checkIrregular(r, g, found, opts)
 	}
 	return guessZeros(r, found, opts, checkSales(r, g, ""))
+}
+
+// checkDrift refuses the drifting times that could not be moved onto their steps.
+func checkDrift(r *records.Records, found spacing, opts timeseries.Options) error {
+	step := driftStep(r, found, opts)
+	if step == 0 {
+		return nil
+	}
+	f := calendar.Every(step, calendar.Microseconds)
+	if opts.Frequency = f.String(); !opts.Duplicates.Combines() {
+		opts.Duplicates = timeseries.DuplicatesMean
+	}
+	return guess{r.Log.Errorf("column %q: the times are irregular: they drift from their steps (%s), so that some steps have two rows; "+
+		"set data.frequency to %s and data.duplicates to mean, sum or last", r.TimeName(), f.Describe(), f), opts}
 }
 
 // guessZeros turns a refusal of sales with absent rows into a guess.
@@ -68,6 +87,8 @@ func checkIrregular(r *records.Records, g *Grid, found spacing, opts timeseries.
 		advice, mended = advice+"; "+toCombineDays, byDay(r, opts)
 	case plausible:
 		advice += fmt.Sprintf("; set data.gaps if the data is %s with many rows absent", g.Frequency.Describe())
+	case found.Unit == calendar.Microseconds:
+		advice += "; set data.frequency and data.duplicates to combine the rows of each step"
 	}
 	if r.Axis.Place == nil && (r.Axis.Zoned() || r.Axis.Kind == column.Unix) {
 		advice += "; set data.timezone if the times follow a local clock"

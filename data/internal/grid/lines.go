@@ -109,7 +109,10 @@ func (g *Grid) Steps(into []int32, r *records.Records, group int) ([]int32, erro
 
 // OffGrid is the fault of a row whose time is not on a timeline.
 func OffGrid(r *records.Records, row int, line calendar.Timeline) error {
-	return r.FaultAt(row, "column %q: %s is not one of the steps (%s, from %s); correct the time or data.frequency, "+
-		"set data.duplicates to combine the rows of each step, or set `frequency: none` to number the rows",
-		r.TimeName(), r.Axis.TimeAt(row), line.Frequency().Describe(), line.At(0))
+	combine := "set data.duplicates to combine the rows of each step, "
+	if r.Duplicates.Way.Combines() && !r.Duplicates.Guessed {
+		combine = ""
+	}
+	return r.FaultAt(row, "column %q: %s is not one of the steps (%s, from %s); correct the time or data.frequency, %sor set `frequency: none` to number the rows",
+		r.TimeName(), r.Axis.TimeAt(row), line.Frequency().Describe(), line.At(0), combine)
 }

@@ -25,12 +25,15 @@ func chooseSchedule(r *records.Records, g *Grid, found spacing, irregular bool, 
 			return open, &timeseries.OptionError{Key: "data.schedule", Problem: err.Error()}
 		}
 		if zeros {
-			g.Hours = f.Schedule()
-			return open, nil
+			g.Hours, f = f.Schedule(), f.Unscheduled()
+		} else {
+			open = f.OpenSlots()
 		}
-		open = f.OpenSlots()
 	case g.OwnHours && !zeros && (!irregular || f.Unit() >= calendar.Days):
 		f, open = detectSchedule(r, g, found, first, opts)
+	}
+	if g.periods != nil && open.IsZero() && f.Unit() == calendar.BusinessDays { // a weekend belongs to no period
+		open = f.OpenSlots()
 	}
 	g.Frequency, g.byInstant = f, g.byInstant && f.Schedule().IsZero()
 	return open, nil

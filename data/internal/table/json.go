@@ -49,6 +49,11 @@ func openJSON(content []byte, name string) (*Table, error) {
 			return nil, invalid.Errorf(`%s: the JSON holds columns; write an object for each row, as pandas does with orient="records"`, name)
 		}
 	}
+	if len(records) == 2 && records[0].text[0] == '{' && records[1].text[0] == '[' { // as in [{"page": 1}, [...]]
+		if records, err = splitRecords(strings.Repeat("\n", records[1].line-1)+records[1].text, name); err != nil {
+			return nil, err
+		}
+	}
 	return openRecords(records, name)
 }
 
