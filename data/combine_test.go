@@ -141,6 +141,7 @@ func TestTheNumberOfAnOrderIsNoID(t *testing.T) {
 		text := rows("order_id,time,amount", 400, func(i int) string { return fmt.Sprint(row(i), ",", i*i%89, ".5") })
 		o := inspect(t, text).Suggested
 		assert.Equal(t, "[none] D sum", fmt.Sprint(o.ID, " ", o.Frequency, " ", o.Duplicates), name)
+		assert.NotContains(t, refusal(t, text, data.Options{}), "--id", name)
 		for _, o.ID = range []names{o.ID, nil} {
 			panel, _ := read(t, text, o)
 			assert.Len(t, panel.Series, 1, name)

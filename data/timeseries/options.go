@@ -48,7 +48,7 @@ const (
 // Options says how to read a table. The zero value of each field detects it or
 // is its default. Column names match in any letter case.
 type Options struct {
-	ID     []string `json:"id,omitempty"`     // default: unique_id, else the columns of labels that it takes
+	ID     []string `json:"id,omitempty"`     // or NoID; default: unique_id, else the columns of labels that it takes
 	Time   string   `json:"time,omitempty"`   // default: ds, else the one column of times
 	Target []string `json:"target,omitempty"` // default: y, else the one number column
 

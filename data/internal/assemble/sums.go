@@ -22,6 +22,7 @@ const leastObserved = 0.75
 type sumMender struct {
 	scaled, masked periodList
 	inDoubt        []string // the ids of the series whose absent rows were taken for 0
+	lacksRows      bool     // an absent row was taken to be unobserved
 }
 
 // A periodList counts periods, and names the latest, which matters most to a forecast.
@@ -62,6 +63,7 @@ func (m *sumMender) mend(s *timeseries.Series, r *records.Records, g *grid.Grid,
 	}
 	for _, short := range shortfalls {
 		step, own := int(steps[short.First]), rows[short.First:short.End]
+		m.lacksRows = m.lacksRows || short.LacksRows
 		if float64(short.Observed) < leastObserved*float64(short.Steps) {
 			s.Withhold(step)
 			m.masked.add(s, step)
@@ -77,7 +79,7 @@ func (m *sumMender) mend(s *timeseries.Series, r *records.Records, g *grid.Grid,
 
 func (m *sumMender) note(g *grid.Grid, log *findings.Log) {
 	advice := ""
-	if g.Gaps == "" {
+	if m.lacksRows && g.Gaps == "" {
 		advice = "; set data.gaps to zero if an absent row means 0"
 	}
 	if m.scaled.n > 0 {

@@ -14,6 +14,7 @@ import (
 type Shortfall struct {
 	First, End      int // its rows, as indexes of those given to [Grid.Shortfalls]
 	Observed, Steps int
+	LacksRows       bool // some of the others have no row
 }
 
 // A fineStep is a step of the rows' own frequency that has a row.
@@ -41,9 +42,10 @@ func (g *Grid) Shortfalls(rows []int32, isObserved func(row int) bool) (short []
 	isLog := g.fine.isLog || len(steps)*10 < len(rows)*9 // a log with dates alone has several rows a day
 	absentIsZero := isLog || g.Gaps == timeseries.GapsZero
 	f = ownSchedule(f, steps, absentIsZero)
-	open := f.OpenSlots()
-	steps = slices.DeleteFunc(steps, func(s fineStep) bool { return !open.IsOpen(s.wall) })
-	if !absentIsZero && g.Gaps == "" && countHoles(f, steps)*10 > len(steps) {
+	if open := f.OpenSlots(); !open.IsZero() {
+		steps = slices.DeleteFunc(steps, func(s fineStep) bool { return !open.IsOpen(s.wall) })
+	}
+	if !absentIsZero && g.Gaps == "" && isSparse(f, steps) {
 		absentIsZero, inDoubt = true, true
 	}
 	for len(steps) > 0 {
@@ -64,6 +66,8 @@ func (g *Grid) Shortfalls(rows []int32, isObserved func(row int) bool) (short []
 		s.Steps = stepsBetween(f, steps[0].wall, from, to) - g.skipped(f, rows[max(0, s.First-1)], rows[s.End-1])
 		if absentIsZero {
 			s.Observed = s.Steps - (n - observed)
+		} else {
+			s.LacksRows = n < s.Steps
 		}
 		if observed > 0 && s.Observed < s.Steps {
 			short = append(short, s)
@@ -124,17 +128,21 @@ func ownSchedule(f calendar.Frequency, steps []fineStep, absentIsZero bool) cale
 	return f
 }
 
-// countHoles counts the runs of steps without a row, so that one long outage leaves a series regular.
-func countHoles(f calendar.Frequency, steps []fineStep) (holes int) {
-	stride, previous := f.Stride(), int64(0)
-	for i, s := range steps {
+// isSparse reports whether a hole follows more than one row in ten. A long outage is one hole, and leaves a series regular.
+func isSparse(f calendar.Frequency, steps []fineStep) bool {
+	n := len(steps)
+	if n == 0 || (stepsBetween(f, steps[0].wall, steps[0].wall, steps[n-1].wall)+1-n)*10 <= n {
+		return false
+	}
+	holes, previous := 0, f.Period(steps[0].wall)
+	for _, s := range steps[1:] {
 		period := f.Period(s.wall)
-		if i > 0 && period-previous > stride {
+		if period-previous > f.Stride() {
 			holes++
 		}
 		previous = period
 	}
-	return holes
+	return holes*10 > n
 }
 
 // stepsBetween counts the steps of f from one time up to but not including another. One of them is at wall.

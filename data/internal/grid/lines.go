@@ -20,7 +20,7 @@ func (g *Grid) layLines(r *records.Records) {
 		if len(rows) == 0 {
 			continue
 		}
-		if f.Unit() > calendar.BusinessDays { // the anchor may differ between series
+		if f.Unit() > calendar.BusinessDays && g.periods == nil { // the anchor of rows may differ between series
 			if times = column.Gather(times, rows, g.value); !slices.Equal(times, lastTimes) {
 				f, _ = g.Frequency.AnchoredTo(times)
 				times, lastTimes = lastTimes, times
@@ -84,17 +84,20 @@ func (g *Grid) Steps(into []int32, r *records.Records, group int) ([]int32, erro
 	rows, line := r.RowsOf(group), g.Lines[group]
 	into = slices.Grow(into[:0], len(rows))
 	f, step := line.Frequency(), int64(-1)
-	anchored, schedule := f.Unit() > calendar.Days, f.Schedule()
+	anchored, schedule, placed := f.Unit() > calendar.Days, f.Schedule(), int64(0)
 	for i, row := range rows {
 		repeated := !g.distinct && i > 0 && g.axis.Keys.At(int(row)) == g.axis.Keys.At(int(rows[i-1]))
 		switch {
 		case g.everyRow || g.Numbered && !repeated:
 			step++
 		case !repeated:
-			var onGrid bool
 			value, previous := g.value(int(row)), step
-			if step, onGrid = line.StepOf(value); !onGrid || step < previous || anchored && !f.HasStepOn(value) || !schedule.OnStep(value) {
-				return nil, OffGrid(r, int(row), line)
+			if i == 0 || value != placed { // the rows of a period share one value
+				var onGrid bool
+				if step, onGrid = line.StepOf(value); !onGrid || step < previous || anchored && !f.HasStepOn(value) || !schedule.OnStep(value) {
+					return nil, OffGrid(r, int(row), line)
+				}
+				placed = value
 			}
 			if step == previous && g.axis.Visible(int(row)) { // such as two hours of one day, where steps are days
 				if err := r.Duplicate(int(rows[i-1]), int(row)); err != nil {

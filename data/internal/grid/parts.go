@@ -36,9 +36,10 @@ func dropPartPeriods(r *records.Records, g *Grid, fine calendar.Frequency, isLog
 		}
 	}
 	dropped, opening := map[int64]bool{}, make([]int, len(r.Groups.Keys))
+	var rows []int32
 	for group := range r.Groups.Keys {
 		for _, numbers := range r.Targets {
-			rows := slices.DeleteFunc(slices.Clone(r.VisibleRows(group)), func(row int32) bool { return !numbers.IsFilled(int(row)) })
+			rows = slices.DeleteFunc(append(rows[:0], r.VisibleRows(group)...), func(row int32) bool { return !numbers.IsFilled(int(row)) })
 			if len(rows) == 0 {
 				continue
 			}

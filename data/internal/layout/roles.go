@@ -30,8 +30,9 @@ type Request struct {
 // Roles holds the indexes of the columns that play each part.
 type Roles struct {
 	ID         []int
-	IDIsGuess  bool // ID holds every column of labels, and the rows must show which tell series apart
-	NoID       bool // ID is empty by choice, though there may be columns of labels
+	IDIsGuess  bool  // ID holds every column of labels, and the rows must show which tell series apart
+	NoID       bool  // ID is empty by choice, though there may be columns of labels
+	Events     []int // the columns of labels that the rows showed to name events, such as orders
 	Time       []int
 	TimeForm   cell.Form
 	TimeParts  []TimePart // as Time

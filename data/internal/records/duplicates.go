@@ -2,6 +2,7 @@ package records
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/plume-forecast/plume/data/internal/civil"
 	"github.com/plume-forecast/plume/data/internal/column"
@@ -63,7 +64,8 @@ func duplicateHint(r *Records, first int) string {
 	if r.Axis.Kind == column.Calendar && !r.Axis.Zoned() && r.Axis.Clock < 0 && civil.Weekday(day) == 6 && clock >= civil.Hour && clock < 4*civil.Hour {
 		return ", or data.timezone if the clocks went back then"
 	}
-	candidates := r.Spare()
+	events := r.Sample.NamesOf(r.Roles.Events)
+	candidates := slices.DeleteFunc(r.Spare(), func(name string) bool { return slices.Contains(events, name) })
 	if len(candidates) == 0 {
 		return ""
 	}

@@ -32,10 +32,15 @@ func (c *idChooser) choose(log *findings.Log) error {
 			}
 		}
 	}
-	candidates := c.IDs
-	keep(func(i int) bool { return !c.namesEvents(candidates[i]) })
+	columns := c.Roles.ID
+	for i, labels := range c.IDs {
+		if c.namesEvents(labels) {
+			c.Roles.Events = append(c.Roles.Events, columns[i])
+		}
+	}
+	keep(func(i int) bool { return !slices.Contains(c.Roles.Events, columns[i]) })
 	names := c.Sample.NamesOf(c.Roles.ID)
-	c.Roles.NoID = len(names) == 0 && len(candidates) > 0
+	c.Roles.NoID = len(names) == 0 && len(columns) > 0
 	switch {
 	case len(names) == 0 || len(names) == 1 && c.looksLikeID(c.IDs[0], names[0]):
 		return nil
