@@ -13,9 +13,19 @@ type Change struct {
 	ID      string
 	Steps   int
 	Was, Is float64 // the sums of the means
-	// Distance is |Is − Was| in half-widths of the earlier forecast's widest band; 0 where that has none.
+	Reach   float64 // the sum of the half-widths of the earlier forecast's widest band
+	// Distance is |Is − Was| / Reach; 0 where the band has no width.
 	Distance float64
 }
+
+// Severalfold reports whether the forecast has grown or shrunk threefold, and left the earlier band.
+func (c Change) Severalfold() bool {
+	was, is := math.Abs(c.Was), math.Abs(c.Is)
+	return max(was, is) >= wildFactor*min(was, is) && math.Abs(c.Is-c.Was) > c.Reach
+}
+
+// Firm reports whether the earlier band reached less than halfway to 0. That of a slow or lumpy seller does not.
+func (c Change) Firm() bool { return 2*c.Reach < math.Abs(c.Was) }
 
 // Changes returns the change in each series that two runs share a step of, the furthest first.
 func Changes(before, now []forecast.Forecast) (changes []Change) {
@@ -28,15 +38,15 @@ func Changes(before, now []forecast.Forecast) (changes []Change) {
 		if old == nil {
 			continue
 		}
-		c, toOld, reach, band := Change{ID: f.ID}, align(f.Timeline, old.Timeline), 0.0, old.Intervals[len(old.Intervals)-1]
+		c, toOld, band := Change{ID: f.ID}, align(f.Timeline, old.Timeline), old.Intervals[len(old.Intervals)-1]
 		for step, mean := range f.Mean {
 			if was := toOld.value(old.Mean, step); !math.IsNaN(was) {
 				c.Steps, c.Was, c.Is = c.Steps+1, c.Was+was, c.Is+mean
-				reach += (toOld.value(band.Hi, step) - toOld.value(band.Lo, step)) / 2
+				c.Reach += (toOld.value(band.Hi, step) - toOld.value(band.Lo, step)) / 2
 			}
 		}
-		if reach > 0 {
-			c.Distance = math.Abs(c.Is-c.Was) / reach
+		if c.Reach > 0 {
+			c.Distance = math.Abs(c.Is-c.Was) / c.Reach
 		}
 		if c.Steps > 0 {
 			changes = append(changes, c)

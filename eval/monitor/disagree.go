@@ -18,11 +18,22 @@ const (
 	leastValues = 8  // that disagree, before a series is judged by itself
 )
 
+// A Kind is a way in which a series contradicts its history.
+type Kind int
+
+// The kinds.
+const (
+	Rewritten       Kind = iota // most of its values have gone or moved
+	RecentRewritten             // most of its last two weeks have gone or changed threefold
+	Soared                      // some values have risen far beyond all that it had
+	Collapsed                   // a run of values has fallen to 0, or far below all that it had
+)
+
 // A Disagreement is a series whose history has changed too much to be a revision.
 type Disagreement struct {
 	ID         string
-	Values, Of int  // those that disagree, among those compared
-	Recent     bool // only the last two weeks were compared
+	Kind       Kind
+	Values, Of int // those that disagree, among those compared
 
 	// The latest value that disagrees. Is is NaN if it has gone.
 	At      data.Time
@@ -31,9 +42,12 @@ type Disagreement struct {
 
 func (d Disagreement) gross() bool { return 2*d.Values > d.Of }
 
+func (d *Disagreement) count(at data.Time, was, is float64) {
+	d.Values, d.At, d.Was, d.Is = d.Values+1, at, was, is
+}
+
 // Disagreements compares two deliveries of data, and returns the series of now that contradict
-// before, and the number that it compared. A series does if most of its values have gone or moved, or
-// if most of its last two weeks have gone or changed threefold. Series with too few values to
+// before, and the number that it compared. [Kind] lists the ways. Series with too few values to
 // tell are judged together. Zeros that stay or go count for nothing, nor do steps before its new start.
 func Disagreements(before, now data.Panel) (found []Disagreement, compared int) {
 	olds, season := before.ByID(), max(now.Season, now.Frequency.Season(), 1)
@@ -45,6 +59,10 @@ func Disagreements(before, now data.Panel) (found []Disagreement, compared int) 
 			continue
 		}
 		whole, recent := disagreementOf(old, s, season)
+		slip, slipped := Disagreement{}, false
+		if whole.Values > 0 { // spares most series the sorting
+			slip, slipped = slipOf(old, s)
+		}
 		switch {
 		case whole.Of == 0:
 			continue
@@ -52,6 +70,8 @@ func Disagreements(before, now data.Panel) (found []Disagreement, compared int) 
 			found = append(found, whole)
 		case recent.gross() && recent.Values >= leastValues:
 			found = append(found, recent)
+		case slipped:
+			found = append(found, slip)
 		case whole.Of < 2*leastValues && len(old.Values) >= 2*leastValues:
 			if pooled.Values, pooled.Of = pooled.Values+whole.Values, pooled.Of+whole.Of; whole.gross() {
 				sparse = append(sparse, whole)
@@ -66,7 +86,7 @@ func Disagreements(before, now data.Panel) (found []Disagreement, compared int) 
 }
 
 func disagreementOf(old *data.Series, now data.Series, season int) (whole, recent Disagreement) {
-	whole, recent = Disagreement{ID: now.ID}, Disagreement{ID: now.ID, Recent: true}
+	whole, recent = Disagreement{ID: now.ID}, Disagreement{ID: now.ID, Kind: RecentRewritten}
 	toNow, noise := align(old.Timeline, now.Timeline), math.NaN()
 	firstRecent := len(old.Values) - stepsIn(recentDays, old.Timeline.Frequency())
 	for i, was := range old.Values {
@@ -87,10 +107,10 @@ func disagreementOf(old *data.Series, now data.Series, season int) (whole, recen
 		if math.Abs(is-was) <= usualChanges*noise {
 			continue
 		}
-		whole.Values, whole.At, whole.Was, whole.Is = whole.Values+1, old.Timeline.At(i), was, is
+		whole.count(old.Timeline.At(i), was, is)
 		// A recent zero that gets a value is a late delivery.
 		if size := math.Abs(is / was); i >= firstRecent && was != 0 && !(size > 1.0/wildFactor && size < wildFactor) {
-			recent.Values, recent.At, recent.Was, recent.Is = recent.Values+1, whole.At, was, is
+			recent.count(whole.At, was, is)
 		}
 	}
 	return whole, recent

@@ -154,3 +154,54 @@ func TestTheGatesFactorsKnowNothingOfTheHeldSteps(t *testing.T) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
+
+func TestASlipIsToldFromARevision(t *testing.T) {
+	type history func(step int) float64
+	steady := func(step int) float64 { return 100 + 10*noise(0, step) }
+	lumpy := func(step int) float64 { return []float64{0, 2, 0, 1, 60, 0, 3, 0}[step%8] }
+	times := func(h history, from, to int, factor float64) history {
+		return func(step int) float64 {
+			if from <= step && step < to {
+				return factor * h(step)
+			}
+			return h(step)
+		}
+	}
+	spiked := times(steady, 5, 6, 1000)
+	for name, c := range map[string]struct {
+		was, is history
+		want    []Kind
+	}{
+		"the last day times 1,000": {steady, times(steady, 99, 101, 1000), []Kind{Soared}},
+		"a week times 10":          {steady, times(steady, 40, 47, 10), []Kind{Soared}},
+		"beside an old spike":      {spiked, times(spiked, 97, 101, 1000), []Kind{Soared}},
+		"lumpy, times 1,000":       {lumpy, times(lumpy, 92, 101, 1000), []Kind{Soared}},
+		"three days 0":             {steady, times(steady, 50, 53, 0), []Kind{Collapsed}},
+		"a week in thousands":      {steady, times(steady, 50, 57, 0.001), []Kind{Collapsed}},
+		"lumpy, a month 0":         {lumpy, times(lumpy, 30, 60, 0), []Kind{Collapsed}},
+		"a day topped up":          {times(steady, 99, 100, 0.001), steady, nil},
+		"late rows":                {times(steady, 95, 100, 0), steady, nil},
+		"a glitch corrected":       {times(steady, 95, 100, 1000), steady, nil},
+		"a low glitch corrected":   {times(steady, 95, 100, 0.001), steady, nil},
+		"a day cancelled":          {steady, times(steady, 98, 99, 0), nil},
+		"lumpy orders cancelled":   {lumpy, times(lumpy, 92, 100, 0), nil},
+		"a large order, late":      {lumpy, times(lumpy, 99, 100, 2000), nil},
+	} {
+		panel := func(steps int, h history) data.Panel {
+			return panelOf("D", 1, steps, func(_, step int) float64 { return h(step) })
+		}
+		found, _ := Disagreements(panel(100, c.was), panel(101, c.is))
+		if !slices.EqualFunc(found, c.want, func(d Disagreement, k Kind) bool { return d.Kind == k }) {
+			t.Errorf("%s: %+v", name, found)
+		}
+	}
+}
+
+func TestExtremesAreJudgedByTheEarlierDelivery(t *testing.T) {
+	sales := func(series, step int) float64 { return (100 + noise(series, step)) * indicator.Of(step != 38) }
+	before, now := panelOf("D", 2, 40, sales), panelOf("D", 2, 41, sales)
+	now.Series[1].Values[38], now.Series[1].Values[40] = 1e5, 1e5
+	if got := Extremes(before, now); len(got) != 1 || got[0].ID != "s1" || got[0].At.String() != "2024-02-08" {
+		t.Errorf("%+v", got)
+	}
+}

@@ -1,11 +1,6 @@
 package monitor
 
-import (
-	"math"
-
-	"github.com/plume-forecast/plume/data"
-	"github.com/plume-forecast/plume/eval/internal/indicator"
-)
+import "github.com/plume-forecast/plume/eval/internal/indicator"
 
 // An Outcome is what a delivery of data brought.
 type Outcome struct {
@@ -37,27 +32,4 @@ func (o Outcome) LeftBands() (left, scored int) {
 		}
 	}
 	return left, len(balance)
-}
-
-// Extremes returns for each series of the scored panel the first arrival, if any, that lies ten
-// times the range of its earlier values outside that range, as a slip of units would.
-func (o Outcome) Extremes(panel data.Panel) (extremes []Arrival) {
-	const ranges, leastValues = 10, 20
-	judged := map[int]bool{}
-	for _, a := range o.Arrivals {
-		if judged[a.Series] || max(a.Lo-a.Actual, a.Actual-a.Hi) <= a.Hi-a.Lo {
-			continue
-		}
-		least, most, values := math.Inf(1), math.Inf(-1), 0
-		for _, value := range panel.Series[a.Series].Values[:a.Step] {
-			if math.Abs(value) > 0 {
-				least, most, values = min(least, value), max(most, value), values+1
-			}
-		}
-		judged[a.Series] = true
-		if values >= leastValues && most > least && max(least-a.Actual, a.Actual-most) > ranges*(most-least) && a.Actual != 0 {
-			extremes = append(extremes, a)
-		}
-	}
-	return extremes
 }

@@ -30,19 +30,25 @@ func (n *night) compareForecasts(ctx context.Context, forecasts []forecast.Forec
 	if err != nil {
 		return err
 	}
-	changes := monitor.Changes(last.Published(), forecasts)
-	if len(changes) == 0 {
+	if n.changes = monitor.Changes(last.Published(), forecasts); len(n.changes) == 0 {
 		return nil
 	}
-	change := &record.Change{Series: len(changes), Most: []record.Move{}}
-	for i, c := range changes {
-		change.Was, change.Is = change.Was+record.Figure(c.Was), change.Is+record.Figure(c.Is)
+	total := totalOf(n.changes)
+	change := &record.Change{Series: len(n.changes), Was: record.Figure(total.Was), Is: record.Figure(total.Is), Most: []record.Move{}}
+	for i, c := range n.changes {
 		if steps := float64(c.Steps); i < mostMoves && c.Distance > 0 {
 			change.Most = append(change.Most, record.Move{ID: c.ID, Was: record.Figure(c.Was / steps), Is: record.Figure(c.Is / steps)})
 		}
 	}
 	n.record.Change = change
 	return nil
+}
+
+func totalOf(changes []monitor.Change) (total monitor.Change) {
+	for _, c := range changes {
+		total.Was, total.Is, total.Reach = total.Was+c.Was, total.Is+c.Is, total.Reach+c.Reach
+	}
+	return total
 }
 
 // assess records what needs a person tonight. It comes before the state becomes tonight's.
@@ -64,12 +70,12 @@ func (n *night) assess() {
 	if left, scored := n.outcome.LeftBands(); 4*left >= 3*scored && left > 0 && (left >= 3 || len(r.Anomalies) > 0) {
 		add(true, "%s of %s series left their bands.", report.Count(left), report.Count(scored))
 	}
-	extreme := n.outcome.Extremes(n.panel)
-	for _, a := range extreme {
-		s := n.panel.Series[a.Series]
-		r.LookAt = append(r.LookAt, record.Remark{ID: s.ID, Reason: fmt.Sprintf("%s at %s is far beyond any earlier value", report.Actual(a.Actual), s.Timeline.At(a.Step))})
+	extreme := monitor.Extremes(n.known.Panel, n.panel)
+	for _, e := range extreme {
+		r.LookAt = append(r.LookAt, record.Remark{ID: e.ID, Reason: fmt.Sprintf("%s at %s is far beyond any earlier value", report.Actual(e.Value), e.At)})
 	}
 	add(len(extreme) > 0, "%s series had a value far beyond any earlier one.", report.Count(len(extreme)))
+	n.findSwings()
 	n.findStopped()
 
 	rejected := r.Predictor.Recipe != n.settings.recipe
@@ -87,6 +93,21 @@ func servingOf(s Summary) string {
 		return "the simple rule of " + s.Rule
 	}
 	return fmt.Sprintf("the older model of run %d", s.Model)
+}
+
+// findSwings names the series whose forecasts moved severalfold. A lumpy seller's often
+// does, and so counts only on a night when the total does too.
+func (n *night) findSwings() {
+	r, total, swung := &n.record, totalOf(n.changes), 0
+	for _, c := range n.changes {
+		if steps := float64(c.Steps); c.Severalfold() && (c.Firm() || total.Severalfold()) {
+			swung++
+			r.LookAt = append(r.LookAt, record.Remark{ID: c.ID, Reason: fmt.Sprintf("its forecast went from %s to %s a step", report.Number(c.Was/steps), report.Number(c.Is/steps))})
+		}
+	}
+	if swung > 0 {
+		r.Concerns = append(r.Concerns, fmt.Sprintf("The forecast of %s series moved threefold or more.", report.Count(swung)))
+	}
 }
 
 // findStopped names the series that have lately stopped, or that have only now become stale.

@@ -96,3 +96,14 @@ func TestAnInterruptedRunTurnsThePage(t *testing.T) {
 		t.Errorf("%v, and the page says %s", err, s.firstScreen())
 	}
 }
+
+func TestAForecastThatMovesSeveralfoldNeedsALook(t *testing.T) {
+	for factor, want := range map[float64]bool{4: true, 0.2: true, 2: false} {
+		g, s := weekly(6, 61), newSite(t, "model: {kind: naive}\n")
+		s.night(g.csv(60))
+		g[2][60] *= factor
+		if got := s.night(g.csv(61)); slices.Contains(got.Concerns, "The forecast of 1 series moved threefold or more.") != want {
+			t.Errorf("times %v: %+v", factor, got)
+		}
+	}
+}

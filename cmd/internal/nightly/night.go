@@ -35,6 +35,7 @@ type night struct {
 
 	incumbent *forecast.Predictor // nil if there is none that fits the inputs
 	outcome   monitor.Outcome
+	changes   []monitor.Change // from the last run's forecasts
 	record    record.Run
 }
 

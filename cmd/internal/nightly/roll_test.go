@@ -58,6 +58,9 @@ func TestABrokenFileLeavesTheLastForecast(t *testing.T) {
 		"every value 0":          {g.changed(0, 61, times(0)).csv(61), "8 of 8 series have another history"},
 		"times 1,000":            {g.changed(0, 61, times(1000)).csv(61), "8 of 8 series have another history"},
 		"the last days 0":        {g.changed(50, 61, times(0)).csv(61), "10 of 14 newest values"},
+		"two days times 1,000":   {g.changed(59, 61, times(1000)).csv(61), "1 of 60 values have risen far beyond"},
+		"old days times 1,000":   {g.changed(0, 20, times(1000)).csv(61), "20 of 60 values have risen far beyond"},
+		"five days 0":            {g.changed(55, 61, times(0)).csv(61), "5 of 60 values have fallen to nothing"},
 		"old targets blank":      {strings.ReplaceAll(g.changed(0, 55, times(0)).csv(61), ",0\n", ",\n"), "another history"},
 		"the middle gone":        {g.changed(5, 55, times(math.NaN())).csv(61), "is now missing"},
 		"the wrong ids":          {slices.Concat(g[1:], g[:1]).csv(61), "another history"},
@@ -257,5 +260,16 @@ func TestAMistypedMonthSetsItsSeriesAside(t *testing.T) {
 		if mended := s.night(g.csv(62)); mended.Series != 4 || s.scores(0) != "2 1 0 0" {
 			t.Errorf("gaps %s: %+v, with scores %s", gaps, mended, s.scores(0))
 		}
+	}
+}
+
+func TestASlipOfUnitsInAFewDaysSetsItsSeriesAside(t *testing.T) {
+	g, s := weekly(6, 62), newSite(t, baseline)
+	s.night(g.csv(60))
+	if got := s.night(slices.Concat(g[:2].changed(58, 61, times(1000)), g[2:]).csv(61)); len(got.SetAside) != 2 || got.Series != 4 {
+		t.Errorf("%+v", got)
+	}
+	if mended := s.night(g.csv(62)); mended.Series != 6 || mended.Revised > 0 {
+		t.Errorf("mended: %+v", mended)
 	}
 }

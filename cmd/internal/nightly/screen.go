@@ -113,14 +113,20 @@ func (n *night) screenHistory() {
 }
 
 func describe(d monitor.Disagreement) string {
-	values, is := "values", report.Actual(d.Is)
-	if d.Recent {
+	values, how, is := "values", "changed or gone", report.Actual(d.Is)
+	switch d.Kind {
+	case monitor.Rewritten:
+	case monitor.RecentRewritten:
 		values = "newest values"
+	case monitor.Soared:
+		how = "risen far beyond the rest"
+	case monitor.Collapsed:
+		how = "fallen to nothing, one after another"
 	}
 	if math.IsNaN(d.Is) {
 		is = "missing"
 	}
-	return fmt.Sprintf("%s of %s %s have changed or gone (%s was %s, and is now %s)", report.Count(d.Values), report.Count(d.Of), values, d.At, report.Actual(d.Was), is)
+	return fmt.Sprintf("%s of %s %s have %s (%s was %s, and is now %s)", report.Count(d.Values), report.Count(d.Of), values, how, d.At, report.Actual(d.Was), is)
 }
 
 // screenFuture serves the series that have their future covariates, within reach of what training saw.
