@@ -54,14 +54,14 @@ type Leap struct {
 	From, To data.Time // the last step before the stretch, and the first after it
 	Steps    int       // between them
 	IDs      []string  // the series that have values after it
-	// Few says that they are far fewer than had one before it, and Month that it is a month or
-	// more, and over twice as long as any other.
-	Few, Month bool
+	// Few says that they are far fewer than had one before it. Far says that it is over twice as long as
+	// any other, and a month or more; three weeks will do if no more than two steps or days follow it.
+	Few, Far bool
 }
 
 // Leap returns the earliest leap. Where the steps up to a time are known to be sound, only later ones count.
 func (a Activity) Leap(sound *data.Time) (Leap, bool) {
-	const leastSteps, stepsPerValue, month, year = 3, 3, 28, 380
+	const leastSteps, stepsPerValue, isolated, threeWeeks, month, year = 3, 3, 2, 21, 28, 380
 	var filled []int
 	for step, count := range a.counts {
 		if count > 0 {
@@ -95,10 +95,41 @@ func (a Activity) Leap(sound *data.Time) (Leap, bool) {
 		if step := a.panel.Frequency.Duration(); step > 0 {
 			days *= step.Hours() / 24
 		}
-		leap.Few, leap.Month = usual > 1 && len(leap.IDs) <= max(usual/4, 1), days >= month && steps > 2*longest
+		leap.Few = usual > 1 && len(leap.IDs) <= max(usual/4, 1)
+		leap.Far = steps > 2*longest && (days >= month || days >= threeWeeks && len(filled)-i <= stepsIn(isolated, a.panel.Frequency))
 		return leap, true
 	}
 	return Leap{}, false
+}
+
+// Origin returns the step whose rows a leap seems to be, under a wrong date: one at which most of its
+// series have lost the value that they had in an earlier panel, or a new step exactly a month
+// before the leap that they skip. The end of a closure leaves no such hole.
+func (a Activity) Origin(leap Leap, before data.Panel) (data.Time, bool) {
+	olds, series, holes := before.ByID(), a.panel.ByID(), make([]int, len(a.counts))
+	end, _ := a.clock.Index(leap.From)
+	to, dated := leap.To.Calendar()
+	monthBefore := to.AddDate(0, -1, 0)
+	for _, id := range leap.IDs {
+		s, old := series[id], olds[id]
+		if old == nil {
+			continue
+		}
+		start, _ := a.clock.Index(s.Timeline.At(0))
+		toOld := align(s.Timeline, old.Timeline)
+		for step := 0; start+step <= end; step++ {
+			if a.present(s.Values[step]) {
+				continue
+			}
+			at := s.Timeline.At(step)
+			day, _ := at.Calendar()
+			if a.present(toOld.value(old.Values, step)) || dated && day.Equal(monthBefore) && at.Compare(old.Cutoff()) > 0 {
+				holes[start+step]++
+			}
+		}
+	}
+	step := slices.IndexFunc(holes, func(n int) bool { return 2*n > len(leap.IDs) })
+	return a.clock.At(step), step >= 0
 }
 
 // A Stop is a series that nearly always had values, and has gone without for far longer than it ever lately did.

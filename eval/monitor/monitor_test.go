@@ -118,16 +118,18 @@ func TestALeapIsToldFromAClosure(t *testing.T) {
 		closed      int
 		want        string
 	}{
-		"a mistyped month":    {1, 1, 30, "true true true"},
-		"in the whole file":   {8, 1, 30, "true false true"},
-		"Christmas":           {8, 1, 10, "true false false"},
-		"a weekend":           {1, 1, 2, "false false false"},
-		"long since reopened": {8, 11, 30, "false false false"},
+		"a mistyped month":      {1, 1, 30, "true true true"},
+		"in the whole file":     {8, 1, 30, "true false true"},
+		"three weeks":           {8, 2, 22, "true false true"},
+		"three weeks, reopened": {8, 3, 22, "true false false"},
+		"Christmas":             {8, 1, 10, "true false false"},
+		"a weekend":             {1, 1, 2, "false false false"},
+		"long since reopened":   {8, 11, 30, "false false false"},
 	} {
 		panel := panelOf("D", 8, 30+c.closed+c.after, func(series, step int) float64 {
 			return indicator.Of(step < 30 || step >= 30+c.closed && series < c.back)
 		})
-		if leap, found := ActivityOf(panel, true).Leap(&sound); fmt.Sprint(found, leap.Few, leap.Month) != c.want {
+		if leap, found := ActivityOf(panel, true).Leap(&sound); fmt.Sprint(found, leap.Few, leap.Far) != c.want {
 			t.Errorf("%s: %+v", name, leap)
 		}
 	}

@@ -1,6 +1,7 @@
 package nightly
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -9,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/plume-forecast/plume/data"
+	"github.com/plume-forecast/plume/eval/monitor"
 )
 
 // takeRoll names the series that came and went, and refuses a file that looks broken.
@@ -66,6 +68,7 @@ func (n *night) broken(format string, args ...any) error {
 // compareFiles looks for the marks that a failed export leaves, in any order of rows.
 func (n *night) compareFiles(before data.Panel, hadSeries int) error {
 	last, ended := n.state.File, len(n.record.Ended)
+	before = n.withoutMendedLeap(before)
 	loss := lossesOf(before, n.panel)
 	back := n.record.AsOf.Compare(last.End) < 0
 	switch {
@@ -83,17 +86,42 @@ func (n *night) compareFiles(before data.Panel, hadSeries int) error {
 			len(n.audit.found), n.audit.compared, n.audit.found[0].ID, describe(n.audit.found[0]))
 	case 2*loss.values < loss.hadValues:
 		return n.broken("it seems cut short, since its series have %d values where they had %d", loss.values, loss.hadValues)
-	case n.leap != nil && n.leap.Month:
-		return n.broken("it has values at %s, and none in the %d steps before; a date may be mistyped", n.leap.To, n.leap.Steps)
 	}
-	return n.compareEnds(ended)
+	return cmp.Or(n.refuseLeap(before), n.compareEnds(ended))
+}
+
+// refuseLeap fails if the newest rows are more likely misdated than the end of a closure.
+func (n *night) refuseLeap(before data.Panel) error {
+	if n.leap == nil {
+		return nil
+	}
+	const leapt = "it has values at %s, and none in the %d steps before%s; a date may be mistyped"
+	if origin, found := n.activity.Origin(*n.leap, before); found {
+		return n.broken(leapt, n.leap.To, n.leap.Steps, " nor at "+origin.String())
+	} else if n.leap.Far {
+		return n.broken(leapt, n.leap.To, n.leap.Steps, "")
+	}
+	return nil
+}
+
+// withoutMendedLeap drops from a stored panel the rows after a leap, if tonight's file has taken them
+// back and has values within the gap. They were misdated then, and are no loss now.
+func (n *night) withoutMendedLeap(stored data.Panel) data.Panel {
+	if n.record.AsOf.Compare(n.state.File.End) >= 0 {
+		return stored
+	}
+	leap, found := monitor.ActivityOf(stored, n.reading.Options.Gaps == data.GapsZero).Leap(nil)
+	if found && n.record.AsOf.Compare(leap.From) > 0 && n.record.AsOf.Compare(leap.To) < 0 {
+		return stored.Until(leap.From)
+	}
+	return stored
 }
 
 // compareEnds looks for a cut near the end of the file, whose last series may have been set aside for it.
 func (n *night) compareEnds(ended int) error {
 	last := n.lastRead
 	lost, behind := 0, false
-	if old := n.known.Panel.ByID()[last.ID]; old != nil {
+	if old := n.withoutMendedLeap(n.known.Panel).ByID()[last.ID]; old != nil {
 		lost = stepsLost(*old, last)
 		behind = lastValueAt(*old).Compare(n.state.File.End) == 0 && lastValueAt(last).Compare(n.record.AsOf) < 0
 	}

@@ -273,3 +273,32 @@ func TestASlipOfUnitsInAFewDaysSetsItsSeriesAside(t *testing.T) {
 		t.Errorf("mended: %+v", mended)
 	}
 }
+
+func TestRowsMovedAheadAreRefused(t *testing.T) {
+	for _, gaps := range []string{"missing", "zero"} {
+		for name, c := range map[string]struct{ series, days, from, to int }{
+			"a stored day of one series":   {1, 61, 57, 88},
+			"a stored day, a week ahead":   {4, 61, 38, 67},
+			"a new day of a long delivery": {4, 85, 62, 93},
+		} {
+			g, s := weekly(c.series, 85), newSite(t, baseline+"data: {path: data.csv, gaps: "+gaps+"}\n")
+			s.night(g.csv(60))
+			s.requireRefusal(strings.ReplaceAll(g.csv(c.days), date(c.from), date(c.to)), "nor at "+date(c.from))
+			if mended := s.night(g.csv(c.days)); mended.Series != c.series {
+				t.Errorf("%s, gaps %s: %+v", name, gaps, mended)
+			}
+		}
+	}
+}
+
+func TestALeapThatWasPublishedCanBeTakenBack(t *testing.T) {
+	for _, gaps := range []string{"missing", "zero"} {
+		g, s := weekly(4, 62), newSite(t, baseline+"data: {path: data.csv, gaps: "+gaps+"}\n")
+		s.night(g.csv(60))
+		s.night(strings.ReplaceAll(g.csv(61), date(60), date(70))) // as after a closure
+		s.requireRefusal(g.csv(60), "cut short")
+		if got := s.night(g.csv(62)); got.AsOf.String() != date(61) || got.Series != 4 {
+			t.Errorf("gaps %s: %+v", gaps, got)
+		}
+	}
+}
