@@ -207,3 +207,24 @@ func TestExtremesAreJudgedByTheEarlierDelivery(t *testing.T) {
 		t.Errorf("%+v", got)
 	}
 }
+
+func TestASeriesThatWasHardlyEverZeroHasStoppedAtZero(t *testing.T) {
+	for name, c := range map[string]struct {
+		series, want int
+		sells        func(series, step int) bool
+	}{
+		"one of several":       {3, 1, func(series, step int) bool { return series > 0 || step < 65 }},
+		"the only one":         {1, 1, func(_, step int) bool { return step < 65 }},
+		"with weekends closed": {3, 1, func(series, step int) bool { return step%7 < 5 && (series > 0 || step < 65) }},
+		"only the weekend":     {3, 0, func(_, step int) bool { return step%7 < 5 }},
+		"a slow seller":        {3, 0, func(series, step int) bool { return series > 0 || step < 60 && step%2 == 0 }},
+	} {
+		sales := func(series, step int) float64 { return 300 * indicator.Of(c.sells(series, step)) }
+		for _, zeroGaps := range []bool{false, true} {
+			stops := ActivityOf(panelOf("D", c.series, 70, sales), zeroGaps).Stopped(panelOf("D", c.series, 69, sales))
+			if len(stops) != c.want || c.want > 0 && !stops[0].Zeros {
+				t.Errorf("%s, zero gaps %v: %+v", name, zeroGaps, stops)
+			}
+		}
+	}
+}

@@ -122,7 +122,11 @@ func (n *night) findStopped() {
 	stale, arrived := setOf(without(r.Stale, slices.Concat(n.last.Stale, r.New, n.state.File.Unread))), n.stepsSince(n.state.File.End)
 	for _, stop := range n.activity.Stopped(n.known.Panel) {
 		if served[stop.ID] && stop.Excess < max(stoppedSteps, arrived) && (arrived > 0 || already[stop.ID]) {
-			r.Stopped = append(r.Stopped, record.Remark{ID: stop.ID, Reason: fmt.Sprintf("no value since %s, while other series have had %d more", stop.Last, stop.Steps)})
+			reason := "no value since %s, while other series have had %d more"
+			if stop.Zeros {
+				reason = "nothing but 0 since %s, for %d steps, though it was hardly ever 0 before"
+			}
+			r.Stopped = append(r.Stopped, record.Remark{ID: stop.ID, Reason: fmt.Sprintf(reason, stop.Last, stop.Steps)})
 			delete(stale, stop.ID)
 		}
 	}

@@ -37,6 +37,7 @@ func TestTheFirstScreenSaysHowTheNightWent(t *testing.T) {
 		"masked":          {file: g.changed(60, 61, times(0.1)).csv(61), want: "^warn Needs a look" + when + "The last step, " + date(60) + ", was masked"},
 		"vanished":        {file: g[:5].csv(61), want: "^warn .* 1 series vanished .* Look at s5: it is gone"},
 		"stopped":         {file: one(g.changed(60, 70, times(math.NaN()))).csv(62), want: "^warn .* 1 series stopped.* Look at s2: no value since " + date(59)},
+		"written as 0":    {file: one(g.changed(60, 70, times(0))).csv(62), want: "^warn .* 1 series stopped.* Look at s2: nothing but 0 since " + date(59)},
 		"set aside":       {file: one(g.changed(0, 70, times(3))).csv(61), want: "^warn .* 1 series had to be set aside.* Look at s2: its history"},
 		"out of bands":    {file: g.changed(60, 61, times(1.4)).csv(61), want: "^warn .* 6 of 6 series left their bands"},
 		"one wild value":  {file: one(g.changed(60, 61, times(100))).csv(61), want: "^warn .* Look at s2: .* is far beyond any earlier value"},
