@@ -34,7 +34,7 @@ func (r *Runs) refuseSharing(ctx context.Context) error {
 		return err
 	}
 	for _, path := range r.placesOf(owner) {
-		if other, found := settingsIn(path); found && sameLocation(other.store, r.settings.store) && !r.isCopyOf(path) {
+		if other, found := settingsIn(path); found && sameLocation(other.store, r.settings.store) && !r.isCopyOf(path, other) {
 			return &sharingError{data.Invalidf("the store %s belongs to the job %s. %s, or if this config replaces that one, remove that file",
 				files.Name(r.settings.store), path, separateJobs), []string{other.report, other.metrics}}
 		}
@@ -55,16 +55,24 @@ func (r *Runs) placesOf(owner *store.Owner) []string {
 }
 
 // isCopyOf reports whether the job is a later deployment of a config, whose folder is still there.
+// It reads the same data, and either replaces that job's forecast or makes the same one.
 // Should it be another after all, its history gives it away.
-func (r *Runs) isCopyOf(path string) bool {
+func (r *Runs) isCopyOf(path string, other settings) bool {
 	if filepath.Base(path) != filepath.Base(r.job.ConfigPath) {
 		return false
 	}
+	replaces := sameLocation(other.publish, r.publish)
 	c, err := config.Load(path)
 	if r.salvaged || err != nil {
-		return true
+		return r.salvaged || replaces
 	}
-	return settingsOf(&job.Job{Config: c}).reading == r.reading && filepath.Base(string(c.Data.Path)) == filepath.Base(string(r.job.Config.Data.Path))
+	theirs := settingsOf(&job.Job{Config: c})
+	if theirs.reading != r.reading || filepath.Base(string(c.Data.Path)) != filepath.Base(string(r.job.Config.Data.Path)) {
+		return false
+	}
+	// The other's flags are unknown, so this job's are left out too.
+	own, err := config.Load(r.job.ConfigPath)
+	return replaces || err == nil && settingsOf(&job.Job{Config: own}).config == theirs.config
 }
 
 // refuseSharedForecast looks among the configs beside this one for a job that publishes the same file.
