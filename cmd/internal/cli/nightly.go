@@ -3,9 +3,11 @@ package cli
 import (
 	"context"
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/plume-forecast/plume/cmd/internal/config"
 	"github.com/plume-forecast/plume/cmd/internal/job"
@@ -36,11 +38,16 @@ Exit status: 0 published; 3 published, with some series set aside; 75 another
 run holds the store; 2 the file or the config is at fault; 1 any other failure.`,
 		Example: `  plume nightly -c job.yaml
   plume nightly -c job.yaml --as-of 2024-11-30`,
-		Args: cobra.MaximumNArgs(1),
+		Args: func(cmd *cobra.Command, args []string) error {
+			if err := cobra.MaximumNArgs(1)(cmd, args); err != nil {
+				return nightly.ReportBadConfig(cmd.Context(), salvagedJob(cmd.Flags()), err)
+			}
+			return nil
+		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			j, err := NewJob(cmd, args)
 			if err != nil {
-				return nightly.ReportBadConfig(cmd.Context(), salvagedJob(cmd), err)
+				return nightly.ReportBadConfig(cmd.Context(), salvagedJob(cmd.Flags()), err)
 			}
 			summary, err := run(cmd.Context(), j, opts)
 			if StatusOf(err) == StatusBusy {
@@ -55,6 +62,9 @@ run holds the store; 2 the file or the config is at fault; 1 any other failure.`
 			return &ExitError{StatusSetAside, fmt.Errorf("published, with %d series set aside; the first is %q: %s", len(summary.SetAside), first.ID, first.Reason)}
 		},
 	}
+	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return nightly.ReportBadConfig(cmd.Context(), salvagedJob(salvagedFlags(os.Args[1:])), err)
+	})
 	addDataFlags(cmd)
 	addModelFlags(cmd)
 	addSumFlags(cmd)
@@ -62,12 +72,24 @@ run holds the store; 2 the file or the config is at fault; 1 any other failure.`
 	return cmd
 }
 
+// salvagedFlags finds the flags that locate a job on a faulty command line. The command's own
+// parsing stops at the fault, which may come before them, and keeps no copy of the line.
+func salvagedFlags(args []string) *pflag.FlagSet {
+	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+	flags.ParseErrorsAllowlist.UnknownFlags = true
+	flags.StringP("config", "c", "", "")
+	flags.StringArray("set", nil, "")
+	flags.BoolP("help", "h", false, "") // or pflag would print a usage of its own
+	_ = flags.Parse(args)               // what it has read by then is all there is
+	return flags
+}
+
 // salvagedJob returns a job with only the nightly section of a faulty config and its flags.
-func salvagedJob(cmd *cobra.Command) *job.Job {
+func salvagedJob(flags *pflag.FlagSet) *job.Job {
 	j := new(job.Job)
-	j.ConfigPath = cmd.Flags().Lookup("config").Value.String()
+	j.ConfigPath = flags.Lookup("config").Value.String()
 	j.Config, _ = config.Salvage(j.ConfigPath)
-	for _, assignment := range listOf(cmd.Flags(), "set") {
+	for _, assignment := range listOf(flags, "set") {
 		if key, value, _ := strings.Cut(assignment, "="); strings.HasPrefix(key, "nightly.") {
 			_ = j.Config.Set("--set", strings.TrimSpace(key), value) // it may be the fault
 		}
