@@ -148,6 +148,24 @@ func endsShort(column []float64) bool {
 	})
 }
 
+// endsCut reports whether the last value is shorter than others, and far smaller than nearly all before it.
+// A number that loses a digit before its point keeps a tenth of its size at most.
+func endsCut(values []float64) bool {
+	const compared, least, fold = 28, 10, 4
+	end := observed(values)
+	if end == 0 || values[end-1] == 0 || !endsShort(values) {
+		return false
+	}
+	var sizes []float64
+	for _, value := range values[max(end-1-compared, 0) : end-1] {
+		if size := math.Abs(value); size > 0 {
+			sizes = append(sizes, size)
+		}
+	}
+	slices.Sort(sizes)
+	return len(sizes) >= least && fold*math.Abs(values[end-1]) < sizes[len(sizes)/10]
+}
+
 // losses compare the series that two panels share.
 type losses struct {
 	series, shortened int // shortened ones lost their newest values

@@ -302,3 +302,23 @@ func TestALeapThatWasPublishedCanBeTakenBack(t *testing.T) {
 		}
 	}
 }
+
+func TestACutNumberIsFoundInAnExportThatNeverEndsItsLastLine(t *testing.T) {
+	g := weekly(3, 63).changed(0, 63, math.Round)
+	file := func(days, cut int) string {
+		text := g.csv(days)
+		return text[:len(text)-1-cut]
+	}
+	s := newSite(t, baseline)
+	s.night(file(60, 0))
+	if got := s.night(file(61, 1)); len(got.SetAside) != 1 || got.SetAside[0].ID != "s2" || !strings.Contains(got.SetAside[0].Reason, "last number") {
+		t.Errorf("cut: %+v", got)
+	}
+	if g[2][61] = 99; len(s.night(file(62, 0)).SetAside) > 0 {
+		t.Error("a number that is only shorter was taken for cut")
+	}
+	s = newSite(t, baseline)
+	if s.night(file(60, 1)); len(s.night(file(61, 1)).SetAside) > 0 {
+		t.Error("a last step that is always unfinished was taken for cut")
+	}
+}

@@ -28,6 +28,7 @@ func (n *night) screen(ctx context.Context) (err error) {
 	}
 	n.setAside(n.badValue)
 	n.setAside(n.badTotal)
+	n.screenLastNumber()
 	n.screenLeap()
 	if err := n.chooseBook(ctx); err != nil {
 		return err
@@ -70,6 +71,25 @@ func (n *night) badValue(s data.Series) string {
 		}
 	}
 	return ""
+}
+
+// screenLastNumber sets aside the file's last series if its newest number seems cut, in an export whose
+// lack of a final line end says nothing, since the last file had none either.
+func (n *night) screenLastNumber() {
+	if n.force || !n.reading.NoFinalNewline || n.state.File.FinalNewline || !endsCut(n.lastRead.Values) {
+		return
+	}
+	// A series that ended so before has been accepted, or its last step is always unfinished.
+	if old := n.known.Panel.ByID()[n.lastRead.ID]; old == nil || endsCut(old.Values) {
+		return
+	}
+	n.setAside(func(s data.Series) string {
+		if s.ID != n.lastRead.ID {
+			return ""
+		}
+		return fmt.Sprintf("the file may be cut within its last number: %s at %s is shorter and far smaller than usual; mend the export, or if it is right run once with --force",
+			report.Actual(s.Values[observed(s.Values)-1]), lastValueAt(s))
+	})
 }
 
 // screenLeap sets aside the few series whose dates are far ahead of the rest, and reads the rest as if
