@@ -1,6 +1,10 @@
 package monitor
 
-import "math"
+import (
+	"math"
+
+	"github.com/plume-forecast/plume/data"
+)
 
 // An Account is the record of one series.
 type Account struct {
@@ -10,6 +14,16 @@ type Account struct {
 	Recent    Tally // with weights that fade by the night
 	Steps     []StepErrors
 	Bands     []AccountBand
+	// OffCalendar holds the scored actuals whose steps the series' calendar has since dropped,
+	// so that they do not count again if those steps return.
+	OffCalendar []Actual
+}
+
+// An Actual is a value that the forecasts up to a run have been scored against.
+type Actual struct {
+	At    data.Time
+	Value float64
+	Run   int
 }
 
 // StepErrors sums the errors, actual less mean, at one step of the horizon.

@@ -146,6 +146,7 @@ func (l *Ledger) Record(run int, issued *Issued, source Source) {
 	}
 	l.Open = append(slices.DeleteFunc(l.Open, func(old Issue) bool { return old.Waited >= patience }), issue)
 	l.Accounts = slices.DeleteFunc(l.Accounts, func(a *Account) bool {
+		a.OffCalendar = slices.DeleteFunc(a.OffCalendar, func(y Actual) bool { return y.Run < l.Open[0].Run })
 		if a.Issued < l.Open[0].Run {
 			delete(l.byID, a.ID)
 		}

@@ -23,10 +23,11 @@ type update struct {
 	place       int // in the panel
 	now, before []float64
 	toBefore    alignment
-	first, last int // the steps that changed lie between these; none if first > last
+	returned    map[int]float64 // by step, the actuals that were off the calendar before
+	first, last int             // the steps that changed lie between these; none if first > last
 	arrived     int
-	starts      []int // the first steps of the forecasts scored so far
-	start       int   // the earliest of them
+	cutoffs     []data.Time // of the forecasts scored so far, the earliest last
+	start       int         // the earliest of their first steps
 
 	class  Class
 	scores float64   // of new actuals
@@ -42,7 +43,7 @@ func (u *update) compare(out *Outcome) {
 		if i >= len(u.now) && j >= len(u.before) {
 			break
 		}
-		if old := u.toBefore.value(u.before, i); j >= 0 && !same(old, valueAt(u.now, i)) {
+		if old := u.was(i); j >= 0 && !same(old, valueAt(u.now, i)) {
 			if u.first, u.last = min(u.first, i), i; math.IsNaN(old) {
 				u.arrived++
 			} else {
@@ -71,7 +72,11 @@ func (l *Ledger) Score(ctx context.Context, before, now data.Panel) (Outcome, er
 		s.batches[c] = make([]calibrate.Batch, len(l.Widenings[c]))
 	}
 	advanced := l.advance(now.End())
-	earliest, changed := s.compare(before, now)
+	s.gather(before, now)
+	if err := s.followCalendars(ctx); err != nil {
+		return Outcome{}, err
+	}
+	earliest, changed := s.compare()
 	oldest := slices.IndexFunc(l.Open, func(issue Issue) bool { return issue.Until.Compare(earliest) >= 0 })
 	if !changed || oldest < 0 {
 		return s.out, nil
@@ -85,8 +90,8 @@ func (l *Ledger) Score(ctx context.Context, before, now data.Panel) (Outcome, er
 	return s.out, nil
 }
 
-// compare gathers the update of each series with an account, and finds the earliest change.
-func (s *scoring) compare(before, now data.Panel) (earliest data.Time, changed bool) {
+// gather begins the update of each series with an account.
+func (s *scoring) gather(before, now data.Panel) {
 	olds := before.ByID()
 	s.ofID = make(map[string]*update, len(now.Series))
 	for place, series := range now.Series {
@@ -98,10 +103,16 @@ func (s *scoring) compare(before, now data.Panel) (earliest data.Time, changed b
 			account: account, place: place, now: series.Values, before: old.Values, toBefore: align(series.Timeline, old.Timeline),
 			start: math.MaxInt, excess: make([]float64, len(s.Widenings[Measured])),
 		}
-		u.compare(&s.out)
 		s.updates, s.ofID[series.ID] = append(s.updates, u), u
-		if u.first <= u.last && (!changed || series.Timeline.At(u.first).Compare(earliest) < 0) {
-			earliest, changed = series.Timeline.At(u.first), true
+	}
+}
+
+// compare finds the earliest change in any series.
+func (s *scoring) compare() (earliest data.Time, changed bool) {
+	for _, u := range s.updates {
+		u.compare(&s.out)
+		if now := u.toBefore.from; u.first <= u.last && (!changed || now.At(u.first).Compare(earliest) < 0) {
+			earliest, changed = now.At(u.first), true
 		}
 	}
 	return earliest, changed
@@ -149,7 +160,9 @@ func (s *scoring) scoreIssue(ctx context.Context, issue *Issue) error {
 		if !onGrid {
 			start++
 		}
-		if issue.Run <= u.account.Withdrawn || (toNow.sameStep && !onGrid) || (start >= u.start && slices.Contains(u.starts, start)) {
+		// By its time, since two cutoffs may be followed by the same step of another calendar.
+		later, repeated := slices.BinarySearchFunc(u.cutoffs, own.Timeline.At(-1), func(a, b data.Time) int { return b.Compare(a) })
+		if issue.Run <= u.account.Withdrawn || (toNow.sameStep && !onGrid) || repeated {
 			continue
 		}
 		if u.start == math.MaxInt {
@@ -159,7 +172,7 @@ func (s *scoring) scoreIssue(ctx context.Context, issue *Issue) error {
 		if err := s.scoreSeries(ctx, e, toNow); err != nil {
 			return err
 		}
-		u.start, u.starts = min(u.start, start), append(u.starts, start)
+		u.start, u.cutoffs = min(u.start, start), slices.Insert(u.cutoffs, later, own.Timeline.At(-1))
 	}
 	if replaced {
 		issue.Waited = patience
@@ -176,7 +189,7 @@ func (s *scoring) scoreSeries(ctx context.Context, e *entry, toNow alignment) er
 	}
 	for e.step = from; e.step <= to; e.step++ {
 		i, ok := toNow.step(e.step)
-		old, actual := u.toBefore.value(u.before, i), valueAt(u.now, i)
+		old, actual := u.was(i), valueAt(u.now, i)
 		if !ok || i < u.first || i > u.last || same(old, actual) {
 			continue
 		}

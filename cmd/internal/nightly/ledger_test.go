@@ -199,6 +199,24 @@ func TestAnotherCalendarTrainsAnewAndKeepsTheLedger(t *testing.T) {
 	}
 }
 
+func TestAScheduleForOneNightScoresEachStepOnce(t *testing.T) {
+	g, s, undisturbed := weekly(2, 70), newSite(t, baseline), newSite(t, baseline)
+	for day := 50; day <= 66; day++ {
+		if s.configure(baseline); day == 57 { // a Monday, whose forecast stays within the week
+			s.configure(baseline + "data: {path: data.csv, schedule: Mon-Sat}\n")
+		} else if day == 58 {
+			g[0][55] += 9 // a Sunday is revised while it is away
+		}
+		s.night(g.csv(day))
+		undisturbed.night(g.csv(day))
+	}
+	for i, want := range undisturbed.table(undisturbed.ledger()) {
+		if got := s.table(s.ledger())[i]; got[2] != want[2] || math.Abs(s.number(got[3])-s.number(want[3])) > 1e-6 {
+			t.Errorf("got %v, want %v", got, want)
+		}
+	}
+}
+
 func TestClosuresAreStoredAndAreNews(t *testing.T) {
 	g := weekly(3, 64)
 	g[1] = g.closedOn(64, 2)[1] // hours of its own

@@ -18,6 +18,14 @@ type ledgerHead struct {
 	Usual     float64             `json:"usual"`
 	Reference float64             `json:"reference"`
 	Nights    []data.Time         `json:"night_ends"`
+	// OffCalendar is by series.
+	OffCalendar map[string][]actual `json:"off_calendar,omitempty"`
+}
+
+type actual struct {
+	At    data.Time `json:"at"`
+	Value float64   `json:"value"`
+	Run   int       `json:"run"`
 }
 
 type issue struct {
@@ -84,14 +92,23 @@ func GetLedger(ctx context.Context, from *store.Store, ref store.Ref) (l *monito
 			l.Nights = append(l.Nights, monitor.Night{AsOf: end, Tally: decodeTally(d)})
 		}
 		for range d.Count() {
-			l.Accounts = append(l.Accounts, decodeAccount(d))
+			a := decodeAccount(d)
+			for _, y := range head.OffCalendar[a.ID] {
+				a.OffCalendar = append(a.OffCalendar, monitor.Actual(y))
+			}
+			l.Accounts = append(l.Accounts, a)
 		}
 	})
 	return l, err
 }
 
 func headOf(l *monitor.Ledger) ledgerHead {
-	head := ledgerHead{Format: 2, Usual: l.Usual, Reference: l.Reference}
+	head := ledgerHead{Format: 2, Usual: l.Usual, Reference: l.Reference, OffCalendar: map[string][]actual{}}
+	for _, a := range l.Accounts {
+		for _, y := range a.OffCalendar {
+			head.OffCalendar[a.ID] = append(head.OffCalendar[a.ID], actual(y))
+		}
+	}
 	for _, night := range l.Nights {
 		head.Nights = append(head.Nights, night.AsOf)
 	}
