@@ -228,3 +228,12 @@ func TestASeriesThatWasHardlyEverZeroHasStoppedAtZero(t *testing.T) {
 		}
 	}
 }
+
+func TestASeriesThatComesNearZeroHasAWeekToReturn(t *testing.T) {
+	sales := func(_, step int) float64 { return float64(1+step%9) * indicator.Of(step < 60) }
+	for zeros, want := range map[int]int{6: 0, 7: 1} {
+		if stops := ActivityOf(panelOf("D", 1, 60+zeros, sales), false).Stopped(panelOf("D", 1, 60, sales)); len(stops) != want {
+			t.Errorf("after %d zeros: %+v", zeros, stops)
+		}
+	}
+}

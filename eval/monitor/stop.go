@@ -49,7 +49,7 @@ func isWritten(s *data.Series, step int) bool {
 }
 
 func (a Activity) stopOf(series int, old *data.Series) (Stop, bool) {
-	const lookBack, leastValues, valuesPerGap = 100, 8, 9
+	const lookBack, leastValues, valuesPerGap, nearZero, stockOut = 100, 8, 9, 4, 7
 	s, counts := &a.panel.Series[series], a.counts[a.starts[series]:]
 	last := a.lastStep(s.Values)
 	if last < 0 || old == nil || s.Timeline.At(last).Compare(old.Timeline.At(a.lastStep(old.Values))) > 0 {
@@ -59,15 +59,20 @@ func (a Activity) stopOf(series int, old *data.Series) (Stop, bool) {
 	for _, count := range counts[last+1:] {
 		stop.Steps += min(count, 1)
 	}
-	values, gaps, gap, longest := 0, 0, 0, 0
+	values, gaps, gap, longest, smallest, sum := 0, 0, 0, 0, math.Inf(1), 0.0
 	for step := last; stop.Steps > 0 && step >= max(last-lookBack, 0); step-- {
 		if a.present(s.Values[step]) {
-			values, gap = values+1, 0
+			size := math.Abs(s.Values[step])
+			values, gap, smallest, sum = values+1, 0, min(smallest, size), sum+size
 		} else if counts[step] > 0 {
 			gaps, gap = gaps+1, gap+1
 			longest = max(longest, gap)
 		}
 	}
-	stop.Excess = stop.Steps - 2*(longest+1)
+	least := 2 * (longest + 1)
+	if stop.Zeros && nearZero*smallest*float64(values) < sum { // a series that comes near 0 may stay there for a few steps
+		least = max(least, stockOut)
+	}
+	stop.Excess = stop.Steps - least
 	return stop, stop.Excess >= 0 && values >= max(leastValues, valuesPerGap*gaps)
 }
