@@ -13,19 +13,20 @@ type Change struct {
 	ID      string
 	Steps   int
 	Was, Is float64 // the sums of the means
-	Reach   float64 // the sum of the half-widths of the earlier forecast's widest band
-	// Distance is |Is − Was| / Reach; 0 where the band has no width.
+	Lo, Hi  float64 // the sums of the bounds of the earlier forecast's widest band
+	// Distance is |Is − Was| in half-widths of that band; 0 where it has none.
 	Distance float64
 }
 
 // Severalfold reports whether the forecast has grown or shrunk threefold, and left the earlier band.
+// A band without width, as of a series that seldom sells, says nothing of where the mean may go.
 func (c Change) Severalfold() bool {
 	was, is := math.Abs(c.Was), math.Abs(c.Is)
-	return max(was, is) >= wildFactor*min(was, is) && math.Abs(c.Is-c.Was) > c.Reach
+	return max(was, is) >= wildFactor*min(was, is) && c.Lo < c.Hi && (c.Is < c.Lo || c.Is > c.Hi)
 }
 
 // Firm reports whether the earlier band reached less than halfway to 0. That of a slow or lumpy seller does not.
-func (c Change) Firm() bool { return 2*c.Reach < math.Abs(c.Was) }
+func (c Change) Firm() bool { return c.Was > 0 && c.Lo > c.Was/2 || c.Was < 0 && c.Hi < c.Was/2 }
 
 // Changes returns the change in each series that two runs share a step of, the furthest first.
 func Changes(before, now []forecast.Forecast) (changes []Change) {
@@ -42,11 +43,11 @@ func Changes(before, now []forecast.Forecast) (changes []Change) {
 		for step, mean := range f.Mean {
 			if was := toOld.value(old.Mean, step); !math.IsNaN(was) {
 				c.Steps, c.Was, c.Is = c.Steps+1, c.Was+was, c.Is+mean
-				c.Reach += (toOld.value(band.Hi, step) - toOld.value(band.Lo, step)) / 2
+				c.Lo, c.Hi = c.Lo+toOld.value(band.Lo, step), c.Hi+toOld.value(band.Hi, step)
 			}
 		}
-		if c.Reach > 0 {
-			c.Distance = math.Abs(c.Is-c.Was) / c.Reach
+		if reach := (c.Hi - c.Lo) / 2; reach > 0 {
+			c.Distance = math.Abs(c.Is-c.Was) / reach
 		}
 		if c.Steps > 0 {
 			changes = append(changes, c)

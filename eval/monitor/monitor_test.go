@@ -237,3 +237,17 @@ func TestASeriesThatComesNearZeroHasAWeekToReturn(t *testing.T) {
 		}
 	}
 }
+
+func TestALumpySellersForecastIsNeverFirm(t *testing.T) {
+	for c, want := range map[Change][2]bool{
+		{Was: 100, Is: 400, Lo: 80, Hi: 120}:    {true, true},
+		{Was: -100, Is: -20, Lo: -120, Hi: -80}: {true, true},
+		{Was: 3, Is: 30, Lo: 0, Hi: 1}:          {true, false},
+		{Was: 3, Is: 30, Lo: 0, Hi: 50}:         {false, false},
+		{Was: 0.1, Is: 3}:                       {false, false},
+	} {
+		if got := [2]bool{c.Severalfold(), c.Firm()}; got != want {
+			t.Errorf("%+v: severalfold and firm are %v", c, got)
+		}
+	}
+}

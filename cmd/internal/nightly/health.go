@@ -46,7 +46,7 @@ func (n *night) compareForecasts(ctx context.Context, forecasts []forecast.Forec
 
 func totalOf(changes []monitor.Change) (total monitor.Change) {
 	for _, c := range changes {
-		total.Was, total.Is, total.Reach = total.Was+c.Was, total.Is+c.Is, total.Reach+c.Reach
+		total.Was, total.Is, total.Lo, total.Hi = total.Was+c.Was, total.Is+c.Is, total.Lo+c.Lo, total.Hi+c.Hi
 	}
 	return total
 }
