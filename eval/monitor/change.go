@@ -14,6 +14,8 @@ type Change struct {
 	Steps   int
 	Was, Is float64 // the sums of the means
 	Lo, Hi  float64 // the sums of the bounds of the earlier forecast's widest band
+	// FirmSteps counts the steps at which that band reached less than halfway to 0.
+	FirmSteps int
 	// Distance is |Is − Was| in half-widths of that band; 0 where it has none.
 	Distance float64
 }
@@ -25,8 +27,8 @@ func (c Change) Severalfold() bool {
 	return max(was, is) >= wildFactor*min(was, is) && c.Lo < c.Hi && (c.Is < c.Lo || c.Is > c.Hi)
 }
 
-// Firm reports whether the earlier band reached less than halfway to 0. That of a slow or lumpy seller does not.
-func (c Change) Firm() bool { return c.Was > 0 && c.Lo > c.Was/2 || c.Was < 0 && c.Hi < c.Was/2 }
+// Firm reports whether most steps were firm. Those of a slow or lumpy seller are not.
+func (c Change) Firm() bool { return 2*c.FirmSteps > c.Steps }
 
 // Changes returns the change in each series that two runs share a step of, the furthest first.
 func Changes(before, now []forecast.Forecast) (changes []Change) {
@@ -43,7 +45,11 @@ func Changes(before, now []forecast.Forecast) (changes []Change) {
 		for step, mean := range f.Mean {
 			if was := toOld.value(old.Mean, step); !math.IsNaN(was) {
 				c.Steps, c.Was, c.Is = c.Steps+1, c.Was+was, c.Is+mean
-				c.Lo, c.Hi = c.Lo+toOld.value(band.Lo, step), c.Hi+toOld.value(band.Hi, step)
+				lo, hi := toOld.value(band.Lo, step), toOld.value(band.Hi, step)
+				c.Lo, c.Hi = c.Lo+lo, c.Hi+hi
+				if was > 0 && lo > was/2 || was < 0 && hi < was/2 {
+					c.FirmSteps++
+				}
 			}
 		}
 		if reach := (c.Hi - c.Lo) / 2; reach > 0 {

@@ -238,16 +238,22 @@ func TestASeriesThatComesNearZeroHasAWeekToReturn(t *testing.T) {
 	}
 }
 
-func TestALumpySellersForecastIsNeverFirm(t *testing.T) {
-	for c, want := range map[Change][2]bool{
-		{Was: 100, Is: 400, Lo: 80, Hi: 120}:    {true, true},
-		{Was: -100, Is: -20, Lo: -120, Hi: -80}: {true, true},
-		{Was: 3, Is: 30, Lo: 0, Hi: 1}:          {true, false},
-		{Was: 3, Is: 30, Lo: 0, Hi: 50}:         {false, false},
-		{Was: 0.1, Is: 3}:                       {false, false},
+func TestOnlyASteadyForecastIsFirm(t *testing.T) {
+	of := func(mean, lo, hi []float64) []forecast.Forecast {
+		return []forecast.Forecast{{Mean: mean, Intervals: []forecast.Interval{{Level: 95, Lo: lo, Hi: hi}}}}
+	}
+	now := of([]float64{400, 400, 400}, nil, nil)
+	for name, c := range map[string]struct {
+		before            []forecast.Forecast
+		severalfold, firm bool
+	}{
+		"steady":          {of([]float64{100, 100, 0}, []float64{80, 80, 0}, []float64{120, 120, 0}), true, true},
+		"one large order": {of([]float64{0, 300, 0}, []float64{0, 280, 0}, []float64{20, 320, 20}), true, false},
+		"a wide band":     {of([]float64{9, 9, 9}, []float64{0, 0, 0}, []float64{500, 500, 500}), false, false},
+		"seldom sold":     {of([]float64{0.1, 0.1, 0.1}, []float64{0, 0, 0}, []float64{0, 0, 0}), false, false},
 	} {
-		if got := [2]bool{c.Severalfold(), c.Firm()}; got != want {
-			t.Errorf("%+v: severalfold and firm are %v", c, got)
+		if got := Changes(c.before, now)[0]; got.Severalfold() != c.severalfold || got.Firm() != c.firm {
+			t.Errorf("%s: %+v", name, got)
 		}
 	}
 }
