@@ -151,9 +151,10 @@ func TestTheNumberOfAnOrderIsNoID(t *testing.T) {
 
 func TestShortSeriesKeepTheirIDs(t *testing.T) {
 	for name, row := range map[string]func(i int) string{
-		"one day":       func(i int) string { return fmt.Sprint("s", i%20, ",", day(0)) },
-		"three minutes": func(i int) string { return fmt.Sprint("s", i%20, ",", minute(i/20).Format(time.DateTime)) },
-		"in turn":       func(i int) string { return fmt.Sprint("s", i/3, ",", day(i)) },
+		"one day":            func(i int) string { return fmt.Sprint("s", i%20, ",", day(0)) },
+		"three minutes":      func(i int) string { return fmt.Sprint("s", i%20, ",", minute(i/20).Format(time.DateTime)) },
+		"a few minutes each": func(i int) string { return fmt.Sprint("s", i/3, ",", minute(i+i/3*20).Format(time.DateTime)) },
+		"in turn":            func(i int) string { return fmt.Sprint("s", i/3, ",", day(i)) },
 	} {
 		panel, _ := read(t, rows("store,ds,y", 60, func(i int) string { return row(i) + ",1.5" }), data.Options{Duplicates: data.DuplicatesSum})
 		assert.Len(t, panel.Series, 20, name)
@@ -208,6 +209,7 @@ func TestSumsDoNotCountUnobservedStepsAsZero(t *testing.T) {
 		{"a log", sales, "[140 120 140 140 140]", "", data.Options{}},
 		{"closed on Sundays", tens(",0,0", sundays...), "[60 60 60 60 60]", "", data.Options{Available: "ok"}},
 		{"and on one other day", tens("", append(sundays, 9)...), "[60 60 60 60 60]", scaled, data.Options{}},
+		{"newly closed on Mondays", tens("", 14, 21, 28), "[70 70 60 60 60]", "", data.Options{}},
 		{"sparse", tens("", many...), "[60 50 60 50 60]", "count as 0", data.Options{}},
 		{"sparse and unknown", tens("", many...), "[70 NaN 70 NaN 70]", "masked: 2 periods, the latest 2024-01-28", data.Options{Gaps: data.GapsMissing}},
 	} {
@@ -222,6 +224,18 @@ func TestSumsDoNotCountUnobservedStepsAsZero(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAYearlyHolidayIsNoLossInASum(t *testing.T) {
+	text := rows("ds,y", 731, func(i int) string {
+		if date := day(i).String(); date[5:] >= "08-01" && date[5:] <= "08-15" || date == "2025-03-09" {
+			return ""
+		}
+		return fmt.Sprint(day(i), ",10")
+	})
+	panel, _ := read(t, text, data.Options{Frequency: "MS", Duplicates: data.DuplicatesSum})
+	months := panel.Series[0].Values
+	assert.Equal(t, []float64{160, 310, 160}, []float64{months[7], months[14], months[19]})
 }
 
 func TestAShortDayOrMonthLacksNoSteps(t *testing.T) {

@@ -237,7 +237,8 @@ func TestSpecialOpeningsLeaveASlotClosed(t *testing.T) {
 			opening(91, 60, func(t time.Time) bool { return daytime(t) || evening(t) && t.Weekday() == time.Thursday }),
 			"h Mon-Wed,Fri-Sun 07:00-17:00, Thu 07:00-20:00",
 		},
-		"lately opened": {opening(700, 1440, func(t time.Time) bool { return notSunday(t) || since(t, 672) }), "D"},
+		"summer Sundays": {opening(880, 1440, func(t time.Time) bool { return notSunday(t) || t.Month() == time.July || t.Month() == time.August }), "D"},
+		"lately opened":  {opening(700, 1440, func(t time.Time) bool { return notSunday(t) || since(t, 672) }), "D"},
 		"lately opened, and shut for a day": {
 			opening(702, 1440, func(t time.Time) bool { return notSunday(t) || since(t, 644) && !since(t, 699) }), "D",
 		},

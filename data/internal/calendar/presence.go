@@ -103,6 +103,7 @@ type attendance struct {
 	cycles, rows int
 	recent       int // the rows of the latest recentCycles
 	running      int // the rows since it was last empty
+	longest      int // of such runs
 }
 
 func (a attendance) hasNoRows() bool { return a.rows == 0 }
@@ -113,9 +114,10 @@ func (a attendance) hasOnlyStrays() bool {
 }
 
 // isOccasional reports whether a slot is empty in most cycles, the latest included.
-// It is false of one that has lately opened for good, even if a holiday has just shut it.
+// It is false of one that has lately opened for good, even if a holiday has just shut it, and of
+// one that has stayed open for a whole season, as for a summer's weekends.
 func (a attendance) isOccasional() bool {
-	return a.running == 0 && a.recent*2 <= recentCycles && a.rows <= max(min(2, a.cycles/4), a.cycles/5)
+	return a.running == 0 && max(a.recent, a.longest)*2 <= recentCycles && a.rows <= max(min(2, a.cycles/4), a.cycles/5)
 }
 
 // A cycle holds the attendance of each slot of a day or a week.
@@ -129,6 +131,7 @@ func (p *Presence) tally(slots int) cycle {
 		if a.cycles++; present {
 			a.rows++
 			a.running++
+			a.longest = max(a.longest, a.running)
 			if i >= recent {
 				a.recent++
 			}

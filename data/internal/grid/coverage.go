@@ -2,6 +2,7 @@ package grid
 
 import (
 	"slices"
+	"sort"
 
 	"github.com/plume-forecast/plume/data/internal/calendar"
 	"github.com/plume-forecast/plume/data/internal/civil"
@@ -14,7 +15,9 @@ import (
 type Shortfall struct {
 	First, End      int // its rows, as indexes of those given to [Grid.Shortfalls]
 	Observed, Steps int
-	LacksRows       bool // some of the others have no row
+	Absent          int // of the others, those that have no row
+
+	from, to int64 // on the wall clock
 }
 
 // A fineStep is a step of the rows' own frequency that has a row.
@@ -56,7 +59,7 @@ func (g *Grid) Shortfalls(rows []int32, isObserved func(row int) bool) (short []
 				observed++
 			}
 		}
-		s := Shortfall{First: int(steps[0].first), End: int(steps[n-1].first), Observed: observed}
+		s := Shortfall{First: int(steps[0].first), End: int(steps[n-1].first), Observed: observed, from: from, to: to}
 		for s.First > 0 && g.axis.Wall(int(rows[s.First-1])) >= from {
 			s.First--
 		}
@@ -67,14 +70,36 @@ func (g *Grid) Shortfalls(rows []int32, isObserved func(row int) bool) (short []
 		if absentIsZero {
 			s.Observed = s.Steps - (n - observed)
 		} else {
-			s.LacksRows = n < s.Steps
+			s.Absent = max(s.Steps-n, 0)
 		}
 		if observed > 0 && s.Observed < s.Steps {
 			short = append(short, s)
 		}
 		steps = steps[n:]
 	}
+	if g.Gaps == "" {
+		short = withoutClosures(short)
+	}
 	return short, inDoubt
+}
+
+// withoutClosures takes absent rows for 0 where they recur: in three weeks or longer periods running,
+// as after a change of hours, or a year apart, as for a holiday. An outage does neither.
+func withoutClosures(short []Shortfall) []Shortfall {
+	const week, year, drift = 7 * civil.Day, 365 * civil.Day, 4 * civil.Day
+	lacking := slices.DeleteFunc(slices.Clone(short), func(s Shortfall) bool { return s.Absent == 0 })
+	lacksAt := func(wall, slack int64) bool {
+		i := sort.Search(len(lacking), func(i int) bool { return lacking[i].to > wall-slack })
+		return i < len(lacking) && lacking[i].from <= wall+slack
+	}
+	for i, s := range short {
+		middle, turn := (s.from+s.to)/2, max(s.to-s.from, week)
+		at := func(turns int64) bool { return lacksAt(middle+turns*turn, 0) }
+		if at(-1) && (at(-2) || at(1)) || at(1) && at(2) || lacksAt(middle-year, drift) || lacksAt(middle+year, drift) {
+			short[i].Observed, short[i].Absent = s.Observed+s.Absent, 0
+		}
+	}
+	return slices.DeleteFunc(short, func(s Shortfall) bool { return s.Observed >= s.Steps })
 }
 
 // isFull reports whether each of the rows' own steps, from the first to the last, has one.

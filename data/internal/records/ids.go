@@ -34,7 +34,7 @@ func (c *idChooser) choose(log *findings.Log) error {
 	}
 	columns := c.Roles.ID
 	for i, labels := range c.IDs {
-		if c.namesEvents(labels) {
+		if series := layout.NamesSeries(c.Sample.Names[columns[i]]) && len(labels.Names) < c.Rows; !series && c.namesEvents(labels) {
 			c.Roles.Events = append(c.Roles.Events, columns[i])
 		}
 	}

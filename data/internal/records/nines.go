@@ -32,29 +32,30 @@ func maskNines(r *Records) {
 }
 
 // codedRows returns a series' past rows whose value is all nines, and more than twice the width or
-// the size of its other values outside them.
+// the size of its other values outside them. What most rows hold is no code.
 func codedRows(r *Records, c *load.Covariate, rows []int32) (coded []int) {
 	low, high := math.Inf(1), math.Inf(-1)
 	var nines []int
+	others := 0
 	for _, row := range rows {
 		switch x := c.At(int(row)); {
 		case math.IsNaN(x) || !r.HasTarget(int(row)):
 		case isNines(x):
 			nines = append(nines, int(row))
 		default:
-			low, high = min(low, x), max(high, x)
+			low, high, others = min(low, x), max(high, x), others+1
 		}
 	}
 	for _, row := range nines {
-		if x := c.At(row); low < high && max(low-x, x-high) > 2*max(high-low, -low, high) {
+		if x := c.At(row); low < high && len(nines) < others && max(low-x, x-high) > 2*max(high-low, -low, high) {
 			coded = append(coded, row)
 		}
 	}
 	return coded
 }
 
-// isNines leaves out 99 and 99.99, which are as likely to be prices.
+// isNines leaves out the likes of 99.99 and 999, which are more often prices.
 func isNines(x float64) bool {
-	return (x <= -99 || x >= 999) && math.Abs(x) < 1e15 && int64(math.Abs(x))%100 == 99 &&
+	return (x <= -99 || x >= 9999 || x == 999.9) && math.Abs(x) < 1e15 && int64(math.Abs(x))%100 == 99 &&
 		strings.Trim(strconv.FormatFloat(x, 'f', -1, 64), "-9.") == ""
 }
