@@ -55,13 +55,13 @@ type Leap struct {
 	Steps    int       // between them
 	IDs      []string  // the series that have values after it
 	// Few says that they are far fewer than had one before it. Far says that it is over twice as long as
-	// any other, and a month or more; three weeks will do if no more than two steps or days follow it.
+	// any other, and a month or more.
 	Few, Far bool
 }
 
 // Leap returns the earliest leap. Where the steps up to a time are known to be sound, only later ones count.
 func (a Activity) Leap(sound *data.Time) (Leap, bool) {
-	const leastSteps, stepsPerValue, isolated, threeWeeks, month, year = 3, 3, 2, 21, 28, 380
+	const leastSteps, stepsPerValue, month, year = 3, 3, 28, 380
 	var filled []int
 	for step, count := range a.counts {
 		if count > 0 {
@@ -96,7 +96,7 @@ func (a Activity) Leap(sound *data.Time) (Leap, bool) {
 			days *= step.Hours() / 24
 		}
 		leap.Few = usual > 1 && len(leap.IDs) <= max(usual/4, 1)
-		leap.Far = steps > 2*longest && (days >= month || days >= threeWeeks && len(filled)-i <= stepsIn(isolated, a.panel.Frequency))
+		leap.Far = steps > 2*longest && days >= month
 		return leap, true
 	}
 	return Leap{}, false
@@ -104,12 +104,12 @@ func (a Activity) Leap(sound *data.Time) (Leap, bool) {
 
 // Origin returns the step whose rows a leap seems to be, under a wrong date: one at which most of its
 // series have lost the value that they had in an earlier panel, or a new step exactly a month
-// before the leap that they skip. The end of a closure leaves no such hole.
+// before the leap that they skip, though not a week before that. The end of a closure leaves no such hole.
 func (a Activity) Origin(leap Leap, before data.Panel) (data.Time, bool) {
 	olds, series, holes := before.ByID(), a.panel.ByID(), make([]int, len(a.counts))
 	end, _ := a.clock.Index(leap.From)
 	to, dated := leap.To.Calendar()
-	monthBefore := to.AddDate(0, -1, 0)
+	monthBefore, week := to.AddDate(0, -1, 0), max(a.panel.Frequency.StepsPerWeek(), 1)
 	for _, id := range leap.IDs {
 		s, old := series[id], olds[id]
 		if old == nil {
@@ -123,7 +123,8 @@ func (a Activity) Origin(leap Leap, before data.Panel) (data.Time, bool) {
 			}
 			at := s.Timeline.At(step)
 			day, _ := at.Calendar()
-			if a.present(toOld.value(old.Values, step)) || dated && day.Equal(monthBefore) && at.Compare(old.Cutoff()) > 0 {
+			usuallyOpen := step >= week && a.present(s.Values[step-week])
+			if a.present(toOld.value(old.Values, step)) || dated && day.Equal(monthBefore) && at.Compare(old.Cutoff()) > 0 && usuallyOpen {
 				holes[start+step]++
 			}
 		}

@@ -118,13 +118,12 @@ func TestALeapIsToldFromAClosure(t *testing.T) {
 		closed      int
 		want        string
 	}{
-		"a mistyped month":      {1, 1, 30, "true true true"},
-		"in the whole file":     {8, 1, 30, "true false true"},
-		"three weeks":           {8, 2, 22, "true false true"},
-		"three weeks, reopened": {8, 3, 22, "true false false"},
-		"Christmas":             {8, 1, 10, "true false false"},
-		"a weekend":             {1, 1, 2, "false false false"},
-		"long since reopened":   {8, 11, 30, "false false false"},
+		"a mistyped month":    {1, 1, 30, "true true true"},
+		"in the whole file":   {8, 1, 30, "true false true"},
+		"a summer holiday":    {8, 1, 22, "true false false"},
+		"Christmas":           {8, 1, 10, "true false false"},
+		"a weekend":           {1, 1, 2, "false false false"},
+		"long since reopened": {8, 11, 30, "false false false"},
 	} {
 		panel := panelOf("D", 8, 30+c.closed+c.after, func(series, step int) float64 {
 			return indicator.Of(step < 30 || step >= 30+c.closed && series < c.back)
@@ -157,6 +156,20 @@ func TestTheGatesFactorsKnowNothingOfTheHeldSteps(t *testing.T) {
 	}
 }
 
+func TestAClosedWeekdayIsNoOriginOfALeap(t *testing.T) {
+	const reopened, monthBefore = 67, 38 // 8 March and 8 February
+	for every, want := range map[int]bool{7: false, 1000: true} {
+		sales := func(_, step int) float64 {
+			return indicator.Of((step < 50 || step == reopened) && (step-monthBefore)%every != 0)
+		}
+		activity := ActivityOf(panelOf("D", 1, reopened+1, sales), true)
+		leap, _ := activity.Leap(nil)
+		if _, found := activity.Origin(leap, panelOf("D", 1, 35, sales)); found != want {
+			t.Errorf("without a row every %d days: %v", every, found)
+		}
+	}
+}
+
 func TestASlipIsToldFromARevision(t *testing.T) {
 	type history func(step int) float64
 	steady := func(step int) float64 { return 100 + 10*noise(0, step) }
@@ -182,6 +195,7 @@ func TestASlipIsToldFromARevision(t *testing.T) {
 		"a week in thousands":      {steady, times(steady, 50, 57, 0.001), []Kind{Collapsed}},
 		"lumpy, a month 0":         {lumpy, times(lumpy, 30, 60, 0), []Kind{Collapsed}},
 		"a day topped up":          {times(steady, 99, 100, 0.001), steady, nil},
+		"a bulk order, late":       {steady, times(steady, 99, 100, 15), nil},
 		"late rows":                {times(steady, 95, 100, 0), steady, nil},
 		"a glitch corrected":       {times(steady, 95, 100, 1000), steady, nil},
 		"a low glitch corrected":   {times(steady, 95, 100, 0.001), steady, nil},

@@ -30,8 +30,9 @@ func slipOf(old *data.Series, now data.Series) (Disagreement, bool) {
 			continue
 		}
 		// One spike in the history stretches the range, so a hundredfold rise is held against the median.
+		// The newest step may yet get a large order.
 		factor := math.Abs(is / was)
-		if factor >= slipFactor && e.farBeyond(is) || factor >= magnitude*magnitude && math.Abs(is) > magnitude*median {
+		if i < len(old.Values)-1 && factor >= slipFactor && e.farBeyond(is) || factor >= magnitude*magnitude && math.Abs(is) > magnitude*median {
 			soared.count(old.Timeline.At(i), was, is)
 		}
 		// A glitch that is corrected lands among the other values, and so has not collapsed.

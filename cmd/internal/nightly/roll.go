@@ -148,8 +148,8 @@ func endsShort(column []float64) bool {
 	})
 }
 
-// endsCut reports whether the last value is shorter than others, and far smaller than nearly all before it.
-// A number that loses a digit before its point keeps a tenth of its size at most.
+// endsCut reports whether the last value is far smaller than nearly all before it, and with more
+// digits would be among them.
 func endsCut(values []float64) bool {
 	const compared, least, fold = 28, 10, 4
 	end := observed(values)
@@ -163,7 +163,16 @@ func endsCut(values []float64) bool {
 		}
 	}
 	slices.Sort(sizes)
-	return len(sizes) >= least && fold*math.Abs(values[end-1]) < sizes[len(sizes)/10]
+	last := math.Abs(values[end-1])
+	if len(sizes) < least || fold*last >= sizes[len(sizes)/10] {
+		return false
+	}
+	for digits := 10.0; last*digits <= sizes[len(sizes)-1]; digits *= 10 {
+		if (last+1)*digits > sizes[0] {
+			return true
+		}
+	}
+	return false
 }
 
 // losses compare the series that two panels share.

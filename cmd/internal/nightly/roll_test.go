@@ -317,6 +317,9 @@ func TestACutNumberIsFoundInAnExportThatNeverEndsItsLastLine(t *testing.T) {
 	if g[2][61] = 99; len(s.night(file(62, 0)).SetAside) > 0 {
 		t.Error("a number that is only shorter was taken for cut")
 	}
+	if g[2][62] = 3; len(s.night(file(63, 0)).SetAside) > 0 {
+		t.Error("a low day that no more digits would make usual was taken for cut")
+	}
 	s = newSite(t, baseline)
 	if s.night(file(60, 1)); len(s.night(file(61, 1)).SetAside) > 0 {
 		t.Error("a last step that is always unfinished was taken for cut")

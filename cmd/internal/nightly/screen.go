@@ -79,6 +79,9 @@ func (n *night) screenLastNumber() {
 	if n.force || !n.reading.NoFinalNewline || n.state.File.FinalNewline || !endsCut(n.lastRead.Values) {
 		return
 	}
+	if len(n.reading.Unused)+len(n.panel.Past)+len(n.panel.Future)+len(n.panel.Static) > 0 {
+		return // the last cell may be another column's
+	}
 	// A series that ended so before has been accepted, or its last step is always unfinished.
 	if old := n.known.Panel.ByID()[n.lastRead.ID]; old == nil || endsCut(old.Values) {
 		return
