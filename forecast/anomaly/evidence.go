@@ -39,9 +39,12 @@ type evidence struct {
 }
 
 func newEvidence(season int) *evidence {
+	const ofErrors, ofValues = true, false
 	return &evidence{
-		errors: newLadder(), values: newLadder(), sizes: []gauge{newGauge(16), newGauge(32), newGauge(64)}, scaled: newTail(1),
-		moves: newGauge(32), routine: routine{season: season}, terms: terms{resolution: 1},
+		errors: newLadder(ofErrors), scaled: newTail(1, ofErrors),
+		sizes:  []gauge{newGauge(16, ofErrors), newGauge(32, ofErrors), newGauge(64, ofErrors)},
+		values: newLadder(ofValues), moves: newGauge(32, ofValues),
+		routine: routine{season: season}, terms: terms{resolution: 1},
 	}
 }
 

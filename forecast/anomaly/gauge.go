@@ -25,8 +25,11 @@ type ladder struct {
 	means    [3]gauge
 }
 
-func newLadder() ladder {
-	return ladder{up: newTail(1), down: newTail(1), means: [...]gauge{newGauge(4), newGauge(16), newGauge(64)}}
+func newLadder(ofErrors bool) ladder {
+	return ladder{
+		up: newTail(1, ofErrors), down: newTail(1, ofErrors),
+		means: [...]gauge{newGauge(4, ofErrors), newGauge(16, ofErrors), newGauge(64, ofErrors)},
+	}
 }
 
 // judge adds the surprises of x to the podium. The means get x held under a ceiling, as
@@ -73,8 +76,8 @@ type side struct {
 	push, pusher float64
 }
 
-func newGauge(span int) gauge {
-	return gauge{span: span, up: side{tail: newTail(span)}, down: side{tail: newTail(span)}}
+func newGauge(span int, ofErrors bool) gauge {
+	return gauge{span: span, up: side{tail: newTail(span, ofErrors)}, down: side{tail: newTail(span, ofErrors)}}
 }
 
 // judge returns the surprise of the mean with a sample in it.

@@ -13,6 +13,9 @@ const (
 	censored    = 10    // one in so many of those counts only as large, so that past incidents blind nothing
 	lateBlocks  = 64.0  // over which a tail notices that it is reached more often, as under a trend
 
+	// A tail of errors forgets the first of so many parts of its rows, when the forecast knew much less.
+	outgrown = 6
+
 	// The prior on a tail's scale: so many excesses, each this share of the tail's distance
 	// from the centre. That is about a Gaussian's, and it keeps a statistic that is pressed
 	// against a bound from making much of a tiny excess.
@@ -48,6 +51,8 @@ const (
 // of rows, and takes the excesses of the highest peaks to be exponential (peaks over threshold).
 type tail struct {
 	block        int
+	ofErrors     bool
+	blocks       int    // closed so far
 	peaks, means ranked // of the whole blocks remembered
 	rows         int    // in the open block
 	peak, mean   float64
@@ -62,9 +67,8 @@ type tail struct {
 	bulk           bulk
 }
 
-func newTail(span int) tail {
-	block := max(span, leastBlock)
-	return tail{block: block, peaks: ranked{most: memory / block}, means: ranked{most: memory / block}}
+func newTail(span int, ofErrors bool) tail {
+	return tail{block: max(span, leastBlock), ofErrors: ofErrors}
 }
 
 // surprise is −log₁₀ of the peaks as high as x that one row should bring, and 0 below the tail.
@@ -100,8 +104,13 @@ func (t *tail) closeBlock(resolution float64) {
 	if t.weight > 0 && t.peak > t.start {
 		t.lately += 1 / lateBlocks
 	}
-	t.peaks.add(t.peak)
-	t.means.add(t.mean)
+	t.blocks++
+	most := memory / t.block
+	if t.ofErrors {
+		most = min(most, max(t.blocks-t.blocks/outgrown, 2*tailPeaks))
+	}
+	t.peaks.add(t.peak, most)
+	t.means.add(t.mean, most)
 	if t.rows = 0; t.block == leastBlock || len(t.peaks.sorted) >= leastBlocks {
 		t.fit(resolution)
 	}
@@ -174,13 +183,10 @@ func (b *bulk) bell() float64 {
 }
 
 // ranked holds the latest values, also in order of size.
-type ranked struct {
-	most           int
-	latest, sorted []float64
-}
+type ranked struct{ latest, sorted []float64 }
 
-func (r *ranked) add(x float64) {
-	if len(r.latest) == r.most {
+func (r *ranked) add(x float64, most int) {
+	if len(r.latest) >= most {
 		at, _ := slices.BinarySearch(r.sorted, r.latest[0])
 		r.latest, r.sorted = r.latest[1:], slices.Delete(r.sorted, at, at+1)
 	}
