@@ -63,7 +63,7 @@ func TestDamagedHistoryDoesNotWreckTheForecast(t *testing.T) {
 	t.Run("window", func(t *testing.T) {
 		survivesDamage(t, forecast.Model{Horizon: 2 * week, Network: forecast.WindowNetwork, Passes: new(8)}, true)
 	})
-	// The analog network is known to miss these bounds after a recent shift, by a quarter at most.
+	// The analog network misses the tight bounds after a recent shift, which it allows may be undone.
 	t.Run("analog", func(t *testing.T) { survivesDamage(t, forecast.Model{Horizon: 2 * week}, false) })
 }
 

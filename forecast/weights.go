@@ -52,7 +52,7 @@ func LoadWeights(r io.Reader) (*Weights, error) {
 }
 
 // PretrainingSteps is how long the shipped weights were trained.
-const PretrainingSteps = 90_000
+const PretrainingSteps = 110_000
 
 // A Pretraining says how to make [Weights], from generated series alone. The zero value makes the
 // shipped LSTM again: byte for byte on a processor with bfloat16, and its equal on any other.

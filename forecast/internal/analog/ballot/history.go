@@ -39,7 +39,7 @@ type Series struct {
 	Leading  []int
 	Static   [StaticFacts]float32
 	Siblings Level // as they were by the cutoff; zero if there are none
-	// Selective leaves out views and analogs that the series contradicts. Pretraining sees them all.
+	// Selective leaves out views, analogs and values that the series contradicts. Pretraining sees them all.
 	Selective bool
 	Without   Kinds // views to leave out
 }
@@ -58,6 +58,7 @@ type History struct {
 	effects  []float64 // nil if there are none
 	records  []record  // up to each step
 	recorder recorder
+	span     span
 
 	guessMisses [3]float64 // of the ways to fill a gap
 	fadingMean  float64
@@ -120,6 +121,9 @@ func (h *History) read() {
 			if y = (y - shift) / factor; factor < effect.LeastFactor {
 				y = math.NaN()
 			}
+		}
+		if h.Selective && h.span.add(y) {
+			y = math.NaN()
 		}
 		if h.plain[t], h.observed[t] = y, !math.IsNaN(y); !h.observed[t] && h.first == t {
 			h.first++

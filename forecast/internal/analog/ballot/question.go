@@ -230,17 +230,31 @@ func (q *question) chooseFrame() Frame {
 	return Frame{q.centre + float64(origin)*q.swing, float64(unit) * q.swing}
 }
 
-// agreement sets the mean of each column, and its mean absolute deviation.
+// agreement sets the centre of each column, and its absolute deviation. One analog far from the
+// rest, as after a glitch or across a shift, hardly moves either.
 func agreement(rows [][nn.Proposals]float32, centres, scatter *[nn.Proposals]float32) {
-	share, spreadShare := 1/float32(len(rows)), 1/float32(max(len(rows)-1, 1))
+	share, spreadShare := 1/float32(len(rows)), 1.1/float32(max(len(rows)-1, 1))
 	for j := range centres {
-		var centre, spread float32
+		var mean, deviation float32
 		for k := range rows {
-			centre += rows[k][j]
+			mean += rows[k][j]
 		}
-		centre *= share
+		mean *= share
 		for k := range rows {
-			spread += arith.Abs(rows[k][j] - centre)
+			deviation += arith.Abs(rows[k][j] - mean)
+		}
+		limit := 2*share*deviation + 1e-12
+		perSquare := 1 / (limit * limit)
+		var shift, weights, spread float32
+		for k := range rows {
+			gap := rows[k][j] - mean
+			square := gap * gap * perSquare
+			weight := 1 / (1 + 2*square*square)
+			shift, weights = shift+weight*gap, weights+weight
+		}
+		centre := mean + shift/weights
+		for k := range rows {
+			spread += min(arith.Abs(rows[k][j]-centre), limit)
 		}
 		centres[j], scatter[j] = centre, spread*spreadShare
 	}

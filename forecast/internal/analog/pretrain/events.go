@@ -65,7 +65,7 @@ func (g *generator) fillAlmanac() {
 		on, length, logFactor := g.yearlyDay(), int(oneOf(g.dice, 1, g.sized(1, 12), g.sized(3, 20), g.sized(10, 130))), 1.5*size()
 		if g.chance(0.1) {
 			logFactor = -30
-		} else if g.chance(0.15) {
+		} else if g.chance(0.22) {
 			logFactor = g.within(0.5, 2.2)
 		}
 		g.eachYear(on, func(day int) {
@@ -274,7 +274,7 @@ func (g *generator) addUpsets(factors []float64) {
 // addNews puts an odd value or a lasting change just before the first cutoff, where it matters most.
 func (g *generator) addNews(factors []float64) {
 	factor := math.Exp(g.sign(0.5) * g.sized(0.3, 1.6))
-	if g.chance(0.35) || g.known < 12 {
+	if g.chance(0.26) || g.known < 12 {
 		factors[max(g.known-oneOf(g.dice, 1, 1, g.count(2, 5)), 0)] *= oneOf(g.dice, factor, factor, 0)
 		return
 	}

@@ -71,7 +71,7 @@ func (g *generator) drawOutline() (news bool) {
 	g.counts = !g.priced && !g.smooth && g.chance(0.25+0.25*arith.OneIf[float64](g.known < 20)-0.15*arith.OneIf[float64](f.months > 1))
 	g.horizon = min(f.horizon, max(g.known*2/3, 14))
 	g.steps = g.known + g.known/4 + g.horizon + 1
-	news = g.chance(0.06) || g.steady && g.chance(0.22) || g.known < 20 && f.months == 0 && g.chance(0.45)
+	news = g.chance(0.07) || g.steady && g.chance(0.38) || g.known < 20 && f.months == 0 && g.chance(0.45)
 	g.glitched = !news && g.known > 12 && g.chance(0.025)
 	if news || g.glitched {
 		g.steps = g.known + g.horizon + 1
