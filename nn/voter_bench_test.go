@@ -20,7 +20,7 @@ func fullBallots() func(i int, b *Ballot) {
 	return func(i int, b *Ballot) {
 		views := b.Views
 		*b = table[i]
-		b.Views = append(views[:0], table[i].Views...)
+		b.Views = views[:copy(views[:MaxViews], table[i].Views)]
 	}
 }
 

@@ -77,15 +77,15 @@ func (g *Grid) Shortfalls(rows []int32, isObserved func(row int) bool) (short []
 		}
 		steps = steps[n:]
 	}
-	if g.Gaps == "" {
-		short = withoutClosures(short)
-	}
-	return short, inDoubt
+	return g.withoutClosures(short), inDoubt
 }
 
 // withoutClosures takes absent rows for 0 where they recur: in three weeks or longer periods running,
 // as after a change of hours, or a year apart, as for a holiday. An outage does neither.
-func withoutClosures(short []Shortfall) []Shortfall {
+func (g *Grid) withoutClosures(short []Shortfall) []Shortfall {
+	if g.Gaps != "" { // the user has said what an absent row means
+		return short
+	}
 	const week, year, drift = 7 * civil.Day, 365 * civil.Day, 4 * civil.Day
 	lacking := slices.DeleteFunc(slices.Clone(short), func(s Shortfall) bool { return s.Absent == 0 })
 	lacksAt := func(wall, slack int64) bool {
