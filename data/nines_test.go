@@ -28,3 +28,8 @@ func TestACodeOfNinesInACovariatesPastIsMissing(t *testing.T) {
 		require.Equal(t, strings.Contains(want, "NaN"), strings.Contains(strings.Join(reading.Notes, ""), "on line 3"), cells)
 	}
 }
+
+func TestEveryRowIsReadWithoutRegardToLaterNines(t *testing.T) {
+	panel, _ := read(t, lines("ds,y,x|2024-01-01,1,-999|2024-01-02,2,12|2024-01-03,3,15"), data.Options{Past: []string{"x"}, EveryRow: true})
+	require.Contains(t, show(panel), "past[[-999 12 15]]")
+}

@@ -67,7 +67,9 @@ func Sort(ctx context.Context, c *load.Columns, opts timeseries.Options, log *fi
 		keep = func(row int) bool { return !dropped[r.Groups.Of(row)] && r.matters(row) }
 	}
 	r.sorted = column.Arrange(r.Groups, r.Rows, &r.Axis.Keys, keep)
-	maskNines(r)
+	if !opts.EveryRow { // whose reading of a row must not depend on later ones
+		maskNines(r)
+	}
 	return r, cmp.Or(ctx.Err(), checkDuplicates(r, opts))
 }
 
