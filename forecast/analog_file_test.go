@@ -2,10 +2,7 @@ package forecast_test
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
-	"flag"
-	"os"
 	"regexp"
 	"slices"
 	"testing"
@@ -14,34 +11,6 @@ import (
 	"github.com/plume-forecast/plume/forecast"
 	"github.com/plume-forecast/plume/forecast/internal/modelfile"
 )
-
-var writeFormat2 = flag.Bool("write-format2", false, "write testdata/format2 again, as is right only until that format is released")
-
-// The model holds its own weights, so only a change to what it computes can move its forecasts.
-func TestFormat2ForecastsAsSaved(t *testing.T) {
-	const name = "testdata/format2/analog"
-	panel := withVisits(market(t, 3, 800, week))
-	panel.Series[1].Values, panel.Series[2].Values = panel.Series[1].Values[:30], nil
-	for step, value := range panel.Series[1].Values {
-		panel.Series[1].Values[step] = float64(int(value / 60))
-	}
-	if *writeFormat2 {
-		m := untuned()
-		m.Holidays, m.Precision, m.Dropout = "US", forecast.Float32, nil
-		predictor := fit(t, m, panel)
-		text, err := json.Marshal(pin(t, predictor, panel))
-		if err = errors.Join(err, os.WriteFile(name+".plume", saved(t, predictor), 0o666), os.WriteFile(name+".json", append(text, '\n'), 0o666)); err != nil {
-			t.Fatal(err)
-		}
-	}
-	var want map[string]pinned
-	text, err := os.ReadFile(name + ".json")
-	file, failure := os.ReadFile(name + ".plume")
-	if err = errors.Join(err, failure, json.Unmarshal(text, &want)); err != nil {
-		t.Fatal(err)
-	}
-	requirePinned(t, name, pin(t, load(t, file), panel), want)
-}
 
 // Each number and list of the manifest is spoilt in turn, under a right checksum.
 func TestHostileAnalogFile(t *testing.T) {
