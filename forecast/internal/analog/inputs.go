@@ -26,6 +26,8 @@ type inputs struct {
 
 	End data.Time `json:"end"` // the latest cutoff in training
 
+	Method effect.Method `json:"-"` // that of the weights
+
 	Without ballot.Kinds `json:"-"` // views that an ablation leaves out
 }
 
@@ -87,10 +89,10 @@ func learnInputs(s family.Settings, panel data.Panel) (*reader, error) {
 	}
 	r.widenRanges(panel.Series)
 	if len(sample) > 1 {
-		effect.Share(in.Columns, sample)
+		in.Method.Share(in.Columns, sample)
 		in.Anchors = anchorsOf(in.Columns, sample, max(s.Horizon, s.Season))
 	}
-	in.Leading = effect.Rank(in.Columns, sample)
+	in.Leading = in.Method.Rank(in.Columns, sample)
 	in.Leading = in.Leading[:min(len(in.Leading), ballot.MostLeading)]
 	return r, nil
 }
@@ -177,7 +179,7 @@ func (r *reader) history(series data.Series, known, ahead int) *ballot.History {
 		Calendar: calendarOf(series.Timeline, len(series.Values)+ahead, r.holidays),
 	}
 	if len(r.Columns) > 0 && known > 0 {
-		s.Effect = effect.Fit(r.Columns, r.regressors(series, s.Calendar, ahead), known)
+		s.Effect = r.Method.Fit(r.Columns, r.regressors(series, s.Calendar, ahead), known)
 	}
 	// What siblings did after the series' own cutoff must not reach it.
 	if known == len(series.Values) && ahead > 0 && known < siblingSteps && series.Cutoff().Compare(r.End) >= 0 {

@@ -39,7 +39,7 @@ func TestNoBallotReadsPastItsCutoff(t *testing.T) {
 		fill := func(values, visits []float64) (b nn.Ballot, frame Frame) {
 			s := Series{Values: values, Seasons: Seasons{Short: 7, Long: 364}, Calendar: calendar}
 			if trial%2 == 0 {
-				s.Effect, s.Leading = effect.Fit(columns, effect.Series{Values: values, Inputs: [][]float64{promo, visits}, Seasons: []int{7}}, known), []int{0}
+				s.Effect, s.Leading = effect.Neighbours.Fit(columns, effect.Series{Values: values, Inputs: [][]float64{promo, visits}, Seasons: []int{7}}, known), []int{0}
 			}
 			h := NewHistory(s, known)
 			b = newBallot()

@@ -24,7 +24,7 @@ func TestAHighPriceIsNotLikeTheDayOfTheWeeksPeak(t *testing.T) {
 	columns := []effect.Column{effect.Describe([][]float64{prices[:known]}, false)}
 	history := NewHistory(Series{
 		Values: values, Seasons: Seasons{Short: week}, Leading: []int{0}, Selective: true,
-		Effect: effect.Fit(columns, effect.Series{Values: values, Inputs: [][]float64{prices}, Seasons: []int{week}}, known),
+		Effect: effect.Neighbours.Fit(columns, effect.Series{Values: values, Inputs: [][]float64{prices}, Seasons: []int{week}}, known),
 	}, known)
 	b, steps := nn.Ballot{Views: make([]nn.View, 0, nn.MaxViews)}, Steps{}
 	history.Fill(&b, known, 1, &steps)

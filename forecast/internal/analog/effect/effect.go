@@ -111,7 +111,7 @@ type Estimate struct {
 }
 
 // Fit estimates the effects from the first known steps of s.
-func Fit(columns []Column, s Series, known int) *Estimate {
+func (m Method) Fit(columns []Column, s Series, known int) *Estimate {
 	p := newProblem(columns, s, known)
 	e := &Estimate{Inputs: p.inputs, columns: columns}
 	best := p.solve(false)
@@ -203,7 +203,7 @@ func (e *Estimate) Ahead(step, known int) float64 {
 }
 
 // Rank returns the columns that are known ahead, from the one that says most alone.
-func Rank(columns []Column, series []Series) (order []int) {
+func (m Method) Rank(columns []Column, series []Series) (order []int) {
 	says := make([]float64, len(columns))
 	for _, s := range series {
 		p := newRows(columns, s, len(s.Values))
@@ -222,7 +222,7 @@ func Rank(columns []Column, series []Series) (order []int) {
 }
 
 // Share sets each column's shared effect, from the series that are never negative.
-func Share(columns []Column, series []Series) {
+func (m Method) Share(columns []Column, series []Series) {
 	all := problem{nonNegative: true}
 	for i, c := range columns {
 		if columns[i].Shared = 0; !c.Past {

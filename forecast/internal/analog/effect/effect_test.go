@@ -31,7 +31,7 @@ func fit(values []float64, past bool, inputs ...[]float64) *effect.Estimate {
 	for _, input := range inputs {
 		columns = append(columns, effect.Describe([][]float64{input}, past))
 	}
-	return effect.Fit(columns, effect.Series{Values: values, Inputs: inputs, Seasons: []int{7}}, steps)
+	return effect.Latest.Fit(columns, effect.Series{Values: values, Inputs: inputs, Seasons: []int{7}}, steps)
 }
 
 // response returns how the effect moves, so many steps later, if one input has another value at one step.
@@ -89,7 +89,7 @@ func TestAnEffectThatDiffersOverTheDay(t *testing.T) {
 	celsius := draw(func(int) float64 { return 10 * random.NormFloat64() })
 	load := draw(func(step int) float64 { return slope(step)*celsius[step] + 3*random.NormFloat64() })
 	columns := []effect.Column{effect.Describe([][]float64{celsius}, false)}
-	e := effect.Fit(columns, effect.Series{Values: load, Inputs: [][]float64{celsius}, Seasons: []int{day}}, steps)
+	e := effect.Latest.Fit(columns, effect.Series{Values: load, Inputs: [][]float64{celsius}, Seasons: []int{day}}, steps)
 	for hour := step - day; hour < step; hour++ {
 		warmer := slices.Clone(celsius)
 		warmer[hour]++
@@ -164,6 +164,6 @@ func TestAFirstPromotionTakesItsSiblingsLift(t *testing.T) {
 		panel, promos = append(panel, effect.Series{Values: sales, Inputs: [][]float64{promo}, Seasons: []int{7}}), append(promos, promo)
 	}
 	columns := []effect.Column{effect.Describe(promos, false)}
-	effect.Share(columns, panel)
-	near(t, "lift", math.Exp(response(effect.Fit(columns, panel[0], steps), panel[0].Inputs, 0, 0, 1, 0)), 2, 0.1)
+	effect.Latest.Share(columns, panel)
+	near(t, "lift", math.Exp(response(effect.Latest.Fit(columns, panel[0], steps), panel[0].Inputs, 0, 0, 1, 0)), 2, 0.1)
 }
