@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	data "github.com/plume-forecast/plume/data/timeseries"
+	"github.com/plume-forecast/plume/forecast/internal/arith"
 	"github.com/plume-forecast/plume/forecast/internal/ensemble"
 	"github.com/plume-forecast/plume/forecast/internal/family"
 	"github.com/plume-forecast/plume/forecast/internal/parallel"
@@ -29,8 +30,7 @@ func extentOf(panel data.Panel) extent {
 	for i, s := range panel.Series {
 		lengths[i] = len(s.Values)
 	}
-	slices.Sort(lengths)
-	return extent{len(lengths), lengths[len(lengths)/2]}
+	return extent{len(lengths), arith.Median(lengths)}
 }
 
 // JointIsCheap reports whether [Outputs.Joint] would add only seconds to so many series.

@@ -1,7 +1,20 @@
 // Package arith holds the small sums that the families of models share.
 package arith
 
-import "math"
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// DaysPerYear is the mean length of a Gregorian year.
+const DaysPerYear = 365.2425
+
+// Median sorts the values and returns the middle one, or the higher of the middle two. It panics if there are none.
+func Median[T cmp.Ordered](values []T) T {
+	slices.Sort(values)
+	return values[len(values)/2]
+}
 
 // Moments accumulates a mean and a variance, leaving out NaN.
 type Moments struct {
