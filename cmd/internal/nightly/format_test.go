@@ -72,6 +72,20 @@ func TestEveryFormatCarriesOnWithItsLedgerWhole(t *testing.T) {
 	}
 }
 
+func TestAFormat2StoreKeepsItsAnalogModel(t *testing.T) {
+	s := siteFrom(t, "testdata/format2-analog")
+	s.requireClose(s.replay(3), s.get("published.csv"), 1e-4)
+	s.requireClose(s.ledger(), s.get("ledger.csv"), 0)
+
+	s.job.AsOf = "2024-05-03"
+	next, err := s.try(Options{})
+	if s.check(err); next.Run != 4 || next.Arrived != 4 || next.Scored != 12 || next.Status != "healthy" {
+		t.Errorf("%+v", next)
+	}
+	s.requireClose(s.ledger(), s.get("next-ledger.csv"), 1e-12)
+	s.requireClose(s.get("forecast.csv"), s.get("next-published.csv"), 1e-4)
+}
+
 func TestAFormat1ForecastInSeveralPartsKeepsItsOrder(t *testing.T) {
 	s := siteFrom(t, "testdata/format1-long")
 	s.rollback(1)
