@@ -31,13 +31,13 @@ func describe(p Panel, r *records.Records, g *grid.Grid, opts Options) Reading {
 	for _, labels := range r.IDs {
 		noteSimilarIDs(labels.Names, r.Log)
 	}
-	reading.Notes = r.Log.Notes
+	reading.Notes, reading.Warnings = r.Log.Notes, r.Log.Warnings
 	return reading
 }
 
 // describeTable says what the file is, and how each of its columns was read.
 func describeTable(r *records.Records) Reading {
-	reading := Reading{Name: r.Log.Name, Format: r.Format, Rows: r.Rows, Notes: r.Log.Notes, NoFinalNewline: r.NoFinalNewline, CutShort: r.CutShort}
+	reading := Reading{Name: r.Log.Name, Format: r.Format, Rows: r.Rows, Notes: r.Log.Notes, Warnings: r.Log.Warnings, NoFinalNewline: r.NoFinalNewline, CutShort: r.CutShort}
 	for c, name := range r.Sample.Names {
 		kind, as := r.Sample.Kinds[c], r.Marks.As[c]
 		read := ColumnReading{Name: name, Role: roleOf(r, c), As: cmp.Or(as, kind.String()), Numeric: as != ""}

@@ -32,7 +32,8 @@ type Arrival struct {
 	Panel Panel
 	// Order gives, for each row as it came, the index of its series.
 	Order []int
-	Notes []string
+	// Notes and Warnings are as in a [Reading].
+	Notes, Warnings []string
 }
 
 // Follow reads CSV that is still being written, and passes on each whole line as soon as it is
@@ -205,6 +206,9 @@ func (f *follower) arrival(r *records.Records) (Arrival, error) {
 	for _, note := range r.Log.Notes {
 		if !slices.Contains(f.notes, note) {
 			a.Notes = append(a.Notes, note)
+			if slices.Contains(r.Log.Warnings, note) {
+				a.Warnings = append(a.Warnings, note)
+			}
 		}
 	}
 	f.notes = r.Log.Notes

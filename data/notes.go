@@ -23,7 +23,7 @@ func (r *Reading) noteSeries(p Panel, g *grid.Grid, log *findings.Log) {
 		}
 	}
 	if r.Unfinished {
-		log.Notef("most series collapse at the last step, %s, so it is masked as unfinished", r.End)
+		log.Warnf("most series collapse at the last step, %s, so it is masked as unfinished", r.End)
 	}
 	if len(r.Stale) > 0 {
 		log.Notef("%d series ended long before %s: %s", len(r.Stale), r.End, words.ListFirst(r.Stale, 5))

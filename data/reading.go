@@ -28,6 +28,7 @@ type Reading struct {
 	Unused     []string // names of the columns that play no part
 
 	Notes    []string   // sentences for the user, such as an unfinished day that was masked
+	Warnings []string   // those of the notes that say that a series or a row is lacking, or that tell of a guess
 	SetAside []SetAside // only with Options.SetAside
 	Stale    []string   // ids of the series that ended long before the rest
 

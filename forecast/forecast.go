@@ -34,6 +34,9 @@ type Forecast struct {
 
 	Explanation *Explanation // nil without [Model.Explain]
 
+	// Warnings say that this forecast lacks something, or rests on a guess. They do not name the series.
+	Warnings []string
+
 	form *family.Form
 }
 

@@ -20,7 +20,7 @@ type batch struct {
 
 type result struct {
 	ID, Method                                     string
-	Keys                                           []string
+	Keys, Warnings                                 []string
 	Timeline                                       []byte
 	Mean, VarDropout, VarMembers, VarNoise, Actual []float64
 	Intervals                                      []forecast.Interval
@@ -53,7 +53,7 @@ func MarshalResults(results []forecast.Reconstruction) ([]byte, error) {
 		calibration, correlation := b.index(form.Calibration), b.index(form.Correlation)
 		form.Calibration, form.Correlation = nil, nil
 		b.Results[i] = result{
-			ID: r.ID, Method: r.Method, Keys: r.Keys, Timeline: timeline, Actual: r.Actual, Window: r.Window,
+			ID: r.ID, Method: r.Method, Keys: r.Keys, Warnings: r.Warnings, Timeline: timeline, Actual: r.Actual, Window: r.Window,
 			Mean: r.Mean, VarDropout: r.VarDropout, VarMembers: r.VarMembers, VarNoise: r.VarNoise, Intervals: r.Intervals,
 			Counts: r.Counts, Minimum: r.Minimum, Explanation: r.Explanation, Form: form, Calibration: calibration, Correlation: correlation,
 		}
@@ -76,7 +76,7 @@ func UnmarshalResults(encoded []byte) ([]forecast.Reconstruction, error) {
 			return nil, errors.New("the results lack their held-out errors")
 		}
 		results[i] = forecast.Reconstruction{Actual: r.Actual, Window: r.Window, Forecast: forecast.Forecast{
-			ID: r.ID, Method: r.Method, Keys: r.Keys, Intervals: r.Intervals, Counts: r.Counts, Minimum: r.Minimum,
+			ID: r.ID, Method: r.Method, Keys: r.Keys, Warnings: r.Warnings, Intervals: r.Intervals, Counts: r.Counts, Minimum: r.Minimum,
 			Mean: r.Mean, VarDropout: r.VarDropout, VarMembers: r.VarMembers, VarNoise: r.VarNoise, Explanation: r.Explanation,
 		}}
 		form := r.Form

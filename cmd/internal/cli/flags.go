@@ -79,8 +79,9 @@ func NewJob(cmd *cobra.Command, args []string) (*job.Job, error) {
 	j.ConfigPath = cmp.Or(listOf(flags, "config")...)
 	j.AsOf, _ = flags.GetString("as-of")
 	j.Series = listOf(flags, "series")
-	if quiet, _ := flags.GetBool("quiet"); !quiet {
-		j.Console = cmp.Or(j.Host.Console, console.New(cmd.ErrOrStderr()))
+	j.Console = cmp.Or(j.Host.Console, console.New(cmd.ErrOrStderr()))
+	if quiet, _ := flags.GetBool("quiet"); quiet {
+		j.Console = j.Console.Quiet()
 	}
 	if err := refuseEmpty(flags); err != nil {
 		return nil, err

@@ -35,7 +35,7 @@ func NewRoot(root *cobra.Command, commands ...*cobra.Command) *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root.Version = job.Version()
 	root.SilenceErrors, root.SilenceUsage = true, true
-	root.PersistentFlags().BoolP("quiet", "q", false, "print errors only")
+	root.PersistentFlags().BoolP("quiet", "q", false, "print only warnings and errors")
 	root.AddCommand(commands...)
 	for _, cmd := range commands {
 		cmd.Flags().SortFlags = false

@@ -23,7 +23,7 @@ func Served() server.Options {
 
 // withQuiet gives a command that has no root the flag that it would inherit.
 func withQuiet(cmd *cobra.Command) *cobra.Command {
-	cmd.Flags().Bool("quiet", false, "leave out the notes")
+	cmd.Flags().Bool("quiet", false, "leave out the notes that are not warnings")
 	return cmd
 }
 

@@ -78,7 +78,7 @@ func (c *Client) Nightly(ctx context.Context, j *job.Job, options nightly.Option
 	showNotes := func() {
 		notes, _ := f.read(ctx, notesKey) // there may be none
 		for line := range strings.Lines(string(notes[min(shown, len(notes)):])) {
-			c.console.Notef("%s", asTyped(strings.TrimSuffix(line, "\n")))
+			c.console.Relay(asTyped(strings.TrimSuffix(line, "\n")))
 			shown += len(line)
 		}
 	}

@@ -31,14 +31,14 @@ func TestASlowStartGivesNoEstimate(t *testing.T) {
 }
 
 func TestANoteSurvivesABar(t *testing.T) {
-	var screen strings.Builder
-	c := &Console{w: &screen, terminal: true}
+	var shown strings.Builder
+	c := &Console{screen: &screen{w: &shown, terminal: true}}
 	m := meter{console: c, label: "training"}
 	m.report(forecast.Progress{Done: 1, Total: 4}, time.Second)
 	c.Notef("during")
 	m.close()
 	c.Notef("after")
-	if got := screen.String(); !strings.Contains(got, "during\n") || !strings.HasSuffix(got, "after\n") {
+	if got := shown.String(); !strings.Contains(got, "during\n") || !strings.HasSuffix(got, "after\n") {
 		t.Errorf("got %q", got)
 	}
 }
@@ -47,6 +47,19 @@ func TestTextCannotDriveTheTerminal(t *testing.T) {
 	var log strings.Builder
 	New(&log).Notef("series %s", "東京\x1b[2J")
 	if got := log.String(); got != "series 東京\ufffd[2J\n" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAQuietConsoleShowsOnlyNewWarnings(t *testing.T) {
+	var log strings.Builder
+	c := New(&log).Knowing(func(warning string) bool { return warning == "old" })
+	for _, c := range []*Console{c, c.Quiet(), nil} {
+		c.Notes([]string{"plain", "old", "new"}, "old", "new")
+		c.Relay("warning: far")
+		c.Relay("training")
+	}
+	if got := log.String(); got != "note: plain\nnote: old\nwarning: new\nwarning: far\ntraining\n"+"warning: new\nwarning: far\n" {
 		t.Errorf("got %q", got)
 	}
 }

@@ -19,7 +19,7 @@ const (
 // Progress starts to show a piece of work, such as "training". Pass report as a
 // progress callback, and call done when the work ends, well or not.
 func (c *Console) Progress(label string) (report func(forecast.Progress), done func()) {
-	if c == nil || c.still {
+	if c == nil || c.still || c.quiet {
 		return func(forecast.Progress) {}, func() {}
 	}
 	m := &meter{console: c, label: label, start: time.Now()}
@@ -83,11 +83,11 @@ func (m *meter) close() {
 	}
 }
 
-func (c *Console) eraseBar() {
-	if c.owner != nil {
-		c.bar.Abort(true)
-		c.bars.Wait()
-		c.owner, c.bars, c.bar = nil, nil, nil
+func (s *screen) eraseBar() {
+	if s.owner != nil {
+		s.bar.Abort(true)
+		s.bars.Wait()
+		s.owner, s.bars, s.bar = nil, nil, nil
 	}
 }
 

@@ -120,7 +120,11 @@ func remarks(s data.SeriesHealth) (list []string) {
 
 func writeVerdict(w io.Writer, found data.Inspection, someUnlisted bool) {
 	for _, note := range found.Reading.Notes {
-		fmt.Fprintf(w, "Note: %s\n", console.Printable(note))
+		kind := "Note"
+		if slices.Contains(found.Reading.Warnings, note) {
+			kind = "Warning"
+		}
+		fmt.Fprintf(w, "%s: %s\n", kind, console.Printable(note))
 	}
 	flawed := 0
 	for _, s := range found.Series {

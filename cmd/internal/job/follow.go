@@ -26,7 +26,7 @@ func (j *Job) Follow(ctx context.Context, d Detect) error {
 	defer in.Close()
 	f := following{detector: detector, shown: j.shown(), series: map[string]*followed{}, out: d.Table.Open(j.Stdout, data.CSV)}
 	err = data.Follow(ctx, in, name, opts, func(a data.Arrival) error {
-		j.Console.Notes(a.Notes)
+		j.Console.Notes(a.Notes, a.Warnings...)
 		return f.score(ctx, a)
 	})
 	if err != nil {

@@ -26,7 +26,7 @@ func (j *Job) planned(panel data.Panel, model forecast.Model, scenario []string,
 		return panel, AtLine(err, reading)
 	}
 	if leftOut != nil {
-		j.Console.Notes([]string{fmt.Sprintf("left out %s for lack of future covariates: %v", someOf(leftOut), model.CheckFuture(changed))})
+		j.Console.Warnf("left out %s for lack of future covariates: %v", someOf(leftOut), model.CheckFuture(changed))
 	}
 	return kept, nil
 }

@@ -28,7 +28,7 @@ func (j *Job) Init(ctx context.Context, location string) error {
 	}
 	j.Console.Notef("%s", found.Reading.Summary())
 	if len(found.Problems) > 0 && !isStdout(location) {
-		j.Console.Notef("note: some settings are guesses; the top of %s says which to check", files.Name(location))
+		j.Console.Warnf("some settings are guesses; the top of %s says which to check", files.Name(location))
 	}
 	return j.Write(ctx, location, func(w io.Writer) error {
 		fmt.Fprintf(w, "## A config for plume. Lines with one # are options: remove the # to use one.\n## %s\n", oneLine(found.Reading.Summary()))

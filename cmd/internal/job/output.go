@@ -78,7 +78,7 @@ func (j *Job) forecastAndWrite(ctx context.Context, out Output, model forecast.M
 			return err
 		}
 		if left := len(in.panel.Series) - h.Series; left > 0 {
-			j.Console.Notef("note: the sums lack the %d series left out", left)
+			j.Console.Warnf("the sums lack the %d series left out", left)
 		}
 		asked, run = h.Question(), j.reconciling(ctx, h, run)
 	}
@@ -105,17 +105,19 @@ func (j *Job) writeForecasts(ctx context.Context, out Output, model forecast.Mod
 	next, stop := iter.Pull2(forecasts)
 	defer stop()
 	others := fallbacks{kind: cmp.Or(model.Kind, forecast.LSTM), ids: map[string][]string{}}
+	warned := forecastWarnings{}
 	var held []forecast.Forecast
 	for range min(max(heldSteps/model.Horizon, chart.MaxCharts), len(panel.Series)) {
 		f, err, _ := next()
 		if err != nil {
 			return err
 		}
-		held = append(held, others.count(f))
+		held = append(held, others.count(warned.add(f)))
 	}
 	finish := sync.OnceFunc(func() {
 		stop()
 		j.Console.Notes(others.notes())
+		warned.show(j.Console)
 	})
 	if len(held) == len(panel.Series) {
 		finish()
@@ -130,7 +132,7 @@ func (j *Job) writeForecasts(ctx context.Context, out Output, model forecast.Mod
 			}
 		}
 		for f, err, ok := next(); ok; f, err, ok = next() {
-			if !yield(others.count(f), err) {
+			if !yield(others.count(warned.add(f)), err) {
 				return
 			}
 		}

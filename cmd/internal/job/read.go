@@ -21,7 +21,7 @@ func (j *Job) ReadPanel(ctx context.Context, opts data.Options) (data.Panel, dat
 		return data.Panel{}, reading, err
 	}
 	j.Console.Notef("%s", reading.Summary())
-	j.Console.Notes(reading.Notes)
+	j.Console.Notes(reading.Notes, reading.Warnings...)
 	return panel, reading, nil
 }
 

@@ -60,7 +60,7 @@ func (j *Job) Regress(ctx context.Context, out RegressOutput) error {
 	if err != nil {
 		return err
 	}
-	j.Console.Notes(reading.Notes)
+	j.Console.Notes(reading.Notes, reading.Warnings...)
 	m := j.Config.Model
 	posterior, err := baseline.Polynomial{Degree: m.Degree, Alpha: m.Alpha, Beta: m.Beta}.Fit(x, y)
 	if err != nil {

@@ -33,7 +33,7 @@ func (j *Job) Hierarchy(model forecast.Model, panel data.Panel) (*reconcile.Hier
 		return nil, j.Config.Locate(err)
 	}
 	if len(h.Ended) > 0 {
-		j.Console.Notef("note: so that the sums add up, series that ended long before the others are forecast as 0: %s", someOf(h.Ended))
+		j.Console.Warnf("so that the sums add up, series that ended long before the others are forecast as 0: %s", someOf(h.Ended))
 	}
 	return h, nil
 }

@@ -39,7 +39,7 @@ func (d *Draft) FillAbsent(r *records.Records, g *grid.Grid) error {
 		}
 	}
 	if guessed > 0 {
-		r.Log.Notef("%d values of future covariates after %s have no row, and repeat the step before", guessed, history)
+		r.Log.Warnf("%d values of future covariates after %s have no row, and repeat the step before", guessed, history)
 	}
 	return nil
 }

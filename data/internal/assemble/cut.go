@@ -67,6 +67,6 @@ func noteUnlaunched(all []timeseries.Series, p timeseries.Panel, log *findings.L
 		}
 	}
 	if len(ids) > 0 {
-		log.Notef("%d new series left out, for want of a row at the first step after %s: %s", len(ids), p.End(), words.ListFirst(ids, 5))
+		log.Warnf("%d new series left out, for want of a row at the first step after %s: %s", len(ids), p.End(), words.ListFirst(ids, 5))
 	}
 }

@@ -53,9 +53,7 @@ func ReadPlan(ctx context.Context, in io.Reader, r *records.Records, opts timese
 	if (p.Axis.Kind == column.Steps) != (r.Axis.Kind == column.Steps) {
 		return p, log.Errorf("column %q holds %s, which cannot be joined to the times of %s", p.TimeName(), p.Axis.As, r.Log.Name)
 	}
-	for _, note := range log.Notes {
-		r.Log.Notef("%s: %s", log.Name, note)
-	}
+	r.Log.Adopt(log)
 	return p, nil
 }
 

@@ -83,12 +83,12 @@ func (m *sumMender) note(g *grid.Grid, log *findings.Log) {
 		advice = "; set data.gaps to zero if an absent row means 0"
 	}
 	if m.scaled.n > 0 {
-		log.Notef("a sum with a few steps unobserved is scaled up from the others: %s%s", &m.scaled, advice)
+		log.Warnf("a sum with a few steps unobserved is scaled up from the others: %s%s", &m.scaled, advice)
 	}
 	if m.masked.n > 0 {
-		log.Notef("a sum with over a quarter of its steps unobserved is masked: %s%s", &m.masked, advice)
+		log.Warnf("a sum with over a quarter of its steps unobserved is masked: %s%s", &m.masked, advice)
 	}
 	if len(m.inDoubt) > 0 {
-		log.Notef("the many absent rows of %s count as 0 in the sums; set data.gaps to zero if they are, or to missing if they are unknown", words.ListFirst(m.inDoubt, 3))
+		log.Warnf("the many absent rows of %s count as 0 in the sums; set data.gaps to zero if they are, or to missing if they are unknown", words.ListFirst(m.inDoubt, 3))
 	}
 }

@@ -14,6 +14,7 @@ type Log struct {
 	Lenient bool
 
 	Notes    []string
+	Warnings []string // those of the notes that tell of a loss or a guess
 	Problems []string // the refusals that were passed
 }
 
@@ -30,6 +31,22 @@ func (l *Log) ErrorAt(line int, format string, args ...any) error {
 // Notef adds a note.
 func (l *Log) Notef(format string, args ...any) {
 	l.Notes = append(l.Notes, fmt.Sprintf(format, args...))
+}
+
+// Warnf adds a note that says that the result lacks a series or a row, or rests on a guess.
+func (l *Log) Warnf(format string, args ...any) {
+	l.Notef(format, args...)
+	l.Warnings = append(l.Warnings, l.Notes[len(l.Notes)-1])
+}
+
+// Adopt adds the notes on another file, under its name.
+func (l *Log) Adopt(other *Log) {
+	for _, note := range other.Notes {
+		l.Notef("%s: %s", other.Name, note)
+	}
+	for _, warning := range other.Warnings {
+		l.Warnings = append(l.Warnings, other.Name+": "+warning)
+	}
 }
 
 // Refuse returns err, unless the log is lenient; the caller then carries on with a guess.

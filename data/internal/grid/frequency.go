@@ -114,7 +114,7 @@ func assumeFrequency(r *records.Records) calendar.Frequency {
 	case a.Clock == 0:
 		f = calendar.Every(1, calendar.Days)
 	}
-	r.Log.Notef("no series has two times, so the frequency is taken to be %s; set data.frequency if it is not", f.Describe())
+	r.Log.Warnf("no series has two times, so the frequency is taken to be %s; set data.frequency if it is not", f.Describe())
 	return f
 }
 

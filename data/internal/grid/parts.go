@@ -94,7 +94,7 @@ func noteParts(r *records.Records, g *Grid, labels []int64) {
 		names = append(names, calendar.NewTime(label, 0, notation, 0).String())
 	}
 	if len(names) > 0 {
-		r.Log.Notef("a part period at either end of a series is left out of the sums: %s", words.ListFirst(names, 5))
+		r.Log.Warnf("a part period at either end of a series is left out of the sums: %s", words.ListFirst(names, 5))
 	}
 }
 

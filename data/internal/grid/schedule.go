@@ -135,6 +135,6 @@ func dropStrays(r *records.Records, g *Grid, open calendar.Schedule) {
 		named = append(named, fmt.Sprintf("and %d more", strays-len(named)))
 	}
 	if strays > 0 {
-		r.Log.Notef("rows outside the schedule, %s, were left out: %s; set data.schedule if they belong", open, strings.Join(named, ", "))
+		r.Log.Warnf("rows outside the schedule, %s, were left out: %s; set data.schedule if they belong", open, strings.Join(named, ", "))
 	}
 }

@@ -104,7 +104,7 @@ func (in *intake) setsRowApart(row *table.Row) bool {
 	case in.Sample.Headed && slices.Equal(row.Cells, in.Sample.Header.Cells):
 	case row.Unterminated && len(row.Cells) < width && !in.isRemark(row) && in.lacksUsedCell(row):
 		in.CutShort = true
-		in.log.Notef("line %d, the last, is incomplete and was left out; the file may be cut short", row.Line)
+		in.log.Warnf("line %d, the last, is incomplete and was left out; the file may be cut short", row.Line)
 	case strings.HasPrefix(row.Cell(0), "#") && in.isRemark(row):
 	case in.isRemark(row) || in.isFootnote(row):
 		held := table.Row{Line: row.Line}
@@ -190,9 +190,9 @@ func (in *intake) reshape(row *table.Row) []string {
 
 func (in *intake) addNotes(gapsAreSet bool) {
 	if in.blanks > 0 && !gapsAreSet {
-		in.log.Notef("there are no times, so each blank line between values is a missing value (%d, from line %d); delete any that is not", in.blanks, in.firstBlank)
+		in.log.Warnf("there are no times, so each blank line between values is a missing value (%d, from line %d); delete any that is not", in.blanks, in.firstBlank)
 	}
 	if len(in.held) > 0 && !in.held[0].IsBlank() {
-		in.log.Notef("the text from line %d on was taken for a footer", in.held[0].Line)
+		in.log.Warnf("the text from line %d on was taken for a footer", in.held[0].Line)
 	}
 }

@@ -25,7 +25,7 @@ func maskNines(r *Records) {
 			}
 		}
 		if count > 0 {
-			r.Log.Notef("column %q: %v on line %d is taken for a missing value (%d in all), since it is all nines and far from the rest",
+			r.Log.Warnf("column %q: %v on line %d is taken for a missing value (%d in all), since it is all nines and far from the rest",
 				c.Name, code, r.Line(first), count)
 		}
 	}
