@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	data "github.com/plume-forecast/plume/data/timeseries"
-	"github.com/plume-forecast/plume/forecast/internal/family"
 	"github.com/plume-forecast/plume/forecast/internal/memory"
+	"github.com/plume-forecast/plume/forecast/internal/support"
 )
 
 // checkFit reports why the model cannot be fitted to a panel.
@@ -133,7 +133,7 @@ func (m Model) CheckLikelihood(s data.Series) error {
 	if m.Likelihood != NegativeBinomial || !m.Kind.Network() {
 		return nil
 	}
-	t := family.TraitsOf(s.Values)
+	t := support.TraitsOf(s.Values)
 	return require(t.Whole && t.NonNegative, "model.likelihood",
 		"series %q has fractions or negative values, so it is no negative binomial; use auto or gaussian", s.ID)
 }

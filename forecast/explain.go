@@ -9,6 +9,7 @@ import (
 
 	data "github.com/plume-forecast/plume/data/timeseries"
 	"github.com/plume-forecast/plume/forecast/internal/family"
+	"github.com/plume-forecast/plume/forecast/internal/predictive"
 )
 
 // An Explanation splits a forecast's means among its drivers: the future covariates and the
@@ -45,7 +46,7 @@ func (p *Predictor) explain(ctx context.Context, s family.Settings, batch data.P
 	if err != nil {
 		return nil, err
 	}
-	means := map[*family.Prediction][]float64{nil: mean}
+	means := map[*predictive.Prediction][]float64{nil: mean}
 	for _, other := range append(reasons.Without, reasons.Baseline) {
 		if means[other] == nil {
 			f, err := p.finish(s, batch, series, *other)

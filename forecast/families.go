@@ -1,15 +1,12 @@
 package forecast
 
 import (
-	"slices"
-
 	"github.com/plume-forecast/plume/forecast/internal/analog"
 	"github.com/plume-forecast/plume/forecast/internal/autoencoder"
 	"github.com/plume-forecast/plume/forecast/internal/family"
 	"github.com/plume-forecast/plume/forecast/internal/modelfile"
 	"github.com/plume-forecast/plume/forecast/internal/rule"
 	"github.com/plume-forecast/plume/forecast/internal/window"
-	"github.com/plume-forecast/plume/nn"
 )
 
 // families holds every family of models, by its name in a model file.
@@ -47,31 +44,7 @@ func (m Model) SameFamily(p *Predictor) bool { return m.family() == p.family }
 
 // settings returns a model, which has its defaults, as a family reads it.
 func (m Model) settings(season int) family.Settings {
-	s := family.Settings{
-		Kind: string(m.Kind), Horizon: m.Horizon, Season: season, Levels: m.Levels, Calibrate: m.Calibration == Conformal,
-		Minimum: m.Minimum, Maximum: m.Maximum, Holidays: m.Holidays,
-		Dropout: m.Dropout, Passes: valueOr(m.Passes, 0), Tune: valueOr(m.Tune, false), Residual: m.Variance == Residual, Smooth: m.Smooth,
-		Noise: nn.Dropout{
-			Gaussian: m.Noise == GaussianNoise, Input: slices.Contains(m.DropoutOn, Input),
-			Recurrent: slices.Contains(m.DropoutOn, Recurrent), Output: slices.Contains(m.DropoutOn, Output),
-		},
-		Degree: m.Degree, Alpha: m.Alpha, Beta: m.Beta,
-		Sizes:  family.Sizes{Hidden: m.Hidden, Window: m.Window, Patch: m.Patch, Batch: m.Batch, Steps: m.Steps, Pretrain: m.Pretrain},
-		Epochs: m.Epochs, LearningRate: m.LearningRate, Precision: nn.BFloat16, Seed: *m.Seed, Threads: m.Threads, Stepwise: m.stepwise,
-	}
-	if m.Kind == GRU {
-		s.Cell = nn.GRU
-	}
-	if m.Precision == Float32 {
-		s.Precision = nn.Float32
-	}
-	switch {
-	case m.Likelihood == Gaussian || s.Residual || !m.Kind.Network():
-		s.Likelihood = family.NoCounts
-	case m.Likelihood == NegativeBinomial:
-		s.Likelihood = family.AllCounts
-	}
-	return s
+	return family.Settings{Settings: m.stored(), Season: season, Threads: m.Threads, Stepwise: m.stepwise}
 }
 
 // sized returns the model with the sizes that its plan chose.

@@ -44,11 +44,9 @@ func Load(r io.Reader) (*Predictor, error) {
 
 // restore checks all of a file's content, and builds its predictor.
 func restore(manifest modelfile.Manifest, tensors []nn.Tensor) (*Predictor, error) {
-	m, err := storedModel(manifest.Model)
-	if m.Input, m.Outputs = manifest.Input.Options(), Outputs(manifest.Outputs); manifest.Family == modelfile.Window {
-		m.Network = WindowNetwork
-	}
-	if err = errors.Join(err, m.Validate()); err != nil {
+	m := storedModel(manifest)
+	err := m.Validate()
+	if err != nil {
 		return nil, err
 	}
 	p := &Predictor{
@@ -72,30 +70,41 @@ func restore(manifest modelfile.Manifest, tensors []nn.Tensor) (*Predictor, erro
 	return p, p.checkHorizon()
 }
 
-// stored returns the model's settings as a file holds them.
+// stored returns a model, which has its defaults, as a file holds it and a family reads it.
 func (m Model) stored() modelfile.Settings {
-	return modelfile.Settings{Settings1: modelfile.Settings1{
+	return modelfile.Settings{
 		Horizon: m.Horizon, Levels: m.Levels, Calibration: string(m.Calibration), Kind: string(m.Kind), Task: string(m.Task),
-		Dropout: m.Dropout, DropoutOn: retyped[string](m.DropoutOn), Noise: string(m.Noise), Passes: m.Passes,
-		Variance: string(m.Variance), Likelihood: string(m.Likelihood), Hidden: m.Hidden, Window: m.Window, Patch: m.Patch,
-		Holidays: m.Holidays, Smooth: m.Smooth, Degree: m.Degree, Alpha: m.Alpha, Beta: m.Beta,
-		Steps: m.Steps, Epochs: m.Epochs, Pretrain: m.Pretrain, Batch: m.Batch, LearningRate: m.LearningRate,
-		Precision: string(m.Precision), Seed: m.Seed,
-	}, Tune: m.Tune, Minimum: FormatBound(m.Minimum), Maximum: FormatBound(m.Maximum), Extrapolate: m.Extrapolate}
+		Dropout: m.Dropout, DropoutOn: retyped[string](m.DropoutOn), Noise: string(m.Noise), Passes: valueOr(m.Passes, 0),
+		Variance: string(m.Variance), Likelihood: string(m.Likelihood), Holidays: m.Holidays, Smooth: m.Smooth,
+		Degree: m.Degree, Alpha: m.Alpha, Beta: m.Beta, Epochs: m.Epochs, LearningRate: m.LearningRate,
+		Sizes:     modelfile.Sizes{Hidden: m.Hidden, Window: m.Window, Patch: m.Patch, Steps: m.Steps, Pretrain: m.Pretrain, Batch: m.Batch},
+		Precision: string(m.Precision), Seed: *m.Seed, Tune: valueOr(m.Tune, false), Extrapolate: m.Extrapolate,
+		Minimum: (*modelfile.Bound)(m.Minimum), Maximum: (*modelfile.Bound)(m.Maximum),
+	}
 }
 
-// storedModel undoes [Model.stored].
-func storedModel(s modelfile.Settings) (m Model, err error) {
-	m = Model{
+// storedModel returns the model of a file.
+func storedModel(manifest modelfile.Manifest) Model {
+	s := manifest.Model
+	m := Model{
 		Horizon: s.Horizon, Levels: s.Levels, Calibration: Calibration(s.Calibration), Kind: Kind(s.Kind), Task: Task(s.Task),
-		Dropout: s.Dropout, DropoutOn: retyped[Site](s.DropoutOn), Noise: Noise(s.Noise), Passes: s.Passes,
-		Variance: Variance(s.Variance), Likelihood: Likelihood(s.Likelihood), Hidden: s.Hidden, Window: s.Window, Patch: s.Patch,
-		Holidays: s.Holidays, Smooth: s.Smooth, Degree: s.Degree, Alpha: s.Alpha, Beta: s.Beta,
-		Steps: s.Steps, Epochs: s.Epochs, Pretrain: s.Pretrain, Batch: s.Batch, LearningRate: s.LearningRate,
-		Precision: Precision(s.Precision), Seed: s.Seed, Tune: s.Tune, Extrapolate: s.Extrapolate,
+		Dropout: s.Dropout, DropoutOn: retyped[Site](s.DropoutOn), Noise: Noise(s.Noise),
+		Variance: Variance(s.Variance), Likelihood: Likelihood(s.Likelihood), Holidays: s.Holidays, Smooth: s.Smooth,
+		Degree: s.Degree, Alpha: s.Alpha, Beta: s.Beta, Epochs: s.Epochs, LearningRate: s.LearningRate,
+		Precision: Precision(s.Precision), Seed: &s.Seed, Extrapolate: s.Extrapolate,
+		Minimum: (*float64)(s.Minimum), Maximum: (*float64)(s.Maximum),
+		Input: manifest.Input.Options(), Outputs: Outputs(manifest.Outputs),
+	}.sized(s.Sizes)
+	if m.Kind.Network() || s.Passes != 0 {
+		m.Passes = &s.Passes
 	}
-	err = m.ParseBounds(s.Minimum, s.Maximum)
-	return m, err
+	if manifest.Family == modelfile.Analog || s.Tune {
+		m.Tune = &s.Tune
+	}
+	if manifest.Family == modelfile.Window {
+		m.Network = WindowNetwork
+	}
+	return m
 }
 
 // FormatBound writes [Model.Minimum] or [Model.Maximum] as text, since JSON has no infinity. Nil is "".

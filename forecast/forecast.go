@@ -6,7 +6,7 @@ import (
 	data "github.com/plume-forecast/plume/data/timeseries"
 	"github.com/plume-forecast/plume/forecast/internal/distribution"
 	"github.com/plume-forecast/plume/forecast/internal/ensemble"
-	"github.com/plume-forecast/plume/forecast/internal/family"
+	"github.com/plume-forecast/plume/forecast/internal/predictive"
 	"github.com/plume-forecast/plume/forecast/internal/random"
 )
 
@@ -37,8 +37,11 @@ type Forecast struct {
 	// Warnings say that this forecast lacks something, or rests on a guess. They do not name the series.
 	Warnings []string
 
-	form *family.Form
+	hidden
 }
+
+// hidden holds the rest of the distribution: its shape, its bounds and its past errors.
+type hidden = predictive.Holder
 
 // An Interval is a band that should hold Level percent of outcomes.
 type Interval struct {
@@ -53,7 +56,7 @@ func New(past data.Series, mean, sd []float64) Forecast {
 	if sd != nil && len(sd) != len(mean) {
 		panic("forecast: mean and sd differ in length")
 	}
-	p := family.NewPrediction(len(mean))
+	p := predictive.NewPrediction(len(mean))
 	copy(p.Mean, mean)
 	for step, deviation := range sd {
 		p.VarNoise[step] = deviation * deviation
@@ -64,12 +67,13 @@ func New(past data.Series, mean, sd []float64) Forecast {
 
 // settle makes a family's prediction the forecast of the steps that follow a series. Those
 // at which the series is closed are exactly 0.
-func settle(past data.Series, p family.Prediction, levels []float64) Forecast {
+func settle(past data.Series, p predictive.Prediction, levels []float64) Forecast {
 	f := Forecast{
 		ID: past.ID, Keys: past.Keys, Method: p.Method, Timeline: past.Timeline.Shift(len(past.Values)),
 		Mean: p.Mean, VarDropout: p.VarDropout, VarMembers: p.VarMembers, VarNoise: p.VarNoise,
-		Intervals: newIntervals(levels, len(p.Mean)), Counts: p.Whole(), Minimum: p.Floor, form: p.Form,
+		Intervals: newIntervals(levels, len(p.Mean)), Counts: p.Whole(), Minimum: p.Floor,
 	}
+	predictive.SetForm(&f, p.Form)
 	for step := range p.Mean {
 		if past.IsClosed(len(past.Values) + step) {
 			p.Close(step)
@@ -101,12 +105,13 @@ func (f Forecast) moments() ensemble.Moments {
 	return ensemble.Moments{Mean: f.Mean, VarDropout: f.VarDropout, VarMembers: f.VarMembers, VarNoise: f.VarNoise}
 }
 
-func (f Forecast) prediction() family.Prediction {
-	if f.form == nil || f.Counts != f.form.Whole() {
-		f.form = family.NewForm()
-		f.form.NegativeBinomial = f.Counts
+func (f Forecast) prediction() predictive.Prediction {
+	form := predictive.FormOf(f.hidden)
+	if form == nil || f.Counts != form.Whole() {
+		form = predictive.NewForm()
+		form.NegativeBinomial = f.Counts
 	}
-	return family.Prediction{Method: f.Method, Moments: f.moments(), Form: f.form}
+	return predictive.Prediction{Method: f.Method, Moments: f.moments(), Form: form}
 }
 
 // WithLevels returns the same forecast with bands of other levels, which are rising percentages.
@@ -121,10 +126,10 @@ func (f Forecast) WithLevels(levels []float64) Forecast {
 
 // Maximum returns the value that none is above; +Inf where there is none.
 func (f Forecast) Maximum() float64 {
-	if f.form == nil {
-		return math.Inf(1)
+	if form := predictive.FormOf(f.hidden); form != nil {
+		return form.Cap
 	}
-	return f.form.Cap
+	return math.Inf(1)
 }
 
 // SD returns the standard deviation at a step: the root of the sum of the three variances.
@@ -171,7 +176,7 @@ func (f Forecast) Total(steps int) (Forecast, error) {
 	return f.settleTotal(f.prediction().Total(steps), steps), nil
 }
 
-func (f Forecast) settleTotal(sum family.Prediction, steps int) Forecast {
+func (f Forecast) settleTotal(sum predictive.Prediction, steps int) Forecast {
 	levels := make([]float64, len(f.Intervals))
 	for i, interval := range f.Intervals {
 		levels[i] = interval.Level

@@ -19,19 +19,19 @@ var ErrDiverged = nn.ErrDiverged
 
 // Fit trains the model on the panel.
 func (m Model) Fit(ctx context.Context, train data.Panel) (*Predictor, error) {
-	p, err := m.plan(ctx, train)
+	p, err := m.Plan(ctx, train)
 	if err != nil {
 		return nil, err
 	}
 	members := make([]ensemble.Member, p.Members())
 	err = parallel.Share(ctx, len(members), m.Threads, func(ctx context.Context, i, threads int) (err error) {
-		members[i], err = p.TrainMember(ctx, ensemble.Task{Member: i, Threads: threads})
+		members[i], err = p.train(ctx, ensemble.Task{Member: i, Threads: threads})
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	return p.Assemble(members)
+	return p.assemble(members)
 }
 
 // Forecast trains the model on the panel and forecasts each of its series.
@@ -46,14 +46,19 @@ func (m Model) Forecast(ctx context.Context, past data.Panel) ([]Forecast, error
 	return predictor.Predict(ctx, past)
 }
 
-// A plan is a model with every default settled for one panel.
-type plan struct {
+// A Plan is [Model.Fit] taken apart. Its members can be trained on different machines of one
+// release, since the same model and panel give the same plan.
+type Plan struct {
 	training  family.Plan
 	untrained Predictor // all of it but what members bring
 	progress  *meter
 }
 
-func (m Model) plan(ctx context.Context, train data.Panel) (*plan, error) {
+// Checkpoints lets a member's training stop and resume, with the same result bit for bit.
+type Checkpoints = ensemble.Checkpoints
+
+// Plan settles the model's defaults for a panel and prepares its series.
+func (m Model) Plan(ctx context.Context, train data.Panel) (*Plan, error) {
 	if err := m.checkFit(train); err != nil {
 		return nil, err
 	}
@@ -76,7 +81,7 @@ func (m Model) plan(ctx context.Context, train data.Panel) (*plan, error) {
 		p.ranges = RangesOf(train)
 	}
 	members, steps := training.Work()
-	return &plan{training, p, newMeter(m.Progress, members*steps)}, nil
+	return &Plan{training, p, newMeter(m.Progress, members*steps)}, nil
 }
 
 // withCovariates has options that name no covariate name the panel's, so that a model fitted
@@ -97,12 +102,33 @@ func withCovariates(o data.Options, panel data.Panel) data.Options {
 	return o
 }
 
-func (p *plan) Members() int {
+// Members returns the number of networks to train, which may be 0.
+func (p *Plan) Members() int {
 	members, _ := p.training.Work()
 	return members
 }
 
-func (p *plan) TrainMember(ctx context.Context, task ensemble.Task) (ensemble.Member, error) {
+// TrainMember trains one member, from 0 to below [Plan.Members], and encodes it. It is safe for concurrent use.
+func (p *Plan) TrainMember(ctx context.Context, member int, checkpoints Checkpoints) ([]byte, error) {
+	trained, err := p.train(ctx, ensemble.Task{Member: member, Threads: p.untrained.model.Threads, Checkpoints: checkpoints})
+	if err != nil {
+		return nil, err
+	}
+	return trained.Encode()
+}
+
+// Assemble makes the predictor from every trained member, in order.
+func (p *Plan) Assemble(encoded [][]byte) (_ *Predictor, err error) {
+	members := make([]ensemble.Member, len(encoded))
+	for i := range members {
+		if members[i], err = ensemble.DecodeMember(encoded[i]); err != nil {
+			return nil, err
+		}
+	}
+	return p.assemble(members)
+}
+
+func (p *Plan) train(ctx context.Context, task ensemble.Task) (ensemble.Member, error) {
 	task.Advance = p.progress.add
 	member, err := p.training.Train(ctx, task)
 	if m := p.untrained.model; errors.Is(err, ErrDiverged) {
@@ -111,7 +137,7 @@ func (p *plan) TrainMember(ctx context.Context, task ensemble.Task) (ensemble.Me
 	return member, err
 }
 
-func (p *plan) Assemble(members []ensemble.Member) (_ *Predictor, err error) {
+func (p *Plan) assemble(members []ensemble.Member) (_ *Predictor, err error) {
 	if len(members) != p.Members() {
 		return nil, fmt.Errorf("the plan has %d members, not %d", p.Members(), len(members))
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/plume-forecast/plume/forecast/internal/family"
 	"github.com/plume-forecast/plume/forecast/internal/newitem"
 	"github.com/plume-forecast/plume/forecast/internal/parallel"
+	"github.com/plume-forecast/plume/forecast/internal/predictive"
 	"github.com/plume-forecast/plume/forecast/internal/random"
 )
 
@@ -149,7 +150,7 @@ func (p *Predictor) Stream(ctx context.Context, past data.Panel) iter.Seq2[Forec
 }
 
 func (p *Predictor) predictBatch(ctx context.Context, batch data.Panel) ([]Forecast, error) {
-	s, predictions := p.settings(), make([]family.Prediction, len(batch.Series))
+	s, predictions := p.settings(), make([]predictive.Prediction, len(batch.Series))
 	err := parallel.Each(ctx, len(predictions), s.Threads, func(i int) error {
 		predictions[i] = s.NewPrediction(batch.Series[i])
 		return nil
@@ -177,7 +178,7 @@ func (p *Predictor) predictBatch(ctx context.Context, batch data.Panel) ([]Forec
 }
 
 // finish makes a family's prediction for a series of the batch its forecast.
-func (p *Predictor) finish(s family.Settings, batch data.Panel, series data.Series, prediction family.Prediction) (f Forecast, err error) {
+func (p *Predictor) finish(s family.Settings, batch data.Panel, series data.Series, prediction predictive.Prediction) (f Forecast, err error) {
 	if prediction.Method == "" {
 		if err := p.groups.Fill(&prediction, s, batch, series); err != nil {
 			return f, err

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	data "github.com/plume-forecast/plume/data/timeseries"
-	"github.com/plume-forecast/plume/forecast/internal/family"
+	"github.com/plume-forecast/plume/forecast/internal/predictive"
 )
 
 // Ranges are the values that training saw of each numeric future covariate.
@@ -106,7 +106,7 @@ func farStep(s data.Series, column, horizon int, low, high float64) (first int, 
 
 // widen stretches the sd of each step at which a covariate is outside its range, by the share of
 // the range that it is outside, up to twice.
-func (r Ranges) widen(p family.Prediction, panel data.Panel, s data.Series) {
+func (r Ranges) widen(p predictive.Prediction, panel data.Panel, s data.Series) {
 	const leastWidth = 0.2 // of a covariate's size, for one that has hardly moved
 	var outside []float64
 	for column, c := range panel.Future {

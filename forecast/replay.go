@@ -11,7 +11,9 @@ import (
 	"github.com/plume-forecast/plume/forecast/internal/ensemble"
 	"github.com/plume-forecast/plume/forecast/internal/family"
 	"github.com/plume-forecast/plume/forecast/internal/parallel"
+	"github.com/plume-forecast/plume/forecast/internal/predictive"
 	"github.com/plume-forecast/plume/forecast/internal/random"
+	"github.com/plume-forecast/plume/forecast/internal/support"
 )
 
 const (
@@ -57,7 +59,7 @@ func coprime(a, b int) bool {
 }
 
 // replay forecasts each series of a batch from past cutoffs, and gives its prediction the errors.
-func (p *Predictor) replay(ctx context.Context, s family.Settings, batch data.Panel, predictions []family.Prediction) error {
+func (p *Predictor) replay(ctx context.Context, s family.Settings, batch data.Panel, predictions []predictive.Prediction) error {
 	cutoffs, stride := p.replayGrid()
 	part, size := batch, max(ensemble.BatchSize(s.Horizon, len(p.curves))/cutoffs, 1)
 	for part.Series = range slices.Chunk(batch.Series, size) {
@@ -65,9 +67,9 @@ func (p *Predictor) replay(ctx context.Context, s family.Settings, batch data.Pa
 		starts := []int{0} // of each series' questions
 		for i, series := range part.Series {
 			seed := random.Mix(s.Seed, math.Float64bits(series.Cutoff().Number()))
-			predictions[i].Past = family.NewPast(cutoffs, s.Horizon, stride, seed)
+			predictions[i].Past = predictive.NewPast(cutoffs, s.Horizon, stride, seed)
 			for back := s.Horizon; back <= min(s.Horizon+(cutoffs-1)*stride, furthestBack(series)); back += stride {
-				out := family.NewPrediction(s.Horizon)
+				out := predictive.NewPrediction(s.Horizon)
 				out.Cap = predictions[i].Cap
 				questions = append(questions, family.Replay{Series: i, Back: back, Out: out})
 			}
@@ -77,7 +79,7 @@ func (p *Predictor) replay(ctx context.Context, s family.Settings, batch data.Pa
 			return err
 		}
 		err := parallel.Each(ctx, len(part.Series), s.Threads, func(i int) error {
-			past, values := predictions[i].Past, family.Held(part.Series[i].Values, s.Minimum, s.Maximum)
+			past, values := predictions[i].Past, support.Held(part.Series[i].Values, p.model.Minimum, p.model.Maximum)
 			for cutoff, q := range questions[starts[i]:starts[i+1]] {
 				if q.Out.Method != "" && q.Out.Finite() {
 					past.Record(cutoff, q.Out, values[len(values)-q.Back:])
@@ -114,7 +116,7 @@ func (p *Predictor) answer(ctx context.Context, s family.Settings, batch data.Pa
 	} else if replayer, ok := p.fitted.(family.Replayer); ok {
 		return replayer.Replay(ctx, s, batch, questions)
 	}
-	heads, answers := batch, make([]family.Prediction, len(questions))
+	heads, answers := batch, make([]predictive.Prediction, len(questions))
 	heads.Series = make([]data.Series, len(questions))
 	for i, q := range questions {
 		series := batch.Series[q.Series]

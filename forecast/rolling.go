@@ -9,6 +9,7 @@ import (
 	data "github.com/plume-forecast/plume/data/timeseries"
 	"github.com/plume-forecast/plume/forecast/internal/ensemble"
 	"github.com/plume-forecast/plume/forecast/internal/family"
+	"github.com/plume-forecast/plume/forecast/internal/support"
 )
 
 const (
@@ -211,7 +212,7 @@ func (f *Follower) nextStage(ctx context.Context) error {
 		return data.Invalidf("the %s network cannot follow a series step by step", p.family)
 	}
 	f.settings, f.roller = p.settings(), follower.Follow()
-	f.bands.minimum = f.settings.Floor(family.TraitsOf(past.Series[0].Values))
+	f.bands.minimum = f.settings.Floor(support.TraitsOf(past.Series[0].Values))
 	return nil
 }
 

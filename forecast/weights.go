@@ -73,7 +73,7 @@ func (p Pretraining) Run(ctx context.Context) (*Weights, error) {
 	}
 	s, progress := m.withDefaults().settings(1), newMeter(p.Progress, m.Steps)
 	voter, err := pretrain.Run(ctx, pretrain.Options{
-		Cell: s.Cell, Precision: s.Precision, Steps: s.Steps, Seed: s.Seed, Threads: s.Threads,
+		Cell: s.Cell(), Precision: s.Arithmetic(), Steps: s.Steps, Seed: s.Seed, Threads: s.Threads,
 		OnStep: func(int, float64) { progress.add(1) },
 	})
 	if err != nil {

@@ -39,13 +39,13 @@ func TestMembersTrainApartAndResume(t *testing.T) {
 
 func trainApart(t *testing.T, m forecast.Model, panel data.Panel) {
 	t.Helper()
-	plan, stop := must(distributed.NewPlan(t.Context(), m, panel)), errors.New("stopped")
+	plan, stop := must(m.Plan(t.Context(), panel)), errors.New("stopped")
 	members := make([][]byte, plan.Members())
 	for i := range members {
 		var checkpoint []byte
 		err := stop
 		for errors.Is(err, stop) { // dies after every checkpoint
-			members[i], err = plan.TrainMember(t.Context(), i, distributed.Checkpoints{Resume: checkpoint, Save: func(c []byte) error {
+			members[i], err = plan.TrainMember(t.Context(), i, forecast.Checkpoints{Resume: checkpoint, Save: func(c []byte) error {
 				checkpoint = c
 				return stop
 			}})

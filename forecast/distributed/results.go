@@ -1,3 +1,5 @@
+// Package distributed carries results between processes of one release. It is plume-cluster's
+// plumbing, and may change in any release.
 package distributed
 
 import (
@@ -8,8 +10,7 @@ import (
 
 	"github.com/plume-forecast/plume/forecast"
 	"github.com/plume-forecast/plume/forecast/internal/conformal"
-	"github.com/plume-forecast/plume/forecast/internal/family"
-	"github.com/plume-forecast/plume/forecast/internal/friend"
+	"github.com/plume-forecast/plume/forecast/internal/predictive"
 )
 
 // A batch is results as gob can write them. The held-out errors that they share go once.
@@ -29,8 +30,8 @@ type result struct {
 	Window                                         int
 	Explanation                                    *forecast.Explanation
 
-	Form                     family.Form // without its errors
-	Calibration, Correlation int         // indexes into the batch's errors, or -1
+	Form                     predictive.Form // without its errors
+	Calibration, Correlation int             // indexes into the batch's errors, or -1
 }
 
 func (b *batch) index(e *conformal.Errors) int {
@@ -49,7 +50,7 @@ func MarshalResults(results []forecast.Reconstruction) ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		form := **friend.Form(&results[i].Forecast)
+		form := *predictive.FormOf(r)
 		calibration, correlation := b.index(form.Calibration), b.index(form.Correlation)
 		form.Calibration, form.Correlation = nil, nil
 		b.Results[i] = result{
@@ -81,7 +82,7 @@ func UnmarshalResults(encoded []byte) ([]forecast.Reconstruction, error) {
 		}}
 		form := r.Form
 		form.Calibration, form.Correlation = shared[1+r.Calibration], shared[1+r.Correlation]
-		*friend.Form(&results[i].Forecast) = &form
+		predictive.SetForm(&results[i], &form)
 		if err := results[i].Timeline.UnmarshalJSON(r.Timeline); err != nil {
 			return nil, err
 		}

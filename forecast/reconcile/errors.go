@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/plume-forecast/plume/forecast/internal/family"
+	"github.com/plume-forecast/plume/forecast/internal/predictive"
 )
 
 // Before any past error is seen, the best share of a gap to close is known to about a quarter for a
@@ -160,7 +160,7 @@ func (r *reconciliation) sumPast(position int, ofOpen func(step int, open spread
 		next := min(step+1+step/8, own.Steps)
 		times, evidence := own.BandExcess(max(step/2-near, 0), min(next+step/2+near, own.Steps))
 		for ; step < next; step++ {
-			factors[step] = family.Shrunk(times, evidence, 1)
+			factors[step] = predictive.Shrunk(times, evidence, 1)
 		}
 	}
 	for i := range own.Variances {

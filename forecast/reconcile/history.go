@@ -8,8 +8,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	data "github.com/plume-forecast/plume/data/timeseries"
-	"github.com/plume-forecast/plume/forecast/internal/family"
 	"github.com/plume-forecast/plume/forecast/internal/parallel"
+	"github.com/plume-forecast/plume/forecast/internal/support"
 )
 
 const (
@@ -53,7 +53,7 @@ func (h *Hierarchy) bounded() bool {
 
 // held returns a series' values within the model's bounds. Its forecast is of those, so its sums' must be too.
 func (h *Hierarchy) held(position int) []float64 {
-	return family.Held(h.Panel.Series[position].Values, h.model.Minimum, h.model.Maximum)
+	return support.Held(h.Panel.Series[position].Values, h.model.Minimum, h.model.Maximum)
 }
 
 // A tally adds up series that end together. Its slices are indexed by step.

@@ -10,18 +10,17 @@ import (
 
 	"github.com/plume-forecast/plume/forecast"
 	"github.com/plume-forecast/plume/forecast/internal/ensemble"
-	"github.com/plume-forecast/plume/forecast/internal/family"
-	"github.com/plume-forecast/plume/forecast/internal/friend"
 	"github.com/plume-forecast/plume/forecast/internal/parallel"
+	"github.com/plume-forecast/plume/forecast/internal/predictive"
 )
 
 // A reconciliation is one in progress. Its slices are indexed as the panel is.
 type reconciliation struct {
 	*Hierarchy
 	forecasts   []forecast.Forecast
-	predictions []family.Prediction // views of the forecasts
-	means       [][]float64         // where each series has been moved to so far
-	measured    bool                // every forecast has past errors
+	predictions []predictive.Prediction // views of the forecasts
+	means       [][]float64             // where each series has been moved to so far
+	measured    bool                    // every forecast has past errors
 }
 
 // Reconcile changes, in place, the forecasts of [Hierarchy.Question], so that each sum's means and
@@ -56,18 +55,19 @@ func (h *Hierarchy) begin(forecasts []forecast.Forecast) (*reconciliation, error
 	if len(forecasts) != len(h.Panel.Series) {
 		return nil, fmt.Errorf("reconcile: %d forecasts for %d series and sums", len(forecasts), len(h.Panel.Series))
 	}
-	r := &reconciliation{h, forecasts, make([]family.Prediction, len(forecasts)), make([][]float64, h.Series), true}
+	r := &reconciliation{h, forecasts, make([]predictive.Prediction, len(forecasts)), make([][]float64, h.Series), true}
 	for i := range forecasts {
-		f, form := &forecasts[i], friend.Form(&forecasts[i])
+		f, form := &forecasts[i], predictive.FormOf(&forecasts[i])
 		if steps := len(forecasts[0].Mean); len(f.Mean) != steps || min(len(f.VarDropout), len(f.VarMembers), len(f.VarNoise)) != steps {
 			return nil, fmt.Errorf("reconcile: the forecast of %q lacks a mean and variances for each of %d steps", f.ID, steps)
 		}
-		if *form == nil {
-			*form = family.NewForm()
-			(*form).NegativeBinomial = f.Counts
+		if form == nil {
+			form = predictive.NewForm()
+			form.NegativeBinomial = f.Counts
+			predictive.SetForm(f, form)
 		}
 		moments := ensemble.Moments{Mean: f.Mean, VarDropout: f.VarDropout, VarMembers: f.VarMembers, VarNoise: f.VarNoise}
-		r.predictions[i], r.measured = family.Prediction{Moments: moments, Form: *form}, r.measured && (*form).Past != nil
+		r.predictions[i], r.measured = predictive.Prediction{Moments: moments, Form: form}, r.measured && form.Past != nil
 		if i < h.Series {
 			r.means[i] = slices.Clone(f.Mean)
 		} else {
@@ -77,7 +77,7 @@ func (h *Hierarchy) begin(forecasts []forecast.Forecast) (*reconciliation, error
 	return r, nil
 }
 
-func rescale(p family.Prediction, scale float64) {
+func rescale(p predictive.Prediction, scale float64) {
 	floats.Scale(scale, p.Mean)
 	for _, variances := range [][]float64{p.VarDropout, p.VarMembers, p.VarNoise} {
 		floats.Scale(scale*scale, variances)
@@ -155,7 +155,7 @@ func (r *reconciliation) move(position int) {
 	}
 }
 
-func setBounds(f *forecast.Forecast, p family.Prediction, step int) {
+func setBounds(f *forecast.Forecast, p predictive.Prediction, step int) {
 	d := p.At(step)
 	for _, band := range f.Intervals {
 		upper := 0.5 + band.Level/200
@@ -169,12 +169,12 @@ func setBounds(f *forecast.Forecast, p family.Prediction, step int) {
 func (r *reconciliation) addUp(position int) {
 	f, own, positions := &r.forecasts[position], r.predictions[position], r.sumAt(position).members
 	steps := len(own.Mean)
-	members, means, sizes := make([]family.Member, len(positions)), make([]float64, steps), make([]float64, steps)
+	members, means, sizes := make([]predictive.Member, len(positions)), make([]float64, steps), make([]float64, steps)
 	seen, unseen := make([]spread, steps), make([]float64, steps)
 	explanations := make([]*forecast.Explanation, len(positions))
 	for i, m := range positions {
 		explanations[i] = r.forecasts[m].Explanation
-		members[i] = family.Member{ID: r.forecasts[m].ID, Prediction: r.predictions[m]}
+		members[i] = predictive.Member{ID: r.forecasts[m].ID, Prediction: r.predictions[m]}
 		floats.Add(means, members[i].Mean)
 		isNew := r.isNew(m)
 		for step, mean := range members[i].Mean {

@@ -33,7 +33,7 @@ type runner struct {
 
 // A meteredPlan counts the optimiser steps of all the members that it has trained here.
 type meteredPlan struct {
-	*distributed.Plan
+	*forecast.Plan
 	done, total atomic.Int64
 }
 
@@ -95,7 +95,7 @@ func (r *runner) planOf(ctx context.Context, fit int) (*meteredPlan, error) {
 			plan.done.Store(int64(p.Done))
 			plan.total.Store(int64(p.Total))
 		}
-		plan.Plan, err = distributed.NewPlan(ctx, model, panel)
+		plan.Plan, err = model.Plan(ctx, panel)
 		return plan, err
 	})
 }
@@ -139,7 +139,7 @@ func (r *runner) trainMember(ctx context.Context, s step) error {
 	})
 }
 
-func (r *runner) checkpoints(ctx context.Context, s step) (distributed.Checkpoints, error) {
+func (r *runner) checkpoints(ctx context.Context, s step) (forecast.Checkpoints, error) {
 	key := checkpointKey(s.Fit, s.Part)
 	resume, err := r.folder.read(ctx, key)
 	switch {
@@ -148,9 +148,9 @@ func (r *runner) checkpoints(ctx context.Context, s step) (distributed.Checkpoin
 	case errors.Is(err, errAbsent):
 		r.console.Notef("training member %d of fit %d of %s", s.Part+1, s.Fit+1, s.Folder.Name)
 	default:
-		return distributed.Checkpoints{}, err
+		return forecast.Checkpoints{}, err
 	}
-	return distributed.Checkpoints{Resume: resume, Every: s.Checkpoint, Save: func(checkpoint []byte) error {
+	return forecast.Checkpoints{Resume: resume, Every: s.Checkpoint, Save: func(checkpoint []byte) error {
 		saving, cancel := context.WithTimeout(ctx, outage)
 		defer cancel()
 		// Training goes on through an outage: the checkpoint before this one still serves.

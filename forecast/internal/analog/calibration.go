@@ -7,8 +7,8 @@ import (
 
 	"github.com/plume-forecast/plume/forecast/internal/arith"
 	"github.com/plume-forecast/plume/forecast/internal/conformal"
-	"github.com/plume-forecast/plume/forecast/internal/family"
 	"github.com/plume-forecast/plume/forecast/internal/random"
+	"github.com/plume-forecast/plume/forecast/internal/support"
 	"github.com/plume-forecast/plume/nn"
 )
 
@@ -118,11 +118,11 @@ func (p *plan) calibrate(members [][][]float64) (c calibration, err error) {
 	horizon := p.settings.Horizon
 	c.Errors = &conformal.Errors{Steps: horizon}
 	var reaches reaches
-	var traits family.Traits
+	var traits support.Traits
 	for i, at := range p.heldOut {
 		source := p.sources[at.source]
 		if i == 0 || at.source != p.heldOut[i-1].source {
-			traits = family.TraitsOf(source.Values)
+			traits = support.TraitsOf(source.Values)
 		}
 		outcomes := source.Values[at.known:]
 		path, err := meanPath(members, i, min(horizon, len(outcomes))*heldWidth)
@@ -154,7 +154,7 @@ func (p *plan) calibrate(members [][][]float64) (c calibration, err error) {
 		held += arith.Observed(s.Values[s.early:])
 	}
 	c.Errors.Values = min(held, len(c.Errors.Scores))
-	if p.settings.Calibrate {
+	if p.settings.Calibrate() {
 		c.Stretch = reaches.stretch(p.independent(c.Errors.Values))
 	}
 	return c, nil

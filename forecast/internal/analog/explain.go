@@ -10,7 +10,9 @@ import (
 	data "github.com/plume-forecast/plume/data/timeseries"
 	"github.com/plume-forecast/plume/forecast/internal/analog/ballot"
 	"github.com/plume-forecast/plume/forecast/internal/family"
+	"github.com/plume-forecast/plume/forecast/internal/predictive"
 	"github.com/plume-forecast/plume/forecast/internal/random"
+	"github.com/plume-forecast/plume/forecast/internal/support"
 	"github.com/plume-forecast/plume/nn"
 )
 
@@ -57,7 +59,7 @@ func (m *model) Explain(ctx context.Context, s family.Settings, panel data.Panel
 	e.inputs = e.reader.regressors(e.series, e.history.Calendar, s.Horizon).Inputs
 	var active []driver
 	for _, d := range e.reader.drivers() {
-		var without *family.Prediction
+		var without *predictive.Prediction
 		if e.acts(d) {
 			if without, err = e.atRest(ctx, d); err != nil {
 				return reasons, err
@@ -97,7 +99,7 @@ func (e *explanation) acts(d driver) bool {
 }
 
 // atRest predicts the series with some drivers at rest over the horizon.
-func (e *explanation) atRest(ctx context.Context, drivers ...driver) (*family.Prediction, error) {
+func (e *explanation) atRest(ctx context.Context, drivers ...driver) (*predictive.Prediction, error) {
 	known, inputs, calendar := len(e.series.Values), slices.Clone(e.inputs), e.history.Calendar
 	for _, d := range drivers {
 		for i, value := range e.rest(d) {
@@ -148,10 +150,10 @@ func (e *explanation) rest(d driver) []float64 {
 }
 
 // vote predicts a history and, unless like is nil, finds each step's weightiest analogs.
-func (e *explanation) vote(ctx context.Context, history *ballot.History, like [][]family.Analog) (*family.Prediction, error) {
+func (e *explanation) vote(ctx context.Context, history *ballot.History, like [][]family.Analog) (*predictive.Prediction, error) {
 	s, known := e.settings, len(e.series.Values)
 	p, frames := s.NewPrediction(e.series), make([]ballot.Frame, s.Horizon)
-	e.setForm(&p, s, family.TraitsOf(e.series.Values))
+	e.setForm(&p, s, support.TraitsOf(e.series.Values))
 	voting := nn.Voting{
 		Ballots: s.Horizon, Passes: s.Passes, Threads: s.Threads,
 		Fill: func(i int, b *nn.Ballot) uint64 {

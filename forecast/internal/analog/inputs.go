@@ -8,6 +8,7 @@ import (
 	data "github.com/plume-forecast/plume/data/timeseries"
 	"github.com/plume-forecast/plume/forecast/internal/analog/ballot"
 	"github.com/plume-forecast/plume/forecast/internal/analog/effect"
+	"github.com/plume-forecast/plume/forecast/internal/arith"
 	"github.com/plume-forecast/plume/forecast/internal/covariate"
 	"github.com/plume-forecast/plume/forecast/internal/family"
 	"github.com/plume-forecast/plume/forecast/internal/random"
@@ -121,7 +122,7 @@ func within(series []data.Series, values int) []data.Series {
 	for _, s := range series {
 		total += len(s.Values)
 	}
-	return family.Spread(series, max(int(float64(len(series))*float64(values)/float64(max(total, 1))), 1))
+	return arith.EvenlySpaced(series, max(int(float64(len(series))*float64(values)/float64(max(total, 1))), 1))
 }
 
 // regressors returns a series with one input for each column, which runs so many steps ahead if it can.

@@ -14,6 +14,7 @@ import (
 
 	data "github.com/plume-forecast/plume/data/timeseries"
 	"github.com/plume-forecast/plume/forecast/internal/analog/ballot"
+	"github.com/plume-forecast/plume/forecast/internal/arith"
 	"github.com/plume-forecast/plume/forecast/internal/covariate"
 	"github.com/plume-forecast/plume/forecast/internal/ensemble"
 	"github.com/plume-forecast/plume/forecast/internal/family"
@@ -56,7 +57,7 @@ type source struct {
 func (f Family) Plan(ctx context.Context, s family.Settings, train data.Panel, from family.Fitted) (_ family.Plan, err error) {
 	p := &plan{settings: s, weights: f.Weights}
 	if p.weights == nil {
-		if p.weights, err = Shipped(s.Cell); err != nil {
+		if p.weights, err = Shipped(s.Cell()); err != nil {
 			return nil, err
 		}
 	}
@@ -69,7 +70,7 @@ func (f Family) Plan(ctx context.Context, s family.Settings, train data.Panel, f
 	if earlier, ok := from.(*model); ok && s.Tune && p.continues(earlier) {
 		p.from, p.inputs.Leading = earlier, earlier.Inputs.Leading
 	}
-	if err := p.prepare(ctx, r, family.Spread(within(train.Series, mostTunedValues), mostTunedSeries)); err != nil {
+	if err := p.prepare(ctx, r, arith.EvenlySpaced(within(train.Series, mostTunedValues), mostTunedSeries)); err != nil {
 		return nil, err
 	}
 	p.settings.Batch = cmp.Or(s.Batch, defaultBatch)
@@ -96,7 +97,7 @@ func (p *plan) continues(earlier *model) bool {
 	}
 	s, t := p.settings, earlier.trained
 	return earlier.Tuned && earlier.Pretrained == p.weights.digest && earlier.Steps == s.Horizon && t.Season == s.Season &&
-		slices.Equal(t.Dropout, s.Dropout) && t.Holidays == s.Holidays && t.Calibrate == s.Calibrate &&
+		slices.Equal(t.Dropout, s.Dropout) && t.Holidays == s.Holidays && t.Calibrate() == s.Calibrate() &&
 		reflect.DeepEqual(names(earlier.Inputs), names(p.inputs))
 }
 
@@ -125,7 +126,7 @@ func (p *plan) Work() (members, steps int) { return len(p.settings.Dropout), p.s
 
 // memberConfig returns a member's settings.
 func memberConfig(s family.Settings, member int) nn.VoterConfig {
-	return nn.VoterConfig{Cell: s.Cell, Rate: s.Dropout[member], Gaussian: s.Noise.Gaussian, Precision: s.Precision}
+	return nn.VoterConfig{Cell: s.Cell(), Rate: s.Dropout[member], Gaussian: s.Masks().Gaussian, Precision: s.Arithmetic()}
 }
 
 func (p *plan) Assemble(members []ensemble.Member) (_ family.Fitted, err error) {

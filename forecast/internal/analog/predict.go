@@ -10,19 +10,21 @@ import (
 	"github.com/plume-forecast/plume/forecast/internal/ensemble"
 	"github.com/plume-forecast/plume/forecast/internal/family"
 	"github.com/plume-forecast/plume/forecast/internal/parallel"
+	"github.com/plume-forecast/plume/forecast/internal/predictive"
 	"github.com/plume-forecast/plume/forecast/internal/random"
 	"github.com/plume-forecast/plume/forecast/internal/rule"
+	"github.com/plume-forecast/plume/forecast/internal/support"
 	"github.com/plume-forecast/plume/nn"
 )
 
 // A job is one series to forecast.
 type job struct {
 	history *ballot.History
-	out     *family.Prediction
+	out     *predictive.Prediction
 	seed    uint64 // of its masks, which hold over all its steps
 }
 
-func (m *model) Predict(ctx context.Context, s family.Settings, batch data.Panel, out []family.Prediction) error {
+func (m *model) Predict(ctx context.Context, s family.Settings, batch data.Panel, out []predictive.Prediction) error {
 	batch = family.Recent(batch, s.Season)
 	r, err := m.Inputs.reader(s, batch)
 	if err != nil {
@@ -31,7 +33,7 @@ func (m *model) Predict(ctx context.Context, s family.Settings, batch data.Panel
 	jobs := make([]job, len(batch.Series))
 	err = parallel.Each(ctx, len(jobs), s.Threads, func(i int) error {
 		series := batch.Series[i]
-		history, traits := r.history(series, len(series.Values), s.Horizon), family.TraitsOf(series.Values)
+		history, traits := r.history(series, len(series.Values), s.Horizon), support.TraitsOf(series.Values)
 		switch {
 		case traits.Observed == 1: // too short to propose anything
 			out[i].Rounded = s.Counts(traits)
@@ -76,16 +78,16 @@ func (m *model) fill(b *nn.Ballot, history *ballot.History, known, lead int) bal
 	return frame
 }
 
-func (m *model) setForm(p *family.Prediction, s family.Settings, t family.Traits) {
+func (m *model) setForm(p *predictive.Prediction, s family.Settings, t support.Traits) {
 	p.Method, p.Floor, p.Rounded = s.Kind, s.Floor(t), s.Counts(t)
-	p.Correlation, p.Lag, p.KeepMoments = m.Calibration.Errors, 1, !s.Calibrate
-	if s.Calibrate {
+	p.Correlation, p.Lag, p.KeepMoments = m.Calibration.Errors, 1, !s.Calibrate()
+	if s.Calibrate() {
 		p.Curves = distribution.NewCurves(curveShares, len(p.Mean))
 	}
 }
 
 // merge sets one step of a prediction from every member's passes.
-func (m *model) merge(p *family.Prediction, step int, frame ballot.Frame, verdicts [][]nn.Verdict) {
+func (m *model) merge(p *predictive.Prediction, step int, frame ballot.Frame, verdicts [][]nn.Verdict) {
 	if frame.Unit == 0 {
 		p.Mean[step], p.VarDropout[step], p.VarMembers[step], p.VarNoise[step] = frame.Origin, 0, 0, 0
 		return

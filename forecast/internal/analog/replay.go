@@ -7,6 +7,7 @@ import (
 	"github.com/plume-forecast/plume/forecast/internal/analog/ballot"
 	"github.com/plume-forecast/plume/forecast/internal/family"
 	"github.com/plume-forecast/plume/forecast/internal/parallel"
+	"github.com/plume-forecast/plume/forecast/internal/support"
 	"github.com/plume-forecast/plume/nn"
 )
 
@@ -20,13 +21,13 @@ func (m *model) Replay(ctx context.Context, s family.Settings, batch data.Panel,
 	}
 	known := func(q family.Replay) int { return max(len(batch.Series[q.Series].Values)-q.Back, 1) }
 	earliest, histories := make([]int, len(batch.Series)), make([]*ballot.History, len(batch.Series))
-	traits := make([]family.Traits, len(batch.Series))
+	traits := make([]support.Traits, len(batch.Series))
 	for _, q := range questions {
 		earliest[q.Series] = known(q)
 	}
 	err = parallel.Each(ctx, len(histories), s.Threads, func(i int) error {
 		if earliest[i] > 0 {
-			histories[i], traits[i] = r.history(batch.Series[i], earliest[i], 0), family.TraitsOf(batch.Series[i].Values)
+			histories[i], traits[i] = r.history(batch.Series[i], earliest[i], 0), support.TraitsOf(batch.Series[i].Values)
 		}
 		return nil
 	})

@@ -6,6 +6,7 @@ import (
 
 	"github.com/plume-forecast/plume/forecast/internal/analog/ballot"
 	"github.com/plume-forecast/plume/forecast/internal/family"
+	"github.com/plume-forecast/plume/forecast/internal/predictive"
 	"github.com/plume-forecast/plume/forecast/internal/random"
 	"github.com/plume-forecast/plume/nn"
 )
@@ -36,7 +37,7 @@ func (r *roller) Roll(ctx context.Context, s family.Settings, stage family.Stage
 			steps = append(steps, step)
 		}
 	}
-	frames, out := make([]ballot.Frame, len(steps)), &family.Prediction{Moments: stage.Out, Form: family.NewForm()}
+	frames, out := make([]ballot.Frame, len(steps)), &predictive.Prediction{Moments: stage.Out, Form: predictive.NewForm()}
 	return s.Kind, nn.Vote(ctx, r.members, nn.Voting{
 		Ballots: len(steps), Passes: s.Passes, Threads: s.Threads,
 		Fill: func(i int, b *nn.Ballot) uint64 {

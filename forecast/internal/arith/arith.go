@@ -81,3 +81,15 @@ func Observed(values []float64) int {
 	}
 	return count
 }
+
+// EvenlySpaced returns at most so many of the items, evenly spaced.
+func EvenlySpaced[T any](items []T, most int) []T {
+	if len(items) <= most {
+		return items
+	}
+	kept := make([]T, most)
+	for i := range kept {
+		kept[i] = items[i*len(items)/most]
+	}
+	return kept
+}

@@ -12,9 +12,11 @@ import (
 	"github.com/plume-forecast/plume/forecast/internal/arith"
 	"github.com/plume-forecast/plume/forecast/internal/ensemble"
 	"github.com/plume-forecast/plume/forecast/internal/family"
+	"github.com/plume-forecast/plume/forecast/internal/predictive"
 	"github.com/plume-forecast/plume/forecast/internal/random"
 	"github.com/plume-forecast/plume/forecast/internal/rule"
 	"github.com/plume-forecast/plume/forecast/internal/sliding"
+	"github.com/plume-forecast/plume/forecast/internal/support"
 	"github.com/plume-forecast/plume/nn"
 )
 
@@ -45,7 +47,7 @@ func (Family) Plan(_ context.Context, s family.Settings, train data.Panel, _ fam
 			continue
 		}
 		known := len(mirror.Values)
-		if s.Residual || s.Calibrate {
+		if s.Residual() || s.Calibrate() {
 			known -= int(math.Round(sliding.ResidualShare * float64(known-s.Window+1)))
 		}
 		p.ranges[series.ID], all = mirror.Range, append(all, sliding.Series{Values: mirror.Values, Early: mirror, Late: mirror, Known: known})
@@ -108,7 +110,7 @@ func (Family) Decode(s family.Settings, stored family.Stored) (family.Fitted, er
 func (*model) Horizon() int                       { return 0 }
 func (m *model) Notes(s family.Settings) []string { return m.networks.Calibration.Notes(s) }
 
-func (*model) Predict(context.Context, family.Settings, data.Panel, []family.Prediction) error {
+func (*model) Predict(context.Context, family.Settings, data.Panel, []predictive.Prediction) error {
 	return errors.New("an autoencoder does not forecast")
 }
 
@@ -119,7 +121,7 @@ func (m *model) Reconstruct(ctx context.Context, s family.Settings, panel data.P
 	for i, series := range panel.Series {
 		mirror, r := m.ranges.mirror(s, series), &all[i]
 		windows := max(len(mirror.Values)-s.Window+1, 0)
-		r.Prediction = family.NewPrediction(windows * s.Window)
+		r.Prediction = predictive.NewPrediction(windows * s.Window)
 		for w := range windows {
 			r.Actual = append(r.Actual, mirror.Values[w:w+s.Window]...)
 			cuts = append(cuts, sliding.Cut{Source: mirror, Known: w + s.Window, Seed: random.Mix(random.OfID(series.ID), uint64(w))})
@@ -131,7 +133,7 @@ func (m *model) Reconstruct(ctx context.Context, s family.Settings, panel data.P
 	}
 	for i := range all {
 		p := &all[i].Prediction
-		p.Floor = s.Floor(family.Traits{})
+		p.Floor = s.Floor(support.Traits{})
 		m.networks.Calibration.Apply(p, s, false)
 		p.Correlation, p.Lag = nil, 0 // the steps are no horizon
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	data "github.com/plume-forecast/plume/data/timeseries"
+	"github.com/plume-forecast/plume/forecast/internal/predictive"
 )
 
 // An Explainer is a fitted model that can say why it forecasts what it does.
@@ -16,9 +17,9 @@ type Explainer interface {
 // holidays, at rest over the horizon. A prediction is nil where it would be the true one.
 type Reasons struct {
 	Drivers  []string
-	Without  []*Prediction // with one driver at rest
-	Baseline *Prediction   // with all at rest
-	Like     [][]Analog    // [step], the weightiest first
+	Without  []*predictive.Prediction // with one driver at rest
+	Baseline *predictive.Prediction   // with all at rest
+	Like     [][]Analog               // [step], the weightiest first
 }
 
 // An Analog is a past step that a step ahead is like.

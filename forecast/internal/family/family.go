@@ -1,8 +1,8 @@
-// Package family is the seam between package forecast and its families of models. A family is
+// Package family is the interface between package forecast and its families of models. A family is
 // one package that implements [Family]; forecast/families.go chooses among them.
 //
 // Package forecast does the rest for all of them: it checks settings and panels, runs the
-// members, cuts a panel into batches, forecasts new items, turns each [Prediction] into
+// members, cuts a panel into batches, forecasts new items, turns each [predictive.Prediction] into
 // bands, samples and totals, and writes the model file.
 package family
 
@@ -12,6 +12,7 @@ import (
 
 	data "github.com/plume-forecast/plume/data/timeseries"
 	"github.com/plume-forecast/plume/forecast/internal/ensemble"
+	"github.com/plume-forecast/plume/forecast/internal/predictive"
 	"github.com/plume-forecast/plume/nn"
 )
 
@@ -41,7 +42,7 @@ type Plan interface {
 type Fitted interface {
 	// Predict fills one prediction for each series of a batch, whatever the other series are.
 	// It may leave a series that has no values as it is, to be forecast from its group.
-	Predict(ctx context.Context, s Settings, batch data.Panel, out []Prediction) error
+	Predict(ctx context.Context, s Settings, batch data.Panel, out []predictive.Prediction) error
 	// Horizon returns the most steps that it can forecast, or 0 if there is no limit.
 	Horizon() int
 	// Notes returns what a user should know about its forecasts, as sentences.
@@ -88,7 +89,7 @@ type Replayer interface {
 // A Replay asks for the forecast of a series of a batch, from so many steps before its end.
 type Replay struct {
 	Series, Back int
-	Out          Prediction
+	Out          predictive.Prediction
 }
 
 // A Reconstructor is a fitted model that gives back the windows that it reads.
@@ -98,7 +99,7 @@ type Reconstructor interface {
 
 // A Reconstruction is indexed by window·Window + position.
 type Reconstruction struct {
-	Prediction
+	predictive.Prediction
 	Actual []float64
 }
 

@@ -30,15 +30,3 @@ func Recent(panel data.Panel, season int) data.Panel {
 	}
 	return panel
 }
-
-// Spread returns at most so many of the items, evenly spaced.
-func Spread[T any](items []T, most int) []T {
-	if len(items) <= most {
-		return items
-	}
-	kept := make([]T, most)
-	for i := range kept {
-		kept[i] = items[i*len(items)/most]
-	}
-	return kept
-}

@@ -9,7 +9,7 @@ import (
 
 type manifest1 struct {
 	Model struct {
-		Settings1
+		Settings
 		Input input1 `json:"input"`
 	} `json:"model"`
 	Minimum     string            `json:"minimum"`
@@ -21,36 +21,6 @@ type manifest1 struct {
 	Groups      map[string]Group1 `json:"groups"`
 	Ranges      map[string]range1 `json:"ranges"`
 	Curves      [][]float64       `json:"curves"`
-}
-
-// Settings1 are the settings that format 1 stores.
-type Settings1 struct {
-	Horizon      int       `json:"horizon"`
-	Levels       []float64 `json:"levels"`
-	Calibration  string    `json:"calibration"`
-	Kind         string    `json:"kind"`
-	Task         string    `json:"task"`
-	Dropout      []float64 `json:"dropout"`
-	DropoutOn    []string  `json:"dropout_on"`
-	Noise        string    `json:"noise"`
-	Passes       *int      `json:"passes"`
-	Variance     string    `json:"variance"`
-	Likelihood   string    `json:"likelihood"`
-	Hidden       []int     `json:"hidden"`
-	Window       int       `json:"window"`
-	Patch        int       `json:"patch"`
-	Holidays     string    `json:"holidays"`
-	Smooth       int       `json:"smooth"`
-	Degree       *int      `json:"degree"`
-	Alpha        float64   `json:"alpha"`
-	Beta         float64   `json:"beta"`
-	Steps        int       `json:"steps"`
-	Epochs       int       `json:"epochs"`
-	Pretrain     int       `json:"pretrain"`
-	Batch        int       `json:"batch"`
-	LearningRate float64   `json:"learning_rate"`
-	Precision    string    `json:"precision"`
-	Seed         *uint64   `json:"seed"`
 }
 
 // A Group1 sums up the recent values of training series that share static covariates.
@@ -137,8 +107,14 @@ func decode1(text []byte) (Manifest, error) {
 		return Manifest{}, err
 	}
 	m := Manifest{
-		Format: 1, Format1: true, Family: Window, Model: Settings{Settings1: old.Model.Settings1, Minimum: old.Minimum},
+		Format: 1, Format1: true, Family: Window, Model: old.Model.Settings,
 		Input: old.input(), Season: old.Season, Groups: old.Groups, Curves: old.Curves,
+	}
+	if old.Minimum != "" {
+		m.Model.Minimum = new(Bound)
+		if err := m.Model.Minimum.UnmarshalText([]byte(old.Minimum)); err != nil {
+			return m, err
+		}
 	}
 	switch kind := old.Model.Kind; {
 	case old.Model.Task == "reconstruct":

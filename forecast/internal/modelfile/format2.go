@@ -35,15 +35,6 @@ type Manifest struct {
 	State     json.RawMessage       `json:"state,omitempty"` // the family's own
 }
 
-// Settings are those that format 2 stores.
-type Settings struct {
-	Settings1
-	Tune        *bool  `json:"tune,omitempty"`
-	Minimum     string `json:"minimum,omitempty"` // text, since JSON has no -Inf
-	Maximum     string `json:"maximum,omitempty"`
-	Extrapolate bool   `json:"extrapolate,omitempty"`
-}
-
 // An Extent is the number of training series, and the median of their lengths.
 type Extent struct {
 	Series int `json:"series"`

@@ -11,6 +11,8 @@ import (
 
 	data "github.com/plume-forecast/plume/data/timeseries"
 	"github.com/plume-forecast/plume/forecast/internal/family"
+	"github.com/plume-forecast/plume/forecast/internal/predictive"
+	"github.com/plume-forecast/plume/forecast/internal/support"
 )
 
 // The methods.
@@ -43,7 +45,7 @@ func Learn(settings family.Settings, panel data.Panel) Groups {
 		if len(values) == 0 {
 			continue
 		}
-		t := family.TraitsOf(s.Values)
+		t := support.TraitsOf(s.Values)
 		own := Group{Values: len(values), Negative: !settings.NonNegative(t), Counts: settings.Counts(t)}
 		own.Mean, own.Variance = stat.PopMeanVariance(values, nil)
 		if math.IsNaN(own.Variance) || math.IsInf(own.Variance, 0) {
@@ -113,7 +115,7 @@ func (g Groups) Siblings(panel data.Panel, s data.Series) (mean, variance float6
 }
 
 // Fill forecasts a series without values from its likest group.
-func (g Groups) Fill(p *family.Prediction, settings family.Settings, panel data.Panel, s data.Series) error {
+func (g Groups) Fill(p *predictive.Prediction, settings family.Settings, panel data.Panel, s data.Series) error {
 	var best Group
 	if best, p.Method = g.likest(panel, s); p.Method == "" {
 		return data.Invalidf("series %q has no values, and no other series had any to forecast it from", s.ID)
@@ -125,7 +127,7 @@ func (g Groups) Fill(p *family.Prediction, settings family.Settings, panel data.
 		}
 		p.Mean[step], p.VarNoise[step] = factor*best.Mean, factor*factor*best.Variance
 	}
-	p.NegativeBinomial, p.Floor = best.Counts, settings.Floor(family.Traits{NonNegative: !best.Negative})
+	p.NegativeBinomial, p.Floor = best.Counts, settings.Floor(support.Traits{NonNegative: !best.Negative})
 	p.KeepMoments, p.Lag = best.Mean > p.Floor, 1
 	return nil
 }

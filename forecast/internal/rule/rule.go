@@ -10,6 +10,8 @@ import (
 	"github.com/plume-forecast/plume/forecast/baseline"
 	"github.com/plume-forecast/plume/forecast/internal/family"
 	"github.com/plume-forecast/plume/forecast/internal/parallel"
+	"github.com/plume-forecast/plume/forecast/internal/predictive"
+	"github.com/plume-forecast/plume/forecast/internal/support"
 )
 
 // The kinds that also stand in for a network.
@@ -18,7 +20,7 @@ const (
 	SeasonalNaive = "seasonal-naive"
 )
 
-// A rule forecasts values of which at least one is observed. The lag is as in [family.Form].
+// A rule forecasts values of which at least one is observed. The lag is as in [predictive.Form].
 type rule func(s family.Settings, values []float64) (mean, variance []float64, lag int, err error)
 
 var rules = map[string]rule{
@@ -58,7 +60,7 @@ func lagOf(variance []float64) int {
 
 // Fill sets a prediction's method, moments and lag by the rule of that kind, from a series
 // with an observed value. The floor then leaves the rule's mean and variance as they are.
-func Fill(p *family.Prediction, kind string, s family.Settings, series data.Series) error {
+func Fill(p *predictive.Prediction, kind string, s family.Settings, series data.Series) error {
 	mean, variance, lag, err := rules[kind](s, series.Values)
 	if err != nil {
 		return data.Invalidf("series %q: %w", series.ID, err)
@@ -88,9 +90,9 @@ func (model) Horizon() int                   { return 0 }
 func (model) Notes(family.Settings) []string { return nil }
 func (model) Encode() (family.Stored, error) { return family.Stored{}, nil }
 
-func (model) Predict(ctx context.Context, s family.Settings, batch data.Panel, out []family.Prediction) error {
+func (model) Predict(ctx context.Context, s family.Settings, batch data.Panel, out []predictive.Prediction) error {
 	return parallel.Each(ctx, len(out), s.Threads, func(i int) error {
-		t := family.TraitsOf(batch.Series[i].Values)
+		t := support.TraitsOf(batch.Series[i].Values)
 		if t.Observed == 0 {
 			return nil
 		}

@@ -24,8 +24,8 @@ type Architecture struct {
 // too large to hold, before anything is allocated for them.
 func NewArchitecture(s family.Settings, shapes nn.Config, outputs int) (Architecture, error) {
 	config := shapes
-	config.Cell, config.Hidden, config.Dropout, config.Precision = s.Cell, s.Hidden, s.Noise, s.Precision
-	if s.Residual {
+	config.Cell, config.Hidden, config.Dropout, config.Precision = s.Cell(), s.Hidden, s.Masks(), s.Arithmetic()
+	if s.Residual() {
 		config.Loss = nn.MSE
 	}
 	steps, width := unrolled(config)

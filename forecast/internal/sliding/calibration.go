@@ -11,6 +11,7 @@ import (
 	"github.com/plume-forecast/plume/forecast/internal/distribution"
 	"github.com/plume-forecast/plume/forecast/internal/ensemble"
 	"github.com/plume-forecast/plume/forecast/internal/family"
+	"github.com/plume-forecast/plume/forecast/internal/predictive"
 )
 
 // HeldOut is the windows whose outcomes the early phase of training never sees.
@@ -64,7 +65,7 @@ func (c Calibration) sound() bool {
 // calibrate compares the ensemble's held-out forecasts with what happened.
 func (p *Plan) calibrate(h HeldOut) Calibration {
 	c := Calibration{Shrinkage: 1, Spread: 1}
-	if p.Shrinkage != nil && p.Settings.Calibrate {
+	if p.Shrinkage != nil && p.Settings.Calibrate() {
 		c.Shrinkage = p.Shrinkage(h)
 	}
 	forecasts, slopes := make([]ensemble.Moments, len(h.Cuts)), make([][]float64, len(h.Cuts))
@@ -72,7 +73,7 @@ func (p *Plan) calibrate(h HeldOut) Calibration {
 		forecasts[i] = ensemble.NewMoments(h.Steps)
 		slopes[i] = h.Forecast(forecasts[i], i, c.Shrinkage)
 	}
-	if p.Settings.Residual {
+	if p.Settings.Residual() {
 		c.Residual = residualVariance(h, forecasts, slopes)
 	}
 	for i, held := range h.Cuts {
@@ -92,7 +93,7 @@ func (p *Plan) calibrate(h HeldOut) Calibration {
 			errors.DropWild()
 		}
 	}
-	if c.Counts != nil && p.Settings.Calibrate {
+	if c.Counts != nil && p.Settings.Calibrate() {
 		c.Spread = countSpread(h.Cuts, forecasts, c.Counts.Values)
 	}
 	return c
@@ -161,7 +162,7 @@ func countSpread(cuts []HeldCut, forecasts []ensemble.Moments, values int) float
 }
 
 // Apply gives a prediction, whose moments are the networks', its method and its calibrated form.
-func (c Calibration) Apply(p *family.Prediction, s family.Settings, counts bool) {
+func (c Calibration) Apply(p *predictive.Prediction, s family.Settings, counts bool) {
 	// A sort of series that training never met borrows the other's correlation, but not its shape.
 	p.Method, p.Lag, p.Correlation = s.Kind, 1, cmp.Or(c.Gaussian, c.Counts)
 	if counts {
@@ -171,7 +172,7 @@ func (c Calibration) Apply(p *family.Prediction, s family.Settings, counts bool)
 		}
 		return
 	}
-	if s.Calibrate {
+	if s.Calibrate() {
 		p.Calibration = cmp.Or(c.Gaussian, conformal.None)
 	}
 	for step, mean := range p.Mean {
@@ -183,7 +184,7 @@ func (c Calibration) Apply(p *family.Prediction, s family.Settings, counts bool)
 func (c Calibration) Notes(s family.Settings) (notes []string) {
 	held := cmp.Or(c.Gaussian, c.Counts, conformal.None)
 	for _, level := range s.Levels {
-		if s.Calibrate && !held.Enough(0.5+level/200) {
+		if s.Calibrate() && !held.Enough(0.5+level/200) {
 			notes = append(notes, fmt.Sprintf(
 				"%d held-out values are too few errors to calibrate the %v%% level; that band is widened to allow for it", held.Values, level))
 		}

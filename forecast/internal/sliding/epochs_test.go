@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/plume-forecast/plume/forecast/internal/family"
+	"github.com/plume-forecast/plume/forecast/internal/modelfile"
 	"github.com/plume-forecast/plume/nn"
 )
 
@@ -17,7 +18,7 @@ func (ramp) Fill(ex *nn.Example, known, _ int) { ex.Target[0], ex.Weight[0] = fl
 
 func TestAnEpochShowsEachWindowOnce(t *testing.T) {
 	const length, batch, windows = 44, 8, 42
-	plan := &Plan{Settings: family.Settings{Epochs: 2, Sizes: family.Sizes{Batch: batch}}, Architecture: Architecture{Outputs: 3}, Rebuilds: true}
+	plan := &Plan{Settings: family.Settings{Settings: modelfile.Settings{Epochs: 2, Sizes: family.Sizes{Batch: batch}}}, Architecture: Architecture{Outputs: 3}, Rebuilds: true}
 	plan.Schedule([]Series{{Values: make([]float64, length), Early: ramp{}, Late: ramp{}, Known: length - 6}}, nil)
 	fill := training{plan: plan, switchAt: plan.steps / 2}.epochFill()
 	seen := func(epoch int) map[int]float32 { // the weight of each window, by its first value

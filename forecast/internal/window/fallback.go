@@ -5,6 +5,7 @@ import (
 
 	data "github.com/plume-forecast/plume/data/timeseries"
 	"github.com/plume-forecast/plume/forecast/internal/family"
+	"github.com/plume-forecast/plume/forecast/internal/predictive"
 	"github.com/plume-forecast/plume/forecast/internal/rule"
 )
 
@@ -33,7 +34,7 @@ func simpleMethod(values []float64, season int, t traits) string {
 }
 
 // fallBack fills a prediction for a series that has values, without the networks.
-func (m *model) fallBack(p *family.Prediction, s family.Settings, series data.Series, t traits) (err error) {
+func (m *model) fallBack(p *predictive.Prediction, s family.Settings, series data.Series, t traits) (err error) {
 	p.Rounded = s.Counts(t.Traits)
 	switch method := simpleMethod(series.Values, s.Season, t); {
 	case m.intermittent(s, series, t):

@@ -5,6 +5,7 @@ import (
 
 	data "github.com/plume-forecast/plume/data/timeseries"
 	"github.com/plume-forecast/plume/forecast/internal/family"
+	"github.com/plume-forecast/plume/forecast/internal/predictive"
 )
 
 // intermittent reports whether a series that is mostly zero gets a fading mean. A Gaussian
@@ -12,13 +13,13 @@ import (
 // negative binomial learns each lump by heart. Networks keep the series where the model asks
 // for one likelihood, or where something known ahead may explain the events.
 func intermittent(s family.Settings, series data.Series, t traits, few bool) bool {
-	automatic := s.Likelihood == family.AutoCounts && !s.Stepwise
+	automatic := s.AutoCounts() && !s.Stepwise
 	explained := len(series.Future) > 0 || s.Holidays != ""
 	return automatic && !explained && t.sporadic && t.learnable() && (!s.Counts(t.Traits) || (few && t.lumpy))
 }
 
 // fillIntermittent gives every step the series' fading moments.
-func fillIntermittent(p *family.Prediction, s family.Settings, series data.Series, t traits) {
+func fillIntermittent(p *predictive.Prediction, s family.Settings, series data.Series, t traits) {
 	p.Method, p.NegativeBinomial = methodIntermittent, s.Counts(t.Traits)
 	p.Rounded = t.Whole && !p.NegativeBinomial
 	mean, variance := fadingMoments(series.Values)

@@ -9,6 +9,7 @@ import (
 	"github.com/plume-forecast/plume/forecast/internal/ensemble"
 	"github.com/plume-forecast/plume/forecast/internal/family"
 	"github.com/plume-forecast/plume/forecast/internal/parallel"
+	"github.com/plume-forecast/plume/forecast/internal/predictive"
 	"github.com/plume-forecast/plume/forecast/internal/random"
 	"github.com/plume-forecast/plume/forecast/internal/rule"
 	"github.com/plume-forecast/plume/forecast/internal/sliding"
@@ -75,7 +76,7 @@ func (m *model) intermittent(s family.Settings, series data.Series, t traits) bo
 	return intermittent(s, series, t, m.layout == nil || m.layout.FewSeries)
 }
 
-func (m *model) Predict(ctx context.Context, s family.Settings, batch data.Panel, out []family.Prediction) error {
+func (m *model) Predict(ctx context.Context, s family.Settings, batch data.Panel, out []predictive.Prediction) error {
 	batch = family.Recent(batch, s.Season)
 	all, cuts, err := m.cut(ctx, s, batch)
 	if err != nil {

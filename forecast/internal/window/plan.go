@@ -13,6 +13,7 @@ import (
 	"github.com/plume-forecast/plume/forecast/internal/family"
 	"github.com/plume-forecast/plume/forecast/internal/parallel"
 	"github.com/plume-forecast/plume/forecast/internal/sliding"
+	"github.com/plume-forecast/plume/forecast/internal/support"
 	"github.com/plume-forecast/plume/nn"
 )
 
@@ -43,7 +44,7 @@ func (Family) Plan(ctx context.Context, s family.Settings, train data.Panel, fro
 	if err != nil {
 		return nil, err
 	}
-	series = family.Spread(series, maxTrainingSeries)
+	series = arith.EvenlySpaced(series, maxTrainingSeries)
 	if err := p.CheckMemory(p.Settings, p.layout.bytes(series)); err != nil {
 		return nil, err
 	}
@@ -138,7 +139,7 @@ func (m *model) continues(s family.Settings, layout *Layout) bool {
 				inputs[role] = append(inputs[role], fmt.Sprint(input.Name, input.Categories == nil))
 			}
 		}
-		return fmt.Sprintln(l.Horizon, l.Season, l.Holidays, inputs, s.Cell, s.Dropout, s.Noise, s.Residual, s.Likelihood, s.Calibrate, s.Precision)
+		return fmt.Sprintln(l.Horizon, l.Season, l.Holidays, inputs, s.Cell(), s.Dropout, s.Masks(), s.Residual(), s.Likelihood, s.Calibrate(), s.Arithmetic())
 	}
 	return outline(s, layout) == outline(m.trained, m.layout) &&
 		(s.Window == 0 || s.Window == m.layout.Window) && (s.Patch == 0 || s.Patch == m.layout.Patch) &&
@@ -156,7 +157,7 @@ func (p *plan) prepare(ctx context.Context, panel data.Panel, series []data.Seri
 	prepared, structures, season := make([]sliding.Series, len(series)), make([]float64, len(series)), p.Settings.Season
 	err = parallel.Each(ctx, len(series), p.Settings.Threads, func(i int) error {
 		s := series[i]
-		how := Treatment{Known: len(s.Values), Counts: p.Settings.Counts(family.TraitsOf(s.Values))}
+		how := Treatment{Known: len(s.Values), Counts: p.Settings.Counts(support.TraitsOf(s.Values))}
 		whole, err := reader.Prepare(ctx, s, how)
 		if err != nil {
 			return err
@@ -186,9 +187,9 @@ func (p *plan) heldSteps(length, series int) int {
 	switch {
 	case p.From != nil:
 		return 0
-	case s.Residual:
+	case s.Residual():
 		return int(math.Round(sliding.ResidualShare * float64(length)))
-	case !s.Calibrate:
+	case !s.Calibrate():
 		return 0
 	}
 	wanted := max(s.Horizon*heldPaths/series, leastHeldHorizons*s.Horizon, 4*heldPaths/series)

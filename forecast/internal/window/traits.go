@@ -3,7 +3,7 @@ package window
 import (
 	"math"
 
-	"github.com/plume-forecast/plume/forecast/internal/family"
+	"github.com/plume-forecast/plume/forecast/internal/support"
 )
 
 const (
@@ -13,7 +13,7 @@ const (
 
 // traits are what decides a series' method.
 type traits struct {
-	family.Traits
+	support.Traits
 	constant bool
 	periodic bool // it repeats its season exactly, twice or more
 	sporadic bool // it is mostly zero, and otherwise positive at irregular times
@@ -21,7 +21,7 @@ type traits struct {
 }
 
 func traitsOf(values []float64, season int) traits {
-	t := traits{Traits: family.TraitsOf(values)}
+	t := traits{Traits: support.TraitsOf(values)}
 	var nonzero, repeats int
 	var sum, worstRepeat float64
 	least, most := math.Inf(1), math.Inf(-1)

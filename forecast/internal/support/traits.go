@@ -1,4 +1,5 @@
-package family
+// Package support tells from a series' values which ones it can take: its floor, its cap, and whole numbers.
+package support
 
 import (
 	"math"

@@ -1,4 +1,6 @@
-package family
+// Package predictive holds a series' predictive distribution over the horizon, and what follows
+// from it: sample paths, totals of steps, sums of series, and the past errors that shape them.
+package predictive
 
 import (
 	"math"
@@ -48,6 +50,18 @@ type Form struct {
 	Summed          int       // in a total, its steps
 	Location, Scale []float64 // of the shape; nil where they are the mean and the sd
 }
+
+// A Holder, embedded in a public type, keeps a form out of that type's API.
+type Holder struct{ form *Form }
+
+func (h Holder) get() *Form      { return h.form }
+func (h *Holder) set(form *Form) { h.form = form }
+
+// FormOf returns the form of a value that embeds a [Holder], or nil.
+func FormOf[T interface{ get() *Form }](v T) *Form { return v.get() }
+
+// SetForm gives a form to a value that embeds a [Holder].
+func SetForm(v interface{ set(form *Form) }, form *Form) { v.set(form) }
 
 // NewPrediction returns zeros for so many steps: Gaussian, independent, and without bounds.
 func NewPrediction(steps int) Prediction {
