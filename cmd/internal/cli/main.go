@@ -19,6 +19,7 @@ import (
 
 	"github.com/plume-forecast/plume/cmd/internal/console"
 	"github.com/plume-forecast/plume/cmd/internal/files"
+	"github.com/plume-forecast/plume/cmd/internal/job"
 	"github.com/plume-forecast/plume/cmd/internal/store"
 	"github.com/plume-forecast/plume/data"
 )
@@ -61,7 +62,8 @@ func Main(root *cobra.Command, grace time.Duration) int {
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
 	defer signal.Stop(signals)
-	ctx, cancel := context.WithCancel(context.Background())
+	host := hostOfProcess()
+	ctx, cancel := context.WithCancel(job.WithHost(context.Background(), host))
 	defer cancel()
 	finished := make(chan error, 1)
 	if cmd, _, err := root.Find(os.Args[1:]); err == nil && cmd.Annotations[drainsAnnotation] != "" {
@@ -71,7 +73,7 @@ func Main(root *cobra.Command, grace time.Duration) int {
 
 	select {
 	case err := <-finished:
-		return explain(root, err)
+		return explain(root, host, err)
 	case received := <-signals:
 		cancel()
 		select {
@@ -83,7 +85,7 @@ func Main(root *cobra.Command, grace time.Duration) int {
 		case <-signals:
 		}
 		files.Abandon()
-		return explain(root, &ExitError{128 + int(received.(syscall.Signal)), errors.New("interrupted")})
+		return explain(root, host, &ExitError{128 + int(received.(syscall.Signal)), errors.New("interrupted")})
 	}
 }
 
@@ -111,11 +113,13 @@ func execute(ctx context.Context, root *cobra.Command) error {
 }
 
 // explain prints err and returns the exit status that goes with it.
-func explain(root *cobra.Command, err error) int {
+func explain(root *cobra.Command, host job.Host, err error) int {
 	if err == nil {
 		return 0
 	}
-	if exit, ok := errors.AsType[*ExitError](err); !ok || exit.Err != nil {
+	if host.Client {
+		console.Send(host.Console, "error", console.Printable(err.Error()))
+	} else if exit, ok := errors.AsType[*ExitError](err); !ok || exit.Err != nil {
 		fmt.Fprintf(root.ErrOrStderr(), "%s: %s\n", root.Name(), console.Printable(err.Error()))
 	}
 	return StatusOf(err)

@@ -26,6 +26,8 @@ func Plume() *cobra.Command {
 		initCommand(),
 		NightlyCommand(localNightly),
 		runsCommand(),
+		historyCommand(),
+		copyModelCommand(),
 	)
 }
 

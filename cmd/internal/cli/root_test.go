@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/plume-forecast/plume/cmd/internal/job"
 	"github.com/plume-forecast/plume/data"
 )
 
@@ -27,7 +28,7 @@ func TestTheManualNamesEveryCommandAndFlag(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, cmd := range Plume().Commands() {
-		if cmd.Name() != "help" && !strings.Contains(string(page), "`"+cmd.CommandPath()) {
+		if cmd.Name() != "help" && !cmd.Hidden && !strings.Contains(string(page), "`"+cmd.CommandPath()) {
 			t.Errorf("docs/commands.md lacks %s", cmd.CommandPath())
 		}
 	}
@@ -53,7 +54,7 @@ func TestExitStatuses(t *testing.T) {
 		var stderr strings.Builder
 		root := &cobra.Command{Use: "plume"}
 		root.SetErr(&stderr)
-		if status := explain(root, test.err); status != test.status || stderr.String() != test.printed {
+		if status := explain(root, job.Host{}, test.err); status != test.status || stderr.String() != test.printed {
 			t.Errorf("%v: status %d, printed %q", test.err, status, &stderr)
 		}
 	}

@@ -2,6 +2,7 @@
 package console
 
 import (
+	"encoding/json"
 	"fmt"
 	"io"
 	"os"
@@ -25,7 +26,8 @@ type Console struct {
 type screen struct {
 	w        io.Writer
 	terminal bool
-	still    bool // it shows no progress
+	still    bool          // it shows no progress
+	events   *json.Encoder // in place of w, for a client
 
 	mu    sync.Mutex
 	bars  *mpb.Progress // nil unless a bar is on the screen
@@ -101,6 +103,10 @@ func (c *Console) Relay(line string) {
 func (s *screen) show(line string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if s.events != nil {
+		s.sendLine(line)
+		return
+	}
 	s.eraseBar() // the next report draws it again
 	fmt.Fprintln(s.w, Printable(line))
 }

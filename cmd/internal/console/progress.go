@@ -42,6 +42,8 @@ func (m *meter) report(p forecast.Progress, elapsed time.Duration) {
 	defer m.console.mu.Unlock()
 	switch {
 	case m.closed || p.Done <= 0 || p.Total <= 0:
+	case m.console.events != nil:
+		m.send(p, elapsed)
 	case m.console.terminal:
 		m.draw(p, elapsed)
 	default:

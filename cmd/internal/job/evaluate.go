@@ -1,6 +1,7 @@
 package job
 
 import (
+	"bytes"
 	"context"
 	"io"
 	"os"
@@ -24,14 +25,18 @@ type reportFile struct {
 	write func(io.Writer, *eval.Result) error
 }
 
-func reportFiles(source report.Source) []reportFile {
+// reportFiles lists the report's files, with the tables in the format of an extension.
+func reportFiles(source report.Source, extension string) []reportFile {
+	table := func(name string, write func(io.Writer, data.Format, *eval.Result) error) reportFile {
+		return reportFile{name + extension, func(w io.Writer, r *eval.Result) error { return write(w, data.FormatOf(extension), r) }}
+	}
 	return []reportFile{
-		{"backtest.csv", report.WriteBacktest},
-		{"metrics.csv", report.WriteMetrics},
-		{"steps.csv", report.WriteSteps},
-		{"segments.csv", report.WriteSegments},
-		{"outputs.csv", report.WriteOutputs},
-		{"series.csv", report.WriteSeries},
+		table("backtest", report.WriteBacktest),
+		table("metrics", report.WriteMetrics),
+		table("steps", report.WriteSteps),
+		table("segments", report.WriteSegments),
+		table("outputs", report.WriteOutputs),
+		table("series", report.WriteSeries),
 		{"table.md", func(w io.Writer, r *eval.Result) error {
 			_, err := io.WriteString(w, report.Comparison(r).Markdown())
 			return err
@@ -47,7 +52,11 @@ func (j *Job) Evaluate(ctx context.Context, engine Engine, out EvaluateOutput) e
 	if err != nil {
 		return err
 	}
-	panel, reading, err := j.ReadPanel(ctx, j.Options())
+	first, second, seen := *j, *j, new(bytes.Buffer)
+	if len(j.Config.Evaluate.By) > 0 { // which may take a second reading
+		first.Stdin, second.Stdin = io.TeeReader(j.Stdin, seen), seen
+	}
+	panel, reading, err := first.ReadPanel(ctx, j.Options())
 	if err != nil {
 		return err
 	}
@@ -63,7 +72,7 @@ func (j *Job) Evaluate(ctx context.Context, engine Engine, out EvaluateOutput) e
 		return err
 	}
 	backtest.Models = append(backtest.Models, incumbents...)
-	if backtest.By, err = j.groupings(ctx, panel, reading); err != nil {
+	if backtest.By, err = second.groupings(ctx, panel, reading); err != nil {
 		return err
 	}
 	if _, err := backtest.Plan(panel); err != nil { // before a folder is made for nothing
@@ -82,6 +91,9 @@ func (j *Job) Evaluate(ctx context.Context, engine Engine, out EvaluateOutput) e
 		return err
 	}
 	return j.Write(ctx, "", func(w io.Writer) error {
+		if j.Host.Client {
+			return writeArchive(w, result, j.source(reading))
+		}
 		_, err := io.WriteString(w, console.Printable(report.Summary(result)))
 		return err
 	})
@@ -102,7 +114,7 @@ func (j *Job) prepareReport(ctx context.Context, out EvaluateOutput) error {
 				return data.Invalidf("-o names the folder for the report: %w", err)
 			}
 		}
-		for _, file := range reportFiles(report.Source{}) {
+		for _, file := range reportFiles(report.Source{}, ".csv") {
 			locations = append(locations, files.Join(out.Folder, file.name))
 		}
 	}
@@ -123,7 +135,7 @@ func (j *Job) writeReport(ctx context.Context, out EvaluateOutput, result *eval.
 	if out.Folder == "" {
 		return nil
 	}
-	for _, file := range reportFiles(j.source(reading)) {
+	for _, file := range reportFiles(j.source(reading), ".csv") {
 		if err := j.Write(ctx, files.Join(out.Folder, file.name), func(w io.Writer) error { return file.write(w, result) }); err != nil {
 			return err
 		}

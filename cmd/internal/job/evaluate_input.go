@@ -95,7 +95,7 @@ func (j *Job) groupings(ctx context.Context, panel data.Panel, reading data.Read
 			opts.Static, unused = append(opts.Static, column), true
 		}
 	}
-	if unused && j.Config.Data.Path != "-" {
+	if unused {
 		opts.Hints = reading.Options.Hints
 		quiet := *j
 		quiet.Console = nil

@@ -11,6 +11,7 @@ import (
 
 // A Host runs a job on someone else's behalf, as the server does. The zero value is the command line.
 type Host struct {
+	Client  bool                // see [ClientHost]
 	Format  data.Format         // of a table on standard output
 	Console *console.Console    // if set, it takes the notes
 	Model   *forecast.Predictor // if set, it stands in for the saved model that the job names

@@ -138,7 +138,9 @@ func (j *Job) writeForecasts(ctx context.Context, out Output, model forecast.Mod
 		}
 		finish()
 	}
-	out.Table.IDColumns = panel.IDColumns
+	if !j.Host.Client || !isStdout(out.Location) { // a client has the id columns from tellReading
+		out.Table.IDColumns = panel.IDColumns
+	}
 	return j.Write(ctx, out.Location, func(w io.Writer) error { return out.Table.Stream(w, j.formatOf(out.Location), all) })
 }
 

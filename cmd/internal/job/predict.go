@@ -103,7 +103,7 @@ func (j *Job) readPredictor(ctx context.Context, location string) (*forecast.Pre
 func (j *Job) refuseChanges(trained config.Config, name string) error {
 	for _, key := range config.Keys() {
 		asked, fixed := j.Config.Value(key), trained.Value(key)
-		if asked != "" && asked != fixed && fixedByTraining(key.Name) {
+		if asked != "" && asked != fixed && FixedByTraining(key.Name) {
 			return j.Config.Invalidf(key.Name, "%s was trained with %s, not %s; leave this out, or train again",
 				name, cmp.Or(fixed, "the default"), asked)
 		}
@@ -111,7 +111,8 @@ func (j *Job) refuseChanges(trained config.Config, name string) error {
 	return nil
 }
 
-func fixedByTraining(key string) bool {
+// FixedByTraining reports whether predict must keep the value that training gave a key.
+func FixedByTraining(key string) bool {
 	switch section, name, _ := strings.Cut(key, "."); section {
 	case "data":
 		return slices.Contains([]string{"season", "past", "future", "static", "holidays", "smooth"}, name)

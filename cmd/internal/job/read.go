@@ -22,6 +22,7 @@ func (j *Job) ReadPanel(ctx context.Context, opts data.Options) (data.Panel, dat
 	}
 	j.Console.Notef("%s", reading.Summary())
 	j.Console.Notes(reading.Notes, reading.Warnings...)
+	j.tellReading(panel, reading)
 	return panel, reading, nil
 }
 

@@ -12,8 +12,8 @@ import (
 
 // WriteMetrics writes metrics.csv: each metric of each model, for the whole
 // panel (with an empty id) and for each series.
-func WriteMetrics(w io.Writer, r *eval.Result) error {
-	table := data.NewTableWriter(w, data.ReportCSV, []data.Column{{Name: "model"}, {Name: "unique_id"}, {Name: "metric"}, {Name: "value", Kind: data.NumberColumn}})
+func WriteMetrics(w io.Writer, format data.Format, r *eval.Result) error {
+	table := data.NewTableWriter(w, format, []data.Column{{Name: "model"}, {Name: "unique_id"}, {Name: "metric"}, {Name: "value", Kind: data.NumberColumn}})
 	row := func(e *eval.Evaluation, id, metric string, value float64) {
 		table.Text(e.Label)
 		table.Text(id)
@@ -46,8 +46,8 @@ func WriteMetrics(w io.Writer, r *eval.Result) error {
 }
 
 // WriteSteps writes steps.csv: each metric of each model at each step of the horizon.
-func WriteSteps(w io.Writer, r *eval.Result) error {
-	table := data.NewTableWriter(w, data.ReportCSV, []data.Column{{Name: "model"}, {Name: "step", Kind: data.IntColumn}, {Name: "metric"}, {Name: "value", Kind: data.NumberColumn}})
+func WriteSteps(w io.Writer, format data.Format, r *eval.Result) error {
+	table := data.NewTableWriter(w, format, []data.Column{{Name: "model"}, {Name: "step", Kind: data.IntColumn}, {Name: "metric"}, {Name: "value", Kind: data.NumberColumn}})
 	metrics := slices.DeleteFunc(r.Metrics(), func(m eval.Metric) bool { return m.Name == "total-wape" })
 	for _, e := range r.Models {
 		for i, scores := range e.ByStep {
@@ -64,8 +64,8 @@ func WriteSteps(w io.Writer, r *eval.Result) error {
 }
 
 // WriteSegments writes segments.csv: each metric of each model in each segment.
-func WriteSegments(w io.Writer, r *eval.Result) error {
-	table := data.NewTableWriter(w, data.ReportCSV, []data.Column{{Name: "model"}, {Name: "by"}, {Name: "segment"}, {Name: "metric"}, {Name: "value", Kind: data.NumberColumn}})
+func WriteSegments(w io.Writer, format data.Format, r *eval.Result) error {
+	table := data.NewTableWriter(w, format, []data.Column{{Name: "model"}, {Name: "by"}, {Name: "segment"}, {Name: "metric"}, {Name: "value", Kind: data.NumberColumn}})
 	metrics := r.Metrics()
 	for _, e := range r.Models {
 		for b, breakdown := range r.Breakdowns {
@@ -88,7 +88,7 @@ func WriteSegments(w io.Writer, r *eval.Result) error {
 }
 
 // WriteSeries writes series.csv: the segments of each series, and the history that decided them.
-func WriteSeries(w io.Writer, r *eval.Result) error {
+func WriteSeries(w io.Writer, format data.Format, r *eval.Result) error {
 	columns := []data.Column{{Name: "unique_id"}, {Name: "history-mean", Kind: data.NumberColumn}, {Name: "history-nonzero", Kind: data.NumberColumn}}
 	segments := make([][]string, len(r.Panel.Series))
 	for _, breakdown := range r.Breakdowns {
@@ -99,7 +99,7 @@ func WriteSeries(w io.Writer, r *eval.Result) error {
 			}
 		}
 	}
-	table := data.NewTableWriter(w, data.ReportCSV, columns)
+	table := data.NewTableWriter(w, format, columns)
 	for _, series := range scoredSeries(r.Models[0]) {
 		table.Text(r.Panel.Series[series].ID)
 		table.Number(r.Histories[series].Size)
@@ -113,7 +113,7 @@ func WriteSeries(w io.Writer, r *eval.Result) error {
 }
 
 // WriteBacktest writes backtest.csv: every value forecast, beside the truth.
-func WriteBacktest(w io.Writer, r *eval.Result) error {
+func WriteBacktest(w io.Writer, format data.Format, r *eval.Result) error {
 	columns := []data.Column{{Name: "unique_id"}, {Name: "ds", Kind: data.TimeColumn}, {Name: "cutoff", Kind: data.TimeColumn}, {Name: "y", Kind: data.NumberColumn}}
 	bands := make([]forecast.Interval, len(r.Levels))
 	for k, level := range r.Levels {
@@ -124,7 +124,7 @@ func WriteBacktest(w io.Writer, r *eval.Result) error {
 			columns = append(columns, data.Column{Name: name, Kind: data.NumberColumn})
 		}
 	}
-	table := data.NewTableWriter(w, data.CSV, columns)
+	table := data.NewTableWriter(w, format, columns)
 	for series := range r.Panel.Series {
 		for fold := range r.Folds {
 			writeFold(table, r, series, fold)

@@ -56,8 +56,8 @@ func (b backtest) outputTables() []Table {
 }
 
 // WriteOutputs writes outputs.csv: the scores of each model's totals, quantiles and probabilities at each level.
-func WriteOutputs(w io.Writer, r *eval.Result) error {
-	table := data.NewTableWriter(w, data.ReportCSV, []data.Column{{Name: "model"}, {Name: "level"}, {Name: "metric"}, {Name: "value", Kind: data.NumberColumn}})
+func WriteOutputs(w io.Writer, format data.Format, r *eval.Result) error {
+	table := data.NewTableWriter(w, format, []data.Column{{Name: "model"}, {Name: "level"}, {Name: "metric"}, {Name: "value", Kind: data.NumberColumn}})
 	for _, e := range r.Models {
 		for _, s := range e.Outputs {
 			row := func(metric string, value float64) {

@@ -73,10 +73,10 @@ func html(t testing.TB, page report.Page) string {
 	return b.String()
 }
 
-func rowsOf(t *testing.T, write func(io.Writer, *eval.Result) error, r *eval.Result) [][]string {
+func rowsOf(t *testing.T, write func(io.Writer, data.Format, *eval.Result) error, r *eval.Result) [][]string {
 	t.Helper()
 	var b strings.Builder
-	if err := write(&b, r); err != nil {
+	if err := write(&b, data.CSV, r); err != nil {
 		t.Fatal(err)
 	}
 	return must(csv.NewReader(strings.NewReader(b.String())).ReadAll())
