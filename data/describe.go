@@ -121,7 +121,7 @@ func (r *Reading) describeSeries(p Panel) {
 		}
 		r.Start = slices.MinFunc([]Time{r.Start, first}, Time.Compare)
 		r.End = slices.MaxFunc([]Time{r.End, last}, Time.Compare)
-		r.Unfinished = r.Unfinished || s.Rows.Unfinished()
+		r.Unfinished = r.Unfinished || s.Rows.Unfinished
 		for _, x := range s.Values {
 			if math.IsNaN(x) {
 				r.Missing++

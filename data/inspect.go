@@ -16,7 +16,8 @@ type Inspection struct {
 	Reading Reading
 	Panel   Panel
 	Season  int
-	Series  []SeriesHealth // as Panel.Series
+	// Duplicates counts, by id, the rows beyond the first at their step.
+	Duplicates map[string]int
 
 	// Suggested names every choice that was made, and is what a config for the file should say.
 	Suggested Options
@@ -25,7 +26,7 @@ type Inspection struct {
 }
 
 // Inspect reads a file as [Read] does, but carries on past the faults that an
-// option mends, and examines each series. Bad cells are still errors.
+// option mends. Bad cells are still errors.
 func Inspect(ctx context.Context, in io.Reader, name string, opts Options) (Inspection, error) {
 	log := &findings.Log{Name: name, Lenient: true}
 	read, err := readContent(ctx, in, opts, log)
@@ -35,24 +36,9 @@ func Inspect(ctx context.Context, in io.Reader, name string, opts Options) (Insp
 	panel := read.panel
 	found := Inspection{Reading: read.reading, Panel: panel, Season: panel.SeasonLength(), Problems: log.Problems}
 	found.Suggested = suggest(read.rows, read.grid, opts, found.Season)
+	found.Duplicates = duplicatesByID(read.rows, read.grid)
 	if read.grid.Numbered {
 		found.Reading.Options.Frequency = found.Suggested.Frequency
-	}
-	duplicates := duplicatesByID(read.rows, read.grid)
-	stale, end := map[string]bool{}, panel.End()
-	for _, id := range found.Reading.Stale {
-		stale[id] = true
-	}
-	for _, s := range panel.Series {
-		if err := ctx.Err(); err != nil {
-			return Inspection{}, err
-		}
-		h := examine(s, found.Season)
-		h.Duplicates, h.Stale = duplicates[s.ID], stale[s.ID]
-		if len(s.Values) > 0 {
-			h.Behind = max(0, s.StepsUntil(end)-s.Observed())
-		}
-		found.Series = append(found.Series, h)
 	}
 	return found, nil
 }

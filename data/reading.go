@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/plume-forecast/plume/data/internal/assemble"
+	"github.com/plume-forecast/plume/data/internal/setting"
 	"github.com/plume-forecast/plume/data/internal/words"
 )
 
@@ -84,7 +85,7 @@ func (r Reading) Summary() string {
 	fmt.Fprintf(&b, "%s: %d rows", r.Name, r.Rows)
 	if r.Series > 0 {
 		frequency := r.Frequency.Describe()
-		if r.Options.NumbersRows() {
+		if setting.NumbersRows(r.Options.Frequency) {
 			frequency = "numbered in order"
 		}
 		fmt.Fprintf(&b, ", %d series, %s, %s to %s", r.Series, frequency, r.Start, r.End)

@@ -10,7 +10,6 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/go-gota/gota/dataframe"
 	"github.com/go-gota/gota/series"
@@ -182,16 +181,6 @@ func TestDataFrames(t *testing.T) {
 	w.Bool(true)
 	require.NoError(t, w.EndRow())
 	assert.Equal(t, [][]string{{"t", "n", "b"}, {"4", "5", "true"}}, result().Records())
-}
-
-func TestFromTimesFollowsTheZone(t *testing.T) {
-	berlin, err := time.LoadLocation("Europe/Berlin")
-	require.NoError(t, err)
-	at := func(hour int) time.Time { return time.Date(2024, 3, 30, hour, 0, 0, 0, berlin) }
-	panel, err := data.FromTimes("load", []time.Time{at(25), at(22), at(23)}, []float64{4, 1, math.NaN()}, data.Options{})
-	require.NoError(t, err)
-	assert.Equal(t, "load 2024-03-30 22:00:00+01:00 [1 NaN NaN 4]", show(panel))
-	assert.Equal(t, "2024-03-31 03:00:00+02:00", panel.Series[0].Timeline.At(4).String())
 }
 
 func TestStoredPanel(t *testing.T) {

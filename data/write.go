@@ -34,25 +34,26 @@ const (
 var (
 	CSV       = Format{}
 	ReportCSV = CSV
-	GzipCSV   = timeseries.NewFormat(sink.Gzip(CSV))
 	JSON      = timeseries.NewFormat(sink.JSON) // an array of objects
-	JSONLines = timeseries.NewFormat(sink.JSONLines)
 	XLSX      = timeseries.NewFormat(sink.Workbook)
 	Parquet   = timeseries.NewFormat(sink.Parquet)
+
+	gzipCSV   = timeseries.NewFormat(sink.Gzip(CSV))
+	jsonLines = timeseries.NewFormat(sink.JSONLines)
 )
 
 // FormatOf chooses a format by the ending of a file's name. The default is CSV.
 func FormatOf(name string) Format {
 	switch ending := filepath.Ext(name); strings.ToLower(ending) {
 	case ".gz":
-		if inner := FormatOf(strings.TrimSuffix(name, ending)); inner == JSON || inner == JSONLines {
+		if inner := FormatOf(strings.TrimSuffix(name, ending)); inner == JSON || inner == jsonLines {
 			return timeseries.NewFormat(sink.Gzip(inner))
 		}
-		return GzipCSV
+		return gzipCSV
 	case ".json":
 		return JSON
 	case ".jsonl", ".ndjson":
-		return JSONLines
+		return jsonLines
 	case ".xlsx":
 		return XLSX
 	case ".parquet", ".pq":

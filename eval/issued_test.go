@@ -101,7 +101,7 @@ func TestIncumbentsThatCannotBeScored(t *testing.T) {
 }
 
 func TestIssuedInEveryFormat(t *testing.T) {
-	for _, format := range []data.Format{data.GzipCSV, data.XLSX, data.Parquet} {
+	for _, format := range []data.Format{data.FormatOf(".csv.gz"), data.XLSX, data.Parquet} {
 		var file bytes.Buffer
 		w := data.NewTableWriter(&file, format, []data.Column{
 			{Name: "unique_id"}, {Name: "ds", Kind: data.TimeColumn}, {Name: "cutoff", Kind: data.TimeColumn}, {Name: "old", Kind: data.NumberColumn},

@@ -1,7 +1,5 @@
 package timeseries
 
-import "math"
-
 // Between returns the steps from first up to but not including end, sharing memory with s.
 // Unlike [Series.Head], it also cuts the future covariates. It has no row times.
 func (s Series) Between(first, end int) Series {
@@ -21,25 +19,4 @@ func (s Series) Between(first, end int) Series {
 // within returns as much of a range of steps as a column has.
 func within[T any](column []T, first, end int) []T {
 	return column[min(first, len(column)):min(end, len(column))]
-}
-
-// FromFirstValue drops the steps before the first value that a row gave, if there is one.
-func (s Series) FromFirstValue() Series {
-	start := 0
-	for start < len(s.Values) && (math.IsNaN(s.Values[start]) || s.Rows.IsAbsent(start)) {
-		start++
-	}
-	if start == 0 || start == len(s.Values) {
-		return s
-	}
-	later := s.Between(start, len(s.Values))
-	later.Times = within(s.Times, start, len(s.Times))
-	for step := range later.Values {
-		if s.Rows.IsAbsent(start + step) {
-			later.Rows.MarkAbsent(step, step+1)
-		} else if s.Rows.withheld.has(start + step) {
-			later.Rows.withheld.add(step)
-		}
-	}
-	return later
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/klauspost/compress/s2"
 
 	"github.com/plume-forecast/plume/data/internal/calendar"
+	"github.com/plume-forecast/plume/data/internal/marks"
 )
 
 // A stored panel is panelMagic, a version, and an S2 stream, which has its own checksums.
@@ -30,13 +31,13 @@ type panelHeader struct {
 	Past      []Covariate `json:"past"`
 	Future    []Covariate `json:"future"`
 	Static    []Covariate `json:"static"`
-	Rules     CutRules    `json:"rules"`
+	Rules     marks.Rules `json:"rules"`
 }
 
 // Fingerprint returns a hash of the panel's ids, times, values and covariates.
 func (p Panel) Fingerprint() string {
 	hash := sha256.New()
-	p.Rules = CutRules{}
+	p.Rules = marks.Rules{}
 	_ = p.encode(hash, false) // a hash takes any bytes
 	return hex.EncodeToString(hash.Sum(nil))
 }
@@ -207,7 +208,7 @@ func codeClosed(c *coder, s *Series) {
 		s.Hours = Schedule(hours.Schedule())
 	}
 	if c.withRows {
-		codeSlice(c, (*[]uint64)(&s.Rows.withheld), codeInt)
+		codeSlice(c, (*[]uint64)(&s.Rows.Withheld), codeInt)
 	}
 }
 
@@ -226,11 +227,11 @@ func codeSeries(c *coder, s *Series) {
 	if !c.withRows {
 		return
 	}
-	codeSlice(c, (*[]uint64)(&s.Rows.absent), codeInt)
-	codeInt(c, &s.Rows.tail)
-	codeFloat(c, &s.Rows.hidden)
-	if codeBool(c, &s.Rows.masked); c.in != nil && len(s.Values) == 0 {
-		s.Rows.masked = false
+	codeSlice(c, (*[]uint64)(&s.Rows.Absent), codeInt)
+	codeInt(c, &s.Rows.Tail)
+	codeFloat(c, &s.Rows.Hidden)
+	if codeBool(c, &s.Rows.Unfinished); c.in != nil && len(s.Values) == 0 {
+		s.Rows.Unfinished = false
 	}
 }
 

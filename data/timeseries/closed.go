@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/plume-forecast/plume/data/internal/calendar"
+	"github.com/plume-forecast/plume/data/internal/marks"
 )
 
 // IsClosed reports whether a step, before or after the cutoff, is known to be closed: it
@@ -19,11 +20,11 @@ func (s Series) everCloses() bool { return len(s.Closed) > 0 || !s.Hours.IsZero(
 // WithClosed returns the series with closed as its Closed. The values of those steps
 // become missing, since they show nothing of what an open step would have had.
 func (s Series) WithClosed(closed []bool) Series {
-	s.Closed, s.Values, s.Rows.withheld = closed, slices.Clone(s.Values), slices.Clone(s.Rows.withheld)
+	s.Closed, s.Values, s.Rows.Withheld = closed, slices.Clone(s.Values), slices.Clone(s.Rows.Withheld)
 	for step, isClosed := range within(closed, 0, len(s.Values)) {
 		if isClosed && !math.IsNaN(s.Values[step]) {
 			if s.Values[step] = math.NaN(); !s.Rows.IsAbsent(step) {
-				s.Rows.withheld.add(step)
+				s.Rows.Withheld.Add(step)
 			}
 		}
 	}
@@ -35,7 +36,7 @@ func (s Series) WithClosed(closed []bool) Series {
 func (s *Series) ownHours() Schedule {
 	n, f := len(s.Values), s.Timeline.Frequency()
 	first := max(0, n-53*f.StepsPerWeek())
-	if !s.Rows.absent.recurs(first, n, f.StepsPerDay()) && !s.Rows.absent.recurs(first, n, f.StepsPerWeek()) || slices.ContainsFunc(s.Values, func(x float64) bool { return x < 0 }) {
+	if !s.Rows.Absent.Recurs(first, n, f.StepsPerDay()) && !s.Rows.Absent.Recurs(first, n, f.StepsPerWeek()) || slices.ContainsFunc(s.Values, func(x float64) bool { return x < 0 }) {
 		return Schedule{}
 	}
 	line := s.Timeline.inner()
@@ -100,15 +101,15 @@ func (s Series) On(f Frequency) Series {
 		return all
 	}
 	s.Values, s.Past, s.Future = moved(old.Values, sources(len(old.Values)), math.NaN()), moveAll(old.Past), moveAll(old.Future)
-	s.Closed, s.Hours, s.Rows = moved(old.Closed, sources(len(old.Closed)), false), cmp.Or(old.Hours, old.Timeline.Frequency().Schedule()), RowMarks{}
+	s.Closed, s.Hours, s.Rows = moved(old.Closed, sources(len(old.Closed)), false), cmp.Or(old.Hours, old.Timeline.Frequency().Schedule()), marks.Rows{}
 	if s.Hours == f.Schedule() {
 		s.Hours = Schedule{}
 	}
 	for step, source := range sources(len(old.Values)) {
 		if source < 0 || old.Rows.IsAbsent(source) {
-			s.Rows.absent.add(step)
-		} else if old.Rows.withheld.has(source) {
-			s.Rows.withheld.add(step)
+			s.Rows.Absent.Add(step)
+		} else if old.Rows.Withheld.Has(source) {
+			s.Rows.Withheld.Add(step)
 		}
 	}
 	return s

@@ -6,18 +6,8 @@ import (
 
 	"github.com/plume-forecast/plume/data/internal/calendar"
 	"github.com/plume-forecast/plume/data/internal/column"
+	"github.com/plume-forecast/plume/data/internal/marks"
 )
-
-// CutRules holds the facts about a file that decide where its series end.
-type CutRules struct {
-	ZeroGaps   bool `json:"zero_gaps"`
-	Wide       bool `json:"wide"` // a column is a series, so blanks pad those that end early
-	EveryRow   bool `json:"every_row"`
-	FutureRows bool `json:"future_rows"` // rows after the cutoff carry covariates, so cutting blanks them and does not remove them
-
-	OwnHours bool   `json:"own_hours,omitempty"` // a series is closed in the slots in which it never has a row
-	Holidays string `json:"holidays,omitempty"`  // the calendar whose days may explain a low last step
-}
 
 // Until returns the panel that reading the file cut after t would give. As there,
 // a series ends before t if it has no row at t, or if no series has a value at t.
@@ -128,9 +118,9 @@ func (p Panel) isStale(s Series, observed, panelSteps int) bool {
 
 func (p Panel) cutSeries(s Series, e extent, end panelEnd) Series {
 	n := min(p.cutoff(s, e, end), e.limit)
-	if s.Rows.masked && n >= len(s.Values) {
+	if s.Rows.Unfinished && n >= len(s.Values) {
 		s.Values = slices.Clone(s.Values)
-		s.Values[len(s.Values)-1], s.Rows.masked = s.Rows.hidden, false
+		s.Values[len(s.Values)-1], s.Rows.Unfinished = s.Rows.Hidden, false
 	}
 	if n > len(s.Values) {
 		s.Values, s.Past, s.Future = padded(s.Values, n), paddedEach(s.Past, n), paddedEach(s.Future, n)
@@ -141,7 +131,7 @@ func (p Panel) cutSeries(s Series, e extent, end panelEnd) Series {
 			s.Past[c] = padded(values[:e.observed], n)
 		}
 	}
-	s.Rows.tail, s.Future = max(0, e.rows-n), asFarAsKnown(s.Future, n)
+	s.Rows.Tail, s.Future = max(0, e.rows-n), asFarAsKnown(s.Future, n)
 	if !p.Rules.FutureRows {
 		s.Timeline = Timeline(s.Timeline.inner().ZoneUntil(e.rows - 1))
 	}
@@ -158,7 +148,7 @@ func (s Series) startsLongAfter(t Time) bool { return s.StepsUntil(t) < 0 }
 func asNewItem(s Series, e extent, end Time) Series {
 	shift := s.StepsUntil(end)
 	s = s.Head(0)
-	s.Timeline, s.Rows = s.Timeline.Shift(shift), RowMarks{tail: max(0, e.rows-shift)}
+	s.Timeline, s.Rows = s.Timeline.Shift(shift), marks.Rows{Tail: max(0, e.rows-shift)}
 	s.Future = slices.Clone(s.Future)
 	for c, values := range s.Future {
 		s.Future[c] = values[min(shift, len(values)):]

@@ -10,6 +10,7 @@ import (
 
 	"github.com/plume-forecast/plume/data/internal/calendar"
 	"github.com/plume-forecast/plume/data/internal/charset"
+	"github.com/plume-forecast/plume/data/internal/setting"
 )
 
 const maxSeason = 10_000_000
@@ -145,10 +146,10 @@ func (e *OptionError) Unwrap() error { return ErrInvalid }
 // Validate checks what can be checked without a file. Its error is an [*OptionError].
 func (o Options) Validate() error {
 	var frequencyErr, zoneErr, scheduleErr error
-	if o.NamesSchedule() {
+	if setting.NamesSchedule(o.Schedule) {
 		_, scheduleErr = calendar.ParseHours(o.Schedule)
 	}
-	if o.Frequency != "" && !o.NumbersRows() {
+	if o.Frequency != "" && !setting.NumbersRows(o.Frequency) {
 		f, err := ParseFrequency(o.Frequency)
 		frequencyErr = cmp.Or(err, unless(f.Schedule().IsZero(), "put the days and hours under data.schedule"))
 	}
@@ -162,7 +163,7 @@ func (o Options) Validate() error {
 	}{
 		{"frequency", frequencyErr},
 		{"schedule", scheduleErr},
-		{"schedule", unless(!o.NamesSchedule() || !o.NumbersRows(), "it needs a frequency, and data.frequency is none")},
+		{"schedule", unless(!setting.NamesSchedule(o.Schedule) || !setting.NumbersRows(o.Frequency), "it needs a frequency, and data.frequency is none")},
 		{"timezone", zoneErr},
 		{"encoding", encodingErr},
 		{"season", unless(o.Season >= 0 && o.Season <= maxSeason, "must be a positive number of steps")},
@@ -170,7 +171,7 @@ func (o Options) Validate() error {
 		{"decimal", oneOf(o.Decimal, ".", ",")},
 		{"duplicates", oneOf(o.Duplicates, DuplicatesError, DuplicatesSum, DuplicatesMean, DuplicatesLast)},
 		{"gaps", oneOf(o.Gaps, GapsMissing, GapsZero)},
-		{"gaps", unless(o.Gaps != GapsZero || !o.NumbersRows(), "zero needs a frequency, and data.frequency is none")},
+		{"gaps", unless(o.Gaps != GapsZero || !setting.NumbersRows(o.Frequency), "zero needs a frequency, and data.frequency is none")},
 		{"future_path", unless(o.FuturePath == "" || len(o.Future) > 0 || o.Available != "", "data.future must name the columns to take from it")},
 	} {
 		if check.err != nil {
@@ -179,17 +180,6 @@ func (o Options) Validate() error {
 	}
 	return nil
 }
-
-// Combines reports whether rows that share a step are combined.
-func (d Duplicates) Combines() bool { return d != "" && d != DuplicatesError }
-
-// NamesSchedule reports whether Schedule gives the open slots.
-func (o Options) NamesSchedule() bool {
-	return o.Schedule != "" && !strings.EqualFold(o.Schedule, AutoSchedule) && !strings.EqualFold(o.Schedule, NoSchedule)
-}
-
-// NumbersRows reports whether Frequency is [NoFrequency].
-func (o Options) NumbersRows() bool { return strings.EqualFold(o.Frequency, NoFrequency) }
 
 func unless(ok bool, problem string) error {
 	if ok {

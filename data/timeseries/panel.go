@@ -6,6 +6,7 @@ import (
 
 	"github.com/plume-forecast/plume/data/internal/cell"
 	"github.com/plume-forecast/plume/data/internal/column"
+	"github.com/plume-forecast/plume/data/internal/marks"
 	"github.com/plume-forecast/plume/data/internal/words"
 )
 
@@ -19,7 +20,7 @@ type Panel struct {
 
 	Past, Future, Static []Covariate
 
-	Rules CutRules // set by reading; the zero value suits a panel built by hand
+	Rules marks.Rules // set by reading; the zero value suits a panel built by hand
 }
 
 // SeasonLength returns the steps in a season: Season if it is set, else the

@@ -1,6 +1,10 @@
 package timeseries
 
-import "sort"
+import (
+	"sort"
+
+	"github.com/plume-forecast/plume/data/internal/marks"
+)
 
 // A Series is one quantity over time. NaN is a missing value.
 type Series struct {
@@ -25,7 +29,7 @@ type Series struct {
 	Closed []bool
 	Hours  Schedule
 
-	Rows RowMarks // set by reading
+	Rows marks.Rows // set by reading
 }
 
 // A Covariate names a column that helps to explain the target.
@@ -51,7 +55,7 @@ func (s Series) TimeAt(i int) Time {
 func (s Series) Head(n int) Series {
 	n = max(0, min(n, len(s.Values)))
 	if n < len(s.Values) {
-		s.Rows = RowMarks{absent: s.Rows.absent, withheld: s.Rows.withheld}
+		s.Rows = marks.Rows{Absent: s.Rows.Absent, Withheld: s.Rows.Withheld}
 	}
 	s.Values = s.Values[:n:n]
 	if s.Times != nil {

@@ -37,7 +37,7 @@ func (p *Panel) maskUnfinished(end Time) {
 	for _, s := range reaching {
 		s.Values = slices.Clone(s.Values)
 		last := &s.Values[len(s.Values)-1]
-		s.Rows.masked, s.Rows.hidden, *last = true, *last, math.NaN()
+		s.Rows.Unfinished, s.Rows.Hidden, *last = true, *last, math.NaN()
 	}
 }
 

@@ -19,9 +19,9 @@ import (
 const fewSeries = 20
 
 // Check writes to location how the data was read and what is wrong with it. It
-// then fails if the other commands would refuse the data. With all, it lists
+// then fails if the other commands would refuse the data. With listAll, it lists
 // every series, however many are sound.
-func (j *Job) Check(ctx context.Context, location string, all bool) error {
+func (j *Job) Check(ctx context.Context, location string, listAll bool) error {
 	if err := j.CheckOutputs(ctx, location); err != nil {
 		return err
 	}
@@ -32,17 +32,17 @@ func (j *Job) Check(ctx context.Context, location string, all bool) error {
 	if _, err := j.Narrow(found.Panel); err != nil {
 		return err
 	}
-	shown := j.shown()
-	listed := slices.DeleteFunc(slices.Clone(found.Series), func(s data.SeriesHealth) bool {
+	shown, all := j.shown(), examine(found)
+	listed := slices.DeleteFunc(slices.Clone(all), func(s seriesHealth) bool {
 		if len(j.Series) > 0 {
 			return !shown(s.ID)
 		}
-		return !all && len(found.Series) > fewSeries && len(remarks(s)) == 0
+		return !listAll && len(all) > fewSeries && len(remarks(s)) == 0
 	})
 	err = j.Write(ctx, location, func(w io.Writer) error {
 		writeReading(w, found)
 		writeHealth(w, listed)
-		writeVerdict(w, found, len(j.Series) == 0 && len(listed) < len(found.Series))
+		writeVerdict(w, found.Reading, all, len(j.Series) == 0 && len(listed) < len(all))
 		return nil
 	})
 	if err == nil && len(found.Problems) > 0 {
@@ -81,7 +81,7 @@ func writeReading(w io.Writer, found data.Inspection) {
 	writeAligned(w, rows)
 }
 
-func writeHealth(w io.Writer, series []data.SeriesHealth) {
+func writeHealth(w io.Writer, series []seriesHealth) {
 	if len(series) == 0 {
 		return
 	}
@@ -96,7 +96,7 @@ func writeHealth(w io.Writer, series []data.SeriesHealth) {
 	writeAligned(w, rows)
 }
 
-func remarks(s data.SeriesHealth) (list []string) {
+func remarks(s seriesHealth) (list []string) {
 	if s.Gaps > 0 {
 		list = append(list, counted(s.Gaps, "gap"))
 	}
@@ -118,21 +118,21 @@ func remarks(s data.SeriesHealth) (list []string) {
 	return list
 }
 
-func writeVerdict(w io.Writer, found data.Inspection, someUnlisted bool) {
-	for _, note := range found.Reading.Notes {
+func writeVerdict(w io.Writer, r data.Reading, all []seriesHealth, someUnlisted bool) {
+	for _, note := range r.Notes {
 		kind := "Note"
-		if slices.Contains(found.Reading.Warnings, note) {
+		if slices.Contains(r.Warnings, note) {
 			kind = "Warning"
 		}
 		fmt.Fprintf(w, "%s: %s\n", kind, console.Printable(note))
 	}
 	flawed := 0
-	for _, s := range found.Series {
+	for _, s := range all {
 		if len(remarks(s)) > 0 {
 			flawed++
 		}
 	}
-	fmt.Fprintf(w, "Series with gaps, duplicates, outliers, constant stretches or staleness: %d of %d", flawed, len(found.Series))
+	fmt.Fprintf(w, "Series with gaps, duplicates, outliers, constant stretches or staleness: %d of %d", flawed, len(all))
 	if someUnlisted {
 		fmt.Fprint(w, "; --all lists the others too")
 	}

@@ -54,7 +54,7 @@ func (j *Job) tellReading(panel data.Panel, reading data.Reading) {
 	event := columnsEvent{Time: []string{}, Timezone: opts.Timezone, Format: opts.TimeFormat, DateOrder: opts.Hints.DateOrder}
 	for _, c := range reading.Columns {
 		switch {
-		case c.Role == data.RoleTime && !opts.NumbersRows():
+		case c.Role == data.RoleTime && !strings.EqualFold(opts.Frequency, data.NoFrequency):
 			event.Time = append(event.Time, c.Name)
 		case c.Role == data.RoleTarget:
 			event.Target = append(event.Target, c.Name)

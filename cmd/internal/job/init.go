@@ -56,8 +56,8 @@ func usualHorizon(found data.Inspection) int {
 		horizon = 10
 	}
 	longest := 0
-	for _, s := range found.Series {
-		longest = max(longest, s.Steps)
+	for _, s := range found.Panel.Series {
+		longest = max(longest, len(s.Values))
 	}
 	return max(1, min(horizon, longest/4, 1000))
 }

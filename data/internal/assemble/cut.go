@@ -1,6 +1,7 @@
 package assemble
 
 import (
+	"math"
 	"slices"
 
 	"github.com/plume-forecast/plume/data/internal/findings"
@@ -69,4 +70,31 @@ func noteUnlaunched(all []timeseries.Series, p timeseries.Panel, log *findings.L
 	if len(ids) > 0 {
 		log.Warnf("%d new series left out, for want of a row at the first step after %s: %s", len(ids), p.End(), words.ListFirst(ids, 5))
 	}
+}
+
+// fromFirstValue drops the steps before the first value that a row gave, if there is one.
+func fromFirstValue(s timeseries.Series) timeseries.Series {
+	start := 0
+	for start < len(s.Values) && (math.IsNaN(s.Values[start]) || s.Rows.IsAbsent(start)) {
+		start++
+	}
+	if start == 0 || start == len(s.Values) {
+		return s
+	}
+	later := s.Between(start, len(s.Values))
+	later.Times = s.Times[min(start, len(s.Times)):]
+	for step := range later.Values {
+		if s.Rows.IsAbsent(start + step) {
+			later.Rows.MarkAbsent(step, step+1)
+		} else if s.Rows.Withheld.Has(start + step) {
+			later.Rows.Withheld.Add(step)
+		}
+	}
+	return later
+}
+
+// withhold masks a step's value. The step still counts as past, so the forecast starts after it.
+func withhold(s *timeseries.Series, step int) {
+	s.Values[step] = math.NaN()
+	s.Rows.Withheld.Add(step)
 }

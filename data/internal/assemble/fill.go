@@ -10,6 +10,7 @@ import (
 	"github.com/plume-forecast/plume/data/internal/findings"
 	"github.com/plume-forecast/plume/data/internal/grid"
 	"github.com/plume-forecast/plume/data/internal/load"
+	"github.com/plume-forecast/plume/data/internal/marks"
 	"github.com/plume-forecast/plume/data/internal/records"
 	"github.com/plume-forecast/plume/data/internal/words"
 	"github.com/plume-forecast/plume/data/timeseries"
@@ -29,7 +30,7 @@ func Fill(ctx context.Context, r *records.Records, g *grid.Grid, opts timeseries
 	d = &Draft{Panel: timeseries.Panel{
 		IDColumns: r.Sample.NamesOf(r.Roles.ID), Frequency: timeseries.Frequency(g.Frequency), Season: openSeason(opts.Season, g.Frequency, r.Log),
 		Series: make([]timeseries.Series, 0, len(r.Groups.Keys)*len(r.Targets)),
-		Rules: timeseries.CutRules{
+		Rules: marks.Rules{
 			ZeroGaps: g.Gaps == timeseries.GapsZero && !g.Numbered, Wide: len(r.Targets) > 1, EveryRow: opts.EveryRow,
 			FutureRows: r.HasFutureRows(), OwnHours: g.OwnHours, Holidays: opts.Holidays,
 		},
@@ -123,7 +124,7 @@ func (d *Draft) addGroup(r *records.Records, g *grid.Grid, group int, steps []in
 		}
 		d.Lines.add(s, r, rows, steps, ahead(s.Values), nil)
 		if d.Rules.Wide && !d.Rules.EveryRow {
-			s = s.FromFirstValue()
+			s = fromFirstValue(s)
 		}
 		d.Series, d.Keys = append(d.Series, s), append(d.Keys, key)
 	}

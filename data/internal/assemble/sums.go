@@ -65,7 +65,7 @@ func (m *sumMender) mend(s *timeseries.Series, r *records.Records, g *grid.Grid,
 		step, own := int(steps[short.First]), rows[short.First:short.End]
 		m.lacksRows = m.lacksRows || short.Absent > 0
 		if float64(short.Observed) < leastObserved*float64(short.Steps) {
-			s.Withhold(step)
+			withhold(s, step)
 			m.masked.add(s, step)
 			continue
 		}

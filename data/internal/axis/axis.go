@@ -12,6 +12,7 @@ import (
 	"github.com/plume-forecast/plume/data/internal/findings"
 	"github.com/plume-forecast/plume/data/internal/invalid"
 	"github.com/plume-forecast/plume/data/internal/load"
+	"github.com/plume-forecast/plume/data/internal/setting"
 	"github.com/plume-forecast/plume/data/timeseries"
 )
 
@@ -81,7 +82,7 @@ func (a *Axis) hideLaterRows(opts timeseries.Options) error {
 	if opts.AsOf == "" {
 		return nil
 	}
-	numbered := opts.NumbersRows() && !opts.EveryRow
+	numbered := setting.NumbersRows(opts.Frequency) && !opts.EveryRow
 	asOf, err := column.ParseTime(opts.AsOf, a.Kind == column.Steps || numbered && cell.Time(opts.AsOf).Form == cell.Numeric, opts.TimeFormat, a.Order)
 	if err != nil {
 		return invalid.Errorf("--as-of: %w", err)

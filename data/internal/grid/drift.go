@@ -5,6 +5,7 @@ import (
 
 	"github.com/plume-forecast/plume/data/internal/civil"
 	"github.com/plume-forecast/plume/data/internal/records"
+	"github.com/plume-forecast/plume/data/internal/setting"
 	"github.com/plume-forecast/plume/data/timeseries"
 )
 
@@ -38,7 +39,7 @@ func driftStep(r *records.Records, found spacing, opts timeseries.Options) int64
 // snapDrift moves drifting times onto their grid, and reports whether it did. A slow clock leaves
 // a step without a row now and then. A fast one would put two rows on a step, which needs data.duplicates.
 func snapDrift(r *records.Records, found spacing, opts timeseries.Options) bool {
-	if opts.Frequency != "" && opts.Duplicates.Combines() { // the rows are combined by period
+	if opts.Frequency != "" && setting.Combines(opts.Duplicates) { // the rows are combined by period
 		return false
 	}
 	step := driftStep(r, found, opts)

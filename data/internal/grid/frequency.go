@@ -8,6 +8,7 @@ import (
 	"github.com/plume-forecast/plume/data/internal/civil"
 	"github.com/plume-forecast/plume/data/internal/column"
 	"github.com/plume-forecast/plume/data/internal/records"
+	"github.com/plume-forecast/plume/data/internal/setting"
 	"github.com/plume-forecast/plume/data/timeseries"
 )
 
@@ -72,7 +73,7 @@ func chooseFrequency(r *records.Records, found spacing, opts timeseries.Options)
 		return nil, false, r.Log.Errorf("data.frequency is %s, which does not suit times such as %s; leave it out, and set data.season if you know it", given, first)
 	case givenErr == nil:
 		f, settled = inAxisDecimals(r.Axis, given), true
-		if r.Duplicates.Way.Combines() && f.Unit() != calendar.Numbers && !found.fits(f) {
+		if setting.Combines(r.Duplicates.Way) && f.Unit() != calendar.Numbers && !found.fits(f) {
 			g.periods = newPeriods(f, opts.Frequency)
 		}
 	case hintErr == nil && found.suits(inAxisDecimals(r.Axis, hint.Unscheduled()), opts.Gaps):

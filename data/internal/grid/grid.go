@@ -9,6 +9,7 @@ import (
 	"github.com/plume-forecast/plume/data/internal/calendar"
 	"github.com/plume-forecast/plume/data/internal/column"
 	"github.com/plume-forecast/plume/data/internal/records"
+	"github.com/plume-forecast/plume/data/internal/setting"
 	"github.com/plume-forecast/plume/data/timeseries"
 )
 
@@ -56,7 +57,7 @@ func Find(r *records.Records, opts timeseries.Options) (*Grid, error) {
 			return g, err
 		}
 		opts = mended.opts
-		if opts.Duplicates.Combines() {
+		if setting.Combines(opts.Duplicates) {
 			r.Duplicates.Way = opts.Duplicates
 		}
 	}
@@ -66,7 +67,7 @@ func find(r *records.Records, opts timeseries.Options) (*Grid, error) {
 	if len(r.VisibleRows(r.Longest())) == 0 {
 		return nil, r.NothingLeft()
 	}
-	if opts.NumbersRows() || opts.EveryRow {
+	if setting.NumbersRows(opts.Frequency) || opts.EveryRow {
 		return numberSteps(r, opts), nil
 	}
 	found := measure(r)
@@ -109,7 +110,7 @@ func find(r *records.Records, opts timeseries.Options) (*Grid, error) {
 // numberSteps returns the grid on which each row, or each time, is a step.
 func numberSteps(r *records.Records, opts timeseries.Options) *Grid {
 	g := &Grid{Numbered: true, Gaps: opts.Gaps, axis: r.Axis, everyRow: opts.EveryRow, distinct: !r.HasTies()}
-	if opts.EveryRow && !opts.NumbersRows() {
+	if opts.EveryRow && !setting.NumbersRows(opts.Frequency) {
 		g.Frequency = typicalFrequency(r, opts)
 	}
 	for group := range r.Groups.Keys {

@@ -13,6 +13,7 @@ import (
 	"github.com/plume-forecast/plume/data/internal/column"
 	"github.com/plume-forecast/plume/data/internal/invalid"
 	"github.com/plume-forecast/plume/data/internal/records"
+	"github.com/plume-forecast/plume/data/internal/setting"
 	"github.com/plume-forecast/plume/data/timeseries"
 )
 
@@ -41,7 +42,7 @@ func checkDrift(r *records.Records, found spacing, opts timeseries.Options) erro
 		return nil
 	}
 	f := calendar.Every(step, calendar.Microseconds)
-	if opts.Frequency = f.String(); !opts.Duplicates.Combines() {
+	if opts.Frequency = f.String(); !setting.Combines(opts.Duplicates) {
 		opts.Duplicates = timeseries.DuplicatesMean
 	}
 	return guess{r.Log.Errorf("column %q: the times are irregular: they drift from their steps (%s), so that some steps have two rows; "+
@@ -170,7 +171,7 @@ func byDay(r *records.Records, opts timeseries.Options) timeseries.Options {
 			values = append(values, x)
 		}
 	}
-	if opts.Frequency = "D"; !opts.Duplicates.Combines() {
+	if opts.Frequency = "D"; !setting.Combines(opts.Duplicates) {
 		opts.Duplicates = timeseries.DuplicatesSum
 		if len(values) > 10 && stat.Correlation(values[1:], values[:len(values)-1], nil) > 0.6 {
 			opts.Duplicates = timeseries.DuplicatesMean

@@ -7,6 +7,7 @@ import (
 	"github.com/plume-forecast/plume/data/internal/column"
 	"github.com/plume-forecast/plume/data/internal/load"
 	"github.com/plume-forecast/plume/data/internal/records"
+	"github.com/plume-forecast/plume/data/internal/setting"
 	"github.com/plume-forecast/plume/data/timeseries"
 )
 
@@ -113,7 +114,7 @@ func (g *Grid) Steps(into []int32, r *records.Records, group int) ([]int32, erro
 // OffGrid is the fault of a row whose time is not on a timeline.
 func OffGrid(r *records.Records, row int, line calendar.Timeline) error {
 	combine := "set data.duplicates to combine the rows of each step, "
-	if r.Duplicates.Way.Combines() && !r.Duplicates.Guessed {
+	if setting.Combines(r.Duplicates.Way) && !r.Duplicates.Guessed {
 		combine = ""
 	}
 	return r.FaultAt(row, "column %q: %s is not one of the steps (%s, from %s); correct the time or data.frequency, %sor set `frequency: none` to number the rows",

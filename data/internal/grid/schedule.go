@@ -7,6 +7,7 @@ import (
 
 	"github.com/plume-forecast/plume/data/internal/calendar"
 	"github.com/plume-forecast/plume/data/internal/records"
+	"github.com/plume-forecast/plume/data/internal/setting"
 	"github.com/plume-forecast/plume/data/timeseries"
 )
 
@@ -20,7 +21,7 @@ func chooseSchedule(r *records.Records, g *Grid, found spacing, irregular bool, 
 	g.OwnHours = wanted == timeseries.AutoSchedule && g.Frequency.TakesSchedule()
 	f, zeros := g.Frequency, opts.Gaps == timeseries.GapsZero
 	switch {
-	case opts.NamesSchedule():
+	case setting.NamesSchedule(opts.Schedule):
 		if f, err = within(f, opts.Schedule, first); err != nil {
 			return open, &timeseries.OptionError{Key: "data.schedule", Problem: err.Error()}
 		}

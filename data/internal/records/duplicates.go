@@ -6,6 +6,7 @@ import (
 
 	"github.com/plume-forecast/plume/data/internal/civil"
 	"github.com/plume-forecast/plume/data/internal/column"
+	"github.com/plume-forecast/plume/data/internal/setting"
 	"github.com/plume-forecast/plume/data/internal/words"
 	"github.com/plume-forecast/plume/data/timeseries"
 )
@@ -41,7 +42,7 @@ func checkDuplicates(r *Records, opts timeseries.Options) error {
 func (r *Records) Duplicate(first, second int) error {
 	d, key := &r.Duplicates, Key{r.Groups.Of(first), EveryTarget}
 	d.Counts[key.Group]++
-	if !d.areSteps && !d.Way.Combines() {
+	if !d.areSteps && !setting.Combines(d.Way) {
 		err := r.Fault(key, func() error {
 			return r.ErrorAt(max(first, second), "%s has the time %s on both line %d and line %d; set data.duplicates to sum, mean or last%s",
 				r.Subject(key.Group), r.Axis.TimeAt(first), r.Line(min(first, second)), r.Line(max(first, second)), duplicateHint(r, first))

@@ -11,6 +11,7 @@ import (
 	"github.com/plume-forecast/plume/data/internal/findings"
 	"github.com/plume-forecast/plume/data/internal/layout"
 	"github.com/plume-forecast/plume/data/internal/load"
+	"github.com/plume-forecast/plume/data/internal/setting"
 	"github.com/plume-forecast/plume/data/internal/words"
 	"github.com/plume-forecast/plume/data/timeseries"
 )
@@ -115,7 +116,7 @@ func (c *idChooser) areClearlyIDs() bool {
 		if layout.IsIDName(name) {
 			continue
 		}
-		combines := c.opts.Duplicates.Combines()
+		combines := setting.Combines(c.opts.Duplicates)
 		if combines || c.repeatsUnder(slices.Delete(slices.Clone(c.IDs), i, i+1))*10 < c.Rows {
 			return false
 		}

@@ -1,27 +1,46 @@
-package data
+package job
 
 import (
 	"math"
 	"slices"
+
+	"github.com/plume-forecast/plume/data"
 )
 
-// SeriesHealth describes one series.
-type SeriesHealth struct {
+// seriesHealth describes one series.
+type seriesHealth struct {
 	ID          string
-	Start, End  Time
+	Start, End  data.Time
 	Steps       int
-	Gaps        int  // steps without a row
-	Empty       int  // rows without a value
-	Duplicates  int  // rows beyond the first at their time
-	Outliers    int  // lone values far from their neighbours and from other seasons
-	Outlier     Time // the largest, if there are any
-	ConstantRun int  // the longest stretch of one value, if it is long enough to remark on
-	Behind      int  // steps from the last value to the panel's end
+	Gaps        int       // steps without a row
+	Empty       int       // rows without a value
+	Duplicates  int       // rows beyond the first at their time
+	Outliers    int       // lone values far from their neighbours and from other seasons
+	Outlier     data.Time // the largest, if there are any
+	ConstantRun int       // the longest stretch of one value, if it is long enough to remark on
+	Behind      int       // steps from the last value to the panel's end
 	Stale       bool
 }
 
-func examine(s Series, season int) SeriesHealth {
-	h := SeriesHealth{ID: s.ID, Start: s.TimeAt(0), End: s.TimeAt(len(s.Values) - 1), Steps: len(s.Values)}
+// examine describes each series of the panel.
+func examine(found data.Inspection) (all []seriesHealth) {
+	stale, end := map[string]bool{}, found.Panel.End()
+	for _, id := range found.Reading.Stale {
+		stale[id] = true
+	}
+	for _, s := range found.Panel.Series {
+		h := healthOf(s, found.Season)
+		h.Duplicates, h.Stale = found.Duplicates[s.ID], stale[s.ID]
+		if len(s.Values) > 0 {
+			h.Behind = max(0, s.StepsUntil(end)-s.Observed())
+		}
+		all = append(all, h)
+	}
+	return all
+}
+
+func healthOf(s data.Series, season int) seriesHealth {
+	h := seriesHealth{ID: s.ID, Start: s.TimeAt(0), End: s.TimeAt(len(s.Values) - 1), Steps: len(s.Values)}
 	run, longest, repeats := 0, 0, 0
 	for i, x := range s.Values {
 		switch absent := s.Rows.IsAbsent(i); {
