@@ -11,7 +11,6 @@ import (
 
 	"github.com/plume-forecast/plume/data"
 	"github.com/plume-forecast/plume/forecast/internal/analog"
-	"github.com/plume-forecast/plume/forecast/internal/analog/ballot"
 	"github.com/plume-forecast/plume/nn"
 )
 
@@ -147,8 +146,8 @@ func BenchmarkAblation(b *testing.B) {
 	}
 	plain := Model{Tune: new(false), Dropout: []float64{0}, Passes: new(0)}
 	whole = run("no view", fit(plain), nil, asItIs)
-	for kind := range ballot.KindCount {
+	for kind, name := range weights.Layout().Views() {
 		plain.Weights = &Weights{analog.Family{Weights: weights, Without: 1 << kind}}
-		run(kind.String(), fit(plain), whole, asItIs)
+		run(name, fit(plain), whole, asItIs)
 	}
 }

@@ -82,7 +82,8 @@ func TestOwnWeights(t *testing.T) {
 		"empty": nil, "text": []byte("ds,y\n1,2\n3,4\n"), "a model": saved(t, own), "cut short": file[:len(file)-2], "a header alone": file[:200],
 		"a vast header":  slices.Concat(bytes.Repeat([]byte{0xff}, 8), file[8:]),
 		"another cell":   bytes.Replace(file, []byte(`"gru"`), []byte(`"rnn"`), 1),
-		"another format": bytes.Replace(file, []byte("analog 1"), []byte("analog 9"), 1),
+		"another format": bytes.Replace(file, []byte("analog 2"), []byte("analog 9"), 1),
+		"another input":  bytes.Replace(file, []byte("view.stride"), []byte("view.strode"), 1),
 		"another shape":  bytes.Replace(file, []byte(`"shape":[1`), []byte(`"shape":[9`), 1),
 		"not numbers":    slices.Concat(file[:len(file)-64], bytes.Repeat([]byte{0xff}, 64)),
 	} {

@@ -7,6 +7,7 @@ import (
 
 	data "github.com/plume-forecast/plume/data/timeseries"
 	"github.com/plume-forecast/plume/forecast/internal/analog"
+	"github.com/plume-forecast/plume/forecast/internal/analog/example"
 	"github.com/plume-forecast/plume/forecast/internal/analog/pretrain"
 	"github.com/plume-forecast/plume/nn"
 )
@@ -72,14 +73,14 @@ func (p Pretraining) Run(ctx context.Context) (*Weights, error) {
 		return nil, err
 	}
 	s, progress := m.withDefaults().settings(1), newMeter(p.Progress, m.Steps)
-	voter, err := pretrain.Run(ctx, pretrain.Options{
+	network, err := pretrain.Run(ctx, pretrain.Options{
 		Cell: s.Cell(), Precision: s.Arithmetic(), Steps: s.Steps, Seed: s.Seed, Threads: s.Threads,
 		OnStep: func(int, float64) { progress.add(1) },
 	})
 	if err != nil {
 		return nil, err
 	}
-	file, err := analog.EncodeWeights(voter)
+	file, err := analog.EncodeWeights(network, example.Current(), pretrain.Method)
 	if err != nil {
 		return nil, err
 	}

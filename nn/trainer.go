@@ -32,7 +32,7 @@ type Training struct {
 	SquareDecay float64
 
 	// Fill writes one row of one step's batch, counting both from 0. It must
-	// depend on nothing else, and is called concurrently. A [Voter] has its own.
+	// depend on nothing else, and is called concurrently. An [AttentionTrainer] has its own.
 	Fill func(step, row int, ex *Example)
 }
 

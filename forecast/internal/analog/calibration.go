@@ -79,7 +79,7 @@ func (p *plan) chooseCutoffs() (chosen []cutoff) {
 const heldWidth = nn.Quantiles + 1
 
 // predictHeldOut returns [cutoff][step × heldWidth], with as many steps as have outcomes.
-func (p *plan) predictHeldOut(ctx context.Context, voter *nn.Voter, threads int) ([][]float64, error) {
+func (p *plan) predictHeldOut(ctx context.Context, network *nn.Attention, threads int) ([][]float64, error) {
 	type question struct{ path, step int }
 	var questions []question
 	paths := make([][]float64, len(p.heldOut))
@@ -90,18 +90,17 @@ func (p *plan) predictHeldOut(ctx context.Context, voter *nn.Voter, threads int)
 			questions = append(questions, question{i, step})
 		}
 	}
-	return paths, nn.Vote(ctx, []*nn.Voter{voter}, nn.Voting{
-		Ballots: len(questions), Threads: threads,
-		Fill: func(i int, b *nn.Ballot) uint64 {
+	return paths, nn.Predict(ctx, []*nn.Attention{network}, nn.Predicting{
+		Sets: len(questions), Threads: threads,
+		Fill: func(i int, set *nn.Set) uint64 {
 			q := questions[i]
 			c, row := p.heldOut[q.path], paths[q.path][q.step*heldWidth:]
-			frame := p.sources[c.source].Fill(b, c.known, q.step+1, nil)
-			p.sources[c.source].FillLate(b, c.known, q.step+1)
+			frame := p.sources[c.source].Fill(set, c.known, q.step+1, nil)
 			row[0], row[1] = frame.Origin, frame.Unit
 			return 0
 		},
-		Emit: func(i int, verdicts [][]nn.Verdict) {
-			row, v := paths[questions[i].path][questions[i].step*heldWidth:], verdicts[0][0]
+		Emit: func(i int, estimates [][]nn.Estimate) {
+			row, v := paths[questions[i].path][questions[i].step*heldWidth:], estimates[0][0]
 			origin, unit := row[0], row[1]
 			for j, number := range append(v.Quantiles[:], v.Mean) {
 				row[j] = origin + unit*float64(number)
@@ -117,7 +116,7 @@ func (p *plan) calibrate(members [][][]float64) (c calibration, err error) {
 	}
 	horizon := p.settings.Horizon
 	c.Errors = &conformal.Errors{Steps: horizon}
-	var reaches reaches
+	var scores scores
 	var traits support.Traits
 	for i, at := range p.heldOut {
 		source := p.sources[at.source]
@@ -136,15 +135,15 @@ func (p *plan) calibrate(members [][][]float64) (c calibration, err error) {
 		means, sds := make([]float64, horizon), make([]float64, horizon)
 		for step := range len(path) / heldWidth {
 			row := path[step*heldWidth:][:heldWidth]
-			var merged verdict
-			merged.mean = row[copy(merged.quantiles[:], row)]
+			var merged quantiles
+			merged.mean = row[copy(merged.values[:], row)]
 			mean, variance := merged.curve(floor, math.Inf(1)).moments()
 			means[step], sds[step] = mean, math.Sqrt(variance)
 			if p.settings.Counts(traits) {
 				// A count stands for all that would round to it, and a quantile under 1 for the chance of any.
-				reaches.add(&merged, outcomes[step]+random.Uniform(random.Mix(2, uint64(i*horizon+step)))-0.5, floor, floor+1)
+				scores.add(&merged, outcomes[step]+random.Uniform(random.Mix(2, uint64(i*horizon+step)))-0.5, floor, floor+1)
 			} else {
-				reaches.add(&merged, outcomes[step], floor, floor)
+				scores.add(&merged, outcomes[step], floor, floor)
 			}
 		}
 		c.Errors.Add(outcomes, means, func(step int) float64 { return sds[step] })
@@ -155,7 +154,7 @@ func (p *plan) calibrate(members [][][]float64) (c calibration, err error) {
 	}
 	c.Errors.Values = min(held, len(c.Errors.Scores))
 	if p.settings.Calibrate() {
-		c.Stretch = reaches.stretch(p.independent(c.Errors.Values))
+		c.Stretch = scores.stretch(p.independent(c.Errors.Values))
 	}
 	return c, nil
 }

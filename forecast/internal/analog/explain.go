@@ -8,7 +8,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	data "github.com/plume-forecast/plume/data/timeseries"
-	"github.com/plume-forecast/plume/forecast/internal/analog/ballot"
+	"github.com/plume-forecast/plume/forecast/internal/analog/example"
+	"github.com/plume-forecast/plume/forecast/internal/arith"
 	"github.com/plume-forecast/plume/forecast/internal/family"
 	"github.com/plume-forecast/plume/forecast/internal/predictive"
 	"github.com/plume-forecast/plume/forecast/internal/random"
@@ -44,7 +45,7 @@ type explanation struct {
 	reader   *reader
 	settings family.Settings
 	series   data.Series
-	history  *ballot.History
+	history  *example.History
 	inputs   [][]float64 // as planned, from the series' first step
 }
 
@@ -75,7 +76,7 @@ func (m *model) Explain(ctx context.Context, s family.Settings, panel data.Panel
 	}
 	reasons.Like = make([][]family.Analog, s.Horizon)
 	if !e.isNew() {
-		_, err = e.vote(ctx, e.history, reasons.Like)
+		_, err = e.predict(ctx, e.history, reasons.Like)
 	}
 	return reasons, err
 }
@@ -91,7 +92,7 @@ func (e *explanation) acts(d driver) bool {
 			if e.Inputs.Columns[column].Shared != 0 {
 				return true
 			}
-		case d.holidays || e.history.Effect.Uses(column) || slices.Contains(e.Inputs.Leading, column):
+		case d.holidays || e.history.Effect.Uses(column) || slices.Contains(e.Inputs.Strongest, column):
 			return true
 		}
 	}
@@ -110,7 +111,7 @@ func (e *explanation) atRest(ctx context.Context, drivers ...driver) (*predictiv
 		}
 	}
 	if !e.isNew() {
-		return e.vote(ctx, e.history.WithEffect(e.history.Effect.With(inputs), calendar), nil)
+		return e.predict(ctx, e.history.WithEffect(e.history.Effect.With(inputs), calendar), nil)
 	}
 	for i := range inputs {
 		inputs[i] = inputs[i][known:]
@@ -126,7 +127,7 @@ func (e *explanation) rest(d driver) []float64 {
 	const leastSteps, undatedSteps = 24, 512
 	known, year := len(e.series.Values), undatedSteps
 	if days := e.series.Timeline.Frequency().Duration().Hours() / 24; days > 0 {
-		year = max(int(min(yearDays/days, float64(known))), leastSteps)
+		year = max(int(min(arith.DaysPerYear/days, float64(known))), leastSteps)
 	}
 	lately := func(column int) []float64 {
 		if e.isNew() {
@@ -143,40 +144,30 @@ func (e *explanation) rest(d driver) []float64 {
 		}
 		values[floats.MaxIdx(counts)] = 1
 	case !d.holidays && (!c.Flag || c.Low != 0):
-		sorted := slices.Sorted(slices.Values(lately(d.first)))
-		values[0] = sorted[len(sorted)/2]
+		values[0] = arith.Median(slices.Clone(lately(d.first)))
 	}
 	return values
 }
 
-// vote predicts a history and, unless like is nil, finds each step's weightiest analogs.
-func (e *explanation) vote(ctx context.Context, history *ballot.History, like [][]family.Analog) (*predictive.Prediction, error) {
-	s, known := e.settings, len(e.series.Values)
-	p, frames := s.NewPrediction(e.series), make([]ballot.Frame, s.Horizon)
+// predict forecasts a history and, unless like is nil, finds each step's weightiest analogs.
+func (e *explanation) predict(ctx context.Context, history *example.History, like [][]family.Analog) (*predictive.Prediction, error) {
+	s := e.settings
+	p, how := s.NewPrediction(e.series), nn.Predicting{Passes: s.Passes, Threads: s.Threads}
 	e.setForm(&p, s, support.TraitsOf(e.series.Values))
-	voting := nn.Voting{
-		Ballots: s.Horizon, Passes: s.Passes, Threads: s.Threads,
-		Fill: func(i int, b *nn.Ballot) uint64 {
-			frames[i] = e.fill(b, history, known, i+1)
-			return random.Mix(s.Seed, random.OfID(e.series.ID))
-		},
-		Emit: func(i int, verdicts [][]nn.Verdict) { e.merge(&p, i, frames[i], verdicts) },
-	}
 	if like != nil {
-		voting.Shares = func(i int, shares [][nn.Analogs]float32) { like[i] = weightiest(history, i+1, shares) }
+		how.Shares = func(i int, shares [][]float32) { like[i] = weightiest(history, i+1, shares) }
 	}
-	return &p, nn.Vote(ctx, e.members, voting)
+	only := job{history: history, known: len(e.series.Values), seed: random.Mix(s.Seed, random.OfID(e.series.ID)), out: &p}
+	return &p, e.estimate(ctx, e.members, []job{only}, s.Horizon, how)
 }
 
-// weightiest adds up each past step's shares over the views in which it stands. The recent
-// levels are no one step, and so are left out.
-func weightiest(history *ballot.History, lead int, shares [][nn.Analogs]float32) (like []family.Analog) {
-	b := nn.Ballot{Views: make([]nn.View, 0, nn.MaxViews)}
-	var steps ballot.Steps
-	known := len(history.Values)
-	history.Fill(&b, known, lead, &steps)
-	for v, view := range b.Views {
-		for row := nn.Analogs - view.Count; row < nn.Analogs && ballot.Kind(view.Kind) != ballot.Levels; row++ {
+// weightiest adds up each past step's attention over the views in which it stands.
+func weightiest(history *example.History, lead int, shares [][]float32) (like []family.Analog) {
+	set, known := nn.NewSet(history.Layout.Sizes), len(history.Values)
+	var steps example.Steps
+	history.Fill(set, known, lead, &steps)
+	for v, view := range set.Views {
+		for row := len(view.Candidates) - view.Count; row < len(view.Candidates) && steps[v][row] >= 0; row++ {
 			step := steps[v][row] - known
 			i := slices.IndexFunc(like, func(a family.Analog) bool { return a.Step == step })
 			if i < 0 {

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	data "github.com/plume-forecast/plume/data/timeseries"
-	"github.com/plume-forecast/plume/forecast/internal/analog/ballot"
 	"github.com/plume-forecast/plume/forecast/internal/analog/effect"
+	"github.com/plume-forecast/plume/forecast/internal/analog/example"
 	"github.com/plume-forecast/plume/forecast/internal/arith"
 	"github.com/plume-forecast/plume/forecast/internal/covariate"
 	"github.com/plume-forecast/plume/forecast/internal/family"
@@ -21,15 +21,18 @@ type inputs struct {
 	Static []covariate.Input `json:"static"`
 	// Columns has one entry for each number or category of Future, then of Past, then one for
 	// holidays if there are any.
-	Columns []effect.Column `json:"columns"`
-	Leading []int           `json:"leading"` // the columns that the network reads one by one
-	Anchors []anchor        `json:"anchors"` // for each column; none if no effect is shared
+	Columns   []effect.Column `json:"columns"`
+	Strongest []int           `json:"leading"` // the columns that the network reads one by one
+	Anchors   []anchor        `json:"anchors"` // for each column; none if no effect is shared
 
 	End data.Time `json:"end"` // the latest cutoff in training
 
-	Method effect.Method `json:"-"` // that of the weights
+	// Those of the weights. A file of format 2 names neither.
+	Method effect.Method  `json:"method"`
+	Names  example.Inputs `json:"network_inputs"`
+	layout *example.Layout
 
-	Without ballot.Kinds `json:"-"` // views that an ablation leaves out
+	Without example.ViewSet `json:"-"` // views that an ablation leaves out
 }
 
 // A reader turns the series of one panel into histories.
@@ -37,7 +40,7 @@ type reader struct {
 	*inputs
 	future, past, static []covariate.Source
 	holidays             *data.HolidayCalendar
-	seasons              ballot.Seasons
+	seasons              example.Seasons
 	siblings             func(data.Series) (mean, variance float64)
 }
 
@@ -69,9 +72,9 @@ func (in *inputs) pastColumns(s family.Settings) (past []bool) {
 const mostSharedValues = 1 << 18
 
 // learnInputs describes a panel's covariates, and what they do to its series as a whole.
-func learnInputs(s family.Settings, panel data.Panel) (*reader, error) {
+func learnInputs(s family.Settings, w *Weights, panel data.Panel) (*reader, error) {
 	in := &inputs{Future: covariate.Future.Inputs(panel), Past: covariate.Past.Inputs(panel), Static: covariate.Static.Inputs(panel)}
-	in.End = panel.End()
+	in.End, in.Method, in.Names, in.layout = panel.End(), w.method, w.layout.Inputs, w.layout
 	r, err := in.reader(s, panel)
 	past := in.pastColumns(s)
 	if err != nil || len(past) == 0 {
@@ -93,8 +96,8 @@ func learnInputs(s family.Settings, panel data.Panel) (*reader, error) {
 		in.Method.Share(in.Columns, sample)
 		in.Anchors = anchorsOf(in.Columns, sample, max(s.Horizon, s.Season))
 	}
-	in.Leading = in.Method.Rank(in.Columns, sample)
-	in.Leading = in.Leading[:min(len(in.Leading), ballot.MostLeading)]
+	in.Strongest = in.Method.Rank(in.Columns, sample)
+	in.Strongest = in.Strongest[:min(len(in.Strongest), example.MostStrongest)]
 	return r, nil
 }
 
@@ -126,7 +129,7 @@ func within(series []data.Series, values int) []data.Series {
 }
 
 // regressors returns a series with one input for each column, which runs so many steps ahead if it can.
-func (r *reader) regressors(series data.Series, calendar *ballot.Calendar, ahead int) effect.Series {
+func (r *reader) regressors(series data.Series, calendar *example.Calendar, ahead int) effect.Series {
 	s, known := effect.Series{Values: series.Values, Seasons: r.seasons.Lags()}, len(series.Values)
 	for _, source := range r.future {
 		s.Inputs = appendColumns(s.Inputs, source, series, known+ahead)
@@ -170,13 +173,13 @@ func appendColumns(columns [][]float64, source covariate.Source, series data.Ser
 
 // siblingSteps is the length from which a series' own values say more than its siblings'. Tuning
 // never sees siblings, so they are used on less than pretraining has them for.
-const siblingSteps = ballot.YoungSteps / 2
+const siblingSteps = example.YoungSteps / 2
 
-// history prepares a series for questions that reach so many steps past its end. Its cycle and its
+// history prepares a series for examples that reach so many steps past its end. Its cycle and its
 // effects come from the first known steps.
-func (r *reader) history(series data.Series, known, ahead int) *ballot.History {
-	s := ballot.Series{
-		Values: series.Values, Seasons: r.seasons, Leading: r.Leading, Without: r.Without, Selective: true,
+func (r *reader) history(series data.Series, known, ahead int) *example.History {
+	s := example.Series{
+		Layout: r.layout, Values: series.Values, Seasons: r.seasons, Strongest: r.Strongest, Without: r.Without,
 		Calendar: calendarOf(series.Timeline, len(series.Values)+ahead, r.holidays),
 	}
 	if len(r.Columns) > 0 && known > 0 {
@@ -185,16 +188,16 @@ func (r *reader) history(series data.Series, known, ahead int) *ballot.History {
 	// What siblings did after the series' own cutoff must not reach it.
 	if known == len(series.Values) && ahead > 0 && known < siblingSteps && series.Cutoff().Compare(r.End) >= 0 {
 		mean, variance := r.siblings(series)
-		s.Siblings = ballot.Level{Mean: mean, SD: math.Sqrt(variance)}
+		s.Siblings = example.Level{Mean: mean, SD: math.Sqrt(variance)}
 	}
 	for _, source := range r.static {
 		addStatic(&s.Static, source, source.Values(series)[0], len(r.static))
 	}
-	return ballot.NewHistory(s, known)
+	return example.NewHistory(s, known)
 }
 
-// addStatic gives each number, and each category, a direction of its own among the static facts.
-func addStatic(facts *[ballot.StaticFacts]float32, source covariate.Source, value float64, covariates int) {
+// addStatic gives each number, and each category, a direction of its own among the static features.
+func addStatic(features *[example.StaticFeatures]float32, source covariate.Source, value float64, covariates int) {
 	name, size := source.Name, min(max((value-source.Mean)/source.SD, -3), 3)
 	if source.Categories != nil {
 		code := source.Code(value)
@@ -207,7 +210,7 @@ func addStatic(facts *[ballot.StaticFacts]float32, source covariate.Source, valu
 		return
 	}
 	signs := random.Mix(random.OfID(name), 0)
-	for i := range facts {
-		facts[i] += float32(size/math.Sqrt(float64(covariates))) * (float32(signs>>i&1)*2 - 1)
+	for i := range features {
+		features[i] += float32(size/math.Sqrt(float64(covariates))) * (float32(signs>>i&1)*2 - 1)
 	}
 }

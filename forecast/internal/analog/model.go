@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/plume-forecast/plume/forecast/internal/analog/ballot"
 	"github.com/plume-forecast/plume/forecast/internal/analog/effect"
+	"github.com/plume-forecast/plume/forecast/internal/analog/example"
 	"github.com/plume-forecast/plume/forecast/internal/ensemble"
 	"github.com/plume-forecast/plume/forecast/internal/family"
 	"github.com/plume-forecast/plume/nn"
@@ -17,7 +17,7 @@ import (
 type model struct {
 	state
 	trained family.Settings
-	members []*nn.Voter
+	members []*nn.Attention
 }
 
 // state is the family's part of a manifest.
@@ -39,13 +39,13 @@ func (m *model) StartedFrom(w *Weights) bool { return m.Pretrained == w.digest }
 func (m *model) Notes(family.Settings) []string { return nil }
 
 // copyMembers gives every member the same weights.
-func (m *model) copyMembers(with func(nn.VoterConfig) (*nn.Voter, error)) error {
+func (m *model) copyMembers(with func(nn.AttentionConfig) (*nn.Attention, error)) error {
 	for i := range m.trained.Dropout {
-		voter, err := with(memberConfig(m.trained, i))
+		network, err := with(m.Inputs.memberConfig(m.trained, i))
 		if err != nil {
 			return err
 		}
-		m.members = append(m.members, voter)
+		m.members = append(m.members, network)
 	}
 	return nil
 }
@@ -72,23 +72,28 @@ func (Family) Decode(s family.Settings, stored family.Stored) (family.Fitted, er
 	if !m.sound() {
 		return nil, errors.New("its analog network contradicts its settings")
 	}
+	var err error
+	if m.Inputs.layout, err = layoutOf(m.Inputs.Names); err != nil {
+		return nil, err
+	}
+	m.Inputs.Names = m.Inputs.layout.Inputs
 	if errors := m.Calibration.Errors; errors != nil {
 		if err := errors.SetTensors(ensemble.Under(errorsPrefix, stored.Tensors), m.Steps); err != nil {
 			return nil, err
 		}
 	}
 	for i := range s.Dropout {
-		voter, err := nn.NewVoter(memberConfig(s, i), 0)
+		network, err := nn.NewAttention(m.Inputs.memberConfig(s, i), 0)
 		if err == nil {
-			err = voter.SetWeights(ensemble.Under(ensemble.Prefix(i), stored.Tensors))
+			err = network.SetWeights(ensemble.Under(ensemble.Prefix(i), stored.Tensors))
 		}
 		if err != nil {
 			return nil, err
 		}
 		if !m.Tuned {
-			return m, m.copyMembers(voter.With)
+			return m, m.copyMembers(network.With)
 		}
-		m.members = append(m.members, voter)
+		m.members = append(m.members, network)
 	}
 	return m, nil
 }
@@ -96,13 +101,13 @@ func (Family) Decode(s family.Settings, stored family.Stored) (family.Fitted, er
 // sound reports whether a state from a file is one that training could have given.
 func (m *model) sound() bool {
 	in := m.Inputs
-	if in == nil || m.Steps < 1 || len(in.Leading) > ballot.MostLeading {
+	if in == nil || m.Steps < 1 || len(in.Strongest) > example.MostStrongest {
 		return false
 	}
 	past := in.pastColumns(m.trained)
 	return (len(in.Anchors) == 0 || len(in.Anchors) == len(past)) && !slices.ContainsFunc(in.Anchors, func(a anchor) bool { return !a.sound() }) &&
 		slices.EqualFunc(in.Columns, past, func(c effect.Column, past bool) bool { return c.Past == past }) &&
-		!slices.ContainsFunc(in.Leading, func(i int) bool { return i < 0 || i >= len(past) || past[i] }) &&
+		!slices.ContainsFunc(in.Strongest, func(i int) bool { return i < 0 || i >= len(past) || past[i] }) &&
 		!slices.ContainsFunc(in.Columns, func(c effect.Column) bool { return !(c.Scale > 0) || c.Log && !(c.Low > 0) }) &&
 		!slices.ContainsFunc(m.Calibration.Stretch[:], func(log float64) bool { return math.Abs(log) > 5 })
 }

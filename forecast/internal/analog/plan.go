@@ -1,7 +1,7 @@
 // Package analog is the default family of models: a small network, pretrained on generated series,
 // that weighs the values which a series' own past proposes for each step ahead.
 //
-// Package ballot builds the proposals, package effect takes covariates out of them, and package
+// Package example builds the proposals, package effect takes covariates out of them, and package
 // pretrain makes the weights. This one tunes a member for each dropout rate, calibrates them, and
 // merges their passes into one distribution.
 package analog
@@ -13,7 +13,7 @@ import (
 	"slices"
 
 	data "github.com/plume-forecast/plume/data/timeseries"
-	"github.com/plume-forecast/plume/forecast/internal/analog/ballot"
+	"github.com/plume-forecast/plume/forecast/internal/analog/example"
 	"github.com/plume-forecast/plume/forecast/internal/arith"
 	"github.com/plume-forecast/plume/forecast/internal/covariate"
 	"github.com/plume-forecast/plume/forecast/internal/ensemble"
@@ -25,7 +25,7 @@ import (
 // Family is the analog network. Its weights are the shipped ones unless Weights is set.
 type Family struct {
 	Weights *Weights
-	Without ballot.Kinds // views to leave out, for an ablation
+	Without example.ViewSet // views to leave out, for an ablation
 }
 
 const (
@@ -49,7 +49,7 @@ type plan struct {
 
 // A source is a series that examples come from.
 type source struct {
-	*ballot.History
+	*example.History
 	early int // the steps before those held out
 }
 
@@ -62,13 +62,13 @@ func (f Family) Plan(ctx context.Context, s family.Settings, train data.Panel, f
 		}
 	}
 	train = family.Recent(train, s.Season)
-	r, err := learnInputs(s, train)
+	r, err := learnInputs(s, p.weights, train)
 	if err != nil {
 		return nil, err
 	}
 	p.inputs, r.Without = r.inputs, f.Without
 	if earlier, ok := from.(*model); ok && s.Tune && p.continues(earlier) {
-		p.from, p.inputs.Leading = earlier, earlier.Inputs.Leading
+		p.from, p.inputs.Strongest = earlier, earlier.Inputs.Strongest
 	}
 	if err := p.prepare(ctx, r, arith.EvenlySpaced(within(train.Series, mostTunedValues), mostTunedSeries)); err != nil {
 		return nil, err
@@ -125,22 +125,22 @@ func (p *plan) Sizes() family.Sizes {
 func (p *plan) Work() (members, steps int) { return len(p.settings.Dropout), p.steps }
 
 // memberConfig returns a member's settings.
-func memberConfig(s family.Settings, member int) nn.VoterConfig {
-	return nn.VoterConfig{Cell: s.Cell(), Rate: s.Dropout[member], Gaussian: s.Masks().Gaussian, Precision: s.Arithmetic()}
+func (in *inputs) memberConfig(s family.Settings, member int) nn.AttentionConfig {
+	return nn.AttentionConfig{Cell: s.Cell(), Sizes: in.layout.Sizes, Rate: s.Dropout[member], Gaussian: s.Masks().Gaussian, Precision: s.Arithmetic()}
 }
 
 func (p *plan) Assemble(members []ensemble.Member) (_ family.Fitted, err error) {
 	m := p.model(true)
 	heldOut := make([][][]float64, len(members))
 	for i, member := range members {
-		voter, err := p.weights.voter.With(memberConfig(p.settings, i))
+		network, err := p.weights.network.With(p.inputs.memberConfig(p.settings, i))
 		if err == nil {
-			err = voter.SetWeights(member.Weights)
+			err = network.SetWeights(member.Weights)
 		}
 		if err != nil {
 			return nil, err
 		}
-		m.members, heldOut[i] = append(m.members, voter), member.HeldOut
+		m.members, heldOut[i] = append(m.members, network), member.HeldOut
 	}
 	if p.from != nil {
 		m.Calibration = p.from.Calibration

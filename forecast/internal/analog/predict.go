@@ -3,9 +3,10 @@ package analog
 import (
 	"context"
 	"math"
+	"slices"
 
 	data "github.com/plume-forecast/plume/data/timeseries"
-	"github.com/plume-forecast/plume/forecast/internal/analog/ballot"
+	"github.com/plume-forecast/plume/forecast/internal/analog/example"
 	"github.com/plume-forecast/plume/forecast/internal/distribution"
 	"github.com/plume-forecast/plume/forecast/internal/ensemble"
 	"github.com/plume-forecast/plume/forecast/internal/family"
@@ -17,11 +18,30 @@ import (
 	"github.com/plume-forecast/plume/nn"
 )
 
-// A job is one series to forecast.
+// A job is the steps after one cutoff of one series.
 type job struct {
-	history *ballot.History
-	out     *predictive.Prediction
+	history *example.History
+	known   int
 	seed    uint64 // of its masks, which hold over all its steps
+	out     *predictive.Prediction
+	first   int // where in out its first step goes
+}
+
+// estimate has some members forecast so many steps of each job. How gives the passes, the threads
+// and perhaps a receiver of the attention weights.
+func (m *model) estimate(ctx context.Context, members []*nn.Attention, jobs []job, steps int, how nn.Predicting) error {
+	frames := make([]example.Frame, len(jobs)*steps)
+	how.Sets = len(frames)
+	how.Fill = func(i int, set *nn.Set) uint64 {
+		j := &jobs[i/steps]
+		frames[i] = j.history.Fill(set, j.known, i%steps+1, nil)
+		return j.seed
+	}
+	how.Emit = func(i int, estimates [][]nn.Estimate) {
+		j := &jobs[i/steps]
+		m.merge(j.out, j.first+i%steps, frames[i], estimates)
+	}
+	return nn.Predict(ctx, members, how)
 }
 
 func (m *model) Predict(ctx context.Context, s family.Settings, batch data.Panel, out []predictive.Prediction) error {
@@ -39,7 +59,7 @@ func (m *model) Predict(ctx context.Context, s family.Settings, batch data.Panel
 			out[i].Rounded = s.Counts(traits)
 			return rule.Fill(&out[i], rule.Naive, s, series)
 		case history.First() < len(series.Values):
-			jobs[i] = job{history, &out[i], random.Mix(s.Seed, random.OfID(series.ID))}
+			jobs[i] = job{history: history, known: len(series.Values), seed: random.Mix(s.Seed, random.OfID(series.ID)), out: &out[i]}
 			m.setForm(&out[i], s, traits)
 		default:
 			planned := r.ahead(series, s.Horizon)
@@ -50,32 +70,8 @@ func (m *model) Predict(ctx context.Context, s family.Settings, batch data.Panel
 	if err != nil {
 		return err
 	}
-	ready := jobs[:0]
-	for _, j := range jobs {
-		if j.history != nil {
-			ready = append(ready, j)
-		}
-	}
-	frames := make([]ballot.Frame, len(ready)*s.Horizon)
-	return nn.Vote(ctx, m.members, nn.Voting{
-		Ballots: len(frames), Passes: s.Passes, Threads: s.Threads,
-		Fill: func(i int, b *nn.Ballot) uint64 {
-			j, lead := ready[i/s.Horizon], i%s.Horizon+1
-			frames[i] = m.fill(b, j.history, len(j.history.Values), lead)
-			return j.seed
-		},
-		Emit: func(i int, verdicts [][]nn.Verdict) {
-			m.merge(ready[i/s.Horizon].out, i%s.Horizon, frames[i], verdicts)
-		},
-	})
-}
-
-func (m *model) fill(b *nn.Ballot, history *ballot.History, known, lead int) ballot.Frame {
-	frame := history.Fill(b, known, lead, nil)
-	if m.Tuned {
-		history.FillLate(b, known, lead)
-	}
-	return frame
+	jobs = slices.DeleteFunc(jobs, func(j job) bool { return j.history == nil })
+	return m.estimate(ctx, m.members, jobs, s.Horizon, nn.Predicting{Passes: s.Passes, Threads: s.Threads})
 }
 
 func (m *model) setForm(p *predictive.Prediction, s family.Settings, t support.Traits) {
@@ -87,19 +83,19 @@ func (m *model) setForm(p *predictive.Prediction, s family.Settings, t support.T
 }
 
 // merge sets one step of a prediction from every member's passes.
-func (m *model) merge(p *predictive.Prediction, step int, frame ballot.Frame, verdicts [][]nn.Verdict) {
+func (m *model) merge(p *predictive.Prediction, step int, frame example.Frame, estimates [][]nn.Estimate) {
 	if frame.Unit == 0 {
 		p.Mean[step], p.VarDropout[step], p.VarMembers[step], p.VarNoise[step] = frame.Origin, 0, 0, 0
 		return
 	}
-	var v verdict
-	members, merged := make([]ensemble.Moments, len(verdicts)), ensemble.NewMoments(1)
-	for i, passes := range verdicts {
+	var v quantiles
+	members, merged := make([]ensemble.Moments, len(estimates)), ensemble.NewMoments(1)
+	for i, passes := range estimates {
 		var own ensemble.Passes
 		for _, pass := range passes {
 			own.Add(float64(pass.Mean), 0)
 			for j, quantile := range pass.Quantiles {
-				v.quantiles[j] += float64(quantile) / float64(len(passes)*len(verdicts))
+				v.values[j] += float64(quantile) / float64(len(passes)*len(estimates))
 			}
 		}
 		members[i] = ensemble.NewMoments(1)

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	data "github.com/plume-forecast/plume/data/timeseries"
-	"github.com/plume-forecast/plume/forecast/internal/analog/ballot"
+	"github.com/plume-forecast/plume/forecast/internal/analog/example"
 	"github.com/plume-forecast/plume/forecast/internal/family"
 	"github.com/plume-forecast/plume/forecast/internal/parallel"
 	"github.com/plume-forecast/plume/forecast/internal/support"
@@ -12,7 +12,7 @@ import (
 )
 
 // Replay is as in [family.Replayer]. A series' cycle and effects are learned once, before its
-// earliest cutoff, and one member votes without dropout, as for the held-out errors.
+// earliest cutoff, and one member predicts without dropout, as for the held-out errors.
 func (m *model) Replay(ctx context.Context, s family.Settings, batch data.Panel, questions []family.Replay) error {
 	batch = family.Recent(batch, s.Season)
 	r, err := m.Inputs.reader(s, batch)
@@ -20,7 +20,7 @@ func (m *model) Replay(ctx context.Context, s family.Settings, batch data.Panel,
 		return err
 	}
 	known := func(q family.Replay) int { return max(len(batch.Series[q.Series].Values)-q.Back, 1) }
-	earliest, histories := make([]int, len(batch.Series)), make([]*ballot.History, len(batch.Series))
+	earliest, histories := make([]int, len(batch.Series)), make([]*example.History, len(batch.Series))
 	traits := make([]support.Traits, len(batch.Series))
 	for _, q := range questions {
 		earliest[q.Series] = known(q)
@@ -34,19 +34,10 @@ func (m *model) Replay(ctx context.Context, s family.Settings, batch data.Panel,
 	if err != nil {
 		return err
 	}
-	frames := make([]ballot.Frame, len(questions)*s.Horizon)
+	jobs := make([]job, len(questions))
 	for i, q := range questions {
 		m.setForm(&questions[i].Out, s, traits[q.Series])
+		jobs[i] = job{history: histories[q.Series], known: known(q), out: &questions[i].Out}
 	}
-	return nn.Vote(ctx, m.members[:1], nn.Voting{
-		Ballots: len(frames), Threads: s.Threads,
-		Fill: func(i int, b *nn.Ballot) uint64 {
-			q := questions[i/s.Horizon]
-			frames[i] = m.fill(b, histories[q.Series], known(q), i%s.Horizon+1)
-			return 0
-		},
-		Emit: func(i int, verdicts [][]nn.Verdict) {
-			m.merge(&questions[i/s.Horizon].Out, i%s.Horizon, frames[i], verdicts)
-		},
-	})
+	return m.estimate(ctx, m.members[:1], jobs, s.Horizon, nn.Predicting{Threads: s.Threads})
 }

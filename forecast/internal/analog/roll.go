@@ -4,7 +4,7 @@ import (
 	"context"
 	"math"
 
-	"github.com/plume-forecast/plume/forecast/internal/analog/ballot"
+	"github.com/plume-forecast/plume/forecast/internal/analog/example"
 	"github.com/plume-forecast/plume/forecast/internal/family"
 	"github.com/plume-forecast/plume/forecast/internal/predictive"
 	"github.com/plume-forecast/plume/forecast/internal/random"
@@ -17,7 +17,7 @@ func (m *model) Follow() family.Roller { return &roller{model: m} }
 // A roller keeps a stage's history, so that a step costs the same however many came before.
 type roller struct {
 	*model
-	history *ballot.History
+	history *example.History
 }
 
 func (r *roller) Roll(ctx context.Context, s family.Settings, stage family.Stage) (method string, err error) {
@@ -31,19 +31,12 @@ func (r *roller) Roll(ctx context.Context, s family.Settings, stage family.Stage
 		}
 		r.history = reader.history(stage.Series, stage.Known, stage.End-len(values))
 	}
-	var steps []int
+	var jobs []job
+	out := &predictive.Prediction{Moments: stage.Out, Form: predictive.NewForm()}
 	for step := max(stage.From, r.history.First()+1); step < len(values); step++ {
 		if !math.IsNaN(values[step]) {
-			steps = append(steps, step)
+			jobs = append(jobs, job{history: r.history, known: step, seed: random.Mix(s.Seed, uint64(step)), out: out, first: step - stage.From})
 		}
 	}
-	frames, out := make([]ballot.Frame, len(steps)), &predictive.Prediction{Moments: stage.Out, Form: predictive.NewForm()}
-	return s.Kind, nn.Vote(ctx, r.members, nn.Voting{
-		Ballots: len(steps), Passes: s.Passes, Threads: s.Threads,
-		Fill: func(i int, b *nn.Ballot) uint64 {
-			frames[i] = r.fill(b, r.history, steps[i], 1)
-			return random.Mix(s.Seed, uint64(steps[i]))
-		},
-		Emit: func(i int, verdicts [][]nn.Verdict) { r.merge(out, steps[i]-stage.From, frames[i], verdicts) },
-	})
+	return s.Kind, r.estimate(ctx, r.members, jobs, 1, nn.Predicting{Passes: s.Passes, Threads: s.Threads})
 }

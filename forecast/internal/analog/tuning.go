@@ -32,7 +32,7 @@ func (p *plan) defaultSteps() int {
 		return int(min(float64(s.Epochs)*math.Ceil(float64(values)/float64(s.Batch)), family.MaxSteps))
 	}
 	steps := min(float64(values)/math.Sqrt(float64(s.Horizon))/valuesPerStep, p.mostSteps())
-	if len(p.inputs.Leading) > 0 { // whose weights start from nothing
+	if len(p.inputs.Strongest) > 0 { // whose weights start from nothing
 		steps *= 1.5
 	}
 	if p.from != nil {
@@ -44,49 +44,49 @@ func (p *plan) defaultSteps() int {
 // mostSteps lets series with few views, whose examples are cheap, take more steps in the same time.
 func (p *plan) mostSteps() float64 {
 	const samples = 64
-	b, views := nn.Ballot{Views: make([]nn.View, 0, nn.MaxViews)}, 0.0
+	set, views := nn.NewSet(p.inputs.layout.Sizes), 0.0
 	for i := range uint64(samples) {
-		p.fillExample(&b, random.Mix(0, i), false)
-		views += float64(len(b.Views)) / samples
+		p.fillExample(set, random.Mix(0, i), false)
+		views += float64(len(set.Views)) / samples
 	}
 	return max(viewSteps/views, fullSteps)
 }
 
 func (p *plan) Train(ctx context.Context, task ensemble.Task) (ensemble.Member, error) {
 	s, seed := p.settings, random.Mix(p.settings.Seed, uint64(task.Member))
-	voter, err := p.weights.voter.With(memberConfig(s, task.Member))
+	network, err := p.weights.network.With(p.inputs.memberConfig(s, task.Member))
 	if err != nil {
 		return ensemble.Member{}, err
 	}
 	if p.from != nil {
 		// Not all the way, or night after night of tuning would forget what pretraining taught.
-		voter.Approach(p.from.members[task.Member], 0.8)
+		network.Approach(p.from.members[task.Member], 0.8)
 	}
 	schedule := ensemble.Schedule{Steps: p.steps}
 	if len(p.heldOut) > 0 {
 		schedule.HeldOutAt = int(earlyShare * float64(p.steps))
 	}
-	trainer, err := nn.NewVoterTrainer(voter, nn.Training{
+	trainer, err := nn.NewAttentionTrainer(network, nn.Training{
 		Steps: p.steps, Batch: s.Batch, Seed: seed, Threads: task.Threads, Clip: 1, SquareDecay: 0.99,
 		Average: max(1-averagedParts/float64(p.steps), 0),
 		LearningRate: func(step int) float64 {
 			warmed := float64(step+1) / warmUpSteps
 			return s.LearningRate * min(warmed*warmed, 1-0.8*float64(step)/float64(p.steps))
 		},
-	}, func(step, row int, b *nn.Ballot) {
-		p.fillExample(b, random.Mix(seed, uint64(step*s.Batch+row)), step < schedule.HeldOutAt)
+	}, func(step, row int, set *nn.Set) {
+		p.fillExample(set, random.Mix(seed, uint64(step*s.Batch+row)), step < schedule.HeldOutAt)
 	})
 	if err != nil {
 		return ensemble.Member{}, err
 	}
 	if len(p.heldOut) > 0 {
 		schedule.HeldOut = func(ctx context.Context) ([][]float64, error) {
-			return p.predictHeldOut(ctx, trainer.Voter(), task.Threads)
+			return p.predictHeldOut(ctx, trainer.Network(), task.Threads)
 		}
 	}
 	member, err := task.Train(ctx, trainer, schedule)
-	tuned := trainer.Voter()
-	tuned.Approach(p.weights.voter, pullBack)
+	tuned := trainer.Network()
+	tuned.Approach(p.weights.network, pullBack)
 	member.Weights = tuned.Weights()
 	return member, err
 }
@@ -108,7 +108,7 @@ func (s source) aligned(known, earliest int, draw float64) int {
 
 // fillExample draws a series, a lead and a cutoff that leans recent, the more so the more horizons
 // the series holds.
-func (p *plan) fillExample(b *nn.Ballot, seed uint64, early bool) {
+func (p *plan) fillExample(set *nn.Set, seed uint64, early bool) {
 	draw := func(i uint64) float64 { return random.Uniform(random.Mix(seed, i)) }
 	s := p.sources[int(draw(0)*float64(len(p.sources)))]
 	end := len(s.Values)
@@ -121,6 +121,5 @@ func (p *plan) fillExample(b *nn.Ballot, seed uint64, early bool) {
 	known := end - lead - int(0.9*math.Pow(draw(2), lean)*float64(length-lead))
 	known = s.aligned(known, s.First()+1, draw(3))
 	outcome := s.Values[known+lead-1]
-	s.FillExample(b, known, lead, outcome, outcome)
-	s.FillLate(b, known, lead)
+	s.FillWithTargets(set, known, lead, outcome, outcome)
 }

@@ -3,15 +3,16 @@ package analog
 import (
 	"testing"
 
-	"github.com/plume-forecast/plume/forecast/internal/analog/ballot"
+	"github.com/plume-forecast/plume/forecast/internal/analog/example"
 )
 
 func TestCutoffsMoveToTheTimeOfDayAtWhichASeriesEnds(t *testing.T) {
 	const steps = 10*24 + 5
-	series := ballot.Series{Values: make([]float64, steps), Seasons: ballot.Seasons{Short: 24, Long: 168}}
-	numbered := source{History: ballot.NewHistory(series, steps)}
-	series.Calendar = ballot.NewCalendar(steps, 1.0/24, func(step int) int { return 18000 + step/24 }, nil)
-	hourly := source{History: ballot.NewHistory(series, steps)}
+	layout, _ := example.NewLayout(example.Current())
+	series := example.Series{Layout: layout, Values: make([]float64, steps), Seasons: example.Seasons{Short: 24, Long: 168}}
+	numbered := source{History: example.NewHistory(series, steps)}
+	series.Calendar = example.NewCalendar(steps, 1.0/24, func(step int) int { return 18000 + step/24 }, nil)
+	hourly := source{History: example.NewHistory(series, steps)}
 	for _, c := range []struct {
 		source                source
 		known, earliest, want int

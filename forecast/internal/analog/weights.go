@@ -8,25 +8,39 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/nlpodyssey/safetensors"
 
+	"github.com/plume-forecast/plume/forecast/internal/analog/effect"
+	"github.com/plume-forecast/plume/forecast/internal/analog/example"
 	"github.com/plume-forecast/plume/nn"
 )
 
 // Weights are a pretrained network. They never change.
 type Weights struct {
-	voter  *nn.Voter
-	file   []byte
-	digest string
+	network *nn.Attention
+	layout  *example.Layout
+	method  effect.Method
+	file    []byte
+	digest  string
 
 	mu     sync.Mutex
-	shared map[nn.VoterConfig]*nn.Voter
+	shared map[nn.AttentionConfig]*nn.Attention
 }
 
 // A weights file is a safetensors file of bfloat16, whose metadata gives its format and its cell.
-const weightsFormat = "plume analog 1"
+// Format 2 adds the inputs that it reads, and its way of estimating effects.
+const weightsFormat1, weightsFormat = "plume analog 1", "plume analog 2"
+
+// layoutOf takes the inputs that a file lists. The first formats list none.
+func layoutOf(names example.Inputs) (*example.Layout, error) {
+	if len(names) == 0 {
+		names = example.Format2()
+	}
+	return example.NewLayout(names)
+}
 
 var cellNames = []string{nn.LSTM: "lstm", nn.GRU: "gru"}
 
@@ -45,8 +59,8 @@ var (
 // Shipped returns the weights that come in the binary.
 func Shipped(cell nn.Cell) (*Weights, error) { return shipped[cell]() }
 
-// EncodeWeights returns the file of a pretrained voter.
-func EncodeWeights(v *nn.Voter) ([]byte, error) {
+// EncodeWeights returns the file of a pretrained network.
+func EncodeWeights(v *nn.Attention, inputs example.Inputs, method effect.Method) ([]byte, error) {
 	views := map[string]safetensors.TensorView{}
 	for _, tensor := range v.Weights() {
 		var shape []uint64
@@ -58,7 +72,9 @@ func EncodeWeights(v *nn.Voter) ([]byte, error) {
 			return nil, err
 		}
 	}
-	return safetensors.Serialize(views, map[string]string{"format": weightsFormat, "cell": cellNames[v.Config().Cell]})
+	return safetensors.Serialize(views, map[string]string{
+		"format": weightsFormat, "cell": cellNames[v.Config().Cell], "inputs": strings.Join(inputs, " "), "effects": method.String(),
+	})
 }
 
 // ParseWeights reads what [EncodeWeights] wrote, and keeps the file.
@@ -67,15 +83,34 @@ func ParseWeights(file []byte) (*Weights, error) {
 	if err != nil {
 		return nil, errors.New("it is not a whole safetensors file")
 	}
-	cell := slices.Index(cellNames, header.Metadata()["cell"])
-	if header.Metadata()["format"] != weightsFormat || cell < 0 {
-		return nil, errors.New("its format is not " + weightsFormat)
+	sum, about := sha256.Sum256(file), header.Metadata()
+	w, cell := &Weights{file: file, digest: hex.EncodeToString(sum[:8])}, slices.Index(cellNames, about["cell"])
+	switch {
+	case about["format"] != weightsFormat && about["format"] != weightsFormat1 || cell < 0:
+		return nil, errors.New("its format is not " + weightsFormat + " or an earlier one")
+	case about["format"] == weightsFormat:
+		if err := w.method.UnmarshalText([]byte(about["effects"])); err != nil {
+			return nil, err
+		}
 	}
+	if w.layout, err = layoutOf(strings.Fields(about["inputs"])); err != nil {
+		return nil, err
+	}
+	tensors, err := readTensors(file)
+	if err != nil {
+		return nil, err
+	}
+	if w.network, err = nn.NewAttention(nn.AttentionConfig{Cell: nn.Cell(cell), Sizes: w.layout.Sizes}, 0); err != nil {
+		return nil, err
+	}
+	return w, w.network.SetWeights(tensors)
+}
+
+func readTensors(file []byte) (tensors []nn.Tensor, err error) {
 	content, err := safetensors.Deserialize(file)
 	if err != nil {
 		return nil, err
 	}
-	var tensors []nn.Tensor
 	for _, named := range content.Tensors() {
 		if named.TensorView.DType() != safetensors.BF16 {
 			return nil, errors.New("its tensors are not bfloat16")
@@ -90,39 +125,37 @@ func ParseWeights(file []byte) (*Weights, error) {
 		}
 		tensors = append(tensors, tensor)
 	}
-	voter, err := nn.NewVoter(nn.VoterConfig{Cell: nn.Cell(cell)}, 0)
-	if err != nil {
-		return nil, err
-	}
-	sum := sha256.Sum256(file)
-	return &Weights{voter: voter, file: file, digest: hex.EncodeToString(sum[:8])}, voter.SetWeights(tensors)
+	return tensors, nil
 }
 
-// member returns the weights as a voter that must not be changed. Untuned models share these, so
+// member returns the weights as a network that must not be changed. Untuned models share these, so
 // that a small forecast does not pay for making one ready.
-func (w *Weights) member(cfg nn.VoterConfig) (*nn.Voter, error) {
+func (w *Weights) member(cfg nn.AttentionConfig) (*nn.Attention, error) {
 	const mostShared = 16
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if voter, ok := w.shared[cfg]; ok {
-		return voter, nil
+	if network, ok := w.shared[cfg]; ok {
+		return network, nil
 	}
-	voter, err := w.voter.With(cfg)
+	network, err := w.network.With(cfg)
 	if err != nil {
 		return nil, err
 	}
 	if w.shared == nil || len(w.shared) == mostShared {
-		w.shared = map[nn.VoterConfig]*nn.Voter{}
+		w.shared = map[nn.AttentionConfig]*nn.Attention{}
 	}
-	w.shared[cfg] = voter
-	return voter, nil
+	w.shared[cfg] = network
+	return network, nil
 }
 
 // Cell returns the weights' kind of recurrent unit.
-func (w *Weights) Cell() nn.Cell { return w.voter.Config().Cell }
+func (w *Weights) Cell() nn.Cell { return w.network.Config().Cell }
 
-// Voter returns the network. The caller must not change it.
-func (w *Weights) Voter() *nn.Voter { return w.voter }
+// Layout returns the inputs that the network reads.
+func (w *Weights) Layout() *example.Layout { return w.layout }
+
+// Network returns the network. The caller must not change it.
+func (w *Weights) Network() *nn.Attention { return w.network }
 
 // File returns the weights as a file holds them. The caller must not change it.
 func (w *Weights) File() []byte { return w.file }

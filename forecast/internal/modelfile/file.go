@@ -28,7 +28,7 @@ const (
 )
 
 // decoders holds one for each format. It gives the manifest in the terms of the current format.
-var decoders = map[int]func(text []byte) (Manifest, error){1: decode1, 2: decode2}
+var decoders = map[int]func(text []byte) (Manifest, error){1: decode1, 2: decode2, 3: decode2}
 
 // Write writes a model in the current format. The same model gives the same bytes.
 func Write(w io.Writer, m Manifest, tensors []nn.Tensor) error {

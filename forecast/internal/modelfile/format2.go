@@ -7,7 +7,7 @@ import (
 )
 
 // Format is the version that [Write] writes.
-const Format = 2
+const Format = 3
 
 // The families, as a manifest names them.
 const (
@@ -17,8 +17,8 @@ const (
 	Baseline    = "baseline"
 )
 
-// A Manifest is all of a model but its tensors. Format 2 holds what every model has, and
-// leaves the rest to the model's family.
+// A Manifest is all of a model but its tensors. It holds what every model has, and leaves the
+// rest to the model's family. Format 3 only adds keys to format 2, which older releases must not ignore.
 type Manifest struct {
 	Format    int                   `json:"format"` // of the file that it was read from
 	Family    string                `json:"family"`

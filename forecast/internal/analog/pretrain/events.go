@@ -6,7 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/plume-forecast/plume/forecast/internal/analog/ballot"
+	"github.com/plume-forecast/plume/forecast/internal/analog/example"
 	"github.com/plume-forecast/plume/forecast/internal/arith"
 )
 
@@ -89,7 +89,7 @@ func (g *generator) fillAlmanac() {
 		if weekday >= 5 {
 			factor = math.Exp(-strength)
 		}
-		for day := g.firstDay + (weekday-ballot.Weekday(g.firstDay)+7)%7; g.has(day); day += 7 {
+		for day := g.firstDay + (weekday-example.Weekday(g.firstDay)+7)%7; g.has(day); day += 7 {
 			g.scale(day, 1, factor)
 		}
 	}
@@ -98,25 +98,25 @@ func (g *generator) fillAlmanac() {
 // yearlyDay returns a rule for one day in each year: a date, a weekday of a month, or a feast.
 func (d dice) yearlyDay() func(year int) int {
 	month, day, weekday, week := time.Month(d.count(1, 12)), d.count(1, 31), d.IntN(7), d.IntN(5)
-	feast := ballot.Feasts[oneOf(d, 0, 0, 0, 1, 2)]
+	feast := example.Feasts[oneOf(d, 0, 0, 0, 1, 2)]
 	offset := oneOf(d, d.count(-3, 1), d.count(-feast.Before, feast.After))
 	switch kind := d.Float64(); {
 	case kind < 0.6:
-		return func(year int) int { return ballot.DayOf(year, month, day) }
+		return func(year int) int { return example.DayOf(year, month, day) }
 	case kind < 0.82:
 		return func(year int) int {
-			start := ballot.DayOf(year, month, 1+7*week)
+			start := example.DayOf(year, month, 1+7*week)
 			if week == 4 {
-				start = ballot.DayOf(year, month+1, -6)
+				start = example.DayOf(year, month+1, -6)
 			}
-			return start + (weekday-ballot.Weekday(start)+7)%7
+			return start + (weekday-example.Weekday(start)+7)%7
 		}
 	}
 	return func(year int) int { return feast.On(year) + offset }
 }
 
 func (g *generator) eachYear(on func(year int) int, visit func(day int)) {
-	for year := ballot.DateOf(g.firstDay).Year() - 4; on(year) < g.firstDay+len(g.factors); year++ {
+	for year := example.DateOf(g.firstDay).Year() - 4; on(year) < g.firstDay+len(g.factors); year++ {
 		visit(on(year))
 	}
 }
@@ -135,7 +135,7 @@ func (g *generator) addHolidays(logFactor float64) {
 			weight = 0
 		}
 		g.eachYear(g.yearlyDay(), func(day int) {
-			if moved && ballot.Weekday(day) == 6 {
+			if moved && example.Weekday(day) == 6 {
 				day++
 			}
 			if !g.has(day-1) || !g.has(day+1) {
@@ -168,10 +168,10 @@ func (g *generator) addMonthly(factor float64) {
 	if g.frequency.perDay > 0 {
 		open = g.frequency.openDays
 	}
-	start := ballot.DateOf(g.firstDay)
-	for month := start.Month(); ballot.DayOf(start.Year(), month-1, 1) < g.firstDay+len(g.factors); month++ {
-		for day, passed := ballot.DayOf(start.Year(), month, 1)+min(direction, 0), 0; passed < skip+length; day += direction {
-			if ballot.Weekday(day) < open {
+	start := example.DateOf(g.firstDay)
+	for month := start.Month(); example.DayOf(start.Year(), month-1, 1) < g.firstDay+len(g.factors); month++ {
+		for day, passed := example.DayOf(start.Year(), month, 1)+min(direction, 0), 0; passed < skip+length; day += direction {
+			if example.Weekday(day) < open {
 				if passed++; passed > skip {
 					g.scale(day, 1, factor)
 				}
@@ -239,7 +239,7 @@ func (g *generator) addUpsets(factors []float64) {
 		from, to := g.episode()
 		if days := g.frequency.stepDays(); days >= 1 && days < 8 && (g.priced || g.chance(0.4)) && to < g.known {
 			// About a year before the cutoffs, it is the hardest to tell from a season.
-			shift := g.known + g.IntN(g.steps-g.known) - int(yearDays/days) - from
+			shift := g.known + g.IntN(g.steps-g.known) - int(arith.DaysPerYear/days) - from
 			if from+shift >= 0 && to+shift < g.known {
 				from, to = from+shift, to+shift
 			}
@@ -247,7 +247,7 @@ func (g *generator) addUpsets(factors []float64) {
 		floats.Scale(math.Exp(g.sign(0.6)*g.sized(0.15, 1.8)), factors[from:to])
 		// A year on, it must not be expected again.
 		if days := g.frequency.stepDays(); days > 0 && days < 8 {
-			for t := max(from+int(yearDays/days+0.5), g.known+1); t < min(to+int(yearDays/days+0.5), n); t++ {
+			for t := max(from+int(arith.DaysPerYear/days+0.5), g.known+1); t < min(to+int(arith.DaysPerYear/days+0.5), n); t++ {
 				g.notable = append(g.notable, t)
 			}
 		}

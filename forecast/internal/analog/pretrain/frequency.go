@@ -3,10 +3,9 @@ package pretrain
 import (
 	"time"
 
-	"github.com/plume-forecast/plume/forecast/internal/analog/ballot"
+	"github.com/plume-forecast/plume/forecast/internal/analog/example"
+	"github.com/plume-forecast/plume/forecast/internal/arith"
 )
-
-const yearDays = 365.2425
 
 // A frequency is a kind of calendar, with the histories and horizons that are usual for it.
 type frequency struct {
@@ -50,18 +49,18 @@ func (d dice) frequency() frequency {
 	return f
 }
 
-func (f frequency) seasons() ballot.Seasons {
+func (f frequency) seasons() example.Seasons {
 	switch {
 	case f.months > 0 && f.months < 12:
-		return ballot.Seasons{Short: float64(12 / f.months)}
+		return example.Seasons{Short: float64(12 / f.months)}
 	case f.days > 0:
-		return ballot.Seasons{Short: yearDays / float64(f.days)}
+		return example.Seasons{Short: arith.DaysPerYear / float64(f.days)}
 	case f.perDay == 1:
-		return ballot.Seasons{Short: float64(f.openDays), Long: float64(52 * f.openDays)}
+		return example.Seasons{Short: float64(f.openDays), Long: float64(52 * f.openDays)}
 	case f.perDay > 1:
-		return ballot.Seasons{Short: float64(f.perDay), Long: float64(f.perDay * f.openDays)}
+		return example.Seasons{Short: float64(f.perDay), Long: float64(f.perDay * f.openDays)}
 	}
-	return ballot.Seasons{}
+	return example.Seasons{}
 }
 
 // stepDays is the mean length of a step, or 0 without a calendar.
@@ -69,18 +68,18 @@ func (f frequency) stepDays() float64 {
 	if f.perDay > 0 {
 		return 7 / float64(f.perDay*f.openDays)
 	}
-	return float64(f.days) + float64(f.months)*yearDays/12
+	return float64(f.days) + float64(f.months)*arith.DaysPerYear/12
 }
 
 // dates returns each step's day, from a random start.
 func (d dice) dates(f frequency) func(step int) int {
 	year, month, offset := d.count(1975, 2025), d.IntN(12), d.IntN(52*max(f.perDay*f.openDays, 7))
-	monday := ballot.DayOf(year, time.January, 1)
-	monday -= ballot.Weekday(monday)
+	monday := example.DayOf(year, time.January, 1)
+	monday -= example.Weekday(monday)
 	return func(step int) int {
 		switch {
 		case f.months > 0:
-			return ballot.DayOf(year, time.Month(1+(month/f.months+step)*f.months), 1)
+			return example.DayOf(year, time.Month(1+(month/f.months+step)*f.months), 1)
 		case f.days > 0:
 			return monday + offset + step*f.days
 		}

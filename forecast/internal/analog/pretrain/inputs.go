@@ -121,5 +121,5 @@ func (g *generator) estimate(values []float64, holidays []float64) (fitted *effe
 			leading = append(leading, i)
 		}
 	}
-	return effect.Neighbours.Fit(columns, s, g.known), leading
+	return Method.Fit(columns, s, g.known), leading
 }

@@ -8,16 +8,15 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/plume-forecast/plume/forecast/internal/arith"
-	"github.com/plume-forecast/plume/nn"
 )
 
 // draws holds a series under several draws of its last noise, and then their expected values.
 // The first is what happened. The others teach the quantiles and the mean far sooner than it alone.
-type draws [nn.Targets + 1][]float64
+type draws [targets + 1][]float64
 
 func (d draws) happened() []float64 { return d[0] }
 
-func (d draws) expected() []float64 { return d[nn.Targets] }
+func (d draws) expected() []float64 { return d[targets] }
 
 func (d draws) multiply(factors []float64) {
 	for _, values := range d {
@@ -107,9 +106,9 @@ func (g *generator) linked(l link, x, factors []float64, noise [2][]float64) (d 
 		case effects != 0:
 			factor *= math.Exp(min(effects, 5))
 		}
-		for i := 0; i < nn.Targets && factor >= 1e-8; i++ {
+		for i := 0; i < targets && factor >= 1e-8; i++ {
 			d[i][t] = factor * l.of(z+float64(1-2*(i%2))*noise[i/2][t]/sd)
-			d.expected()[t] += d[i][t] / nn.Targets
+			d.expected()[t] += d[i][t] / targets
 		}
 	}
 	return d
@@ -136,7 +135,7 @@ func (g *generator) observe(x, factors []float64) draws {
 			floats.Scale(rate, values)
 		}
 	}
-	for i := 0; scatter != nil && i < nn.Targets; i++ {
+	for i := 0; scatter != nil && i < targets; i++ {
 		for t := min(i, 1) * g.known; t < g.steps; t++ {
 			d[i][t] = scatter(d[i][t])
 		}
@@ -172,7 +171,7 @@ func (g *generator) round(d draws) {
 	digit := g.sized(0.05, 2) * floats.Distance(values[lag:], values[:len(values)-lag], 1) / float64(len(values))
 	scale := oneOf(g.dice, 1, 0.1) // whole numbers, or not
 	for t := 0; digit > 0 && t < len(values); t++ {
-		for i := range nn.Targets {
+		for i := range targets {
 			d[i][t] = math.Round(d[i][t]/digit) * scale
 		}
 		d.expected()[t] *= scale / digit

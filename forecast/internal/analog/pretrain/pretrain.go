@@ -8,6 +8,8 @@ import (
 	"context"
 	"math/rand/v2"
 
+	"github.com/plume-forecast/plume/forecast/internal/analog/effect"
+	"github.com/plume-forecast/plume/forecast/internal/analog/example"
 	"github.com/plume-forecast/plume/forecast/internal/parallel"
 	"github.com/plume-forecast/plume/nn"
 )
@@ -18,7 +20,11 @@ const (
 	poolSteps  = 2048 // taken on them before they are replaced
 	peakRate   = 1.5e-3
 	dropout    = 0.03
+	targets    = 4 // of an example
 )
+
+// Method is how pretraining estimates the effects of covariates.
+const Method = effect.Neighbours
 
 // Options says what to pretrain.
 type Options struct {
@@ -30,27 +36,31 @@ type Options struct {
 	OnStep    func(done int, loss float64) // may be nil
 }
 
-// Run trains a voter from random weights.
-func Run(ctx context.Context, o Options) (*nn.Voter, error) {
-	voter, err := nn.NewVoter(nn.VoterConfig{Cell: o.Cell, Rate: dropout, Precision: o.Precision}, o.Seed)
+// Run trains a network that reads [example.Current], from random weights.
+func Run(ctx context.Context, o Options) (*nn.Attention, error) {
+	layout, err := example.NewLayout(example.Current())
+	if err != nil {
+		return nil, err
+	}
+	network, err := nn.NewAttention(nn.AttentionConfig{Cell: o.Cell, Sizes: layout.Sizes, Rate: dropout, Precision: o.Precision}, o.Seed)
 	if err != nil {
 		return nil, err
 	}
 	pool := make([]series, min(poolSeries, 16*o.Steps))
-	trainer, err := nn.NewVoterTrainer(voter, nn.Training{
+	trainer, err := nn.NewAttentionTrainer(network, nn.Training{
 		Steps: o.Steps, Batch: batch, Seed: o.Seed, Threads: o.Threads,
 		WeightDecay: 0.03, Clip: 1, SquareDecay: 0.98, Average: max(1-100/float64(o.Steps), 0),
 		LearningRate: func(step int) float64 {
 			done := float64(step) / float64(o.Steps)
 			return peakRate * min(float64(step+1)/300, 1, (1-done)/0.8+0.005)
 		},
-	}, func(step, row int, b *nn.Ballot) {
+	}, func(step, row int, set *nn.Set) {
 		d := dice{rand.New(rand.NewPCG(^o.Seed, uint64(step*batch+row)))}
-		pool[d.IntN(len(pool))].ask(d, b)
+		pool[d.IntN(len(pool))].ask(d, set)
 	})
 	for made := 0; err == nil && trainer.Step() < o.Steps; made += len(pool) {
 		err = parallel.Each(ctx, len(pool), o.Threads, func(i int) error {
-			pool[i] = generate(o.Seed, uint64(made+i))
+			pool[i] = generate(layout, o.Seed, uint64(made+i))
 			return nil
 		})
 		if err == nil {
@@ -60,5 +70,5 @@ func Run(ctx context.Context, o Options) (*nn.Voter, error) {
 	if err != nil {
 		return nil, err
 	}
-	return trainer.Voter(), nil
+	return trainer.Network(), nil
 }

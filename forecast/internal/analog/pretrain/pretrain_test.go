@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/plume-forecast/plume/forecast/internal/analog"
-	"github.com/plume-forecast/plume/forecast/internal/analog/ballot"
+	"github.com/plume-forecast/plume/forecast/internal/analog/example"
 	"github.com/plume-forecast/plume/forecast/internal/arith"
 	"github.com/plume-forecast/plume/nn"
 )
@@ -16,24 +16,26 @@ import (
 // unseenSeed is not one that shipped weights were trained on.
 const unseenSeed = 77
 
-// question fills the ballot of the i-th question about some series.
-func question(pool []series, i int, b *nn.Ballot) {
-	pool[i%len(pool)].ask(dice{rand.New(rand.NewPCG(unseenSeed, uint64(i)))}, b)
+var shipped, _ = analog.Shipped(nn.LSTM)
+
+// question writes the i-th example of some series.
+func question(pool []series, i int, set *nn.Set) {
+	pool[i%len(pool)].ask(dice{rand.New(rand.NewPCG(unseenSeed, uint64(i)))}, set)
 }
 
 func unseenSeries(count int) []series {
 	pool := make([]series, count)
 	for i := range pool {
-		pool[i] = generate(unseenSeed, uint64(i))
+		pool[i] = generate(shipped.Layout(), unseenSeed, uint64(i))
 	}
 	return pool
 }
 
-// An answer is a verdict beside its ballot's outcome.
+// An answer is an estimate beside its example's outcome.
 type answer struct {
-	nn.Verdict
+	nn.Estimate
 	target, floor, weight float32
-	kinds                 ballot.Kinds
+	kinds                 example.ViewSet
 }
 
 func answers(tb testing.TB, cell nn.Cell, pool []series, questions int) []answer {
@@ -43,17 +45,19 @@ func answers(tb testing.TB, cell nn.Cell, pool []series, questions int) []answer
 		tb.Fatal(err)
 	}
 	all := make([]answer, questions)
-	err = nn.Vote(tb.Context(), []*nn.Voter{weights.Voter()}, nn.Voting{
-		Ballots: questions,
-		Fill: func(i int, b *nn.Ballot) uint64 {
-			question(pool, i, b)
-			all[i] = answer{target: b.Targets[0], floor: b.Floor, weight: float32(b.Outcomes)}
-			for _, v := range b.Views {
+	err = nn.Predict(tb.Context(), []*nn.Attention{weights.Network()}, nn.Predicting{
+		Sets: questions,
+		Fill: func(i int, set *nn.Set) uint64 {
+			question(pool, i, set)
+			if len(set.Targets) > 0 {
+				all[i] = answer{target: set.Targets[0], floor: set.Floor, weight: 1}
+			}
+			for _, v := range set.Views {
 				all[i].kinds |= 1 << v.Kind
 			}
 			return 0
 		},
-		Emit: func(i int, verdicts [][]nn.Verdict) { all[i].Verdict = verdicts[0][0] },
+		Emit: func(i int, estimates [][]nn.Estimate) { all[i].Estimate = estimates[0][0] },
 	})
 	if err != nil {
 		tb.Fatal(err)
@@ -61,16 +65,16 @@ func answers(tb testing.TB, cell nn.Cell, pool []series, questions int) []answer
 	return all
 }
 
-// A ballot or a generator that has drifted from the shipped weights shows here.
+// An input or a generator that has drifted from the shipped weights shows here.
 func TestShippedQuantilesHoldOnUnseenSeries(t *testing.T) {
 	pool := unseenSeries(400)
 	for _, cell := range []nn.Cell{nn.LSTM, nn.GRU} {
 		var below [nn.Quantiles]float64
-		var kinds ballot.Kinds
+		var kinds example.ViewSet
 		count := 0.0
 		for _, a := range answers(t, cell, pool, 2400) {
 			if math.IsNaN(float64(a.Mean + a.Quantiles[0] + a.Quantiles[nn.Quantiles-1])) {
-				t.Fatalf("a verdict is not a number: %+v", a)
+				t.Fatalf("an estimate is not a number: %+v", a)
 			}
 			if kinds |= a.kinds; a.weight > 0 && a.Quantiles[0] > a.floor { // outcomes at the floor tie
 				count++
@@ -85,7 +89,7 @@ func TestShippedQuantilesHoldOnUnseenSeries(t *testing.T) {
 				t.Errorf("cell %d: %.3f of the outcomes are below the quantile at %v", cell, got, level)
 			}
 		}
-		if kinds != 1<<ballot.KindCount-1 {
+		if kinds != 1<<len(shipped.Layout().Views())-1 {
 			t.Errorf("the generator exercises only the views %b", kinds)
 		}
 	}
@@ -93,11 +97,11 @@ func TestShippedQuantilesHoldOnUnseenSeries(t *testing.T) {
 
 func TestWeightsFollowFromTheSeedAlone(t *testing.T) {
 	weights := func(seed uint64, threads int) []nn.Tensor {
-		voter, err := Run(t.Context(), Options{Cell: nn.GRU, Steps: 2, Seed: seed, Threads: threads})
+		network, err := Run(t.Context(), Options{Cell: nn.GRU, Steps: 2, Seed: seed, Threads: threads})
 		if err != nil {
 			t.Fatal(err)
 		}
-		return voter.Weights()
+		return network.Weights()
 	}
 	if one := weights(1, 1); !reflect.DeepEqual(one, weights(1, 2)) || reflect.DeepEqual(one, weights(2, 2)) {
 		t.Error("the weights must depend on the seed, and not on the threads")
@@ -109,16 +113,16 @@ func TestWeightsFollowFromTheSeedAlone(t *testing.T) {
 func BenchmarkAblation(b *testing.B) {
 	const questions = 40_000
 	pool := unseenSeries(4000)
-	losses := func(without ballot.Kinds) (all []answer, frames []ballot.Frame) {
+	losses := func(without example.ViewSet) (all []answer, frames []example.Frame) {
 		for i := range pool {
 			pool[i].history.Without = without
 		}
-		all, frames = answers(b, nn.LSTM, pool, questions), make([]ballot.Frame, questions)
-		scratch := nn.Ballot{Views: make([]nn.View, 0, nn.MaxViews)}
+		all, frames = answers(b, nn.LSTM, pool, questions), make([]example.Frame, questions)
+		scratch := nn.NewSet(shipped.Layout().Sizes)
 		for i := range frames {
 			s := &pool[i%len(pool)]
 			known, lead := s.question(dice{rand.New(rand.NewPCG(unseenSeed, uint64(i)))})
-			frames[i] = s.history.Fill(&scratch, known, lead, nil)
+			frames[i] = s.history.Fill(scratch, known, lead, nil)
 		}
 		return all, frames
 	}
@@ -130,8 +134,8 @@ func BenchmarkAblation(b *testing.B) {
 		return sum
 	}
 	whole, wholeFrames := losses(0)
-	for kind := range ballot.KindCount {
-		b.Run(kind.String(), func(b *testing.B) {
+	for kind, name := range shipped.Layout().Views() {
+		b.Run(name, func(b *testing.B) {
 			part, frames := losses(1 << kind)
 			var with, without float64
 			for i, a := range whole {

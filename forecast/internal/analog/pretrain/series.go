@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/plume-forecast/plume/forecast/internal/analog/ballot"
+	"github.com/plume-forecast/plume/forecast/internal/analog/example"
 	"github.com/plume-forecast/plume/forecast/internal/arith"
 	"github.com/plume-forecast/plume/nn"
 )
@@ -18,7 +18,7 @@ type generator struct {
 	dice
 	almanac
 	frequency frequency
-	seasons   ballot.Seasons
+	seasons   example.Seasons
 	days      []int // of each step, and of one more
 
 	counts   bool
@@ -38,17 +38,17 @@ type generator struct {
 
 // A series is a generated one, ready to be trained on.
 type series struct {
-	history        *ballot.History
+	history        *example.History
 	ahead          draws // from known on
 	known, horizon int
 	notable, edges []int
 }
 
 // generate returns the series of a seed.
-func generate(seed, index uint64) series {
+func generate(layout *example.Layout, seed, index uint64) series {
 	g := &generator{dice: dice{rand.New(rand.NewPCG(seed, index))}}
 	for {
-		if s := g.series(); s.history.First() < s.known {
+		if s := g.series(layout); s.history.First() < s.known {
 			return s
 		}
 		*g = generator{dice: g.dice}
@@ -79,7 +79,7 @@ func (g *generator) drawOutline() (news bool) {
 	return news
 }
 
-func (g *generator) series() series {
+func (g *generator) series(layout *example.Layout) series {
 	news := g.drawOutline()
 	f := g.frequency
 	var dayOf func(step int) int
@@ -98,42 +98,42 @@ func (g *generator) series() series {
 	}
 	d := g.observe(g.signal(), factors)
 
-	s := ballot.Series{Values: g.damage(d), Seasons: g.seasons}
+	s := example.Series{Layout: layout, Generated: true, Values: g.damage(d), Seasons: g.seasons}
 	var holidays []float64
 	switch {
 	case dayOf == nil || g.chance(0.12): // steps are only numbered
 		if float64(g.known) > 4*g.seasons.Short+24 && g.chance(0.2) {
-			s.Seasons = ballot.Seasons{}
+			s.Seasons = example.Seasons{}
 		}
 		g.seasons = s.Seasons
 	case g.holidays == nil:
-		s.Calendar = ballot.NewCalendar(g.steps, f.stepDays(), dayOf, nil)
+		s.Calendar = example.NewCalendar(g.steps, f.stepDays(), dayOf, nil)
 	default:
-		s.Calendar = ballot.NewCalendar(g.steps, f.stepDays(), dayOf, g.holidayOn)
+		s.Calendar = example.NewCalendar(g.steps, f.stepDays(), dayOf, g.holidayOn)
 		holidays = s.Calendar.HolidayShares(g.steps)
 	}
-	s.Effect, s.Leading = g.estimate(s.Values, holidays)
-	if g.known < ballot.YoungSteps && g.chance(0.6) {
+	s.Effect, s.Strongest = g.estimate(s.Values, holidays)
+	if g.known < example.YoungSteps && g.chance(0.6) {
 		s.Siblings = g.siblings(d.happened(), d.expected())
 	}
 	if g.chance(0.1) { // so that no view is needed for the others to work
-		s.Without = 2 << g.IntN(int(ballot.KindCount)-1)
+		s.Without = 2 << g.IntN(len(layout.Views())-1)
 	}
 	for i, values := range d {
 		d[i] = slices.Clone(values[g.known:])
 	}
-	return series{ballot.NewHistory(s, g.known), d, g.known, g.horizon, g.notable, g.edges}
+	return series{example.NewHistory(s, g.known), d, g.known, g.horizon, g.notable, g.edges}
 }
 
 // siblings returns the level of series like this one, whose own levels lie close together or far apart.
-func (g *generator) siblings(outcomes, expected []float64) ballot.Level {
-	level := slices.Sorted(slices.Values(expected[:g.known]))[g.known/2]
+func (g *generator) siblings(outcomes, expected []float64) example.Level {
+	level := arith.Median(slices.Clone(expected[:g.known]))
 	apart := g.sized(0.1, 2)
 	if g.chance(0.4 + 0.3*arith.OneIf[float64](g.steady)) {
 		apart = g.sized(0.003, 0.1)
 	}
 	mean := level * math.Exp(apart*(g.NormFloat64()+apart/2))
-	return ballot.Level{Mean: mean, SD: math.Hypot(stat.PopStdDev(outcomes[g.known:], nil), apart*mean)}
+	return example.Level{Mean: mean, SD: math.Hypot(stat.PopStdDev(outcomes[g.known:], nil), apart*mean)}
 }
 
 // damage returns the outcomes as a file might hold them: with gaps, outages and a sensor's codes.
@@ -169,14 +169,14 @@ func (g *generator) damage(d draws) []float64 {
 	return values
 }
 
-// ask fills a ballot with one question about the series.
-func (s *series) ask(d dice, b *nn.Ballot) {
+// ask writes one example of the series.
+func (s *series) ask(d dice, set *nn.Set) {
 	known, lead := s.question(d)
 	var outcomes [len(s.ahead)]float64
 	for i, values := range s.ahead {
 		outcomes[i] = values[known+lead-1-s.known]
 	}
-	s.history.FillExample(b, known, lead, outcomes[nn.Targets], outcomes[:nn.Targets]...)
+	s.history.FillWithTargets(set, known, lead, outcomes[targets], outcomes[:targets]...)
 }
 
 // question draws a cutoff and a lead.

@@ -5,7 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/plume-forecast/plume/forecast/internal/analog/ballot"
+	"github.com/plume-forecast/plume/forecast/internal/analog/example"
 	"github.com/plume-forecast/plume/forecast/internal/arith"
 )
 
@@ -235,7 +235,7 @@ func (g *generator) signal() []float64 {
 	switch {
 	case g.steady && g.chance(0.6):
 	case f.perDay > 0 && g.chance(0.6):
-		floats.AddScaled(x, g.sized(0.3, 8), g.yearly(yearDays/f.stepDays()))
+		floats.AddScaled(x, g.sized(0.3, 8), g.yearly(arith.DaysPerYear/f.stepDays()))
 	case f.perDay > 1 && g.chance(0.5):
 		floats.AddScaled(x, g.sized(0.3, 8), g.season(g.seasons.Long, 0))
 	}
@@ -285,7 +285,7 @@ func (g *generator) shortSeason() []float64 {
 		floats.AddScaled(off, g.sized(0.02, 0.6), g.season(g.seasons.Short, 0))
 	}
 	for t := range x {
-		share := max(week[ballot.Weekday(g.days[t])], g.restOn(g.days[t]))
+		share := max(week[example.Weekday(g.days[t])], g.restOn(g.days[t]))
 		x[t] += share * (off[t] - x[t])
 	}
 	return x
