@@ -58,6 +58,7 @@ Uneven steps, gaps and repeated times are fine: every row is kept.`,
 	flags.IntVar(&d.Warmup, "warmup", 0, "only learn from the first `N` rows of each series (default: two seasons)")
 	addPathFlag(cmd, &d.From, "from", "", "use the forecaster or autoencoder saved in `MODEL`")
 	addPathFlag(cmd, &d.Location, "output", "o", "write the scores to `FILE`")
+	addTableFlag(cmd)
 	flags.BoolVar(&d.Table.OnlyAnomalies, "only-anomalies", false, "leave out the other rows")
 	addPathFlag(cmd, &d.Plot, "plot", "", "also draw values, bands and anomalies in `FILE`, .png or .svg")
 	addSeriesFlag(cmd)

@@ -44,6 +44,7 @@ func AddConfigFlags(cmd *cobra.Command) {
 // addDataFlags adds the config flags, and those that say how to read the data.
 func addDataFlags(cmd *cobra.Command) {
 	AddConfigFlags(cmd)
+	addQueryFlag(cmd)
 	addListSetting(cmd, "id", "data.id", "the `COLUMNS` that tell series apart")
 	AddSetting(cmd, "time", "data.time", "the `COLUMN` of times")
 	addListSetting(cmd, "target", "data.target", "the `COLUMNS` to forecast, or all")
@@ -85,6 +86,11 @@ func NewJob(cmd *cobra.Command, args []string) (*job.Job, error) {
 	}
 	if err := refuseEmpty(flags); err != nil {
 		return nil, err
+	}
+	if output := flags.Lookup("output"); output != nil {
+		if j.Table = cmp.Or(listOf(flags, "table")...); j.Table != "" && !files.IsDatabase(output.Value.String()) {
+			return nil, data.Invalidf("--table needs a database; add -o postgres://user@host/database")
+		}
 	}
 	if j.ConfigPath != "" {
 		var err error

@@ -17,9 +17,9 @@ func ForecastCommand(engine func(*job.Job) job.Engine) *cobra.Command {
 		Short: "Train on a file and forecast every series in it",
 		Long: `Train on a file and forecast every series in it.
 
-DATA is CSV, .gz, .xlsx or Parquet, on disk or at an s3:// URL, or - for standard
-input. It may be left out when the config has data.path. The columns, frequency
-and season are detected; 'plume check' shows how.`,
+DATA is CSV, .gz, .xlsx or Parquet, on disk or at an s3:// URL, - for standard
+input, or a postgres:// URL with --query. It may be left out when the config has
+data.path. The columns, frequency and season are detected; 'plume check' shows how.`,
 		Example: `  plume forecast sales.csv --horizon 28
   plume forecast sales.xlsx --horizon 28 --target units -o forecast.xlsx
   plume forecast -c job.yaml --series north --plot north.png`,
@@ -41,6 +41,7 @@ and season are detected; 'plume check' shows how.`,
 func addOutputFlags(cmd *cobra.Command, out *job.Output) {
 	flags := cmd.Flags()
 	addPathFlag(cmd, &out.Location, "output", "o", "write to `FILE`: .csv, .gz, .xlsx or .parquet (default: print CSV)")
+	addTableFlag(cmd)
 	flags.BoolVar(&out.Table.Details, "details", false, "add sd, its three variance parts and the method")
 	addSumFlags(cmd)
 	flags.Func("samples", "print instead `N` whole sample paths", count(&out.Table.Samples))

@@ -68,6 +68,7 @@ run holds the store; 2 the file or the config is at fault; 1 any other failure.`
 	addDataFlags(cmd)
 	addModelFlags(cmd)
 	addSumFlags(cmd)
+	AddSetting(cmd, "table", "nightly.table", "replace the rows of the table `NAME`, if nightly.publish is a postgres:// URL")
 	cmd.Flags().BoolVar(&opts.Force, "force", false, "accept a file that looks broken, or that ends before the last run's")
 	return cmd
 }

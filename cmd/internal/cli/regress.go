@@ -34,12 +34,14 @@ chosen by the evidence. With --alpha, the prior is on the powers of x as they st
 	AddSetting(cmd, "target", "data.target", "the `COLUMN` of y")
 	AddSetting(cmd, "seed", "train.seed", "seed the curves of --samples with `N` (default 1)")
 	AddConfigFlags(cmd)
+	addQueryFlag(cmd)
 	flags := cmd.Flags()
 	flags.Float64SliceVar(&out.At, "at", nil, "print the curve at these `XS` (default: 101 even points)")
 	flags.Lookup("at").DefValue = "" // or the help would add "(default [])"
 	flags.BoolVar(&out.Coefficients, "coefficients", false, "print instead power,mean,sd")
 	flags.Func("samples", "add `N` curves drawn from the posterior", count(&out.Samples))
 	flags.StringVarP(&out.Location, "output", "o", "", "write to `FILE`: .csv, .gz, .xlsx or .parquet (default: print CSV)")
+	addTableFlag(cmd)
 	addPlotFlag(cmd, &out.Plot, "the points and the fit")
 	return cmd
 }

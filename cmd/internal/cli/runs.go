@@ -114,6 +114,7 @@ byte. RUN is the last one unless it is given.`,
 		Args:    cobra.MaximumNArgs(1),
 	}
 	output := addOutput(cmd)
+	addTableFlag(cmd)
 	explain := cmd.Flags().Bool("explain", false, "give each mean's baseline, effects and likest past times in place of its bands")
 	return onRuns(cmd, func(ctx context.Context, runs *nightly.Runs, number int) error {
 		return runs.Replay(ctx, number, *output, *explain)

@@ -72,6 +72,12 @@ func shareable(location string) (string, error) {
 	if !files.IsURL(location) {
 		return filepath.Abs(location)
 	}
+	if files.IsDatabase(location) {
+		if files.WithoutPassword(location) != strings.TrimSuffix(location, "?") {
+			return "", data.Invalidf("%s: a password does not go in the URL; set PGPASSWORD on the workers, or give them a ~/.pgpass", files.Name(location))
+		}
+		return location, nil
+	}
 	plain, query := files.SplitQuery(location)
 	if query, err := url.QueryUnescape(query); err != nil || plain != files.Name(location) || strings.Contains(query, "@") {
 		return "", data.Invalidf("%s: keys do not go in the URL; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY", files.Name(location))

@@ -35,28 +35,30 @@ type Config struct {
 
 // Data is the data section.
 type Data struct {
-	Path       Path            `yaml:"path,omitempty" doc:"The data file: CSV, JSON, .gz, .xlsx, Parquet or a folder of Parquet parts, on disk or at an s3:// URL." default:"the DATA argument"`
-	ID         Columns         `yaml:"id,omitempty" doc:"The column, or columns, that tell series apart. none makes all the rows one series." default:"unique_id, else the columns of labels that it takes"`
-	Time       string          `yaml:"time,omitempty" doc:"The column of times." default:"ds, else the one column of times"`
-	Target     Columns         `yaml:"target,omitempty" doc:"The column to forecast. A list, or all, makes each column a series." default:"y, else the one number column"`
-	Frequency  string          `yaml:"frequency,omitempty" doc:"The step between times, by its pandas name, such as D, B, h, 5min or MS. With duplicates, one coarser than the rows combines them. none numbers the sorted rows 1, 2, …" default:"detected"`
-	Schedule   string          `yaml:"schedule,omitempty" doc:"The open steps of the week, first and last, such as Mon-Sat 07:00-17:00. auto closes those that never have a row, and none closes none." default:"auto"`
-	Season     int             `yaml:"season,omitempty" doc:"Steps in a season." default:"from the frequency, else from the data"`
-	TimeFormat string          `yaml:"time_format,omitempty" doc:"How times are written, in strftime's notation, such as \"%d/%m/%Y\"." default:"detected"`
-	Timezone   string          `yaml:"timezone,omitempty" doc:"The zone whose clock the times follow, such as Asia/Tokyo." default:"none"`
-	Encoding   string          `yaml:"encoding,omitempty" doc:"The text encoding, such as shift_jis or windows-1252." default:"utf-8"`
-	Decimal    string          `yaml:"decimal,omitempty" doc:"The decimal mark: \".\" or \",\"." default:"detected for each column"`
-	Sheet      string          `yaml:"sheet,omitempty" doc:"The sheet of a workbook." default:"the one that holds data"`
-	Missing    []string        `yaml:"missing,omitempty" doc:"More spellings of a missing value, such as -999."`
-	Available  string          `yaml:"available,omitempty" doc:"A column. Where it is 0, a past value is unobserved and a future one is forecast as 0. Empty is 1."`
-	Duplicates data.Duplicates `yaml:"duplicates,omitempty" doc:"What to do with rows that share an id and a step." default:"error" choices:"error,sum,mean,last"`
-	Gaps       data.Gaps       `yaml:"gaps,omitempty" doc:"What an absent row means, from a series' first time to the panel's last. Data that looks like sales without their zero days is refused until this is set." default:"missing" choices:"missing,zero"`
-	Past       Columns         `yaml:"past,omitempty" doc:"Covariates known up to the cutoff."`
-	Future     Columns         `yaml:"future,omitempty" doc:"Covariates known ahead: in rows past the cutoff with an empty target, or in future_path."`
-	FuturePath Path            `yaml:"future_path,omitempty" doc:"A second file of future covariates, joined on id and time."`
-	Static     Columns         `yaml:"static,omitempty" doc:"Covariates with one value for each series."`
-	Holidays   string          `yaml:"holidays,omitempty" doc:"The country whose public holidays the model learns, such as US or JP."`
-	Smooth     int             `yaml:"smooth,omitempty" doc:"Width of a centred moving average over each part, edges dropped. For task reconstruct only."`
+	Path        Path            `yaml:"path,omitempty" doc:"The data file: CSV, JSON, .gz, .xlsx, Parquet or a folder of Parquet parts, on disk or at an s3:// URL. Or the postgres:// URL of a database." default:"the DATA argument"`
+	Query       SQL             `yaml:"query,omitempty" doc:"The SQL query that gives the rows, if the data is a database."`
+	ID          Columns         `yaml:"id,omitempty" doc:"The column, or columns, that tell series apart. none makes all the rows one series." default:"unique_id, else the columns of labels that it takes"`
+	Time        string          `yaml:"time,omitempty" doc:"The column of times." default:"ds, else the one column of times"`
+	Target      Columns         `yaml:"target,omitempty" doc:"The column to forecast. A list, or all, makes each column a series." default:"y, else the one number column"`
+	Frequency   string          `yaml:"frequency,omitempty" doc:"The step between times, by its pandas name, such as D, B, h, 5min or MS. With duplicates, one coarser than the rows combines them. none numbers the sorted rows 1, 2, …" default:"detected"`
+	Schedule    string          `yaml:"schedule,omitempty" doc:"The open steps of the week, first and last, such as Mon-Sat 07:00-17:00. auto closes those that never have a row, and none closes none." default:"auto"`
+	Season      int             `yaml:"season,omitempty" doc:"Steps in a season." default:"from the frequency, else from the data"`
+	TimeFormat  string          `yaml:"time_format,omitempty" doc:"How times are written, in strftime's notation, such as \"%d/%m/%Y\"." default:"detected"`
+	Timezone    string          `yaml:"timezone,omitempty" doc:"The zone whose clock the times follow, such as Asia/Tokyo." default:"none"`
+	Encoding    string          `yaml:"encoding,omitempty" doc:"The text encoding, such as shift_jis or windows-1252." default:"utf-8"`
+	Decimal     string          `yaml:"decimal,omitempty" doc:"The decimal mark: \".\" or \",\"." default:"detected for each column"`
+	Sheet       string          `yaml:"sheet,omitempty" doc:"The sheet of a workbook." default:"the one that holds data"`
+	Missing     []string        `yaml:"missing,omitempty" doc:"More spellings of a missing value, such as -999."`
+	Available   string          `yaml:"available,omitempty" doc:"A column. Where it is 0, a past value is unobserved and a future one is forecast as 0. Empty is 1."`
+	Duplicates  data.Duplicates `yaml:"duplicates,omitempty" doc:"What to do with rows that share an id and a step." default:"error" choices:"error,sum,mean,last"`
+	Gaps        data.Gaps       `yaml:"gaps,omitempty" doc:"What an absent row means, from a series' first time to the panel's last. Data that looks like sales without their zero days is refused until this is set." default:"missing" choices:"missing,zero"`
+	Past        Columns         `yaml:"past,omitempty" doc:"Covariates known up to the cutoff."`
+	Future      Columns         `yaml:"future,omitempty" doc:"Covariates known ahead: in rows past the cutoff with an empty target, or in future_path."`
+	FuturePath  Path            `yaml:"future_path,omitempty" doc:"A second file of future covariates, joined on id and time."`
+	FutureQuery SQL             `yaml:"future_query,omitempty" doc:"In place of future_path, a second query of the same database."`
+	Static      Columns         `yaml:"static,omitempty" doc:"Covariates with one value for each series."`
+	Holidays    string          `yaml:"holidays,omitempty" doc:"The country whose public holidays the model learns, such as US or JP."`
+	Smooth      int             `yaml:"smooth,omitempty" doc:"Width of a centred moving average over each part, edges dropped. For task reconstruct only."`
 }
 
 // Forecast is the forecast section.

@@ -151,6 +151,7 @@ func TestNoKeyIsLostOnTheWayToTheModel(t *testing.T) {
 	}
 	want := Config{Data: all.Data, Forecast: all.Forecast, Model: all.Model, Train: all.Train}
 	want.Data.Path, want.Model.Weights = "", "" // the job reads these files
+	want.Data.Query, want.Data.FutureQuery = "", ""
 	if got := FromRecipe(recipe); !reflect.DeepEqual(got, want) {
 		t.Errorf("got\n%s\nwant\n%s", got.YAML(), want.YAML())
 	}

@@ -22,7 +22,7 @@ func Salvage(path string) (c Config, found bool) {
 		return c, false
 	}
 	section := regexp.MustCompile(`^["']?(data|forecast|model|train|evaluate|cluster)\b`)
-	setting := regexp.MustCompile(`(?:^|[\s{,])["']?(store|publish|report|metrics)["']?\s*:\s+("[^"]*"|'[^']*'|[^\s,}#](?:[^\s,}]| +[^\s,}#])*)`)
+	setting := regexp.MustCompile(`(?:^|[\s{,])["']?(store|publish|table|report|metrics)["']?\s*:\s+("[^"]*"|'[^']*'|[^\s,}#](?:[^\s,}]| +[^\s,}#])*)`)
 	paths := map[string]*Path{"store": &c.Nightly.Store, "publish": &c.Nightly.Publish, "report": &c.Nightly.Report, "metrics": &c.Nightly.Metrics}
 	elsewhere := false // any other heading may be nightly, misspelt
 	for line := range strings.Lines(strings.TrimPrefix(string(text), "\ufeff")) {
@@ -32,8 +32,12 @@ func Salvage(path string) (c Config, found bool) {
 			elsewhere = section.MatchString(line)
 		}
 		for _, match := range setting.FindAllStringSubmatch(line, -1) {
-			if !elsewhere {
-				*paths[match[1]] = Path(strings.Trim(match[2], `"'`)).under(filepath.Dir(path))
+			switch value := strings.Trim(match[2], `"'`); {
+			case elsewhere:
+			case match[1] == "table":
+				c.Nightly.Table = SQL(value)
+			default:
+				*paths[match[1]] = Path(value).under(filepath.Dir(path))
 			}
 		}
 	}

@@ -20,6 +20,9 @@ type Columns []string
 // that file; once loaded they are relative to the working directory.
 type Path string
 
+// SQL is a query or the name of a table. Like a [Path], it says where data is.
+type SQL string
+
 // PathType is the type of a flag whose value is a Path.
 const PathType = "path"
 
@@ -131,10 +134,11 @@ func (c Config) MapPaths(change func(Path) Path) Config {
 	return c
 }
 
-// KeyWithPath returns the first key that names a file, a folder or a URL, or "" if none does.
+// KeyWithPath returns the first key that names a file, a folder, a URL or a part of a database, or "" if none does.
 func (c Config) KeyWithPath() string {
 	for _, key := range Keys() {
-		if slices.ContainsFunc(pathsIn(key.field(&c)), func(p *Path) bool { return *p != "" }) {
+		field := key.field(&c)
+		if field.Type() == reflect.TypeFor[SQL]() && !field.IsZero() || slices.ContainsFunc(pathsIn(field), func(p *Path) bool { return *p != "" }) {
 			return key.Name
 		}
 	}

@@ -2,6 +2,7 @@ package files
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -49,8 +50,10 @@ func OpenBucket(ctx context.Context, url string) (*Bucket, error) {
 // splitURL opens a URL's whole bucket, and returns the key as it is written, as AWS's tools take it.
 func splitURL(ctx context.Context, url string) (b *Bucket, key string, err error) {
 	rest, ok := strings.CutPrefix(url, "s3://")
-	if !ok {
-		return nil, "", data.Invalidf("%s: only s3:// URLs are supported; use a file on disk, or - for standard input", Name(url))
+	if IsDatabase(url) {
+		return nil, "", data.Invalidf("%s is a database, which holds only the data and tables of results; name a file or an s3:// URL", Name(url))
+	} else if !ok {
+		return nil, "", data.Invalidf("%s: only s3:// and postgres:// URLs are supported; use a file on disk, or - for standard input", Name(url))
 	}
 	rest, query, _ := strings.Cut(rest, "?")
 	if userInfo().MatchString(rest) {
@@ -76,11 +79,16 @@ type Version struct {
 }
 
 func (b *Bucket) get(ctx context.Context, key string) (*s3.GetObjectOutput, error) {
-	object, err := b.client.GetObject(ctx, &s3.GetObjectInput{Bucket: &b.name, Key: new(b.prefix + key)})
+	request := s3.GetObjectInput{Bucket: &b.name, Key: new(b.prefix + key)}
+	object, err := b.client.GetObject(ctx, &request)
 	if statusOf(err) == http.StatusNotFound {
 		return nil, fs.ErrNotExist
+	} else if err != nil {
+		return nil, err
 	}
-	return object, err
+	request.IfMatch = object.ETag
+	object.Body = &body{ReadCloser: object.Body, ctx: ctx, client: b.client, request: request, size: cmp.Or(aws.ToInt64(object.ContentLength), -1)}
+	return object, nil
 }
 
 // Read implements [Objects].
@@ -117,10 +125,13 @@ func (b *Bucket) List(ctx context.Context, prefix string) (keys []string, err er
 	pages := s3.NewListObjectsV2Paginator(b.client, &s3.ListObjectsV2Input{Bucket: &b.name, Prefix: new(b.prefix + prefix)})
 	for pages.HasMorePages() {
 		page, err := pages.NextPage(ctx)
-		if statusOf(err) == http.StatusNotFound {
+		switch status := statusOf(err); {
+		case status == http.StatusNotFound:
 			return nil, data.Invalidf("no such bucket")
-		} else if err != nil {
+		case status == http.StatusForbidden:
 			return nil, fmt.Errorf("listing, which needs the permission s3:ListBucket: %w", err)
+		case err != nil:
+			return nil, fmt.Errorf("listing: %w", err)
 		}
 		for _, object := range page.Contents {
 			keys = append(keys, strings.TrimPrefix(aws.ToString(object.Key), b.prefix))

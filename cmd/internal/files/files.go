@@ -24,6 +24,8 @@ func Name(location string) string {
 	scheme, rest, ok := strings.Cut(location, "://")
 	if !ok {
 		return location
+	} else if scheme != "s3" {
+		return serverName(location)
 	}
 	rest, _, _ = strings.Cut(rest, "?")
 	return scheme + "://" + userInfo().ReplaceAllString(rest, "")
@@ -110,7 +112,7 @@ func CheckWritable(ctx context.Context, location string) error {
 // Same reports whether writing to one location would replace the other.
 func Same(a, b string) bool {
 	if IsURL(a) || IsURL(b) {
-		return Name(a) == Name(b)
+		return Name(a) == Name(b) && !IsDatabase(a) // whose tables are not part of the location
 	}
 	infoA, errA := os.Stat(a)
 	infoB, errB := os.Stat(b)

@@ -4,7 +4,9 @@ import (
 	"bufio"
 	"context"
 	"errors"
+	"fmt"
 	"io"
+	"os"
 
 	"github.com/plume-forecast/plume/data"
 )
@@ -17,8 +19,8 @@ func OpenTable(ctx context.Context, location string) (io.ReadCloser, error) {
 		return objectOrParts(ctx, location, file)
 	}
 	if errors.Is(err, data.ErrInvalid) && checkSeal(ctx) == nil {
-		if parts, ok := openParts(ctx, location); ok {
-			return parts, nil
+		if parts, err := openParts(ctx, location); parts != nil || err != nil {
+			return parts, err
 		}
 	}
 	return file, err
@@ -28,11 +30,11 @@ func OpenTable(ctx context.Context, location string) (io.ReadCloser, error) {
 func objectOrParts(ctx context.Context, location string, object io.ReadCloser) (io.ReadCloser, error) {
 	content := bufio.NewReader(object)
 	if _, err := content.Peek(1); errors.Is(err, io.EOF) {
-		if parts, ok := openParts(ctx, location); ok {
-			return parts, object.Close()
+		if parts, err := openParts(ctx, location); parts != nil || err != nil {
+			return parts, errors.Join(err, object.Close())
 		}
 	} else if err != nil {
-		return nil, errors.Join(err, object.Close())
+		return nil, errors.Join(fmt.Errorf("cannot read %s: %w", Name(location), err), object.Close())
 	}
 	return struct {
 		io.Reader
@@ -40,11 +42,20 @@ func objectOrParts(ctx context.Context, location string, object io.ReadCloser) (
 	}{content, object}, nil
 }
 
-func openParts(ctx context.Context, location string) (_ io.ReadCloser, ok bool) {
+// openParts returns nil if the location is known to hold no files. A listing that fails does not show that.
+func openParts(ctx context.Context, location string) (io.ReadCloser, error) {
+	if info, err := os.Stat(location); !IsURL(location) && (err != nil || !info.IsDir()) {
+		return nil, nil
+	}
 	objects, err := OpenObjects(ctx, location)
 	if err != nil {
-		return nil, false
+		return nil, err
 	}
 	keys, err := objects.List(ctx, "")
-	return data.Folder(keys, func(key string) ([]byte, error) { return objects.Read(ctx, key) }), err == nil && len(keys) > 0
+	if err != nil {
+		return nil, fmt.Errorf("cannot read %s: %w", Name(location), err)
+	} else if len(keys) == 0 {
+		return nil, nil
+	}
+	return data.Folder(keys, func(key string) ([]byte, error) { return objects.Read(ctx, key) }), nil
 }

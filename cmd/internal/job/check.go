@@ -52,13 +52,13 @@ func (j *Job) Check(ctx context.Context, location string, listAll bool) error {
 }
 
 func (j *Job) inspect(ctx context.Context) (data.Inspection, error) {
-	r, name, err := j.openData(ctx)
+	opts, _ := j.withOutputColumns(j.Options())
+	in, err := j.openData(ctx, opts)
 	if err != nil {
 		return data.Inspection{}, err
 	}
-	defer r.Close()
-	opts, _ := j.withOutputColumns(j.Options())
-	found, err := data.Inspect(ctx, r, name, opts)
+	defer in.close()
+	found, err := data.Inspect(ctx, in.content, in.name, in.opts)
 	return found, j.Config.Locate(err)
 }
 

@@ -155,6 +155,7 @@ func (j *Job) source(reading data.Reading) report.Source {
 	}
 	c := j.Config.MapPaths(base)
 	c.Train.Threads, c.Nightly, c.Cluster = 0, config.Nightly{}, config.Cluster{}
+	c.Data.Query, c.Data.FutureQuery = "", "" // a query of another server may hold its password
 	reading.Name = string(base(config.Path(reading.Name)))
 	source := report.Source{Data: reading.Name, Reading: reading.Summary(), Config: c.YAML(), Version: Version()}
 	if j.AsOf != "" {

@@ -15,17 +15,20 @@ func (j *Job) Follow(ctx context.Context, d Detect) error {
 	if !isStdout(d.Location) || d.Plot != "" {
 		return data.Invalidf("--follow writes each row to standard output as it comes, so it takes no --output or --plot; redirect it with >")
 	}
+	if j.Config.Data.Query != "" {
+		return data.Invalidf("--follow reads CSV as it comes, and a query has an end; leave out --follow")
+	}
 	detector, opts, err := j.prepareDetector(ctx, d)
 	if err = cmp.Or(err, j.Config.Locate(detector.Validate())); err != nil {
 		return err
 	}
-	in, name, err := j.openData(ctx)
+	in, err := j.openData(ctx, opts)
 	if err != nil {
 		return err
 	}
-	defer in.Close()
+	defer in.close()
 	f := following{detector: detector, shown: j.shown(), series: map[string]*followed{}, out: d.Table.Open(j.Stdout, data.CSV)}
-	err = data.Follow(ctx, in, name, opts, func(a data.Arrival) error {
+	err = data.Follow(ctx, in.content, in.name, in.opts, func(a data.Arrival) error {
 		j.Console.Notes(a.Notes, a.Warnings...)
 		return f.score(ctx, a)
 	})

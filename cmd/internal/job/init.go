@@ -23,6 +23,13 @@ func (j *Job) Init(ctx context.Context, location string) error {
 		return err
 	}
 	c := j.Config.Over(config.FromRecipe(forecast.Model{Input: found.Suggested, Horizon: usualHorizon(found)}))
+	c = c.MapPaths(func(path config.Path) config.Path {
+		plain := config.Path(files.WithoutPassword(string(path)))
+		if plain != path {
+			j.Console.Warnf("the config leaves out the password of %s; set PGPASSWORD, or put it in ~/.pgpass", files.Name(string(path)))
+		}
+		return plain
+	})
 	if !isStdout(location) && !files.IsURL(location) {
 		c = c.RelativeTo(filepath.Dir(location))
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/plume-forecast/plume/cmd/internal/config"
 	"github.com/plume-forecast/plume/cmd/internal/console"
+	"github.com/plume-forecast/plume/cmd/internal/postgres"
 	"github.com/plume-forecast/plume/data"
 )
 
@@ -15,11 +16,14 @@ type Job struct {
 	ConfigPath string
 	AsOf       string   // hides later targets and past covariates
 	Series     []string // narrows the output; nil means all
+	Table      string   // the one to write, if the output is a database
 
 	Stdin   io.Reader
 	Stdout  io.Writer
 	Console *console.Console // nil shows nothing
 	Host    Host
+
+	table *postgres.Table // once the outputs are checked; copies of the job share it
 }
 
 // Narrow returns the series that --series names, or the whole panel without it.

@@ -138,7 +138,7 @@ func (j *Job) writeForecasts(ctx context.Context, out Output, model forecast.Mod
 		}
 		finish()
 	}
-	if !j.Host.Client || !isStdout(out.Location) { // a client has the id columns from tellReading
+	if j.table == nil && (!j.Host.Client || !isStdout(out.Location)) { // a database and a client are told the id columns apart
 		out.Table.IDColumns = panel.IDColumns
 	}
 	return j.Write(ctx, out.Location, func(w io.Writer) error { return out.Table.Stream(w, j.formatOf(out.Location), all) })

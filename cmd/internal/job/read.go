@@ -11,6 +11,7 @@ import (
 
 	"github.com/plume-forecast/plume/cmd/internal/files"
 	"github.com/plume-forecast/plume/data"
+	"github.com/plume-forecast/plume/forecast/reconcile"
 )
 
 // ReadPanel reads the job's data under opts, which start from Options, and says what it read.
@@ -23,6 +24,7 @@ func (j *Job) ReadPanel(ctx context.Context, opts data.Options) (data.Panel, dat
 	j.Console.Notef("%s", reading.Summary())
 	j.Console.Notes(reading.Notes, reading.Warnings...)
 	j.tellReading(panel, reading)
+	j.Identify(&reconcile.Hierarchy{Panel: panel, Series: len(panel.Series)}, nil)
 	return panel, reading, nil
 }
 
@@ -85,16 +87,33 @@ func (j *Job) Options() data.Options {
 	return opts
 }
 
-// openData opens the job's data, and gives its name for messages.
-func (j *Job) openData(ctx context.Context) (r io.ReadCloser, name string, err error) {
-	if j.Config.Data.Path == "" {
-		return nil, "", data.Invalidf("no data: name a file, or - for standard input, or set data.path in the config")
+// An opened is the job's data, ready for a reader of package data.
+type opened struct {
+	content io.Reader
+	name    string       // for messages
+	opts    data.Options // to read it with
+	close   func() error
+}
+
+// openData opens the job's data, to be read under opts.
+func (j *Job) openData(ctx context.Context, opts data.Options) (opened, error) {
+	location := string(j.Config.Data.Path)
+	if location == "" {
+		return opened{}, data.Invalidf("no data: name a file, or - for standard input, or set data.path in the config")
 	}
-	if location := string(j.Config.Data.Path); location != "-" {
-		r, err = files.OpenTable(ctx, location)
-		return r, files.Name(location), err
+	switch err := j.checkQueries(opts); {
+	case err != nil:
+		return opened{}, err
+	case files.IsDatabase(location):
+		return j.openQuery(ctx, opts)
+	case location == "-":
+		return opened{j.Stdin, "standard input", opts, func() error { return nil }}, nil
 	}
-	return j.open(ctx, "-")
+	r, err := files.OpenTable(ctx, location)
+	if err != nil {
+		return opened{}, err
+	}
+	return opened{r, files.Name(location), opts, r.Close}, nil
 }
 
 func (j *Job) open(ctx context.Context, location string) (r io.ReadCloser, name string, err error) {
@@ -106,13 +125,13 @@ func (j *Job) open(ctx context.Context, location string) (r io.ReadCloser, name 
 }
 
 func (j *Job) read(ctx context.Context, opts data.Options) (data.Panel, data.Reading, error) {
-	r, name, err := j.openData(ctx)
+	opts.Limits = j.Host.Limits
+	in, err := j.openData(ctx, opts)
 	if err != nil {
 		return data.Panel{}, data.Reading{}, err
 	}
-	defer r.Close()
-	opts.Limits = j.Host.Limits
-	panel, reading, err := data.Read(ctx, r, name, opts)
+	defer in.close()
+	panel, reading, err := data.Read(ctx, in.content, in.name, in.opts)
 	if err != nil {
 		return data.Panel{}, reading, j.Config.Locate(err)
 	}

@@ -51,12 +51,12 @@ func (j *Job) Regress(ctx context.Context, out RegressOutput) error {
 	if err := cmp.Or(CheckTable(out.Location, 0), j.CheckOutputs(ctx, out.Location, out.Plot)); err != nil {
 		return err
 	}
-	r, name, err := j.openData(ctx)
+	in, err := j.openData(ctx, j.Options())
 	if err != nil {
 		return err
 	}
-	defer r.Close()
-	x, y, reading, err := data.ReadPoints(ctx, r, name, j.Options())
+	defer in.close()
+	x, y, reading, err := data.ReadPoints(ctx, in.content, in.name, in.opts)
 	if err != nil {
 		return err
 	}
@@ -64,9 +64,9 @@ func (j *Job) Regress(ctx context.Context, out RegressOutput) error {
 	m := j.Config.Model
 	posterior, err := baseline.Polynomial{Degree: m.Degree, Alpha: m.Alpha, Beta: m.Beta}.Fit(x, y)
 	if err != nil {
-		return data.Invalidf("%s: %w", name, err)
+		return data.Invalidf("%s: %w", in.name, err)
 	}
-	j.Console.Notef("%s: %d points; degree %d, alpha %.4g, beta %.4g (noise sd %.4g)", name, len(x),
+	j.Console.Notef("%s: %d points; degree %d, alpha %.4g, beta %.4g (noise sd %.4g)", in.name, len(x),
 		posterior.Degree(), posterior.Alpha(), 1/posterior.NoiseVariance(), math.Sqrt(posterior.NoiseVariance()))
 	fit := report.Regression{X: x, Y: y, Posterior: posterior}
 	return j.writeRegression(ctx, out, fit)

@@ -36,6 +36,7 @@ func (j *Job) Hierarchy(model forecast.Model, panel data.Panel) (*reconcile.Hier
 		j.Console.Warnf("so that the sums add up, series that ended long before the others are forecast as 0: %s", someOf(h.Ended))
 	}
 	j.tellSums(h, model.Outputs.Groups)
+	j.Identify(h, model.Outputs.Groups)
 	return h, nil
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"github.com/plume-forecast/plume/cmd/internal/files"
+	"github.com/plume-forecast/plume/cmd/internal/postgres"
 	"github.com/plume-forecast/plume/data"
 )
 
@@ -19,16 +20,26 @@ func isStdout(location string) bool { return location == "" || location == "-" }
 func (j *Job) Write(ctx context.Context, location string, write func(io.Writer) error) error {
 	if isStdout(location) {
 		return files.Stream(ctx, j.Stdout, write)
+	} else if j.table != nil && files.IsDatabase(location) {
+		return j.WriteTable(ctx, nil, write)
 	}
 	return files.Write(ctx, location, write)
 }
 
 // FormatOf returns the table format that a location's extension asks for.
-func FormatOf(location string) data.Format { return data.FormatOf(files.Name(location)) }
+func FormatOf(location string) data.Format {
+	if files.IsDatabase(location) {
+		return postgres.Format
+	}
+	return data.FormatOf(files.Name(location))
+}
 
 // CheckTable refuses a location whose format could not hold a table of so many
 // rows, or whose extension promises a format that plume does not write.
 func CheckTable(location string, rows int) error {
+	if files.IsDatabase(location) {
+		return nil
+	}
 	name := files.Name(location)
 	switch extension := strings.ToLower(filepath.Ext(name)); extension {
 	case ".tsv", ".xls", ".xlsm", ".ods", ".feather", ".arrow", ".zip", ".zst", ".bz2", ".xz",
@@ -42,7 +53,7 @@ func CheckTable(location string, rows int) error {
 }
 
 // CheckOutputs refuses, before any long work, locations that cannot be written
-// or that would replace an input or one another.
+// or that would replace an input or one another. Only the first may be a database.
 func (j *Job) CheckOutputs(ctx context.Context, locations ...string) error {
 	source := string(j.Config.Data.Path)
 	if source == "-" {
@@ -50,6 +61,11 @@ func (j *Job) CheckOutputs(ctx context.Context, locations ...string) error {
 	}
 	for i, location := range locations {
 		if isStdout(location) {
+			continue
+		} else if i == 0 && files.IsDatabase(location) {
+			if err := j.checkTable(ctx, location); err != nil {
+				return err
+			}
 			continue
 		}
 		for _, input := range []struct{ what, location string }{

@@ -11,16 +11,19 @@ import (
 )
 
 // deliver publishes the last run, whose panel and forecasts are given, and prunes the store.
-// Done again, it leaves the published forecast untouched if that is still right.
+// Done again, it leaves a published file untouched if that is still right.
 func (r *Runs) deliver(ctx context.Context, s standing, panel data.Panel, forecasts []forecast.Forecast, again bool) error {
 	t, err := r.tableOf(ctx, s.last)
 	if err != nil {
 		return err
 	}
-	if write := published(r.publish, t, forecasts); !again || !files.Holds(ctx, r.publish, write) {
-		if err := r.write(ctx, r.publish, write); err != nil {
-			return err
-		}
+	if write := published(r.publish, t, forecasts); files.IsDatabase(r.publish) {
+		err = r.publishTable(ctx, s.last, panel, forecasts, write)
+	} else if !again || !files.Holds(ctx, r.publish, write) {
+		err = r.write(ctx, r.publish, write)
+	}
+	if err != nil {
+		return err
 	}
 	morning := r.morningOf(s, panel, forecasts)
 	morning.NothingNew = again

@@ -20,7 +20,7 @@ func (r *Runs) metricsOf(s standing, succeeded bool) func(io.Writer) error {
 	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
 	name, _ := filepath.Abs(r.publish)
 	if files.IsURL(r.publish) {
-		name = files.Name(r.publish)
+		name = r.publishedAt()
 	}
 	m := gauges{label: `forecast="` + escape.Replace(strings.ToValidUTF8(name, "?")) + `"`}
 	m.add("success", "Whether the last attempt published.", truth(succeeded))

@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/plume-forecast/plume/cmd/internal/files"
 	"github.com/plume-forecast/plume/cmd/internal/job"
 	"github.com/plume-forecast/plume/cmd/internal/nightly/record"
 	"github.com/plume-forecast/plume/data"
@@ -217,7 +216,7 @@ func (n *night) save(ctx context.Context, issued *monitor.Issued) (err error) {
 	if err := n.commit(ctx, &n.standing); err != nil {
 		return err
 	}
-	n.job.Console.Notef("run %d: publishing %d series to %s", r.Run, r.Series, files.Name(n.publish))
+	n.job.Console.Notef("run %d: publishing %d series to %s", r.Run, r.Series, n.publishedAt())
 	return nil
 }
 

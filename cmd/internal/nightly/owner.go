@@ -61,13 +61,14 @@ func (r *Runs) isCopyOf(path string, other settings) bool {
 	if filepath.Base(path) != filepath.Base(r.job.ConfigPath) {
 		return false
 	}
-	replaces := sameLocation(other.publish, r.publish)
+	replaces := r.publishesAs(other)
 	c, err := config.Load(path)
 	if r.salvaged || err != nil {
 		return r.salvaged || replaces
 	}
 	theirs := settingsOf(&job.Job{Config: c})
-	if theirs.reading != r.reading || filepath.Base(string(c.Data.Path)) != filepath.Base(string(r.job.Config.Data.Path)) {
+	if theirs.reading != r.reading || c.Data.Query != r.job.Config.Data.Query ||
+		filepath.Base(files.WithoutPassword(string(c.Data.Path))) != filepath.Base(files.WithoutPassword(string(r.job.Config.Data.Path))) {
 		return false
 	}
 	// The other's flags are unknown, so this job's are left out too.
@@ -84,8 +85,8 @@ func (r *Runs) refuseSharedForecast(ctx context.Context) error {
 			continue
 		}
 		other, found := settingsIn(path)
-		if found && sameLocation(other.publish, r.publish) && !sameLocation(other.store, r.settings.store) && hasRun(ctx, path, other) {
-			return &sharingError{data.Invalidf("%s is the forecast of the job %s. %s", files.Name(r.publish), path, separateJobs), []string{other.report, other.metrics}}
+		if found && r.publishesAs(other) && !sameLocation(other.store, r.settings.store) && hasRun(ctx, path, other) {
+			return &sharingError{data.Invalidf("%s is the forecast of the job %s. %s", r.publishedAt(), path, separateJobs), []string{other.report, other.metrics}}
 		}
 	}
 	return nil

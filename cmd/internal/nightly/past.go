@@ -48,6 +48,7 @@ func (r *Runs) Replay(ctx context.Context, number int, location string, explain 
 		r.job.Console.Notef("note: this differs from what run %d published, as it may on another kind of processor or another release (then %s, now %s); "+
 			"plume runs show --series gives the published numbers", run.Run, run.Version, job.Version())
 	}
+	r.job.Identify(issued.hierarchy, run.Prediction.Outputs.Groups)
 	if explain {
 		return r.job.Write(ctx, location, issued.reasons(location))
 	}
@@ -60,7 +61,11 @@ func (r *Runs) Replay(ctx context.Context, number int, location string, explain 
 
 // checkOutputs also keeps a command that holds no lock from replacing the published forecast.
 func (r *Runs) checkOutputs(ctx context.Context, locations ...string) error {
-	if err := job.Protect("the published forecast, which only nightly and rollback write", r.publish, locations...); err != nil {
+	const what = "the published forecast, which only nightly and rollback write"
+	if r.job.Table != "" && r.publishesAs(settings{publish: locations[0], table: r.job.Table}) {
+		return data.Invalidf("writing the table %s would replace %s; choose another name", r.table, what)
+	}
+	if err := job.Protect(what, r.publish, locations...); err != nil {
 		return err
 	}
 	return r.job.CheckOutputs(ctx, locations...)

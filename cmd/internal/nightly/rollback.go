@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/plume-forecast/plume/cmd/internal/files"
 	"github.com/plume-forecast/plume/cmd/internal/nightly/record"
 	"github.com/plume-forecast/plume/data"
 	"github.com/plume-forecast/plume/eval/monitor"
@@ -51,7 +50,7 @@ func (r *Runs) Rollback(ctx context.Context, number int) (Summary, error) {
 		return Summary{}, err
 	}
 	r.job.Console.Notes(s.last.Notes)
-	r.job.Console.Notef("run %d: publishing the forecast of run %d to %s", s.last.Run, s.last.RolledBackTo, files.Name(r.publish))
+	r.job.Console.Notef("run %d: publishing the forecast of run %d to %s", s.last.Run, s.last.RolledBackTo, r.publishedAt())
 	return s.last.Summary, r.deliver(ctx, s, panel, issued.Published(), false)
 }
 

@@ -55,6 +55,9 @@ func (r *Runs) lock(ctx context.Context) (err error) {
 	if err := r.refuseSharing(ctx); err != nil {
 		return err
 	}
+	if err := r.nameTable(); err != nil {
+		return err
+	}
 	outputs := []string{r.publish, r.report, r.metrics}
 	for i, key := range []string{"nightly.publish", "nightly.report", "nightly.metrics"} {
 		if outputs[i] == "-" {

@@ -20,6 +20,7 @@ import (
 type settings struct {
 	dir                             string // of the config
 	store, publish, report, metrics string
+	table                           string // if publish is a database
 	retrain, keep                   int
 	fixedBands                      bool
 
@@ -41,8 +42,11 @@ func settingsWith(j *job.Job, weights *forecast.Weights) settings {
 		retrain: cmp.Or(n.Retrain, 7), keep: cmp.Or(n.Keep, 60), fixedBands: n.Bands == "fixed",
 	}
 	s.report = cmp.Or(string(n.Report), reportBeside(s.publish))
+	if s.table = string(n.Table); files.IsDatabase(s.publish) {
+		s.report = string(cmp.Or(n.Report, beside("forecast.html")))
+	}
 
-	c.Data.Path, c.Data.FuturePath, c.Train.Threads = "", "", 0
+	c.Data.Path, c.Data.FuturePath, c.Data.Query, c.Data.FutureQuery, c.Train.Threads = "", "", "", "", 0
 	if c.Model.Weights = ""; weights != nil {
 		c.Model.Weights = config.Path(weights.Digest())
 	}

@@ -75,7 +75,7 @@ func TestNoRequestNamesALocation(t *testing.T) {
 	t.Chdir(t.TempDir())
 	s := start(t, nil)
 	const refusal = "names a file or a URL"
-	location := regexp.MustCompile("`(FILE|DIR|MODEL|URL|PATH)S?`")
+	location := regexp.MustCompile("`(FILE|DIR|MODEL|URL|PATH|SQL)S?`")
 	served := cli.Served()
 	for _, cmd := range []*cobra.Command{served.Forecast(), served.Predict(), served.Detect()} {
 		cmd.Flags().VisitAll(func(flag *pflag.Flag) {
@@ -84,7 +84,7 @@ func TestNoRequestNamesALocation(t *testing.T) {
 			}
 		})
 	}
-	for _, query := range []string{"output=out.csv", "plot=out.png", "config=job.yaml"} {
+	for _, query := range []string{"output=out.csv", "plot=out.png", "config=job.yaml", "query=select+1", "table=forecasts"} {
 		s.expect(s.do(naive+"&"+query, sales), 400, refusal)
 	}
 	s.expect(s.do("POST /v1/detect?from=m.plume", sales), 400, refusal)
@@ -92,6 +92,7 @@ func TestNoRequestNamesALocation(t *testing.T) {
 	for _, set := range []string{
 		"data.path=in.csv", "data.future_path='-'", "data={future_path: in.csv}", "nightly.store=runs", "evaluate.compare=[{path: old.csv}]",
 		"model.weights=mine.weights", "evaluate.compare=[{weights: mine.weights}]",
+		"data.query=select 1", "data.future_query=select 1", "nightly.table=forecasts",
 	} {
 		s.expect(s.do(naive+"&set="+url.QueryEscape(set), sales), 400, refusal)
 	}

@@ -28,7 +28,7 @@ func (s *Server) maxNumbers() int    { return int(s.MaxBody / 2) }
 // admit refuses settings that name a location, or that ask for more work than a request may.
 func admit(c config.Config) error {
 	if key := c.KeyWithPath(); key != "" {
-		return refuse(http.StatusBadRequest, "%s names a file or a URL, which a request cannot; send the data as the body", key)
+		return refuse(http.StatusBadRequest, "%s names a file or a URL, or a part of a database, which a request cannot; send the data as the body", key)
 	}
 	for _, work := range workOf(c.Recipe()) {
 		if work.asked > work.most {

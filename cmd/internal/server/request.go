@@ -48,7 +48,7 @@ func setFlags(cmd *cobra.Command, rawQuery string) error {
 			}
 			return data.Invalidf("unknown parameter %q; use %s", name, strings.Join(names, ", "))
 		case flag.Value.Type() == config.PathType:
-			return data.Invalidf("%s names a file or a URL, which a request cannot; send the data as the body", name)
+			return data.Invalidf("%s names a file or a URL, or a part of a database, which a request cannot; send the data as the body", name)
 		}
 		for _, value := range query[name] {
 			if value == "" {

@@ -97,6 +97,9 @@ func (s *Store) Publish(ctx context.Context, location string, write func(io.Writ
 	return files.WriteGuarded(ctx, location, s.backend.Guard(), write)
 }
 
+// Guard returns what agrees to a write only while this process holds the lock. It may be nil.
+func (s *Store) Guard() files.Guard { return s.backend.Guard() }
+
 // Close releases the lock, if it is held.
 func (s *Store) Close() error { return s.backend.Close() }
 

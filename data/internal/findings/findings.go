@@ -10,6 +10,8 @@ import (
 // A Log holds the notes on a file, and words its errors.
 type Log struct {
 	Name string // of the file
+	// Rows says that the source has rows, and no lines that a user could open it at.
+	Rows bool
 	// Lenient lets reading go on, with a guess, past a refusal that an option mends.
 	Lenient bool
 
@@ -25,6 +27,9 @@ func (l *Log) Errorf(format string, args ...any) error {
 
 // ErrorAt returns an error about one line.
 func (l *Log) ErrorAt(line int, format string, args ...any) error {
+	if l.Rows {
+		return invalid.Errorf("%s, row %d: %s", l.Name, line, fmt.Sprintf(format, args...))
+	}
 	return invalid.Errorf("%s:%d: %s", l.Name, line, fmt.Sprintf(format, args...))
 }
 

@@ -39,6 +39,7 @@ func AsNamed(opts timeseries.Options) Chooser {
 
 // File loads the columns of a file in any format.
 func File(ctx context.Context, in io.Reader, choose Chooser, opts timeseries.Options, log *findings.Log) (*Columns, error) {
+	_, log.Rows = in.(table.Rows)
 	t, err := table.Open(in, log.Name, table.Options{Encoding: opts.Encoding, Sheet: opts.Sheet, MaxBytes: opts.Limits.Bytes})
 	if err != nil {
 		return nil, err

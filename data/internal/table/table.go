@@ -104,8 +104,11 @@ func tooLarge(name string, limit int64) error {
 
 // Open recognises a table's format by its first bytes. Errors begin with name.
 func Open(r io.Reader, name string, opts Options) (*Table, error) {
-	if folder, ok := r.(Folder); ok {
-		return folder.open(name, opts)
+	switch source := r.(type) {
+	case Folder:
+		return source.open(name, opts)
+	case Rows:
+		return source.open(name, opts)
 	}
 	in := bufio.NewReader(sourceReader{r})
 	packed := startsWith(in, "\x1f\x8b")
