@@ -5,7 +5,7 @@
 // forecast is the one that the model would have made at that cutoff; the
 // scales of MASE, RMSSE and MSIS, and the segments, also come from before it.
 // A [Candidate] is one of plume's models, any [forecast.Fitter], or forecasts that
-// were [Issued] in the past. Gains are measured against the best of the [SimpleRules].
+// were [Issued] in the past. Gains are measured against the best of the simple rules.
 //
 // [Backtest.Run] does everything. To train elsewhere, take its steps:
 //

@@ -29,11 +29,11 @@ type Gain struct {
 // Significant reports whether the difference is more than noise, at the 5% level.
 func (g Gain) Significant() bool { return g.P < 0.05 }
 
-// Losses holds a model's mean loss as [series][fold], with NaN where it has none.
-type Losses [][]float64
+// lossTable holds a model's mean loss as [series][fold], with NaN where it has none.
+type lossTable [][]float64
 
 // Mean returns the mean over series of their mean losses.
-func (l Losses) Mean() float64 {
+func (l lossTable) Mean() float64 {
 	var all average
 	for _, folds := range l {
 		var own average
@@ -45,14 +45,14 @@ func (l Losses) Mean() float64 {
 	return all.mean()
 }
 
-// GainOver compares two models' losses, which must have the same shape, where both have one.
+// gainOver compares two models' losses, which must have the same shape, where both have one.
 //
 // Errors after one cutoff move together, along the horizon and across series, so a fold
 // is one piece of evidence however many values it has. The test is Student's, on each fold's
 // mean difference (Ibragimov and Müller's form of the Diebold–Mariano test). With ten
 // series or more, the same test across series must agree, and P is the larger of the
 // two. So neither one lucky period nor a few lucky series pass for a gain.
-func GainOver(model, rival Losses) Gain {
+func gainOver(model, rival lossTable) Gain {
 	const enoughSeries = 10
 	var byFold []average
 	var bySeries []float64
@@ -109,20 +109,17 @@ func tTest(values []float64) float64 {
 }
 
 // Compare tests a model against a rival of the same result, by the result's measure.
-func (r *Result) Compare(model, rival *Evaluation) Gain { return r.CompareBy(r.Measure, model, rival) }
-
-// CompareBy is [Result.Compare] by any measure.
-func (r *Result) CompareBy(m Measure, model, rival *Evaluation) Gain {
+func (r *Result) Compare(model, rival *Evaluation) Gain {
 	if rival == nil || model == rival {
 		return Gain{Share: math.NaN(), P: math.NaN(), Wins: math.NaN()}
 	}
-	return GainOver(r.losses(m, model), r.losses(m, rival))
+	return gainOver(r.losses(r.Measure, model), r.losses(r.Measure, rival))
 }
 
 // losses returns a model's losses by series and period. A series' mean is its score.
-func (r *Result) losses(m Measure, e *Evaluation) Losses {
+func (r *Result) losses(m Measure, e *Evaluation) lossTable {
 	periods := r.Folds[len(r.Folds)-1].period + 1
-	losses, sums := Losses(slices.Collect(slices.Chunk(unknown(len(e.Forecasts)*periods), periods))), make([]average, periods)
+	losses, sums := lossTable(slices.Collect(slices.Chunk(unknown(len(e.Forecasts)*periods), periods))), make([]average, periods)
 	for series, forecasts := range e.Forecasts {
 		clear(sums)
 		weights := r.weightsOf(forecasts)

@@ -21,7 +21,7 @@ func (e *Evaluation) keepLevels(levels []float64) {
 			}
 			switch {
 			case slices.EqualFunc(f.Intervals, levels, func(band forecast.Interval, level float64) bool { return band.Level == level }):
-			case f.HasDistribution():
+			case f.hasDistribution():
 				f.Forecast = f.WithLevels(levels)
 			default:
 				if len(none) < len(f.Actual) {

@@ -70,7 +70,7 @@ func (p *Plan) asShown(e *Evaluation, f FoldForecast) (_ FoldForecast, err error
 	if !p.table.Summed() {
 		return f, nil
 	}
-	from, distributed := f.Timeline.At(0), f.HasDistribution()
+	from, distributed := f.Timeline.At(0), f.hasDistribution()
 	lacks := func(in *incumbent) bool { return !known(p.issuedTotal(in, f.Series, from)) }
 	f.Actual = unknown(1)
 	if start, _ := p.panel.Series[f.Series].Timeline.Index(from); start >= p.Folds[f.Fold].steps[f.Series] && !slices.ContainsFunc(p.incumbents, lacks) {
@@ -108,7 +108,7 @@ func (t *outputTally) add(table forecast.Table, f *FoldForecast, step int, point
 	y := f.Actual[step]
 	point.set(f, step, Scale{}, seriesWeights{}, new(PIT))
 	t.all.add(point)
-	if !f.HasDistribution() {
+	if !f.hasDistribution() {
 		return
 	}
 	cells := table.Tails(f.Forecast, step)

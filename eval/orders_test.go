@@ -25,14 +25,14 @@ func TestEachLevelsTotalsAreScored(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if b := r.Breakdowns[0]; b.By != eval.ByLevel || len(b.Segments) != 2 || r.Models[0].BySegment[0][1].Points != 5 {
+	if b := r.Breakdowns[0]; b.By != "level" || len(b.Segments) != 2 || r.Models[0].BySegment[0][1].Points != 5 {
 		t.Errorf("the first breakdown is %+v", b)
 	}
 	for i, want := range []struct {
 		level  string
 		points int
 		mae    float64
-	}{{eval.SeriesLevel, 5, (2*1 + 3*30) / 5.0}, {"total", 2, 31}} {
+	}{{"series", 5, (2*1 + 3*30) / 5.0}, {"total", 2, 31}} {
 		got := r.Models[0].Outputs[i]
 		if got.Level != want.level || got.Scores.Points != want.points || math.Abs(got.Scores.MAE-want.mae) > 1e-9 ||
 			got.Quantiles[0].Met != 0 || got.Quantiles[1].Met != 1 || got.Exceeded != 1 || got.Brier > 1e-9 {

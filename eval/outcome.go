@@ -37,8 +37,8 @@ func (f FoldForecast) Step(i int) int {
 	return i
 }
 
-// HasDistribution reports whether the forecast has more than a mean and bands.
-func (f FoldForecast) HasDistribution() bool {
+// hasDistribution reports whether the forecast has more than a mean and bands.
+func (f FoldForecast) hasDistribution() bool {
 	return min(len(f.VarDropout), len(f.VarMembers), len(f.VarNoise)) >= len(f.Actual)
 }
 

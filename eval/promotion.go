@@ -27,7 +27,7 @@ var ErrUntested = errors.New("too few of the newest steps have values to compare
 // A Promotion is the test of whether a challenger should replace the model in service. Neither
 // has learned from the held steps, and they have the same horizon and levels.
 //
-// One forecaster is clearly worse than another if it loses more by a margin and [GainOver] agrees
+// One forecaster is clearly worse than another if it loses more by a margin and gainOver agrees
 // at 5% on one side, or if it loses five times as much. The held steps rarely fill enough folds for
 // that test, so it is given up to seven runs of steps instead, or under five steps the series.
 // That finds more false differences than a backtest's p-value does, which here costs little:
@@ -70,7 +70,7 @@ type Verdict struct {
 	test       Promotion
 	plan       *Plan
 	result     *Result
-	challenger Losses
+	challenger lossTable
 }
 
 // Run backtests the contenders on a sample of the panel, whose last steps are the held ones. The
@@ -85,7 +85,7 @@ func (p Promotion) Run(ctx context.Context, panel data.Panel) (*Verdict, error) 
 	v.challenger, v.Rule, v.Series = challenger, v.result.Baseline.Rule, v.result.Models[0].Scored
 	v.Loss = [...]float64{Current: current.Mean(), Challenger: challenger.Mean(), BestRule: rule.Mean()}
 	v.SeasonalNaive = v.losses(v.result.Models[2]).Mean()
-	periods := GainOver(challenger, current).Folds
+	periods := gainOver(challenger, current).Folds
 	if 2*periods < min(p.Steps, LeastFolds) {
 		return nil, ErrUntested
 	}

@@ -11,12 +11,12 @@ import (
 )
 
 // losses returns a contender's mean loss by series and run of held steps.
-func (v *Verdict) losses(e *Evaluation) Losses {
+func (v *Verdict) losses(e *Evaluation) lossTable {
 	measure, periods := ScaledCRPS, min(v.test.Steps, mostPeriods)
 	if v.result.Measure == MAE {
 		measure = MAE
 	}
-	losses, growth := make(Losses, len(e.Forecasts)), bandGrowth(v.result.Models[1], e)
+	losses, growth := make(lossTable, len(e.Forecasts)), bandGrowth(v.result.Models[1], e)
 	for series, forecasts := range e.Forecasts {
 		sums := make([]average, periods)
 		for i := range forecasts {
@@ -71,22 +71,22 @@ func asPublished(f *forecast.Forecast, step int, factors []float64, growth []ave
 	return d
 }
 
-func clearlyWorse(model, rival Losses, margin float64) bool {
+func clearlyWorse(model, rival lossTable, margin float64) bool {
 	if mine, theirs := model.Mean(), rival.Mean(); mine > hopeless*theirs+rounding || !(mine > theirs) {
 		return mine > theirs
 	}
 	model, rival = relative(model, rival)
-	gain := GainOver(model, rival)
+	gain := gainOver(model, rival)
 	if math.IsNaN(gain.P) {
-		gain = GainOver(bySeries(model), bySeries(rival))
+		gain = gainOver(bySeries(model), bySeries(rival))
 	}
 	return gain.Share < -margin && gain.P < 2*0.05
 }
 
 // relative divides each series' losses by their size, so that no one series decides.
-func relative(a, b Losses) (relativeA, relativeB Losses) {
+func relative(a, b lossTable) (relativeA, relativeB lossTable) {
 	for series := range a {
-		size := Losses{a[series], b[series]}.Mean()
+		size := lossTable{a[series], b[series]}.Mean()
 		ownA, ownB := slices.Clone(a[series]), slices.Clone(b[series])
 		for i := range ownA {
 			ownA[i], ownB[i] = ratio(ownA[i], size), ratio(ownB[i], size)
@@ -97,10 +97,10 @@ func relative(a, b Losses) (relativeA, relativeB Losses) {
 }
 
 // bySeries makes each series' mean loss a piece of evidence of its own.
-func bySeries(losses Losses) Losses {
+func bySeries(losses lossTable) lossTable {
 	means := make([]float64, len(losses))
 	for series := range losses {
 		means[series] = losses[series : series+1].Mean()
 	}
-	return Losses{means}
+	return lossTable{means}
 }

@@ -13,7 +13,7 @@ import (
 )
 
 func TestClearlyWorseTellsHarmFromNoise(t *testing.T) {
-	table := func(series, periods int, loss func(series, period int) float64) (l Losses) {
+	table := func(series, periods int, loss func(series, period int) float64) (l lossTable) {
 		for i := range series {
 			l = append(l, nil)
 			for period := range periods {
@@ -24,7 +24,7 @@ func TestClearlyWorseTellsHarmFromNoise(t *testing.T) {
 	}
 	always := func(i, period int) float64 { return 1.2 + 0.1*float64((i+period)%2) }
 	for name, c := range map[string]struct {
-		losses Losses
+		losses lossTable
 		worse  bool
 	}{
 		"always":          {table(12, 7, always), true},
@@ -33,8 +33,8 @@ func TestClearlyWorseTellsHarmFromNoise(t *testing.T) {
 		"by a hair":       {table(12, 7, func(int, int) float64 { return 1.01 }), false},
 		"on one day":      {table(12, 7, func(_, period int) float64 { return 0.9 + 4*indicator.Of(period == 0) }), false},
 		"on one series":   {table(12, 7, func(i, _ int) float64 { return 0.9 + 9*indicator.Of(i == 0) }), false},
-		"one value":       {Losses{{2}}, false},
-		"one, hopelessly": {Losses{{9}}, true},
+		"one value":       {lossTable{{2}}, false},
+		"one, hopelessly": {lossTable{{9}}, true},
 	} {
 		even := table(len(c.losses), len(c.losses[0]), func(int, int) float64 { return 1 })
 		if clearlyWorse(c.losses, even, seedMargin) != c.worse || clearlyWorse(even, c.losses, seedMargin) {

@@ -26,7 +26,7 @@ type Result struct {
 	Outputs     forecast.Outputs
 
 	Models []*Evaluation // in the order given, then the baseline if they lack it
-	// Baseline is the best of the [SimpleRules] in this backtest; nil to reconstruct.
+	// Baseline is the best of the simple rules in this backtest; nil to reconstruct.
 	Baseline *Evaluation
 	// Measure ranks and compares the models. It is MASE, but RMSSE where most true values
 	// are zero, since a forecast of nothing then has the least absolute error, and MAE

@@ -18,9 +18,9 @@ type Rule struct {
 	Season int // the steps that seasonal naive repeats; 0 means the panel's season
 }
 
-// SimpleRules returns the rules worth trying on a panel: seasonal naive at each
+// simpleRules returns the rules worth trying on a panel: seasonal naive at each
 // season that the median series has gone round, naive, the moving average and smoothing.
-func SimpleRules(panel data.Panel) (rules []Rule) {
+func simpleRules(panel data.Panel) (rules []Rule) {
 	length := medianLength(panel)
 	for _, season := range seasonsOf(panel) {
 		if rule := (Rule{forecast.SeasonalNaive, season}); season > 1 && season <= length && !slices.Contains(rules, rule) {
@@ -99,7 +99,7 @@ func (p *Plan) setBaseline(ctx context.Context, r *Result) ([]Candidate, error) 
 	var best Rule
 	least, plain := math.Inf(1), p.common
 	plain.Outputs = forecast.Outputs{} // only the best is worth measuring
-	for _, rule := range SimpleRules(p.heads(p.Folds[len(p.Folds)-1])) {
+	for _, rule := range simpleRules(p.heads(p.Folds[len(p.Folds)-1])) {
 		candidate, asked := Candidate{Model: forecast.Model{Kind: rule.Kind}}, rule
 		if rule.Season == r.Season {
 			asked.Season = 0 // where the values show the season, each fold must find its own

@@ -123,7 +123,7 @@ func (m Measure) loss(f *FoldForecast, step int, s Scale, w seriesWeights) float
 }
 
 func (f *FoldForecast) crps(step int) float64 {
-	if !f.HasDistribution() {
+	if !f.hasDistribution() {
 		return math.NaN()
 	}
 	return f.CRPS(step, f.Actual[step])

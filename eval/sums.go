@@ -9,12 +9,12 @@ import (
 	"github.com/plume-forecast/plume/forecast/reconcile"
 )
 
-// ByLevel is the first breakdown of a backtest with groups. Its segments are [SeriesLevel], then
+// byLevel is the first breakdown of a backtest with groups. Its segments are seriesLevel, then
 // each level of sums.
-const ByLevel = "level"
+const byLevel = "level"
 
-// SeriesLevel names the level of the series themselves.
-const SeriesLevel = "series"
+// seriesLevel names the level of the series themselves.
+const seriesLevel = "series"
 
 // setPanel adds the sums that the first model's outputs ask for, and finds the series to score.
 func (p *Plan) setPanel(b Backtest) (err error) {
@@ -55,7 +55,7 @@ func (p *Plan) setPanel(b Backtest) (err error) {
 func (p *Plan) grouped() bool { return len(p.hierarchy.Levels) > 0 }
 
 func levelsOf(h *reconcile.Hierarchy) Grouping {
-	g := Grouping{Name: ByLevel, Segment: make(map[string]string, len(h.Panel.Series))}
+	g := Grouping{Name: byLevel, Segment: make(map[string]string, len(h.Panel.Series))}
 	for i, s := range h.Panel.Series {
 		g.Segment[s.ID] = LevelOf(h, i)
 	}
@@ -67,7 +67,7 @@ func LevelOf(h *reconcile.Hierarchy, position int) string {
 	if i := slices.IndexFunc(h.Levels, func(l reconcile.Level) bool { return l.From <= position && position < l.To }); i >= 0 {
 		return h.Levels[i].Name
 	}
-	return SeriesLevel
+	return seriesLevel
 }
 
 // hierarchyAt returns the sums as they were known at a fit's cutoff, of the series that can be forecast.

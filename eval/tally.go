@@ -60,7 +60,7 @@ func (t tally) add(u tally) {
 // set makes t the tally of one value, and adds that value to a histogram.
 func (t tally) set(f *FoldForecast, step int, s Scale, w seriesWeights, pit *PIT) {
 	clear(t)
-	y, distributed := f.Actual[step], f.HasDistribution()
+	y, distributed := f.Actual[step], f.hasDistribution()
 	e := f.Mean[step] - y
 	t[sumPoints], t[sumSigned], t[sumAbsolute], t[sumSquared], t[sumSize] = 1, e, math.Abs(e), e*e, math.Abs(y)
 	t[sumVariance], t[sumCRPS] = math.NaN(), f.crps(step)

@@ -63,24 +63,24 @@ func (p *Predictor) replay(ctx context.Context, s family.Settings, batch data.Pa
 	cutoffs, stride := p.replayGrid()
 	part, size := batch, max(ensemble.BatchSize(s.Horizon, len(p.curves))/cutoffs, 1)
 	for part.Series = range slices.Chunk(batch.Series, size) {
-		var questions []family.Replay
-		starts := []int{0} // of each series' questions
+		var requests []family.Replay
+		starts := []int{0} // of each series' requests
 		for i, series := range part.Series {
 			seed := random.Mix(s.Seed, math.Float64bits(series.Cutoff().Number()))
 			predictions[i].Past = predictive.NewPast(cutoffs, s.Horizon, stride, seed)
 			for back := s.Horizon; back <= min(s.Horizon+(cutoffs-1)*stride, furthestBack(series)); back += stride {
 				out := predictive.NewPrediction(s.Horizon)
 				out.Cap = predictions[i].Cap
-				questions = append(questions, family.Replay{Series: i, Back: back, Out: out})
+				requests = append(requests, family.Replay{Series: i, Back: back, Out: out})
 			}
-			starts = append(starts, len(questions))
+			starts = append(starts, len(requests))
 		}
-		if err := p.answer(ctx, s, part, questions); err != nil {
+		if err := p.predictFromCutoffs(ctx, s, part, requests); err != nil {
 			return err
 		}
 		err := parallel.Each(ctx, len(part.Series), s.Threads, func(i int) error {
 			past, values := predictions[i].Past, support.Held(part.Series[i].Values, p.model.Minimum, p.model.Maximum)
-			for cutoff, q := range questions[starts[i]:starts[i+1]] {
+			for cutoff, q := range requests[starts[i]:starts[i+1]] {
 				if q.Out.Method != "" && q.Out.Finite() {
 					past.Record(cutoff, q.Out, values[len(values)-q.Back:])
 				}
@@ -109,22 +109,22 @@ func furthestBack(s data.Series) int {
 	return length - max(length/4, leastKnown)
 }
 
-// answer works for any family, by predicting from the series cut short.
-func (p *Predictor) answer(ctx context.Context, s family.Settings, batch data.Panel, questions []family.Replay) error {
-	if len(questions) == 0 {
+// predictFromCutoffs works for any family, by predicting from the series cut short.
+func (p *Predictor) predictFromCutoffs(ctx context.Context, s family.Settings, batch data.Panel, requests []family.Replay) error {
+	if len(requests) == 0 {
 		return nil
 	} else if replayer, ok := p.fitted.(family.Replayer); ok {
-		return replayer.Replay(ctx, s, batch, questions)
+		return replayer.Replay(ctx, s, batch, requests)
 	}
-	heads, answers := batch, make([]predictive.Prediction, len(questions))
-	heads.Series = make([]data.Series, len(questions))
-	for i, q := range questions {
+	heads, answers := batch, make([]predictive.Prediction, len(requests))
+	heads.Series = make([]data.Series, len(requests))
+	for i, q := range requests {
 		series := batch.Series[q.Series]
 		heads.Series[i], answers[i] = series.Head(len(series.Values)-q.Back), q.Out
 	}
 	err := p.fitted.Predict(ctx, s, heads, answers)
-	for i := range questions {
-		questions[i].Out = answers[i]
+	for i := range requests {
+		requests[i].Out = answers[i]
 	}
 	return err
 }

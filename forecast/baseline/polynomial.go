@@ -6,8 +6,8 @@ import (
 	"math"
 )
 
-// MaxDegree is the highest degree that a [Polynomial] accepts.
-const MaxDegree = 50
+// degreeLimit is the highest degree that a [Polynomial] accepts.
+const degreeLimit = 50
 
 // The highest degrees that the evidence may choose.
 const (
@@ -115,8 +115,8 @@ func (m Polynomial) fit(x, y []float64, maxDegree int, admissible func(*Posterio
 
 func (m Polynomial) validate() error {
 	switch {
-	case m.Degree != nil && (*m.Degree < 0 || *m.Degree > MaxDegree):
-		return fmt.Errorf("degree is %d; it must be from 0 to %d", *m.Degree, MaxDegree)
+	case m.Degree != nil && (*m.Degree < 0 || *m.Degree > degreeLimit):
+		return fmt.Errorf("degree is %d; it must be from 0 to %d", *m.Degree, degreeLimit)
 	case m.Alpha < 0 || !finite(m.Alpha):
 		return fmt.Errorf("alpha is %g; it must be a positive number", m.Alpha)
 	case m.Beta < 0 || !finite(m.Beta):

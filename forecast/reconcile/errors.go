@@ -18,13 +18,13 @@ func (e estimate) from(prior float64) float64 {
 	return min(max((e.precision*e.share+priorPrecision*prior)/(e.precision+priorPrecision), 0), 1)
 }
 
-// A weighing holds the estimates for one sum: from its whole level, and from itself.
-type weighing struct{ level, own estimate }
+// A shareEstimate holds the estimates for one sum: from its whole level, and from itself.
+type shareEstimate struct{ level, own estimate }
 
 // share returns the share to close, given the summed variances of the members and the sum's own.
 // The prior is MinT's for independent errors, but at least a half: where the sum's variance is the
 // greater, the members share shocks, and adding them up is no surer than its own forecast.
-func (w weighing) share(members, own float64) float64 {
+func (w shareEstimate) share(members, own float64) float64 {
 	prior := 0.5
 	if members > own {
 		prior = members / (members + own)
@@ -70,35 +70,35 @@ func (r *reconciliation) pastOfMembers(position int) (errors, variances []float6
 	return errors, variances
 }
 
-// weigh returns the weighing of each sum of a level.
-func (r *reconciliation) weigh(level Level) []weighing {
-	weighings, steps := make([]weighing, level.To-level.From), len(r.means[0])
+// estimateShares returns the estimates of each sum of a level.
+func (r *reconciliation) estimateShares(level Level) []shareEstimate {
+	shareEstimates, steps := make([]shareEstimate, level.To-level.From), len(r.means[0])
 	if !r.measured || !r.learns() {
-		return weighings
+		return shareEstimates
 	}
-	const wild = 36 // variances, from which an error counts for less
+	const outlier = 36 // variances, from which an error counts for less
 	var all regression
-	for w := range weighings {
+	for w := range shareEstimates {
 		var alone regression
 		own := r.predictions[level.From+w].Past
 		errors, _ := r.pastOfMembers(level.From + w)
 		for i, e := range errors {
 			gap := e - own.Errors[i]
-			if unit := own.Variances[i] + (e*e+gap*gap)/wild; unit > 0 {
+			if unit := own.Variances[i] + (e*e+gap*gap)/outlier; unit > 0 {
 				all.add(gap, e, unit)
 				alone.add(gap, e, unit)
 			}
 		}
-		weighings[w].own = alone.estimate(steps)
+		shareEstimates[w].own = alone.estimate(steps)
 	}
-	for w := range weighings {
-		weighings[w].level = all.estimate(steps)
+	for w := range shareEstimates {
+		shareEstimates[w].level = all.estimate(steps)
 	}
-	return weighings
+	return shareEstimates
 }
 
 // narrowPastGaps does to the members' past forecasts what is done to the present ones.
-func (r *reconciliation) narrowPastGaps(position int, w weighing, trusts []float64) {
+func (r *reconciliation) narrowPastGaps(position int, w shareEstimate, trusts []float64) {
 	own := r.predictions[position].Past
 	moves, variances := r.pastOfMembers(position)
 	for i, e := range moves {
@@ -148,9 +148,9 @@ func (r *reconciliation) sumPast(position int, ofOpen func(step int, open spread
 		return factors
 	}
 	r.openPast(position, ofOpen)
-	own.Flattery = 0
+	own.Optimism = 0
 	for _, m := range members {
-		own.Flattery += r.predictions[m].Past.Flattery / float64(len(members))
+		own.Optimism += r.predictions[m].Past.Optimism / float64(len(members))
 	}
 	if !r.learns() || r.predictions[position].Whole() { // the bands of small counts are too coarse to measure by
 		return factors

@@ -39,9 +39,9 @@ func (h *Hierarchy) Reconcile(ctx context.Context, forecasts []forecast.Forecast
 	}
 	finestFirst := func(a, b Level) int { return (b.To - b.From) - (a.To - a.From) }
 	for _, level := range slices.SortedStableFunc(slices.Values(h.Levels), finestFirst) {
-		weighings := r.weigh(level)
+		shareEstimates := r.estimateShares(level)
 		// The sums of a level share no member.
-		if err := r.each(ctx, level.From, level.To, func(i int) { r.narrowGap(i, weighings[i-level.From]) }); err != nil {
+		if err := r.each(ctx, level.From, level.To, func(i int) { r.narrowGap(i, shareEstimates[i-level.From]) }); err != nil {
 			return err
 		}
 	}
@@ -101,7 +101,7 @@ func (r *reconciliation) each(ctx context.Context, from, to int, do func(positio
 func (r *reconciliation) isNew(member int) bool { return r.Panel.Series[member].Observed() == 0 }
 
 // narrowGap moves a sum's members towards its own forecast.
-func (r *reconciliation) narrowGap(position int, w weighing) {
+func (r *reconciliation) narrowGap(position int, w shareEstimate) {
 	own := r.predictions[position]
 	members := slices.DeleteFunc(slices.Clone(r.sumAt(position).members), r.isNew)
 	gaps, variances, trusts := slices.Clone(own.Mean), make([]float64, len(own.Mean)), make([]float64, len(own.Mean))
@@ -122,7 +122,7 @@ func (r *reconciliation) narrowGap(position int, w weighing) {
 	for _, m := range members {
 		p := r.predictions[m]
 		for step, gap := range gaps {
-			low, high := p.Room(step)
+			low, high := p.MeanRange(step)
 			r.means[m][step] = min(max(r.means[m][step]+gap*p.Variance(step), low), high)
 		}
 	}
@@ -197,7 +197,7 @@ func (r *reconciliation) addUp(position int) {
 		}
 		variances[step] = seen[step].possible(factor*ofOpen(step, seen[step], own.Variance(step))) + unseen[step]
 	}
-	own.Become(members, means, variances)
+	own.SetSum(members, means, variances)
 	f.Counts, f.Minimum, f.Explanation = own.Whole(), own.Floor, forecast.SumExplanations(explanations...)
 	for step := range steps {
 		setBounds(f, own, step)

@@ -35,10 +35,10 @@ func (m Moments) SD(step int) float64 { return math.Sqrt(m.Variance(step)) }
 // SetVariance makes the parts add up to another variance. The noise takes up the change, and
 // the other two shrink only once it is spent.
 func (m Moments) SetVariance(step int, variance float64) {
-	doubt := m.VarDropout[step] + m.VarMembers[step]
-	if m.VarNoise[step] = max(variance-doubt, 0); variance < doubt {
-		m.VarDropout[step] *= variance / doubt
-		m.VarMembers[step] *= variance / doubt
+	epistemic := m.VarDropout[step] + m.VarMembers[step]
+	if m.VarNoise[step] = max(variance-epistemic, 0); variance < epistemic {
+		m.VarDropout[step] *= variance / epistemic
+		m.VarMembers[step] *= variance / epistemic
 	}
 }
 

@@ -82,8 +82,8 @@ type Stage struct {
 // A Replayer is a fitted model that can forecast a series from many past cutoffs for less than
 // Predict would cost at each, and about as well as if it had not been trained on what followed.
 type Replayer interface {
-	// Replay fills each question's Out. A series' questions come together, the latest first.
-	Replay(ctx context.Context, s Settings, batch data.Panel, questions []Replay) error
+	// Replay fills each request's Out. A series' requests come together, the latest first.
+	Replay(ctx context.Context, s Settings, batch data.Panel, requests []Replay) error
 }
 
 // A Replay asks for the forecast of a series of a batch, from so many steps before its end.

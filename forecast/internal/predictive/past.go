@@ -10,8 +10,8 @@ import (
 	"github.com/plume-forecast/plume/forecast/internal/distribution"
 )
 
-// wildScore, in sds, keeps one wild error from deciding every spread and correlation.
-const wildScore = 6
+// outlierScore, in sds, keeps one outlier from deciding every spread and correlation.
+const outlierScore = 6
 
 // pastLevels are those of the bands that a past follows.
 var pastLevels = [2]float64{0.8, 0.95}
@@ -22,19 +22,19 @@ type Past struct {
 	Steps, Stride int
 	Errors        []float64                // [cutoff][step]: outcome − mean; NaN where there was none
 	Variances     []float64                // [cutoff][step]: what the model expected of the error's square
-	Reaches       [len(pastLevels)]float64 // half the bands' mean width, in sds
+	HalfWidths    [len(pastLevels)]float64 // half the bands' mean width, in sds
 	Skew          float64                  // the steps' mean skewness, as their nearness to the floor implies
-	Reached       float64                  // the steps behind those means
-	// Flattery is how much smaller than expected the squared errors were, if that may be because
+	Sampled       float64                  // the steps behind those means
+	// Optimism is how much smaller than expected the squared errors were, if that may be because
 	// the model was trained on them. Otherwise it is 1.
-	Flattery float64
+	Optimism float64
 	Seed     uint64 // the same for series that end together
 }
 
 // NewPast returns a past with no errors yet.
 func NewPast(cutoffs, steps, stride int, seed uint64) *Past {
 	return &Past{
-		Steps: steps, Stride: stride, Flattery: 1, Seed: seed,
+		Steps: steps, Stride: stride, Optimism: 1, Seed: seed,
 		Errors: slices.Repeat([]float64{math.NaN()}, cutoffs*steps), Variances: make([]float64, cutoffs*steps),
 	}
 }
@@ -44,10 +44,10 @@ func (p *Past) Record(cutoff int, answer Prediction, outcomes []float64) {
 	answer.Settle(func(step int, d distribution.Distribution) {
 		p.Errors[cutoff*p.Steps+step], p.Variances[cutoff*p.Steps+step] = outcomes[step]-answer.Mean[step], answer.Variance(step)
 		if sd := answer.SD(step); step == cutoff%p.Steps && sd > 0 { // a step of each is enough
-			p.Reached++
-			p.Skew += (skewness(answer.Mean[step]-answer.Floor, sd) - p.Skew) / p.Reached
+			p.Sampled++
+			p.Skew += (skewness(answer.Mean[step]-answer.Floor, sd) - p.Skew) / p.Sampled
 			for k, level := range pastLevels {
-				p.Reaches[k] += ((d.Quantile(0.5+level/2)-d.Quantile(0.5-level/2))/2/sd - p.Reaches[k]) / p.Reached
+				p.HalfWidths[k] += ((d.Quantile(0.5+level/2)-d.Quantile(0.5-level/2))/2/sd - p.HalfWidths[k]) / p.Sampled
 			}
 		}
 	})
@@ -64,10 +64,10 @@ func (p *Past) typical() float64 {
 	return sum / max(count, 1)
 }
 
-// tamed returns an error, held to wildScore sds, where none counts as less than the typical.
+// clipped returns an error, held to outlierScore sds, where none counts as less than the typical.
 // Lumpy demand may err further, since its rare large orders are no accidents.
-func (p *Past) tamed(i int, typical float64) float64 {
-	limit := wildScore * max(p.Skew, 1) * math.Sqrt(max(p.Variances[i], typical))
+func (p *Past) clipped(i int, typical float64) float64 {
+	limit := outlierScore * max(p.Skew, 1) * math.Sqrt(max(p.Variances[i], typical))
 	return min(max(p.Errors[i], -limit), limit)
 }
 
@@ -81,7 +81,7 @@ func (p *Past) Excess(from, to int) (times, evidence float64) {
 		var sum, variance, seen float64
 		for i := start + from; i < start+to; i++ {
 			if !math.IsNaN(p.Errors[i]) {
-				sum, variance, seen = sum+p.tamed(i, typical), variance+p.Variances[i], seen+1
+				sum, variance, seen = sum+p.clipped(i, typical), variance+p.Variances[i], seen+1
 			}
 		}
 		if seen > 0 {
@@ -93,7 +93,7 @@ func (p *Past) Excess(from, to int) (times, evidence float64) {
 		return 0, 0
 	}
 	// Sums that overlap hold half as much again as those that do not (Bartlett's window).
-	return squares / expected / p.Flattery, cutoffs * min(1.5*float64(p.Stride)/float64(to-from), 1)
+	return squares / expected / p.Optimism, cutoffs * min(1.5*float64(p.Stride)/float64(to-from), 1)
 }
 
 // BandExcess returns by what the variances of some steps should have been multiplied for their bands
@@ -106,13 +106,13 @@ func (p *Past) BandExcess(from, to int) (times, evidence float64) {
 			scores = append(scores, math.Abs(e)/math.Sqrt(p.Variances[i]))
 		}
 	}
-	if len(scores) == 0 || p.Reaches[0] == 0 {
+	if len(scores) == 0 || p.HalfWidths[0] == 0 {
 		return 0, 0
 	}
 	slices.Sort(scores)
-	times = 1 / p.Flattery
+	times = 1 / p.Optimism
 	for k, level := range pastLevels {
-		times *= scores[min(int(level*float64(len(scores))), len(scores)-1)] / p.Reaches[k]
+		times *= scores[min(int(level*float64(len(scores))), len(scores)-1)] / p.HalfWidths[k]
 	}
 	return times, float64(len(scores)) / math.Sqrt(float64(to-from))
 }
@@ -123,12 +123,12 @@ func (p *Past) Discount() {
 	typical := p.typical()
 	var squares, expected float64
 	for i, variance := range p.Variances {
-		if e := p.tamed(i, typical); typical > 0 && !math.IsNaN(e) {
+		if e := p.clipped(i, typical); typical > 0 && !math.IsNaN(e) {
 			squares, expected = squares+e*e/(variance+typical), expected+variance/(variance+typical)
 		}
 	}
 	if squares > 0 {
-		p.Flattery = min(squares/expected, 1)
+		p.Optimism = min(squares/expected, 1)
 	}
 }
 
@@ -158,7 +158,7 @@ func (p *Past) mixer() mixer {
 	for step := range p.Steps {
 		var squares, count float64
 		for i := step; i < len(scores) && typical > 0; i += p.Steps {
-			if e := p.tamed(i, typical); !math.IsNaN(e) {
+			if e := p.clipped(i, typical); !math.IsNaN(e) {
 				scores[i] = e / math.Sqrt(p.Variances[i]+typical)
 				squares, count = squares+scores[i]*scores[i], count+1
 			}

@@ -66,9 +66,9 @@ func (p Prediction) Total(steps int) Prediction {
 		if evidence > 0 {
 			room, prior := total.Mean[0]-total.Floor, p.priorGrowth(growth, steps)
 			growth = Shrunk(times, evidence, prior)
-			growth *= unseenLumps(skewness(room, math.Sqrt(growth*sum)), evidence)
+			growth *= kurtosisFactor(skewness(room, math.Sqrt(growth*sum)), evidence)
 			growth = min(growth, max(prior, widestSD*widestSD*room*room/sum))
-			total.Curves = lumpyShape(room, math.Sqrt(growth*sum), counts)
+			total.Curves = skewedShape(room, math.Sqrt(growth*sum), counts)
 		}
 		total.VarDropout[0], total.VarMembers[0], total.VarNoise[0] = growth*dropout, growth*members, growth*noise
 	} else if counts { // a binomial only comes near to certainty
@@ -81,10 +81,10 @@ func (p Prediction) Total(steps int) Prediction {
 // widen a total no further: with the mean kept, that would pile it on the floor and order nothing.
 const widestSD = 3
 
-// lumpyShape returns the shape of a total that lies some way above its floor: as skewed as a
+// skewedShape returns the shape of a total that lies some way above its floor: as skewed as a
 // random number of orders of random sizes, so that it may well be the floor itself. It is nil far
 // from the floor, and for counts, which have their own.
-func lumpyShape(room, sd float64, counts bool) *distribution.Curves {
+func skewedShape(room, sd float64, counts bool) *distribution.Curves {
 	const least = 0.05
 	if skew := skewness(room, sd); skew > least && !counts {
 		return distribution.Skewed(skew)
@@ -92,9 +92,9 @@ func lumpyShape(room, sd float64, counts bool) *distribution.Curves {
 	return nil
 }
 
-// unseenLumps returns the factor on a skewed total's variance that allows for its rare large
+// kurtosisFactor returns the factor on a skewed total's variance that allows for its rare large
 // values, which so few past totals have mostly missed. It follows a gamma's excess kurtosis.
-func unseenLumps(skew, evidence float64) float64 {
+func kurtosisFactor(skew, evidence float64) float64 {
 	const mostKurtosis = 3
 	return 1 + min(1.5*skew*skew, mostKurtosis)/(evidence+1)
 }

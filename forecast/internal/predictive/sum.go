@@ -15,9 +15,9 @@ type Member struct {
 	Prediction
 }
 
-// Room returns the least and the greatest mean to which a step may be moved. They stop short of
+// MeanRange returns the least and the greatest mean to which a step may be moved. They stop short of
 // the bounds, where no spread would be left.
-func (p Prediction) Room(step int) (low, high float64) {
+func (p Prediction) MeanRange(step int) (low, high float64) {
 	const kept = 0.25
 	least, most := p.bounds()
 	mean := p.Mean[step]
@@ -27,7 +27,7 @@ func (p Prediction) Room(step int) (low, high float64) {
 	return mean - (1-kept)*(mean-least), mean + min((1-kept)*(most-mean), (1/kept-1)*(mean-least))
 }
 
-// Move gives a step of a settled prediction another mean, within its room. The distribution is
+// Move gives a step of a settled prediction another mean, within its range. The distribution is
 // stretched from its floor, or shifted if it has none. Where that is all, a quantile q becomes
 // offset + factor·q, and exact is true.
 func (p Prediction) Move(step int, mean float64) (offset, factor float64, exact bool) {
@@ -46,15 +46,15 @@ func (p Prediction) Move(step int, mean float64) (offset, factor float64, exact 
 	variance := p.Variance(step) * factor * factor
 	p.Location[step], p.Scale[step] = offset+factor*p.Location[step], factor*p.Scale[step]
 	if exact = !p.Whole() && math.IsInf(most, 1); !exact {
-		variance = p.aim(step, mean)
+		variance = p.shiftToMean(step, mean)
 	}
 	p.Mean[step] = mean
 	p.SetVariance(step, variance)
 	return offset, factor, exact
 }
 
-// aim shifts a step's shape until it has a mean once it is cut, and returns its variance then.
-func (p Prediction) aim(step int, wanted float64) float64 {
+// shiftToMean shifts a step's shape until it has a mean once it is cut, and returns its variance then.
+func (p Prediction) shiftToMean(step int, wanted float64) float64 {
 	const mostTries, tolerance = 30, 1e-7
 	slope := 1.0
 	mean, variance := p.At(step).Moments()
@@ -87,7 +87,7 @@ func (p Prediction) underCap(step int, mean float64) distribution.Distribution {
 		p.Scale[step], wanted = p.Scale[step]*math.Sqrt(most/wanted), most
 	}
 	for try := 0; ; try++ {
-		variance := p.aim(step, mean)
+		variance := p.shiftToMean(step, mean)
 		if try == mostTries || variance == 0 || variance > (1-tolerance)*wanted {
 			return p.At(step)
 		}
@@ -115,9 +115,9 @@ func (f *Form) DropCurve(step int) {
 	}
 }
 
-// Become makes a settled prediction that of the sum of some members, with these means and
+// SetSum makes a settled prediction that of the sum of some members, with these means and
 // variances. It keeps its shape, and takes its bounds from theirs.
-func (p Prediction) Become(members []Member, means, variances []float64) {
+func (p Prediction) SetSum(members []Member, means, variances []float64) {
 	form := *p.Form
 	form.KeepMoments, form.KeepMean, form.Location, form.Scale, form.Closed, form.Floor, form.Cap = true, true, nil, nil, nil, 0, 0
 	for _, m := range members {

@@ -1,0 +1,5 @@
+package eval
+
+type Losses = lossTable
+
+var GainOver, SimpleRules = gainOver, simpleRules
