@@ -3,6 +3,7 @@ package timeseries
 import (
 	"fmt"
 	"io"
+	"math"
 )
 
 // A Format is a kind of file that a [TableWriter] writes. The zero value is CSV.
@@ -37,14 +38,15 @@ const (
 
 // A Column is one column of a table to write.
 type Column struct {
-	Name string
-	Kind ColumnKind
+	Name     string
+	Kind     ColumnKind
+	Optional bool // a column of times that may have empty cells
 }
 
 // A Cell holds the one field that its column's kind names.
 type Cell struct {
 	Text   string
-	Number float64 // also an integer, and 1 for true
+	Number float64 // also an integer, and 1 for true; NaN for an empty number or time
 	Time   Time
 }
 
@@ -81,6 +83,9 @@ func (t *TableWriter) Int(n int) { t.add(IntColumn, Cell{Number: float64(n)}) }
 
 // Time adds a time. All the times of a column must come from one panel.
 func (t *TableWriter) Time(at Time) { t.add(TimeColumn, Cell{Time: at}) }
+
+// NoTime leaves a cell of an optional column empty. Like is any time of the column's panel, and gives its type.
+func (t *TableWriter) NoTime(like Time) { t.add(TimeColumn, Cell{Number: math.NaN(), Time: like}) }
 
 // Bool adds true or false.
 func (t *TableWriter) Bool(b bool) {

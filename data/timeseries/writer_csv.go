@@ -3,6 +3,7 @@ package timeseries
 import (
 	"bufio"
 	"io"
+	"math"
 	"strconv"
 	"strings"
 
@@ -36,7 +37,9 @@ func (s *csvSink) Write(row []Cell) error {
 		case IntColumn:
 			b = strconv.AppendInt(b, int64(c.Number), 10)
 		case TimeColumn:
-			b = c.Time.inner().AppendTo(b)
+			if !math.IsNaN(c.Number) {
+				b = c.Time.inner().AppendTo(b)
+			}
 		case BoolColumn:
 			b = strconv.AppendBool(b, c.Number != 0)
 		}

@@ -1,6 +1,8 @@
 package timeseries
 
 import (
+	"math"
+
 	"github.com/go-gota/gota/dataframe"
 	"github.com/go-gota/gota/series"
 
@@ -33,7 +35,9 @@ func (s *frameSink) Write(row []Cell) error {
 		case kind != TimeColumn:
 			v.numbers = append(v.numbers, c.Number)
 		case c.Time.inner().Notation() <= calendar.AsYear:
-			v.numbers, v.fractional = append(v.numbers, c.Time.Number()), c.Time.inner().Decimals() > 0
+			v.numbers, v.fractional = append(v.numbers, c.Time.Number()+c.Number), c.Time.inner().Decimals() > 0 // NaN if empty
+		case math.IsNaN(c.Number):
+			v.texts = append(v.texts, "NaN") // as gota marks a missing text
 		default:
 			v.texts = append(v.texts, c.Time.String())
 		}
@@ -62,7 +66,7 @@ func (s *frameSink) frame() dataframe.DataFrame {
 
 // DataFrame returns the panel's targets as the columns unique_id, ds and y.
 func (p Panel) DataFrame() dataframe.DataFrame {
-	w, frame := NewFrameWriter([]Column{{"unique_id", TextColumn}, {"ds", TimeColumn}, {"y", NumberColumn}})
+	w, frame := NewFrameWriter([]Column{{Name: "unique_id"}, {Name: "ds", Kind: TimeColumn}, {Name: "y", Kind: NumberColumn}})
 	for _, s := range p.Series {
 		for i, y := range s.Values {
 			w.Text(s.ID)

@@ -63,12 +63,12 @@ func appendJSON(b []byte, kind timeseries.ColumnKind, c *timeseries.Cell) []byte
 		return jsonlite.AppendQuote(b, c.Text)
 	case kind == timeseries.BoolColumn:
 		return strconv.AppendBool(b, c.Number != 0)
+	case math.IsNaN(c.Number) || math.IsInf(c.Number, 0):
+		return append(b, "null"...)
 	case kind == timeseries.TimeColumn && t.Notation() <= calendar.AsYear:
 		return t.AppendTo(b)
 	case kind == timeseries.TimeColumn:
 		return append(t.AppendTo(append(b, '"')), '"')
-	case math.IsNaN(c.Number) || math.IsInf(c.Number, 0):
-		return append(b, "null"...)
 	}
 	return cell.AppendNumber(b, c.Number)
 }

@@ -37,6 +37,9 @@ func (s *parquetSink) open(first []timeseries.Cell) {
 	group := orderedGroup{Group: parquet.Group{}}
 	for i, c := range s.columns {
 		node := parquetNode(c.Kind, calendar.Time(first[i].Time))
+		if c.Optional {
+			node = parquet.Optional(node)
+		}
 		group.Group[c.Name] = node
 		group.fields = append(group.fields, parquet.Group{c.Name: node}.Fields()[0])
 	}
@@ -65,7 +68,7 @@ func parquetValue(kind timeseries.ColumnKind, c *timeseries.Cell) (value parquet
 	switch t := calendar.Time(c.Time); {
 	case kind == timeseries.TextColumn:
 		return parquet.ByteArrayValue([]byte(c.Text)), 0
-	case kind == timeseries.NumberColumn && math.IsNaN(c.Number):
+	case math.IsNaN(c.Number):
 		return parquet.NullValue(), 0
 	case kind == timeseries.NumberColumn:
 		return parquet.DoubleValue(c.Number), 1
@@ -89,6 +92,9 @@ func (s *parquetSink) Write(row []timeseries.Cell) error {
 	}
 	for i := range row {
 		value, definition := parquetValue(s.columns[i].Kind, &row[i])
+		if s.columns[i].Optional && !value.IsNull() {
+			definition = 1
+		}
 		s.values = append(s.values, value.Level(0, definition, i))
 	}
 	if len(s.values) < 8192 {

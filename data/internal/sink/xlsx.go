@@ -69,7 +69,7 @@ func (s *workbookSink) value(kind timeseries.ColumnKind, c timeseries.Cell) any 
 		return c.Text
 	case kind == timeseries.BoolColumn:
 		return c.Number != 0
-	case kind != timeseries.TimeColumn && math.IsNaN(c.Number):
+	case math.IsNaN(c.Number):
 		return nil
 	case kind != timeseries.TimeColumn && math.IsInf(c.Number, 0):
 		return string(cell.AppendNumber(nil, c.Number))
