@@ -1,8 +1,6 @@
 package grid
 
 import (
-	"slices"
-
 	"github.com/plume-forecast/plume/data/internal/axis"
 	"github.com/plume-forecast/plume/data/internal/calendar"
 	"github.com/plume-forecast/plume/data/internal/civil"
@@ -124,31 +122,7 @@ func typicalFrequency(r *records.Records, opts timeseries.Options) calendar.Freq
 	if given, err := calendar.ParseFrequency(opts.Frequency); err == nil {
 		return given
 	}
-	found, times := measure(r), column.Gather(nil, r.VisibleRows(r.Longest()), r.Axis.Wall)
-	if found.IsRegular() && found.Share() >= 0.5 {
-		f, _ := found.Frequency(r.Axis.Decimals).AnchoredTo(times)
-		return f
-	}
-	if len(times) < 3 || r.Axis.Kind == column.Steps {
-		return calendar.Frequency{}
-	}
-	usual := usualStep(times)
-	if usual%civil.Day == 0 {
-		return calendar.Every(usual/civil.Day, calendar.Days)
-	}
-	return calendar.Every(usual, calendar.Microseconds)
-}
-
-// usualStep returns the median distance between two or more times, or a round one within a twentieth of it.
-func usualStep(times []int64) int64 {
-	slices.Sort(times)
-	_, usual, _ := calendar.Straggler(slices.Compact(times), false)
-	for _, unit := range []int64{civil.Day, civil.Hour, civil.Minute, civil.Second, civil.Millisecond} {
-		if rounded := (usual + unit/2) / unit * unit; rounded > 0 && abs(rounded-usual) <= usual/20 {
-			return rounded
-		}
-	}
-	return usual
+	return measure(r).Typical(column.Gather(nil, r.VisibleRows(r.Longest()), r.Axis.Wall), r.Axis.Decimals)
 }
 
 func abs(n int64) int64 { return max(n, -n) }

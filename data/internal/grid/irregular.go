@@ -127,7 +127,7 @@ func isLog(r *records.Records, found spacing, opts timeseries.Options) bool {
 	if len(times) < 2 {
 		return false
 	}
-	usual, keeping := usualStep(times), 0
+	usual, keeping := calendar.UsualStep(times), 0
 	for i := 1; i < len(times); i++ {
 		if abs(times[i]-times[i-1]-usual) <= usual/20 {
 			keeping++

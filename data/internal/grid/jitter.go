@@ -70,7 +70,7 @@ func jitterStep(r *records.Records, found spacing, opts timeseries.Options) int6
 	case len(times) < 5 || found.IsRegular():
 		return 0
 	}
-	return usualStep(times)
+	return calendar.UsualStep(times)
 }
 
 // offStep returns how far a distance is from the nearest whole number of steps.

@@ -2,10 +2,9 @@ package records
 
 import (
 	"math"
-	"strconv"
-	"strings"
 
 	"github.com/plume-forecast/plume/data/internal/load"
+	"github.com/plume-forecast/plume/data/timeseries"
 )
 
 // maskNines masks the past cells of covariates in which a feed wrote a code such as -999 for no
@@ -40,22 +39,16 @@ func codedRows(r *Records, c *load.Covariate, rows []int32) (coded []int) {
 	for _, row := range rows {
 		switch x := c.At(int(row)); {
 		case math.IsNaN(x) || !r.HasTarget(int(row)):
-		case isNines(x):
+		case timeseries.IsNines(x):
 			nines = append(nines, int(row))
 		default:
 			low, high, others = min(low, x), max(high, x), others+1
 		}
 	}
 	for _, row := range nines {
-		if x := c.At(row); low < high && len(nines) < others && max(low-x, x-high) > 2*max(high-low, -low, high) {
+		if len(nines) < others && timeseries.IsCode(c.At(row), low, high) {
 			coded = append(coded, row)
 		}
 	}
 	return coded
-}
-
-// isNines leaves out the likes of 99.99 and 999, which are more often prices.
-func isNines(x float64) bool {
-	return (x <= -99 || x >= 9999 || x == 999.9) && math.Abs(x) < 1e15 && int64(math.Abs(x))%100 == 99 &&
-		strings.Trim(strconv.FormatFloat(x, 'f', -1, 64), "-9.") == ""
 }
