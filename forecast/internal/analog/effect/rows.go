@@ -9,36 +9,48 @@ import (
 )
 
 const (
-	groupSize = 6
+	blockSize = 6
 	mostRows  = 10_000 // of one series: the latest
 	// Effects drift, so a row this old, or seven seasons old, counts half as much as the last.
 	halfWeightSteps = 600
 )
 
-// A problem is a regression with one free level for each group of rows.
+// A problem is a regression of each row's departure from its local level.
 type problem struct {
-	inputs      [][]float64
+	method      Method
+	columns     []Column
+	inputs      [][]float64 // standardised
 	known       int
-	lag         int // between the steps of a group
+	series      int // that were stacked, if any
 	nonNegative bool
 
-	steps      []int // of each row, rising
-	group      []int
-	groups     int
+	steps      []int     // of each row, rising
 	target     []float64 // in units of scale
-	deviations []float64 // from the group's mean
+	logs       []float64 // of the target, if factors are fitted to them
+	deviations []float64 // from the local level
 	recency    []float64
-	even       []float64 // the shares of rows of equal weight
 	scale      float64
+
+	lag      int       // between the steps that share a level
+	blocks   partition // a few such steps in a row
+	groups   partition // the rows that share a level
+	discount float64   // on a group's earlier rows, at each new one
+	even     []float64 // the gains of rows of equal weight
 
 	terms  []term
 	design [][]float64 // [term][row]
 	tried  int         // inputs
 }
 
+// A partition numbers the part that each row belongs to.
+type partition struct {
+	of    []int
+	count int
+}
+
 // newRows groups the observed steps by whichever lag makes them most alike.
-func newRows(columns []Column, s Series, known int) *problem {
-	p := &problem{inputs: standardiseAll(columns, s.Inputs), known: known, nonNegative: true}
+func (m Method) newRows(columns []Column, s Series, known int) *problem {
+	p := &problem{method: m, columns: columns, inputs: standardiseAll(columns, s.Inputs), known: known, nonNegative: true, discount: m.firstDiscount()}
 	memory := float64(halfWeightSteps)
 	if len(s.Seasons) > 0 {
 		memory = max(memory, 7*float64(s.Seasons[0]))
@@ -53,9 +65,8 @@ func newRows(columns []Column, s Series, known int) *problem {
 	floats.Scale(1/p.scale, p.target)
 	best, least := 1, math.Inf(1)
 	for _, lag := range slices.Concat([]int{1}, s.Seasons) {
-		p.regroup(lag)
-		if free := len(p.steps) - p.groups; 2*free >= len(p.steps) {
-			if scatter := floats.Norm(p.deviations, 1) / math.Sqrt(float64(free)); scatter < least {
+		if p.regroup(lag); p.enoughRows() {
+			if scatter := p.scatter(); scatter < least {
 				best, least = lag, scatter
 			}
 		}
@@ -64,23 +75,67 @@ func newRows(columns []Column, s Series, known int) *problem {
 	return p
 }
 
-func (p *problem) regroup(lag int) {
-	p.lag, p.group, p.groups = lag, make([]int, len(p.steps)), 0
-	if len(p.steps) == 0 {
-		return
+// free returns the rows that are left when each group has given one to its level.
+func (p *problem) free() int { return len(p.target) - p.groups.count }
+
+func (p *problem) enoughRows() bool { return 2*p.free() >= len(p.target) }
+
+// scatter compares how far the rows lie from their levels under different lags.
+func (p *problem) scatter() float64 {
+	if p.method == Multiscale {
+		return p.misfit(false, make([]float64, len(p.terms)))
 	}
-	numbers := make([]int, p.known-p.steps[0]+lag) // one more than each group's
+	return floats.Norm(p.deviations, 1) / math.Sqrt(float64(p.free()))
+}
+
+func (p *problem) regroup(lag int) {
+	p.lag, p.blocks = lag, p.partition(lag, blockSize)
+	if p.groups = p.blocks; p.method == Multiscale {
+		p.groups = p.partition(lag, p.known)
+	}
+	p.setDiscount(p.discount)
+}
+
+func (p *problem) setDiscount(discount float64) {
+	p.discount = discount
+	p.even = p.gains(nil)
+	p.deviations = p.centred(p.target)
+}
+
+// partition puts so many steps, a lag apart, in each part, counting back from the last known one.
+func (p *problem) partition(lag, size int) partition {
+	parts := partition{of: make([]int, len(p.steps))}
+	if len(p.steps) == 0 {
+		return parts
+	}
+	numbers := make([]int, p.known-p.steps[0]+lag) // one more than each part's
 	for i, step := range p.steps {
 		back := p.known - 1 - step
-		key := back/(lag*groupSize)*lag + back%lag
+		key := back/(lag*size)*lag + back%lag
 		if numbers[key] == 0 {
-			p.groups++
-			numbers[key] = p.groups
+			parts.count++
+			numbers[key] = parts.count
 		}
-		p.group[i] = numbers[key] - 1
+		parts.of[i] = numbers[key] - 1
 	}
-	p.even = p.shares(nil)
-	p.deviations = p.centred(p.target)
+	return parts
+}
+
+func (parts *partition) stack(other partition) {
+	for _, part := range other.of {
+		parts.of = append(parts.of, parts.count+part)
+	}
+	parts.count += other.count
+}
+
+// means returns the mean of x in each part.
+func (parts partition) means(x []float64) []float64 {
+	means, counts := make([]float64, parts.count), make([]float64, parts.count)
+	for i, part := range parts.of {
+		counts[part]++
+		means[part] += 1 / counts[part] * (x[i] - means[part])
+	}
+	return means
 }
 
 // stack adds the rows of another series.
@@ -88,48 +143,11 @@ func (p *problem) stack(other *problem) {
 	for j, t := range p.terms {
 		p.design[j] = append(p.design[j], other.rowsOf(t)...)
 	}
-	for _, g := range other.group {
-		p.group = append(p.group, p.groups+g)
-	}
-	p.groups += other.groups
+	p.series++
+	p.blocks.stack(other.blocks)
+	p.groups.stack(other.groups)
 	p.target, p.deviations = append(p.target, other.target...), append(p.deviations, other.deviations...)
 	p.recency, p.even = append(p.recency, other.recency...), append(p.even, other.even...)
-}
-
-// shares returns each row's weight over that of its group up to it. Nil weights are equal.
-func (p *problem) shares(weights []float64) []float64 {
-	shares, totals := make([]float64, len(p.group)), make([]float64, p.groups)
-	for i, g := range p.group {
-		weight := 1.0
-		if weights != nil {
-			weight = weights[i]
-		}
-		if totals[g] += weight; totals[g] > 0 {
-			shares[i] = weight / totals[g]
-		}
-	}
-	return shares
-}
-
-// means returns the mean of x in each group, as a running one, so that equal values leave exactly nothing.
-func (p *problem) means(x, shares []float64) []float64 {
-	means := make([]float64, p.groups)
-	for i, g := range p.group {
-		means[g] += shares[i] * (x[i] - means[g])
-	}
-	return means
-}
-
-func (p *problem) centred(x []float64) []float64 {
-	return p.centreInto(make([]float64, len(x)), x, p.even)
-}
-
-func (p *problem) centreInto(centred, x, shares []float64) []float64 {
-	means := p.means(x, shares)
-	for i, g := range p.group {
-		centred[i] = x[i] - means[g]
-	}
-	return centred
 }
 
 // persistence returns the correlation of x with the row before, or 0 if it is negative.
@@ -147,4 +165,15 @@ func positiveMedian(x []float64) float64 {
 		return 0
 	}
 	return stat.Quantile(0.5, stat.Empirical, x, nil)
+}
+
+// takeLogs has factors fitted by least squares on the logarithms, if the series keeps well away from
+// zero. Its noise then mostly grows with its level, and a Poisson likelihood would let a few peaks decide.
+func (p *problem) takeLogs() {
+	if p.method == Multiscale && len(p.target) > 0 && floats.Min(p.target) > 0 {
+		p.logs = make([]float64, len(p.target))
+		for i, y := range p.target {
+			p.logs[i] = math.Log(y)
+		}
+	}
 }

@@ -8,42 +8,50 @@ import (
 )
 
 const (
-	longSeason = 8  // steps, from which a season has a shape of its own
-	leastTurns = 10 // of a season, before its places are told apart
+	longSeason   = 8  // steps, from which a season has a shape of its own
+	leastPeriods = 10 // of a season, before its places are told apart
 )
 
-// vary keeps the terms that a solution uses, and lets each differ over the season: the same heat
-// draws more power in the afternoon than at dawn, and a holiday on a Sunday changes little.
-// It reports whether there is anything new to solve.
-func (p *problem) vary(s solution, columns []Column, seasons []int) bool {
+// addSeasonalTerms keeps the terms that a solution uses, and lets each differ over the season: the
+// same heat draws more power in the afternoon than at dawn, and a holiday on a Sunday changes little.
+// It returns the coefficients to start from, and whether there is anything new to solve.
+func (p *problem) addSeasonalTerms(s solution, seasons []int) (start []float64, added bool) {
 	var used, varying []term
 	var design [][]float64
 	for j, t := range p.terms {
 		if s.coefficients[j] == 0 {
 			continue
 		}
-		if used, design = append(used, t), append(design, p.design[j]); t.shape != drift && !columns[t.column].Past {
+		if used, design = append(used, t), append(design, p.design[j]); t.shape != drift && !p.columns[t.column].Past {
 			varying = append(varying, t)
+		}
+		if p.method == Multiscale {
+			start = append(start, s.coefficients[j])
 		}
 	}
 	patterns := p.patterns(seasons)
 	if len(varying) == 0 || len(patterns) == 0 {
-		return false
+		return nil, false
 	}
 	p.terms, p.design = used, design
-	for _, t := range varying[:min(len(varying), mostPlainTerms/2)] {
+	for _, t := range varying[:min(len(varying), mostDirectTerms/2)] {
 		for _, t.pattern = range patterns {
-			t.shared, t.alone = 0, 0
+			t.shared, t.marginal = 0, 0
 			p.addTerm(t)
 		}
 	}
-	return true
+	for _, pattern := range patterns {
+		if p.method == Multiscale && p.lag%len(pattern) != 0 { // the level does not hold it
+			p.addTerm(term{shape: drift, pattern: pattern})
+		}
+	}
+	return start, true
 }
 
 // patterns returns the ways in which an effect may differ over the seasons that the rows have
 // often gone round: as the target itself does, and as one or two waves.
 func (p *problem) patterns(seasons []int) (patterns [][]float64) {
-	for len(seasons) > 0 && len(p.steps) < leastTurns*seasons[len(seasons)-1] {
+	for len(seasons) > 0 && len(p.steps) < leastPeriods*seasons[len(seasons)-1] {
 		seasons = seasons[:len(seasons)-1]
 	}
 	if len(seasons) == 0 {

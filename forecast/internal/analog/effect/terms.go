@@ -6,15 +6,14 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
 )
 
 type shape int
 
 const (
 	straight shape = iota // the input, so many steps before
-	bend                  // its distance from a knot
-	drift                 // time itself, which only keeps a trend out of the other terms
+	hinge                 // its distance from a knot
+	drift                 // time itself, or a pattern alone: it only keeps trend and season out of the other terms
 )
 
 // A term is one function of one input.
@@ -22,18 +21,19 @@ type term struct {
 	column     int
 	shape      shape
 	lag, width int       // the input is a mean over 1+width steps, which end lag steps before
-	knot       float64   // of a bend
-	tilt       float64   // is taken off a bend, so that the straight term keeps the slope of a line through all
-	low, high  float64   // a bend is flat outside what the series has seen
+	knot       float64   // of a hinge
+	tilt       float64   // is taken off a hinge, so that the straight term keeps the slope of a line through all
+	low, high  float64   // a hinge is flat outside them
 	pattern    []float64 // multiplies it in each place of a season; nil if it is the same in all
 
 	mean, persistence float64 // of a past input: its level, and its correlation with the step before
-	alone             float64 // of a recent mean: the sign of its input's effect, taken alone
+	marginal          float64 // of a recent mean: the sign of its input's effect, taken alone
 	shared            float64 // the coefficient that it starts from, where effects multiply
 	coefficient       float64
 }
 
-func (t term) plain() bool {
+// direct reports whether the term is the input itself.
+func (t term) direct() bool {
 	return t.shape == straight && t.lag == 0 && t.width == 0 && t.pattern == nil
 }
 
@@ -53,11 +53,7 @@ func (t term) values(u []float64, from, to int) []float64 {
 			sum += value
 			value, sum = sum/float64(t.width+1), sum-at(from+i-t.width)
 		}
-		if t.shape == bend {
-			value = min(max(value, t.low), t.high)
-			value = math.Abs(value-t.knot) - t.tilt*value
-		}
-		if t.pattern != nil {
+		if value = t.shaped(value); t.pattern != nil {
 			value *= t.pattern[(from+i)%len(t.pattern)]
 		}
 		values[i] = value
@@ -65,30 +61,44 @@ func (t term) values(u []float64, from, to int) []float64 {
 	return values
 }
 
+// shaped returns the term for one value of its input.
+func (t *term) shaped(u float64) float64 {
+	if t.shape != hinge {
+		return u
+	}
+	u = min(max(u, t.low), t.high)
+	return math.Abs(u-t.knot) - t.tilt*u
+}
+
 const (
-	mostPlainTerms = 24 // so that cost grows only linearly with the inputs
-	mostShaped     = 4  // inputs that may bend and lag
-	longestLag     = 28 // of a past input
+	mostDirectTerms = 24 // so that cost grows only linearly with the inputs
+	mostShaped      = 4  // inputs that may bend and lag
 )
 
-// newProblem returns a series' rows, with the terms that are worth trying on them.
-func newProblem(columns []Column, s Series, known int) *problem {
-	p := newRows(columns, s, known)
-	for i, c := range columns {
+// addTerms adds the terms that are worth trying.
+func (p *problem) addTerms(seasons []int) {
+	for i, c := range p.columns {
 		if !c.Past {
 			p.addTerm(term{column: i, shared: c.Shared})
-		} else if known > 2 {
+		} else if p.known > 2 {
 			p.addLeadingTerm(i)
 		}
 	}
 	p.screen()
 	season := 0
-	if len(s.Seasons) > 0 && s.Seasons[0] < known/8 {
-		season = s.Seasons[0]
+	if len(seasons) > 0 && seasons[0] < p.known/8 {
+		season = seasons[0]
 	}
 	for _, t := range slices.Clone(p.terms[:min(len(p.terms), mostShaped)]) {
-		switch c := columns[t.column]; {
-		case c.Past || len(p.steps) == 0:
+		switch c := p.columns[t.column]; {
+		case len(p.steps) == 0:
+		case c.Past:
+			if p.method == Multiscale && !c.Flag {
+				at := p.quantiles(t.column)
+				for _, share := range [...]float64{0.15, 0.5, 0.85} {
+					p.addHinge(t, at, share)
+				}
+			}
 		case c.Flag:
 			p.addTerm(term{column: t.column, lag: 1})
 			p.addTerm(term{column: t.column, lag: -1})
@@ -97,62 +107,56 @@ func newProblem(columns []Column, s Series, known int) *problem {
 		}
 	}
 	p.addTerm(term{shape: drift})
-	return p
+}
+
+// quantiles returns the quantile function of an input over the rows' span.
+func (p *problem) quantiles(column int) func(share float64) float64 {
+	seen := slices.Sorted(slices.Values(p.inputs[column][p.steps[0]:p.known]))
+	return func(share float64) float64 { return seen[int(share*float64(len(seen)-1))] }
 }
 
 func (p *problem) addShapes(column, season int) {
-	seen := slices.Sorted(slices.Values(p.inputs[column][p.steps[0]:p.known]))
-	at := func(share float64) float64 { return seen[int(share*float64(len(seen)-1))] }
-	for _, knot := range slices.Compact([]float64{at(0.15), at(0.5), at(0.8), at(0.95)}) {
-		if knot > at(0) && knot < at(1) {
-			p.addBend(term{column: column, shape: bend, knot: knot, low: at(0), high: at(1)})
+	at, last := p.quantiles(column), math.NaN()
+	hingeOfMean := func(width int, share float64) { p.addHinge(term{column: column, width: width}, at, share) }
+	for _, share := range []float64{0.15, 0.5, 0.8, 0.95} {
+		if knot := at(share); knot != last && knot > at(0) && knot < at(1) {
+			hingeOfMean(0, share)
+			last = knot
 		}
 	}
 	p.addTerm(term{column: column, lag: 1})
-	p.addTerm(term{column: column, width: season - 1, alone: floats.Dot(p.rowsOf(term{column: column}), p.deviations)})
-	bendMean := func(width int, share float64) {
-		p.addBend(term{column: column, shape: bend, width: width, knot: at(share), low: at(0), high: at(1)})
-	}
-	bendMean(season-1, 0.5)
+	p.addTerm(term{column: column, width: season - 1, marginal: floats.Dot(p.rowsOf(term{column: column}), p.deviations)})
+	hingeOfMean(season-1, 0.5)
 	if season >= longSeason { // heat builds up over hours and over days
 		p.addTerm(term{column: column, lag: -1})
 		p.addTerm(term{column: column, width: season / 4})
 		p.addTerm(term{column: column, lag: -season / 2, width: season - 1})
-		bendMean(season/4, 0.5)
-		bendMean(season/4, 0.85)
-		bendMean(season-1, 0.8)
-		bendMean(3*season-1, 0.5)
+		hingeOfMean(season/4, 0.5)
+		hingeOfMean(season/4, 0.85)
+		hingeOfMean(season-1, 0.8)
+		hingeOfMean(3*season-1, 0.5)
 	}
 }
 
-func (p *problem) addBend(t term) {
-	line := p.centred(p.rowsOf(term{column: t.column, width: t.width}))
+// addHinge adds a straight term's distance from a quantile of its input.
+func (p *problem) addHinge(t term, at func(share float64) float64, share float64) {
+	line := p.centred(p.rowsOf(t))
+	t.shape, t.knot, t.low, t.high = hinge, at(share), at(0), at(1)
+	if p.method == Multiscale && !p.columns[t.column].Past { // there the whole effect levels off instead
+		t.low, t.high = math.Inf(-1), math.Inf(1)
+	}
 	bent, size := p.centred(p.rowsOf(t)), positiveOr1(floats.Dot(line, line))
 	t.tilt = floats.Dot(bent, line) / size
-	// A bend that hardly leaves the line would need a huge coefficient, and magnify the few rows where it does.
+	// A hinge that hardly leaves the line would need a huge coefficient, and magnify the few rows where it does.
 	if floats.Dot(bent, bent)/size-t.tilt*t.tilt > 0.01 {
 		p.addTerm(t)
 	}
 }
 
-// addLeadingTerm adds a past input at the lag where it says most.
-func (p *problem) addLeadingTerm(column int) {
-	u := p.inputs[column][:p.known]
-	best, most := term{}, -1.0
-	for lag := 1; lag <= min(longestLag, max(p.known/8, 1)); lag++ {
-		t := term{column: column, lag: lag}
-		if likeness := p.likeness(p.rowsOf(t)); likeness > most {
-			best, most = t, likeness
-		}
-	}
-	best.mean = stat.Mean(u[max(len(u)-usualSteps, 0):], nil)
-	if r := stat.Correlation(u[1:], u[:len(u)-1], nil); r > 0 {
-		best.persistence = min(r, 1)
-	}
-	p.addTerm(best)
-}
-
 func (p *problem) addTerm(t term) {
+	if t.lag < 0 && p.columns[t.column].Sign != 0 { // it would let a plan change the adjusted history
+		return
+	}
 	p.terms, p.design = append(p.terms, t), append(p.design, p.rowsOf(t))
 }
 
@@ -164,7 +168,9 @@ func (p *problem) rowsOf(t term) []float64 {
 	}
 	if t.shape == drift {
 		for i, step := range p.steps {
-			x[i] = float64(step) / float64(p.lag*groupSize)
+			if x[i] = float64(step) / float64(p.lag*blockSize); t.pattern != nil {
+				x[i] = t.pattern[step%len(t.pattern)]
+			}
 		}
 		return x
 	}
@@ -175,8 +181,8 @@ func (p *problem) rowsOf(t term) []float64 {
 	return x
 }
 
-// likeness returns the squared correlation of x with the target, within groups.
-func (p *problem) likeness(x []float64) float64 {
+// explainedBy returns the sum of squares of the deviations that x alone explains.
+func (p *problem) explainedBy(x []float64) float64 {
 	x = p.centred(x)
 	if dot := floats.Dot(x, p.deviations); dot != 0 {
 		return dot * dot / floats.Dot(x, x)
@@ -184,21 +190,21 @@ func (p *problem) likeness(x []float64) float64 {
 	return 0
 }
 
-// screen sorts the terms by what each says alone, and keeps the first and those that are shared.
+// screen sorts the terms by what each explains alone, and keeps the first and those that are shared.
 func (p *problem) screen() {
 	type entry struct {
 		term
-		x        []float64
-		likeness float64
+		x         []float64
+		explained float64
 	}
 	entries := make([]entry, len(p.terms))
 	for j, t := range p.terms {
-		entries[j] = entry{t, p.design[j], p.likeness(p.design[j])}
+		entries[j] = entry{t, p.design[j], p.explainedBy(p.design[j])}
 	}
-	slices.SortStableFunc(entries, func(a, b entry) int { return cmp.Compare(b.likeness, a.likeness) })
+	slices.SortStableFunc(entries, func(a, b entry) int { return cmp.Compare(b.explained, a.explained) })
 	p.terms, p.design, p.tried = p.terms[:0], p.design[:0], len(entries)
 	for j, e := range entries {
-		if j < mostPlainTerms || e.shared != 0 || e.shape == drift {
+		if j < mostDirectTerms || e.shared != 0 || e.shape == drift {
 			p.terms, p.design = append(p.terms, e.term), append(p.design, e.x)
 		}
 	}

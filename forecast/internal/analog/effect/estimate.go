@@ -1,0 +1,125 @@
+package effect
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+// LeastFactor is where a factor stops scaling a value and starts hiding it, as on a closed day.
+const LeastFactor = 0.04
+
+// An Estimate is the effect of the inputs on one series.
+type Estimate struct {
+	// Multiplies says that a value is its adjusted value times the exponential of the effect.
+	// Otherwise it is the sum of the two.
+	Multiplies bool
+	// Explained is the share of the variance around the local level that the effect accounts for.
+	Explained float64
+	// Inputs holds the standardised inputs, as [column][step].
+	Inputs [][]float64
+
+	columns  []Column
+	terms    []term
+	scale    float64    // the mean size of the series' values
+	evidence []interval // for each column, the inputs whose effect is known; nil if effects do not level off
+	headroom float64    // the most that inputs beyond their evidence can add
+	oneWay   []bool     // for each column; see [Estimate.OneWay]
+
+	total  []float64 // at each step, with the true values of past inputs
+	usual  []float64 // in each place of a season; it is taken off, so that a usual step has no effect
+	excess []float64 // at each step, what inputs beyond their evidence would add unchecked; nil if none is
+}
+
+func (p *problem) estimate(best solution, s Series) *Estimate {
+	e := &Estimate{Multiplies: best.multiplies, Explained: best.explained, Inputs: p.inputs, columns: p.columns, scale: p.scale}
+	for j, t := range p.terms {
+		if t.coefficient = best.coefficients[j]; t.coefficient != 0 && t.shape != drift {
+			if !e.Multiplies {
+				t.coefficient *= p.scale
+			}
+			e.terms = append(e.terms, t)
+		}
+	}
+	if p.method == Multiscale {
+		e.findEvidence(p.known)
+		e.oneWay = p.oneWayColumns(best)
+	}
+	season := 1
+	if len(s.Seasons) > 0 && s.Seasons[0] >= longSeason && p.known >= leastPeriods*s.Seasons[0] {
+		season = s.Seasons[0]
+	}
+	steps := len(s.Values)
+	for i, c := range e.columns {
+		if !c.Past {
+			steps = max(steps, len(e.Inputs[i]))
+		}
+	}
+	e.total, e.excess = e.evaluate(s.Inputs, steps)
+	e.usual, e.headroom = p.method.usual(e.total[:p.known], season), e.findHeadroom(p.known)
+	e.finish()
+	return e
+}
+
+// With returns the same effects under other values of the inputs, for as many steps.
+func (e *Estimate) With(inputs [][]float64) *Estimate {
+	other := *e
+	other.Inputs = standardiseAll(e.columns, inputs)
+	other.total, other.excess = other.evaluate(inputs, len(e.total))
+	other.finish()
+	return &other
+}
+
+// evaluate sums the terms with the inputs held within their evidence, and returns what the rest would add.
+func (e *Estimate) evaluate(raw [][]float64, steps int) (sum, excess []float64) {
+	inside, beyond := e.splitAtEvidence(raw)
+	if sum = e.sum(inside, steps); beyond != nil {
+		excess = e.sum(beyond, steps)
+		floats.Sub(excess, sum)
+	}
+	return sum, excess
+}
+
+func (e *Estimate) finish() {
+	for step, excess := range e.excess {
+		e.total[step] += e.levelOff(excess)
+	}
+	subtractUsual(e.total, e.usual)
+}
+
+func (e *Estimate) sum(inputs [][]float64, steps int) []float64 {
+	sum := make([]float64, steps)
+	for _, t := range e.terms {
+		floats.AddScaled(sum, t.coefficient, t.values(inputs[t.column], 0, steps))
+	}
+	return sum
+}
+
+// Observed returns the effect at each step whose inputs were all known by then.
+func (e *Estimate) Observed() []float64 { return e.total }
+
+// Ahead returns the effect at a step as seen after so many known steps. Past inputs that are not
+// known by then fade from their last value to their mean.
+func (e *Estimate) Ahead(step, known int) float64 {
+	last := min(step, len(e.total)-1)
+	sum := e.total[last]
+	for i := range e.terms {
+		t := &e.terms[i]
+		if !e.columns[t.column].Past {
+			continue
+		}
+		u := e.Inputs[t.column]
+		value := u[min(max(step-t.lag, 0), known-1)]
+		if unknown := step - t.lag - (known - 1); unknown > 0 {
+			value = t.mean + math.Pow(t.persistence, float64(unknown))*(value-t.mean)
+		}
+		sum += t.coefficient * (t.shaped(value) - t.shaped(u[min(max(last-t.lag, 0), len(u)-1)]))
+	}
+	return sum
+}
+
+// Uses reports whether a column has any part in the effect.
+func (e *Estimate) Uses(column int) bool {
+	return slices.ContainsFunc(e.terms, func(t term) bool { return t.column == column })
+}
