@@ -15,7 +15,7 @@ type RowColumn struct {
 }
 
 // Rows returns what [Read] takes for a stream of typed rows, such as a query's; format names their source to the user.
-// Next returns a row, which it may overwrite at the next call, or io.EOF. Numbers have a
+// Next returns a row, whose very strings it may overwrite at the next call, or io.EOF. Numbers have a
 // decimal point, times are as in ISO 8601, and a missing value is "".
 func Rows(format string, columns []RowColumn, next func() ([]string, error)) io.ReadCloser {
 	rows := table.Rows{Format: format, Next: next}

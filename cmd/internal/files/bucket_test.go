@@ -2,7 +2,9 @@ package files
 
 import (
 	"context"
+	"crypto/md5"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"os"
@@ -40,7 +42,7 @@ func TestFoldersAndBucketsAgree(t *testing.T) {
 	}
 }
 
-func TestASilentServerEndsARequest(t *testing.T) {
+func TestASilentServerIsAskedAgain(t *testing.T) {
 	location := testenv.Bucket(t) + "/sales.csv"
 	must(t, Write(t.Context(), location, text("whole")))
 	var requests atomic.Int32
@@ -49,6 +51,7 @@ func TestASilentServerEndsARequest(t *testing.T) {
 		case 1: // no answer
 		case 2: // half of one
 			w.Header().Set("Content-Length", "5")
+			w.Header().Set("ETag", fmt.Sprintf(`"%x"`, md5.Sum([]byte("whole"))))
 			_, _ = io.WriteString(w, "wh")
 			w.(http.Flusher).Flush()
 		default:
@@ -60,10 +63,9 @@ func TestASilentServerEndsARequest(t *testing.T) {
 	file, err := Open(t.Context(), location+"?timeout=500ms")
 	must(t, err)
 	defer file.Close()
-	if got, err := io.ReadAll(file); !errors.Is(err, os.ErrDeadlineExceeded) {
+	if got, err := io.ReadAll(file); err != nil || string(got) != "whole" {
 		t.Errorf("read %q, %v", got, err)
 	}
-	expect(t, location, "whole")
 }
 
 func TestAnInterruptedUploadLeavesNoParts(t *testing.T) {

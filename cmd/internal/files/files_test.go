@@ -113,9 +113,26 @@ func TestNameHidesQueriesAndPasswords(t *testing.T) {
 		"what?.csv":                   "what?.csv",
 		"s3://b/a@b.xlsx?region=here": "s3://b/a@b.xlsx",
 		"s3://me:secret@b/a.csv":      "s3://b/a.csv",
+		"postgres://me:secret@a:1,[::1]:2/shop?password=secret": "postgres://a:1,[::1]:2/shop",
+		"postgres://me:1/secret@db/shop":                        "postgres://…",
+		"postgresql+psycopg://me:se?cret@db/shop":               "postgresql+psycopg://…",
 	} {
 		if got := Name(location); got != want {
 			t.Errorf("Name(%q) = %q", location, got)
+		}
+	}
+}
+
+func TestWithoutPasswordKeepsAllElse(t *testing.T) {
+	for location, want := range map[string]string{
+		"postgres://me:secret@db/shop":                                   "postgres://me@db/shop",
+		"postgres://:secret@db/shop?sslpassword=secret":                  "postgres://db/shop",
+		"postgres://me@db/shop?port=1&pass%77ord=secret&sslmode=require": "postgres://me@db/shop?port=1&sslmode=require",
+		"postgresql://":  "postgresql://",
+		"password=x.csv": "password=x.csv",
+	} {
+		if got := WithoutPassword(location); got != want {
+			t.Errorf("WithoutPassword(%q) = %q", location, got)
 		}
 	}
 }

@@ -5,6 +5,7 @@
 package postgres
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -12,9 +13,11 @@ import (
 	"io"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgproto3"
 
 	"github.com/plume-forecast/plume/cmd/internal/files"
 	"github.com/plume-forecast/plume/data"
@@ -70,6 +73,9 @@ func parseURL(ctx context.Context, url string) (*pgconn.Config, error) {
 		return nil, err
 	}
 	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, defaultConnectTimeout)
+	config.BuildFrontend = func(r io.Reader, w io.Writer) *pgproto3.Frontend {
+		return pgproto3.NewFrontend(bufio.NewReaderSize(r, 256<<10), w) // its own buffer takes a system call for every 8 kB
+	}
 	config.RuntimeParams["client_encoding"] = "UTF8"
 	config.RuntimeParams["application_name"] = cmp.Or(config.RuntimeParams["application_name"], "plume")
 	return config, nil
@@ -146,7 +152,7 @@ func (tx *transaction) explain(ctx context.Context, err error) error {
 		return explainRefusal(refusal)
 	case pgconn.Timeout(err) || errors.Is(err, context.DeadlineExceeded):
 		return fmt.Errorf("the server did not answer within %v; %s in the URL sets how long to wait", tx.limit, tx.bound)
-	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
+	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.EPIPE):
 		return errors.New("the server dropped the connection")
 	}
 	if failure, ok := errors.AsType[*pgconn.ConnectError](err); ok {

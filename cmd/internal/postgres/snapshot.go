@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"time"
+	"unsafe"
 
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgtype"
@@ -50,7 +51,7 @@ func (s *Snapshot) Query(ctx context.Context, name, sql string) (io.ReadCloser, 
 	}
 	bounded, cancel := s.tx.statement(ctx)
 	s.cancel = cancel
-	r := rows{result: s.tx.conn.ExecParams(bounded, sql, nil, nil, nil, nil), texts: texts, cells: make([]string, len(texts)), ends: make([]int, len(texts))}
+	r := rows{result: s.tx.conn.ExecParams(bounded, sql, nil, nil, nil, nil), texts: texts, cells: make([]string, len(texts))}
 	var end error
 	return data.Rows("PostgreSQL", columns, func() ([]string, error) {
 		if end == nil && r.next() {
@@ -162,25 +163,18 @@ type rows struct {
 	result *pgconn.ResultReader
 	texts  []textOf
 	cells  []string
-	line   []byte // the cells, end to end, so that a row takes one allocation
-	ends   []int
 }
 
 func (r *rows) next() bool {
 	if !r.result.NextRow() {
 		return false
 	}
-	r.line = r.line[:0]
 	for i, value := range r.result.Values() {
 		if r.texts[i] != nil && value != nil {
 			value = r.texts[i](value)
 		}
-		r.line = append(r.line, value...)
-		r.ends[i] = len(r.line)
-	}
-	line, start := string(r.line), 0
-	for i, end := range r.ends {
-		r.cells[i], start = line[start:end], end
+		// The connection's buffer lasts until the next row, which is all that data.Rows asks.
+		r.cells[i] = unsafe.String(unsafe.SliceData(value), len(value))
 	}
 	return true
 }
