@@ -123,3 +123,16 @@ func (e *Estimate) Ahead(step, known int) float64 {
 func (e *Estimate) Uses(column int) bool {
 	return slices.ContainsFunc(e.terms, func(t term) bool { return t.column == column })
 }
+
+// Unknown returns the standard deviation of the part of a step's effect that comes from past
+// inputs which are not known after so many steps. It is 0 while their lags cover the lead.
+func (e *Estimate) Unknown(step, known int) float64 {
+	variance := 0.0
+	for i := range e.terms {
+		t := &e.terms[i]
+		if unknown := step - t.lag - (known - 1); unknown > 0 && e.columns[t.column].Past && t.shape == straight {
+			variance += t.coefficient * t.coefficient * (1 - math.Pow(t.persistence, 2*float64(unknown)))
+		}
+	}
+	return math.Sqrt(variance)
+}
