@@ -32,7 +32,7 @@ func (r *Reading) noteSeries(p Panel, g *grid.Grid, log *findings.Log) {
 		log.Notef("%d series had no values yet: %s", len(empty), words.ListFirst(empty, 5))
 	}
 	if len(closing) > 0 {
-		log.Notef("%d series have rows only on a schedule (%s for the first), and are forecast as 0 outside it unless data.schedule is none: %s",
+		log.Notef("%d series keep to a schedule (%s for the first), and are forecast as 0 outside it, except where they opened a year before; data.schedule none turns that off: %s",
 			len(closing), hours, words.ListFirst(closing, 5))
 	}
 }

@@ -193,7 +193,7 @@ func TestRefusalsSayWhereAndWhy(t *testing.T) {
 		{"ds,y|2024-01-01,1|2024-02-01,2|13/01/2024,3", `:4: .*like the others`, data.Options{}},
 		{"ds,y|01/01/2024,1|01/02/2024,2|01/03/2024,3", `data.time_format to "%d/%m/%Y" or "%m/%d/%Y"`, data.Options{}},
 		{"ds,y|Jan-01,1|Jan-02,2|Jan-03,3", `no year`, data.Options{}},
-		{"jour,n|3 janv. 2024,1|2 janv. 2024,2", `:2: column "jour".*time_format`, data.Options{}},
+		{"jour,n|3 ledna 2024,1|2 ledna 2024,2", `:2: column "jour".*time_format`, data.Options{}},
 		{"ds,y|2024-01-01T00:00Z,1|2024-01-01T01:00,2", `:3: .*no zone`, data.Options{}},
 		{"ds,y|2024-03-31 01:00,1|2024-03-31 02:00,2", `:3: .*skipped by the change of clocks`, data.Options{Timezone: "Europe/Berlin"}},
 		{"ds,y|2024-10-27 01:00,1|2024-10-27 02:00,2|2024-10-27 02:00,2", `data.duplicates.*data.timezone`, data.Options{}},

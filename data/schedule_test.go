@@ -223,35 +223,49 @@ func TestAPlanMayCoverClosedSlots(t *testing.T) {
 	assert.Equal(t, []float64{126.5, 128.5, 129.5, 130.5}, panel.Series[0].Future[0][23:])
 }
 
-func TestSpecialOpeningsLeaveASlotClosed(t *testing.T) {
+func TestOpeningsThatRecurAreSteps(t *testing.T) {
 	advent := func(t time.Time) bool { return notSunday(t) || t.Month() == time.December && t.Day() < 24 }
 	since := func(t time.Time, day int) bool { return !t.Before(minute(day * 1440)) }
 	evening := func(t time.Time) bool { return t.Hour() > 17 && t.Hour() < 21 }
 	for name, c := range map[string]struct{ text, want string }{
-		"Sundays before Christmas": {opening(800, 1440, advent), "D Mon-Sat"},
-		"just after Christmas":     {opening(729, 1440, advent), "D Mon-Sat"},
-		"a week of late nights": {
-			opening(91, 60, func(t time.Time) bool { return daytime(t) || evening(t) && since(t, 49) && !since(t, 55) }), "h Mon-Sun 07:00-17:00",
+		"Sundays before Christmas": {opening(800, 1440, advent), "D"},
+		"two Sundays":              {opening(800, 1440, func(t time.Time) bool { return notSunday(t) || since(t, 70) && !since(t, 84) }), "D"},
+		"two late nights": {
+			opening(91, 60, func(t time.Time) bool { return daytime(t) || evening(t) && since(t, 49) && !since(t, 51) }),
+			"h Mon-Sun 07:00-20:00",
 		},
 		"late every Thursday": {
-			opening(91, 60, func(t time.Time) bool { return daytime(t) || evening(t) && t.Weekday() == time.Thursday }),
+			opening(35, 60, func(t time.Time) bool { return daytime(t) || evening(t) && t.Weekday() == time.Thursday }),
 			"h Mon-Wed,Fri-Sun 07:00-17:00, Thu 07:00-20:00",
 		},
-		"summer Sundays": {opening(880, 1440, func(t time.Time) bool { return notSunday(t) || t.Month() == time.July || t.Month() == time.August }), "D"},
-		"lately opened":  {opening(700, 1440, func(t time.Time) bool { return notSunday(t) || since(t, 672) }), "D"},
-		"lately opened, and shut for a day": {
-			opening(702, 1440, func(t time.Time) bool { return notSunday(t) || since(t, 644) && !since(t, 699) }), "D",
-		},
-		"sparse on the other days too": {opening(800, 1440, func(t time.Time) bool { return advent(t) && t.YearDay()%4 > 0 }), "D"},
 	} {
-		panel, _ := read(t, c.text, data.Options{})
+		panel, reading := read(t, c.text, data.Options{})
 		assert.Equal(t, c.want, panel.Frequency.String(), name)
+		assert.Empty(t, reading.Warnings, name)
 	}
-	_, reading := read(t, opening(800, 1440, advent), data.Options{})
-	assert.Contains(t, notes(reading), "left out: 2024-12-01 (line 290), 2024-12-08 (line 297), 2024-12-15 (line 304), and 4 more")
 
-	panel, _ := read(t, opening(800, 1440, advent), data.Options{Gaps: data.GapsZero})
-	assert.Equal(t, []string{"2026-03-15"}, closedSteps(panel.Series[0], 800, 807))
+	for _, gaps := range []data.Gaps{"", data.GapsZero} {
+		panel, _ := read(t, opening(685, 1440, advent), data.Options{Gaps: gaps})
+		assert.Equal(t, []string{"2025-11-16", "2026-01-04"}, closedSteps(panel.Series[0], 685, 737), "it opens around the same time as last year")
+	}
+	panel, reading := read(t, opening(685, 1440, advent), data.Options{Gaps: data.GapsZero, Schedule: "Mon-Sat"})
+	assert.Len(t, closedSteps(panel.Series[0], 685, 737), 8, "a named schedule holds")
+	assert.Len(t, reading.Warnings, 1)
+
+	panel, _ = read(t, opening(702, 1440, func(t time.Time) bool { return notSunday(t) || since(t, 644) && !since(t, 699) }), data.Options{})
+	assert.Empty(t, closedSteps(panel.Series[0], 702, 730), "lately opened, and shut for a day")
+}
+
+func TestNightsThatAreMostlyAbsentAreNoSchedule(t *testing.T) {
+	random, found := rand.New(rand.NewPCG(3, 3)), 0
+	for range 100 {
+		share := 0.1 + 0.5*random.Float64()
+		text := opening(21+random.IntN(40), 60, func(t time.Time) bool { return t.Hour() > 6 && t.Hour() < 21 || random.Float64() < share })
+		if panel, reading := read(t, text, data.Options{}); !panel.Frequency.Schedule().IsZero() || len(reading.Notes) > 0 {
+			found++
+		}
+	}
+	assert.LessOrEqual(t, found, 3)
 }
 
 func TestHoursThatMoveInUTCAskForAZone(t *testing.T) {

@@ -10,9 +10,25 @@ import (
 )
 
 // IsClosed reports whether a step, before or after the cutoff, is known to be closed: it
-// is marked in Closed, or lies outside Hours. The forecast of such a step is exactly 0.
+// is marked in Closed, or lies outside Hours and was not open at that time of the year before.
+// The forecast of such a step is exactly 0.
 func (s Series) IsClosed(step int) bool {
-	return step >= 0 && step < len(s.Closed) && s.Closed[step] || !s.Hours.IsZero() && !s.Hours.IsOpen(s.Timeline.At(step))
+	return step >= 0 && step < len(s.Closed) && s.Closed[step] || !s.Hours.IsZero() && !s.Hours.IsOpen(s.Timeline.At(step)) && !s.openedAYearBefore(step)
+}
+
+// openedAYearBefore reports whether a step's slot had a value other than 0 within a week of a year before it.
+func (s Series) openedAYearBefore(step int) bool {
+	week := s.Timeline.Frequency().StepsPerWeek()
+	if week == 0 {
+		return false
+	}
+	then := step - 52*week*(1+max(0, step-len(s.Values))/(52*week))
+	for i := then - week; i <= then+week; i += week {
+		if i >= 0 && i < len(s.Values) && math.Abs(s.Values[i]) > 0 {
+			return true
+		}
+	}
+	return false
 }
 
 func (s Series) everCloses() bool { return len(s.Closed) > 0 || !s.Hours.IsZero() }
@@ -49,7 +65,7 @@ func (s *Series) ownHours() Schedule {
 			presence.Add(line.At(step).Value())
 		}
 	}
-	hours := presence.Schedule()
+	hours := presence.Usual()
 	for step := 0; !hours.IsZero() && step < line.Frequency().StepsPerWeek(); step++ {
 		if !hours.IsOpen(line.At(step).Value()) {
 			return Schedule(hours)

@@ -115,6 +115,11 @@ func (d *Draft) addGroup(r *records.Records, g *grid.Grid, group int, steps []in
 				s.Values[step] = 0
 			}
 		}
+		for i := 0; r.HasCodes && i < len(visible); i++ {
+			if r.IsCode(target, int(visible[i])) && math.IsNaN(s.Values[steps[i]]) {
+				withhold(&s, int(steps[i]))
+			}
+		}
 		if s.ID, s.Keys = r.IDOf(key), r.KeysOf(key); len(s.Keys) < 2 {
 			s.Keys = nil
 		}

@@ -16,8 +16,8 @@ const maxPresence = 1 << 27
 // A Presence records which slots have a row, so as to find those that never do.
 type Presence struct {
 	step, phase int64
-	first       int64 // the first slot, counted from the Monday of week 0
-	present     []bool
+	first       int64   // the first slot, counted from the Monday of week 0
+	rows        []uint8 // by slot: none, one, or 2 for more
 }
 
 // NewPresence returns an empty record of f's slots from one time on the wall clock to
@@ -32,7 +32,7 @@ func NewPresence(f Frequency, first, last int64, rows int) *Presence {
 	if slots > min(maxPresence, 200*int64(rows)) {
 		return nil
 	}
-	p.present = make([]bool, slots)
+	p.rows = make([]uint8, slots)
 	return p
 }
 
@@ -40,59 +40,71 @@ func (p *Presence) slotOf(wall int64) int64 { return slotsIn(wall-monday-p.phase
 
 // Add records a row. One outside the record's span is ignored.
 func (p *Presence) Add(wall int64) {
-	if i := p.slotOf(wall) - p.first; i >= 0 && i < int64(len(p.present)) {
-		p.present[i] = true
+	if i := p.slotOf(wall) - p.first; i >= 0 && i < int64(len(p.rows)) {
+		p.rows[i] = min(p.rows[i]+1, 2)
 	}
 }
 
-// Keeps reports whether all the rows but a stray few lie within a schedule.
-func (p *Presence) Keeps(s Schedule) bool { return areStrays(p.Count(s)) }
+// Keeps reports whether all the rows, or all but one, lie within a schedule.
+func (p *Presence) Keeps(s Schedule) bool {
+	inside, strays := p.Count(s)
+	return strays <= min(1, inside/10)
+}
 
-func areStrays(inside, outside int) bool { return outside <= max(min(2, inside/10), inside/50) }
-
-// Count returns the slots with a row that lie within a schedule, and those that do not.
+// Count returns the slots with a row that lie within a schedule, and the rows that do not, up to two a slot.
 func (p *Presence) Count(s Schedule) (inside, strays int) {
-	for i, present := range p.present {
+	for i, rows := range p.rows {
 		switch {
-		case !present:
+		case rows == 0:
 		case s.IsOpen(monday + p.phase + (p.first+int64(i))*p.step):
 			inside++
 		default:
-			strays++
+			strays += int(rows)
 		}
 	}
 	return inside, strays
 }
 
-// Schedule returns the slots that are left when those that plainly have no row, or only on special days, are closed.
-func (p *Presence) Schedule() Schedule {
-	if !slices.Contains(p.present, false) {
-		return Schedule{}
+// Schedule returns the slots that are left when those that plainly have no row are closed. At most one row lies outside it.
+func (p *Presence) Schedule() Schedule { return newSchedule(p.step, p.phase, p.openSlots()) }
+
+// Usual is like Schedule, but also closes the slots that have rows only on special days, as Sundays do before Christmas.
+func (p *Presence) Usual() Schedule {
+	isOpen := p.openSlots()
+	all := newSchedule(p.step, p.phase, isOpen)
+	if isOpen == nil {
+		return all
+	}
+	p.tally(len(isOpen)).close(isOpen, attendance.isOccasional, fullRate, len(isOpen)/7)
+	usual := newSchedule(p.step, p.phase, isOpen)
+	if inside, special := p.Count(usual); special*10 > inside {
+		return all
+	}
+	return usual
+}
+
+// openSlots marks the open slots of the week. It is nil if every slot has a row.
+func (p *Presence) openSlots() (isOpen []bool) {
+	if !slices.Contains(p.rows, 0) {
+		return nil
 	}
 	perDay := int(civil.Day / p.step)
 	daily, weekly := p.tally(perDay), p.tally(7*perDay)
-	var isOpen []bool
-	for _, isEmpty := range []func(attendance) bool{attendance.hasOnlyStrays, attendance.hasNoRows} {
+	for _, isEmpty := range []func(attendance) bool{attendance.hasAStrayAtMost, attendance.hasNoRows} {
 		// First the times of day, which a few days can show, and then the slots of the week.
 		isOpen = slices.Repeat([]bool{true}, perDay)
-		daily.close(isOpen, isEmpty, leastRate)
+		daily.close(isOpen, isEmpty, leastRate, perDay)
 		isOpen = slices.Repeat(isOpen, 7)
-		weekly.close(isOpen, isEmpty, leastRate)
-		if areStrays(weekly.count(isOpen)) {
+		weekly.close(isOpen, isEmpty, leastRate, perDay)
+		if p.Keeps(newSchedule(p.step, p.phase, isOpen)) {
 			break
 		}
 	}
-	// Only the week can show special openings: among days, every Thursday evening would look like one.
-	usual := slices.Clone(isOpen)
-	weekly.close(usual, attendance.isOccasional, fullRate)
-	if inside, special := weekly.count(usual); special*10 <= inside {
-		isOpen = usual
-	}
-	return newSchedule(p.step, p.phase, isOpen)
+	return isOpen
 }
 
 const (
-	leastCycles  = 3   // that show a slot to be closed, or to have opened
+	leastCycles  = 3   // that show a slot to be closed
 	recentCycles = 10  // twice the Sundays of a Christmas season
 	leastRate    = 0.5 // of rows in the open slots, for an empty one to stand out
 	fullRate     = 0.9 // the same, for one that is only mostly empty
@@ -101,23 +113,18 @@ const (
 // An attendance counts the times that one slot of a cycle came round.
 type attendance struct {
 	cycles, rows int
-	recent       int // the rows of the latest recentCycles
-	running      int // the rows since it was last empty
-	longest      int // of such runs
+	recent       int  // the rows of the latest recentCycles
+	latest       bool // it had a row the last time
 }
 
 func (a attendance) hasNoRows() bool { return a.rows == 0 }
 
-// hasOnlyStrays is false of a slot that has just opened.
-func (a attendance) hasOnlyStrays() bool {
-	return a.running < leastCycles && a.rows <= max(min(2, a.cycles/4), a.cycles/50)
-}
+func (a attendance) hasAStrayAtMost() bool { return a.rows <= min(1, a.cycles/4) }
 
 // isOccasional reports whether a slot is empty in most cycles, the latest included.
-// It is false of one that has lately opened for good, even if a holiday has just shut it, and of
-// one that has stayed open for a whole season, as for a summer's weekends.
+// It is false of one that has lately opened for good, even if a holiday has just shut it.
 func (a attendance) isOccasional() bool {
-	return a.running == 0 && max(a.recent, a.longest)*2 <= recentCycles && a.rows <= max(min(2, a.cycles/4), a.cycles/5)
+	return !a.latest && a.recent*2 <= recentCycles && a.rows <= max(min(2, a.cycles/4), a.cycles/5)
 }
 
 // A cycle holds the attendance of each slot of a day or a week.
@@ -125,18 +132,13 @@ type cycle []attendance
 
 func (p *Presence) tally(slots int) cycle {
 	c := make(cycle, slots)
-	slot, recent := int(civil.Mod(p.first, int64(slots))), len(p.present)-recentCycles*slots
-	for i, present := range p.present {
+	slot, recent := int(civil.Mod(p.first, int64(slots))), len(p.rows)-recentCycles*slots
+	for i, rows := range p.rows {
 		a := &c[slot]
-		if a.cycles++; present {
-			a.rows++
-			a.running++
-			a.longest = max(a.longest, a.running)
-			if i >= recent {
+		if a.cycles, a.latest = a.cycles+1, rows > 0; a.latest {
+			if a.rows++; i >= recent {
 				a.recent++
 			}
-		} else {
-			a.running = 0
 		}
 		if slot++; slot == slots {
 			slot = 0
@@ -145,30 +147,17 @@ func (p *Presence) tally(slots int) cycle {
 	return c
 }
 
-// count returns the rows in the open slots, and those in the others.
-func (c cycle) count(isOpen []bool) (inside, outside int) {
-	for slot, a := range c {
-		if isOpen[slot] {
-			inside += a.rows
-		} else {
-			outside += a.rows
-		}
-	}
-	return inside, outside
-}
-
 // close shuts each run of empty slots that is emptier than chance would leave it, if the others have rows
 // at a rate of least. The run counts once in each cycle, since an outage takes neighbouring rows together.
-func (c cycle) close(isOpen []bool, isEmpty func(attendance) bool, least float64) {
+func (c cycle) close(isOpen []bool, isEmpty func(attendance) bool, least float64, perDay int) {
 	const rare = 0.01
-	empty, filled, occasions := make([]bool, len(c)), 0, 0
+	empty, used := make([]bool, len(c)), []int{}
 	for slot, open := range isOpen {
 		if empty[slot] = open && isEmpty(c[slot]); open && !empty[slot] {
-			filled, occasions = filled+c[slot].rows, occasions+c[slot].cycles
+			used = append(used, slot)
 		}
 	}
-	rate := float64(filled+1) / float64(occasions+2)
-	if filled == 0 || rate < least {
+	if len(used) == 0 || c.rate(used) < least {
 		return
 	}
 	for first, end := range runsOf(empty) {
@@ -176,11 +165,37 @@ func (c cycle) close(isOpen []bool, isEmpty func(attendance) bool, least float64
 		for _, a := range c[first:end] {
 			seen, most = max(seen, a.cycles), max(most, a.rows)
 		}
-		chance := distuv.Binomial{N: float64(seen), P: rate}.CDF(float64(most))
+		chance := distuv.Binomial{N: float64(seen), P: c.rate(peers(used, first, end, perDay))}.CDF(float64(most))
 		if seen >= leastCycles && chance*math.Ceil(float64(len(c))/float64(end-first)) < rare {
 			clear(isOpen[first:end])
 		}
 	}
+}
+
+// rate estimates how often some slots have a row.
+func (c cycle) rate(slots []int) float64 {
+	rows, cycles := 1, 2
+	for _, slot := range slots {
+		rows, cycles = rows+c[slot].rows, cycles+c[slot].cycles
+	}
+	return float64(rows) / float64(cycles)
+}
+
+// peers returns the used slots by which a run of empty ones is judged: those at its times of day or,
+// failing that, the nearest on either side. So a night whose rows are mostly absent is compared with nights.
+func peers(used []int, first, end, perDay int) (slots []int) {
+	for run := first; run < min(end, first+perDay); run++ {
+		for slot := run % perDay; slot <= used[len(used)-1]; slot += perDay {
+			if _, ok := slices.BinarySearch(used, slot); ok {
+				slots = append(slots, slot)
+			}
+		}
+	}
+	if slots != nil {
+		return slots
+	}
+	after, _ := slices.BinarySearch(used, end)
+	return []int{used[after%len(used)], used[(after+len(used)-1)%len(used)]}
 }
 
 // runsOf yields the start and the end of each run of true.

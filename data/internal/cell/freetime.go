@@ -45,18 +45,6 @@ func (t token) is(words ...string) bool {
 	return !t.digits && slices.ContainsFunc(words, func(w string) bool { return strings.EqualFold(t.text, w) })
 }
 
-// abbreviates returns the index of the name that the token is, or is three or more letters of, or -1.
-func (t token) abbreviates(names []string) int {
-	return slices.IndexFunc(names, func(name string) bool {
-		return len(t.text) >= 3 && len(t.text) <= len(name) && strings.EqualFold(t.text, name[:len(t.text)])
-	})
-}
-
-var (
-	monthNames   = []string{"january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november", "december"}
-	weekdayNames = []string{"monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"}
-)
-
 // freeTime reads a date in any of the usual spellings, with any clock and zone after it.
 func freeTime(s string) Stamp {
 	if len(s) > maxTimeLength || strings.ContainsAny(s, "=@#$%&*;<>?~") {
@@ -108,10 +96,10 @@ func sortDate(tokens []token) (p dateParts, ok bool) {
 			p.week = tokens[i].number
 		case t.is("年", "년"):
 			p.markedYearFirst = true
-		case t.is("M") && i == 1, t.is("月", "日", "월", "일", "st", "nd", "rd", "th", "of", "at"):
-		case t.before == '(' && t.is("火", "水", "木", "金", "土"), t.abbreviates(weekdayNames) >= 0:
-		case t.abbreviates(monthNames) >= 0 && p.month == 0:
-			p.month = t.abbreviates(monthNames) + 1
+		case t.is("M") && i == 1, t.is("月", "日", "월", "일", "st", "nd", "rd", "th", "of", "at", "de"):
+		case t.before == '(' && t.is("火", "水", "木", "金", "土"), t.abbreviates(weekdayNames) > 0:
+		case p.month == 0 && t.month() > 0:
+			p.month = t.month()
 		default:
 			return p, false
 		}

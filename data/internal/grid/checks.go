@@ -156,6 +156,6 @@ func noteSlowSeries(r *records.Records, g *Grid) {
 		}
 	}
 	if len(slow) > 0 {
-		r.Log.Notef("the frequency is %s, but %s never has rows at two successive steps; the steps between are masked", g.Frequency.Describe(), words.ListFirst(slow, 5))
+		r.Log.Warnf("the frequency is %s, but %s never has rows at two successive steps; the steps between are masked", g.Frequency.Describe(), words.ListFirst(slow, 5))
 	}
 }

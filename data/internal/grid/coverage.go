@@ -147,7 +147,7 @@ func ownSchedule(f calendar.Frequency, steps []fineStep, absentIsZero bool) cale
 			presence.Add(s.wall)
 		}
 	}
-	if own := f.On(presence.Schedule()); own.StepsPerWeek() < f.StepsPerWeek() {
+	if own := f.On(presence.Usual()); own.StepsPerWeek() < f.StepsPerWeek() {
 		return own
 	}
 	return f

@@ -18,19 +18,20 @@ type spacing struct {
 }
 
 func measure(r *records.Records) spacing {
-	s := measureBy(r, r.Axis.Zoned())
+	s := measureBy(r, 0, len(r.Groups.Keys), r.Axis.Zoned())
 	if s.byInstant && !s.IsRegular() { // such as 00:00, 06:00, 12:00 and 18:00, summer and winter
-		if onWall := measureBy(r, false); onWall.IsRegular() {
+		if onWall := measureBy(r, 0, len(r.Groups.Keys), false); onWall.IsRegular() {
 			return onWall
 		}
 	}
 	return s
 }
 
-func measureBy(r *records.Records, byInstant bool) spacing {
+// measureBy measures the groups from first up to but not including end.
+func measureBy(r *records.Records, first, end int, byInstant bool) spacing {
 	d := calendar.NewDetector(r.Axis.Kind == column.Steps)
 	var walls, instants []int64
-	for group := range r.Groups.Keys {
+	for group := first; group < end; group++ {
 		rows := r.VisibleRows(group)
 		if walls = column.Gather(walls, rows, r.Axis.Wall); byInstant {
 			instants = column.Gather(instants, rows, r.Axis.Keys.At)

@@ -22,7 +22,7 @@ const toNumberRows = "set `frequency: none` (data.frequency) to number the rows 
 // checkSpacing refuses a grid that misrepresents the rows. Where it can, the error is a guess.
 func checkSpacing(r *records.Records, g *Grid, found spacing, irregular bool, opts timeseries.Options) error {
 	if irregular {
-		if err := checkDrift(r, found, opts); err != nil {
+		if err := cmp.Or(checkRates(r, found, opts), checkDrift(r, found, opts)); err != nil {
 			return err
 		}
 	}

@@ -118,7 +118,7 @@ func endsOf(r *records.Records) map[end]int64 {
 func fineFrequency(r *records.Records, found spacing) (fine calendar.Frequency, isLog bool) {
 	scheduled := func(f calendar.Frequency) calendar.Frequency {
 		if presence := presenceOf(r, f, r.Axis.Wall); presence != nil {
-			return f.On(presence.Schedule())
+			return f.On(presence.Usual())
 		}
 		return f
 	}

@@ -25,10 +25,8 @@ func chooseSchedule(r *records.Records, g *Grid, found spacing, irregular bool, 
 		if f, err = within(f, opts.Schedule, first); err != nil {
 			return open, &timeseries.OptionError{Key: "data.schedule", Problem: err.Error()}
 		}
-		if zeros {
+		if open = f.OpenSlots(); zeros {
 			g.Hours, f = f.Schedule(), f.Unscheduled()
-		} else {
-			open = f.OpenSlots()
 		}
 	case g.OwnHours && !zeros && (!irregular || f.Unit() >= calendar.Days):
 		f, open = detectSchedule(r, g, found, first, opts)
@@ -66,7 +64,8 @@ func detectSchedule(r *records.Records, g *Grid, found spacing, first int64, opt
 	}
 	// A stray Saturday does not turn business days into another frequency.
 	if earlier, err := calendar.ParseFrequency(cmp.Or(opts.Frequency, opts.Hints.Frequency)); err == nil && earlier.SameSlots(f) && earlier.Unit() == calendar.BusinessDays {
-		if presence.Keeps(earlier.OpenSlots()) {
+		// Where the user asked for them, neither do a few.
+		if inside, strays := presence.Count(earlier.OpenSlots()); presence.Keeps(earlier.OpenSlots()) || opts.Frequency != "" && strays <= max(min(2, inside/10), inside/50) {
 			f = earlier
 		} else if opts.Frequency != "" { // the rows that do not fit are errors
 			return f, calendar.Schedule{}
@@ -120,7 +119,7 @@ func dropStrays(r *records.Records, g *Grid, open calendar.Schedule) {
 	var named []string
 	strays, latest := 0, -1
 	r.Keep(func(group, row int) bool {
-		repeated := g.zoned && latest >= 0 && r.Groups.Of(latest) == group && r.Axis.Wall(row) <= r.Axis.Wall(latest) && r.Axis.Keys.At(row) > r.Axis.Keys.At(latest)
+		repeated := g.zoned && g.Hours.IsZero() && latest >= 0 && r.Groups.Of(latest) == group && r.Axis.Wall(row) <= r.Axis.Wall(latest) && r.Axis.Keys.At(row) > r.Axis.Keys.At(latest)
 		if open.IsOpen(g.wall(row)) && !repeated {
 			latest = row
 			return true

@@ -2,7 +2,6 @@ package layout
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/plume-forecast/plume/data/internal/cell"
 	"github.com/plume-forecast/plume/data/internal/invalid"
@@ -38,41 +37,8 @@ type Roles struct {
 	TimeParts  []TimePart // as Time
 	Target     []int
 	Covariates []int
-	Available  int // or -1
-}
-
-// A TimePart is what one of several columns gives of a time.
-type TimePart uint8
-
-// The parts of a time.
-const (
-	FirstPart  TimePart = iota // a whole time, a date or a year
-	MonthOrDay                 // of the month
-	DayOfYear
-	TimeOfDay // a clock, or an hour
-)
-
-// TimeText returns a row's time, which may be spread over several columns.
-func (r *Roles) TimeText(cells []string) string {
-	text := cells[r.Time[0]]
-	for i := 1; i < len(r.Time); i++ {
-		if i == 1 && r.TimeParts[i] != TimeOfDay {
-			text = strings.TrimSuffix(text, ".0") // as pandas writes whole numbers beside a missing one
-		}
-		switch part := strings.TrimSuffix(cells[r.Time[i]], ".0"); {
-		case text == "" || part == "":
-			return ""
-		case r.TimeParts[i] == MonthOrDay:
-			text += "-" + part
-		case r.TimeParts[i] == DayOfYear:
-			text += "-" + "00"[min(2, len(part)-1):] + part
-		case strings.Contains(part, ":"): // a spreadsheet's date may come with a midnight of its own
-			text = strings.TrimSuffix(text, " 00:00:00") + " " + part
-		default:
-			text = strings.TrimSuffix(text, " 00:00:00") + " " + part + ":00"
-		}
-	}
-	return text
+	Available  int      // or -1
+	Guesses    []string // warnings of parts that only the contents suggest
 }
 
 type chooser struct {

@@ -53,7 +53,7 @@ func (c *chooser) timeCandidates() []int {
 		c.ofKind(Time),
 		number(func(i int, values []float64) bool { return !IsIDName(c.Names[i]) && column.LooksLikeDates(values) }),
 		func(i int) bool {
-			return spare && c.Kinds[i] == Number && isAnyOf(c.Names[i], "year 年") && (c.part(monthNames) >= 0 || c.dayOfYear() >= 0)
+			return spare && c.isYear(i) && c.partOfYear(i).column >= 0
 		},
 		func(i int) bool {
 			return isTimeName(c.Names[i]) && (c.Kinds[i] >= Clock || spare && c.Kinds[i] == Number)
@@ -99,90 +99,6 @@ func evenlySpaced(values []float64) bool {
 	return even*5 >= (len(values)-1)*4
 }
 
-// part returns the free column with one of some names, or -1.
-func (c *chooser) part(names string) int {
-	if found := c.free(func(i int) bool { return isAnyOf(c.Names[i], names) && c.Kinds[i] != Time }); len(found) == 1 {
-		return found[0]
-	}
-	return -1
-}
-
-const monthNames = "month mo mon 月"
-
-// dayOfYear returns the free column that counts the days of the year, or -1.
-func (c *chooser) dayOfYear() int {
-	day := c.part("doy yday jday day_of_year dayofyear day_of_the_year julian_day julian")
-	if plain := c.part("day"); day < 0 && plain >= 0 {
-		if values, _ := c.numbers(plain); slices.ContainsFunc(values, func(x float64) bool { return x > 31 }) {
-			day = plain
-		}
-	}
-	return day
-}
-
-// addTimeParts joins a column of dates to one of clocks, and one of years to those of months, days and hours.
-func (c *chooser) addTimeParts() {
-	first := c.roles.Time[0]
-	c.roles.TimeParts = []TimePart{FirstPart}
-	add := func(part TimePart, column int) bool {
-		if column < 0 || part != MonthOrDay && c.Kinds[column] == Text {
-			return false
-		}
-		c.claim(&c.roles.Time, column)
-		c.roles.TimeParts = append(c.roles.TimeParts, part)
-		return true
-	}
-	if isAnyOf(c.Names[first], "year 年") && c.Kinds[first] != Time {
-		var daily bool
-		if add(MonthOrDay, c.part(monthNames)) {
-			day := c.part("day dy 日")
-			daily = day >= 0 && c.Kinds[day] == Number && add(MonthOrDay, day)
-		} else {
-			daily = add(DayOfYear, c.dayOfYear())
-		}
-		if daily && c.repeats(c.roles.Time...) {
-			add(TimeOfDay, c.part("hour hr"))
-		}
-		return
-	}
-	// A clock beside dates that never repeat is something else, such as the hour of sunrise.
-	clocks := c.free(func(i int) bool {
-		return c.Kinds[i] == Clock && (!c.Headed || isTimeName(c.Names[i]) || isAnyOf(c.Names[i], "zeit uhrzeit heure hora 時刻 時間"))
-	})
-	if hour := c.part("hour hr"); len(clocks) == 0 && hour >= 0 && c.Kinds[first] == Time {
-		clocks = []int{hour}
-	}
-	if len(clocks) == 1 && c.repeats(first) && c.isDateOnly(first) {
-		add(TimeOfDay, clocks[0])
-	}
-}
-
-// repeats reports whether two rows have the same cells in some columns.
-func (c *chooser) repeats(columns ...int) bool {
-	seen := map[string]bool{}
-	for _, row := range c.Rows {
-		var cells []string
-		for _, i := range columns {
-			cells = append(cells, row.Cell(i))
-		}
-		key := strings.Join(cells, "\x00")
-		if seen[key] && cells[0] != "" {
-			return true
-		}
-		seen[key] = true
-	}
-	return false
-}
-
-func (c *chooser) isDateOnly(i int) bool {
-	for _, row := range c.Rows {
-		if cell.Time(row.Cell(i)).Clock != 0 {
-			return false
-		}
-	}
-	return true
-}
-
 // usualForm returns the form of most of the first times, so that a stray one is the one that gets the blame.
 func (c *chooser) usualForm() cell.Form {
 	if c.timeFormat != "" {
@@ -199,7 +115,7 @@ func (c *chooser) usualForm() cell.Form {
 }
 
 // looksLikeUnreadTimes reports whether a column may hold dates in a spelling that is not known,
-// such as 3 janv. 2024. Such a column must be refused: without it the rows' order is a guess.
+// such as 3 ledna 2024. Such a column must be refused: without it the rows' order is a guess.
 func (c *chooser) looksLikeUnreadTimes(i int) bool {
 	if c.Kinds[i] != Text || IsIDName(c.Names[i]) || len(c.Rows) == 0 {
 		return false

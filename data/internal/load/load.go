@@ -91,6 +91,9 @@ func emptyColumns(t *table.Table, sample *layout.Sample, request layout.Request,
 	if err != nil {
 		return nil, log.Errorf("%s", err)
 	}
+	for _, guess := range roles.Guesses {
+		log.Warnf("%s", guess)
+	}
 	c := &Columns{Sample: sample, Roles: roles, Format: t.Format, Delimiter: t.Delimiter, Misshapen: map[int]string{}, Covariates: covariatesOf(opts, roles)}
 	c.MaxCells = min(MaxCells, cmp.Or(opts.Limits.Cells, MaxCells))
 	for range roles.ID {

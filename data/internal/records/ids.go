@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/plume-forecast/plume/data/internal/axis"
+	"github.com/plume-forecast/plume/data/internal/calendar"
 	"github.com/plume-forecast/plume/data/internal/civil"
 	"github.com/plume-forecast/plume/data/internal/column"
 	"github.com/plume-forecast/plume/data/internal/findings"
@@ -46,9 +47,19 @@ func (c *idChooser) choose(log *findings.Log) error {
 	case len(names) == 0 || len(names) == 1 && c.looksLikeID(c.IDs[0], names[0]):
 		return nil
 	case c.isOneSeries():
-		// The labels are remarks, such as the weekday or the weather.
-		constant := slices.IndexFunc(c.IDs, func(l *column.Labels) bool { return len(l.Names) == 1 && !l.HasEmpty() })
-		keep(func(i int) bool { return i == constant && layout.IsIDName(names[i]) })
+		var annotating []string
+		ids, constant := c.IDs, slices.IndexFunc(c.IDs, func(l *column.Labels) bool { return len(l.Names) == 1 && !l.HasEmpty() })
+		keep(func(i int) bool {
+			parts := c.isNamedLikeID(ids[i], names[i]) && !ids[i].HasEmpty() || i == constant && layout.IsIDName(names[i])
+			if !parts && c.divides(ids[i]) {
+				annotating = append(annotating, names[i])
+			}
+			return parts
+		})
+		if c.Roles.NoID = len(c.IDs) == 0 && annotating != nil; c.Roles.NoID {
+			log.Warnf("the labels in %s never share a time, so the rows are taken for one series; name the column with --id (data.id) if it tells series apart, or give --id none",
+				words.ListFirst(annotating, 5))
+		}
 		return nil
 	case len(names) == 1:
 		return nil
@@ -124,10 +135,15 @@ func (c *idChooser) areClearlyIDs() bool {
 	return true
 }
 
-func (c *idChooser) looksLikeID(labels *column.Labels, name string) bool {
-	named := layout.NamesSeries(name) || layout.IsIDName(name) && c.Times == nil
-	return named && len(labels.Names) < c.Rows ||
-		!labels.HasEmpty() && len(labels.Names)*2 <= c.Rows && labels.InBlocks()
+// looksLikeID reports whether the only column of labels is the id, whatever the times show.
+func (c *idChooser) looksLikeID(l *column.Labels, name string) bool {
+	return c.isNamedLikeID(l, name) || !l.HasEmpty() && len(l.Names)*2 <= c.Rows && (len(l.Names) == 1 || c.Times == nil && l.InBlocks())
+}
+
+// isNamedLikeID is false of a code such as weather_code that is named for no thing with a series, and of an id that counts the rows.
+func (c *idChooser) isNamedLikeID(l *column.Labels, name string) bool {
+	describes := c.Times != nil && strings.HasSuffix(words.Fold(name), "_code")
+	return (layout.NamesSeries(name) || layout.IsIDName(name) && !describes) && len(l.Names) < c.Rows
 }
 
 // divides reports whether labels split all the rows into groups of some size.
@@ -135,21 +151,54 @@ func (c *idChooser) divides(l *column.Labels) bool {
 	return !l.HasEmpty() && len(l.Names) > 1 && len(l.Names)*2 <= c.Rows
 }
 
-// isOneSeries reports whether the rows, taken together, fill one calendar with no time repeated.
+// isOneSeries reports whether the labels never share a time, and the rows together keep one step. Those of
+// a log, or of hosts that are each scraped at their own second, do not, and are parted by their labels.
 func (c *idChooser) isOneSeries() bool {
-	if c.Times == nil {
-		return !slices.ContainsFunc(c.IDs, c.divides)
-	}
-	if c.repeatedTimes(nil, 4096) > 0 || c.repeatedTimes(nil, c.Rows) > 0 {
+	parted := slices.ContainsFunc(c.IDs, c.divides)
+	switch {
+	case c.Times == nil:
+		return !parted
+	case c.sharesItsTime(0) || c.sharesItsTime(c.Rows-1) || c.repeatsMore(nil): // the first two spare most panels a sort
 		return false
-	}
-	if c.Rows > 2 && !slices.ContainsFunc(c.IDs, c.divides) {
+	case c.Rows > 2 && !parted:
 		return true
 	}
 	return slices.ContainsFunc(c.Times.Orders(), func(order column.Order) bool {
+		times := c.Times.Resolve(order, c.TimeName(), true)
 		t := axis.Try(c.Columns, order, column.GroupBy(nil), c.opts)
-		return t.Diffs > 1 && t.Share() >= 0.9
+		return t.Diffs > 1 && (t.IsRegular() || areSteady(&times.Keys))
 	})
+}
+
+// sharesItsTime reports whether a row's time is also that of a row with other labels.
+func (c *idChooser) sharesItsTime(row int) bool {
+	keys := c.Times.Keys()
+	for other, key := 0, keys.At(row); other < c.Rows && key != column.Bad; other++ {
+		if keys.At(other) == key && slices.ContainsFunc(c.IDs, func(l *column.Labels) bool { return l.Codes.At(other) != l.Codes.At(row) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// areSteady reports whether most distances between successive times are nearly the same, as a logger's are.
+func areSteady(keys *column.Chunks[int64]) bool {
+	var times []int64
+	for row := range keys.Len() {
+		if key := keys.At(row); key != column.Bad {
+			times = append(times, key)
+		}
+	}
+	slices.Sort(times)
+	times = slices.Compact(times)
+	_, usual, _ := calendar.Straggler(times, true)
+	steady := 0
+	for i := 1; i < len(times); i++ {
+		if off := times[i] - times[i-1] - usual; max(off, -off) <= usual/5 {
+			steady++
+		}
+	}
+	return steady*4 >= (len(times)-1)*3
 }
 
 // repeatedTimes counts those of the first n rows that have the ids and the time of an earlier one.

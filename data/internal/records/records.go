@@ -24,6 +24,7 @@ type Records struct {
 	Axis       *axis.Axis
 	Marks      Marks
 	Duplicates Duplicates
+	HasCodes   bool // some target was masked as a code
 
 	sorted column.Arrangement
 	faults map[Key]string // nil unless series may be set aside
@@ -67,7 +68,7 @@ func Sort(ctx context.Context, c *load.Columns, opts timeseries.Options, log *fi
 		keep = func(row int) bool { return !dropped[r.Groups.Of(row)] && r.matters(row) }
 	}
 	r.sorted = column.Arrange(r.Groups, r.Rows, &r.Axis.Keys, keep)
-	if !opts.EveryRow { // whose reading of a row must not depend on later ones
+	if !opts.EveryRow { // to a detector, a code is news
 		maskNines(r)
 	}
 	return r, cmp.Or(ctx.Err(), checkDuplicates(r, opts))

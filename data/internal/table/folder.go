@@ -36,7 +36,7 @@ type parts struct {
 	whole  *Table
 
 	part    *Table
-	columns []int    // by column of the whole, its index among the part's cells and values
+	columns []int    // by column of the whole, its index among the part's cells and values, or -1
 	values  []string // from the part's folders
 	row     Row
 	line    int
@@ -44,7 +44,6 @@ type parts struct {
 
 func (f Folder) open(name string, opts Options) (*Table, error) {
 	p := &parts{folder: f, name: name, opts: opts}
-	isHidden := func(name string) bool { return strings.IndexAny(name, "._") == 0 && !strings.Contains(name, "=") } // such as _SUCCESS
 	for _, file := range slices.Sorted(slices.Values(f.Paths)) {
 		names := strings.Split(file, "/")
 		if names[0] == "_delta_log" || names[0] == ".hoodie" {
@@ -54,11 +53,25 @@ func (f Folder) open(name string, opts Options) (*Table, error) {
 			p.paths = append(p.paths, file)
 		}
 	}
+	var err error
+	if p.paths, err = f.committed(p.paths, name); err != nil {
+		return nil, err
+	}
 	if len(p.paths) == 0 {
 		return nil, invalid.Errorf("%s is a folder without Parquet files; name a file", name)
 	}
 	p.whole = &Table{Format: fmt.Sprintf("Parquet in %d parts", len(p.paths)), Next: p.next, Close: func() error { return p.part.Close() }}
 	return p.whole, p.openNext()
+}
+
+// isHidden reports whether Spark and Hive pass over a file or a folder, such as _SUCCESS or .hive-staging. A column's name may start with _.
+func isHidden(name string) bool {
+	return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "_") && !strings.Contains(name, "=") || strings.HasSuffix(name, "._COPYING_")
+}
+
+// isIndex reports whether a column is the unnamed index of pandas or Dask, which only some parts may store.
+func isIndex(column string) bool {
+	return strings.HasPrefix(column, "__index_level_") || column == "__null_dask_index__"
 }
 
 // isMarker reports whether an object stands for a folder, as those do that S3's console and Hadoop make.
@@ -86,15 +99,18 @@ func (p *parts) openNext() error {
 	if p.whole.Header == nil {
 		p.whole.Header, p.whole.Types = header, types
 	}
+	same := slices.Equal(header, p.whole.Header)
+	fits := len(slices.DeleteFunc(slices.Clone(header), isIndex)) == len(slices.DeleteFunc(slices.Clone(p.whole.Header), isIndex))
 	for c, column := range p.whole.Header {
 		i := c
-		if !slices.Equal(header, p.whole.Header) {
+		if !same {
 			i = slices.Index(header, column)
 		}
-		if i < 0 || len(header) != len(p.whole.Header) || types[i].Unknown != p.whole.Types[c].Unknown {
-			return invalid.Errorf("%s: the columns (%s) differ in name or type from those of the first part (%s)", name, words.List(header), words.List(p.whole.Header))
-		}
+		fits = fits && (i < 0 && isIndex(column) || i >= 0 && types[i].Unknown == p.whole.Types[c].Unknown)
 		p.columns = append(p.columns, i)
+	}
+	if !fits {
+		return invalid.Errorf("%s: the columns (%s) differ in name or type from those of the first part (%s)", name, words.List(header), words.List(p.whole.Header))
 	}
 	return nil
 }
@@ -126,7 +142,9 @@ func (p *parts) next(row *Row) error {
 	p.row.Cells = append(p.row.Cells, p.values...)
 	row.Line, row.Deliberate, row.Cells = p.line, true, row.Cells[:0]
 	for _, i := range p.columns {
-		row.Cells = append(row.Cells, p.row.Cells[i])
+		if row.Cells = append(row.Cells, ""); i >= 0 {
+			row.Cells[len(row.Cells)-1] = p.row.Cells[i]
+		}
 	}
 	return nil
 }
