@@ -169,7 +169,7 @@ func TestSegmentsAreJudgedBeforeTheCutoff(t *testing.T) {
 	}
 	r := run(t, eval.Backtest{Models: tiny(1, forecast.Naive), Folds: 1, By: []eval.Grouping{must(eval.ByColumn(panel, "Region"))}}, panel)
 	frame := r.SegmentFrame().Select([]string{"by", "segment", "mae"}).Records()[1:9]
-	want := "[[Region south 50.000000] [Region  2.000000] [history-size large 10.000000] [history-size medium 2.000000] [history-size small 90.000000] " +
+	want := "[[Region south 50.000000] [Region  2.000000] [history-size large 10.000000] [history-size small 2.000000] [history-size not yet 90.000000] " +
 		"[history-sales mostly 10.000000] [history-sales sometimes 2.000000] [history-sales not yet 90.000000]]"
 	if got := fmt.Sprint(frame); got != want {
 		t.Errorf("got %s\nwant %s", got, want)

@@ -36,6 +36,9 @@ const (
 	BySales = "history-sales"
 )
 
+// NotYet is the segment, in both, of the series whose history is all zeros.
+const NotYet = "not yet"
+
 // A Breakdown is the segments of one grouping that have series scored.
 type Breakdown struct {
 	By       string
@@ -95,10 +98,15 @@ func (r *Result) byGrouping(g Grouping, scored []int) Breakdown {
 	return b
 }
 
-// bySize divides the series into thirds. Those of equal size stay together.
+// bySize divides the series into thirds. Those of equal size stay together, and those that have
+// not yet sold stand apart: they are not small, but unknown.
 func (r *Result) bySize(scored []int) Breakdown {
 	size := func(series int) float64 { return r.Histories[series].Size }
 	ranked := slices.SortedStableFunc(slices.Values(scored), func(a, b int) int { return cmp.Compare(size(b), size(a)) })
+	var unsold []int
+	if first := slices.IndexFunc(ranked, func(series int) bool { return size(series) == 0 }); first >= 0 {
+		ranked, unsold = ranked[:first], ranked[first:]
+	}
 	segments, third := []Segment{{Name: "large"}, {Name: "medium"}, {Name: "small"}}, 0
 	for rank, series := range ranked {
 		if rank > 0 && size(series) < size(ranked[rank-1]) {
@@ -109,6 +117,9 @@ func (r *Result) bySize(scored []int) Breakdown {
 	segments = slices.DeleteFunc(segments, func(s Segment) bool { return len(s.Series) == 0 })
 	for i, s := range segments {
 		segments[i].Range = strings.Join(slices.Compact([]string{threeDigits(size(s.Series[len(s.Series)-1])), threeDigits(size(s.Series[0]))}), " to ")
+	}
+	if unsold != nil {
+		segments = append(segments, Segment{Name: NotYet, Series: unsold})
 	}
 	return Breakdown{BySize, segments}
 }
@@ -124,7 +135,7 @@ func threeDigits(v float64) string {
 func (r *Result) bySales(scored []int) Breakdown {
 	segments := []Segment{
 		{Name: "mostly", Range: "75% of steps or more"}, {Name: "sometimes", Range: "25% to 75%"},
-		{Name: "rarely", Range: "under 25%"}, {Name: "not yet"},
+		{Name: "rarely", Range: "under 25%"}, {Name: NotYet},
 	}
 	for _, series := range scored {
 		sales := r.Histories[series].Sales

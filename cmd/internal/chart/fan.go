@@ -3,6 +3,7 @@ package chart
 import (
 	"cmp"
 	"image/color"
+	"math"
 	"slices"
 	"strconv"
 
@@ -31,6 +32,17 @@ func TraceOn(timeline data.Timeline, values []float64) Trace {
 		times[i] = timeline.At(i)
 	}
 	return Trace{Times: times, Values: values}
+}
+
+// ValuesAt returns a series' values at the first n steps of another timeline, with NaN for those that it lacks.
+func ValuesAt(s data.Series, timeline data.Timeline, n int) []float64 {
+	values := slices.Repeat([]float64{math.NaN()}, n)
+	for i := range values {
+		if step, onGrid := s.Timeline.Index(timeline.At(i)); onGrid && step >= 0 && step < len(s.Values) {
+			values[i] = s.Values[step]
+		}
+	}
+	return values
 }
 
 // A Prediction is a mean with bands around it, at the mean's times.
@@ -93,8 +105,7 @@ func (f Fan) Chart() Chart {
 	for _, p := range f.Predictions {
 		x := place(p.Mean.Times)
 		for i, interval := range slices.Backward(p.Intervals) {
-			strength := 0.17 + 0.3*float64(len(p.Intervals)-1-i)/float64(len(p.Intervals))
-			c.Bands = append(c.Bands, Band{Label: BandName(interval.Level), X: x, Lo: interval.Lo, Hi: interval.Hi, Color: Tint(ink, strength)})
+			c.Bands = append(c.Bands, Band{Label: BandName(interval.Level), X: x, Lo: interval.Lo, Hi: interval.Hi, Color: BandTint(ink, i, len(p.Intervals))})
 		}
 		add(cmp.Or(f.MeanLabel, "forecast"), p.Mean, ink, Solid)
 	}
@@ -111,6 +122,11 @@ func (f Fan) joinedHistory() Trace {
 		h.Times, h.Values = append(slices.Clip(h.Times), f.Truth.Times[0]), append(slices.Clip(h.Values), f.Truth.Values[0])
 	}
 	return h
+}
+
+// BandTint returns the colour of the i-th of n bands, by rising level, around a line of a colour.
+func BandTint(ink color.NRGBA, i, n int) color.NRGBA {
+	return Tint(ink, 0.17+0.3*float64(n-1-i)/float64(n))
 }
 
 // BandName returns what legends call an interval, such as "95% band".

@@ -40,8 +40,9 @@ data.path. The columns, frequency and season are detected; 'plume check' shows h
 
 func addOutputFlags(cmd *cobra.Command, out *job.Output) {
 	flags := cmd.Flags()
-	addPathFlag(cmd, &out.Location, "output", "o", "write to `FILE`: .csv, .gz, .xlsx or .parquet (default: print CSV)")
+	addPathFlag(cmd, &out.Location, "output", "o", "write to `FILE`: .csv, .gz, .xlsx, .parquet, or .html for a page (default: print CSV)")
 	addTableFlag(cmd)
+	flags.BoolVar(&out.Wide, "wide", false, "give one row a series, with a column of means for each step")
 	flags.BoolVar(&out.Table.Details, "details", false, "add sd, its three variance parts and the method")
 	addSumFlags(cmd)
 	flags.Func("samples", "print instead `N` whole sample paths", count(&out.Table.Samples))

@@ -1,9 +1,14 @@
 package cli
 
 import (
+	"context"
 	"net"
 	"os"
+	"os/exec"
+	"runtime"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -18,7 +23,27 @@ func Served() server.Options {
 	alone := func(build func() *cobra.Command) func() *cobra.Command {
 		return func() *cobra.Command { return withQuiet(build()) }
 	}
-	return server.Options{Forecast: alone(func() *cobra.Command { return ForecastCommand(job.Local) }), Predict: alone(predictCommand), Detect: alone(detectCommand)}
+	return server.Options{
+		Forecast: alone(func() *cobra.Command { return ForecastCommand(job.Local) }), Predict: alone(predictCommand),
+		Evaluate: alone(func() *cobra.Command { return EvaluateCommand(job.Local) }), Detect: alone(detectCommand), Inspect: previewCommand,
+	}
+}
+
+// previewCommand is served only; on the command line, check says the same.
+func previewCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "inspect",
+		Short: "Say how a file is read, and propose a horizon",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			j, err := NewJob(cmd, args)
+			if err != nil {
+				return err
+			}
+			return j.Preview(cmd.Context())
+		},
+	}
+	addDataFlags(cmd)
+	return cmd
 }
 
 // withQuiet gives a command that has no root the flag that it would inherit.
@@ -32,17 +57,20 @@ func serveCommand() *cobra.Command {
 	opts := Served()
 	var listen string
 	var megabytes int64
+	var open bool
 	cmd := &cobra.Command{
 		Use:   "serve [MODEL ...]",
-		Short: "Answer forecast, predict and detect over HTTP",
-		Long: `Answer forecast, predict and detect over HTTP.
+		Short: "Forecast in a browser, or over HTTP",
+		Long: `Serve a page on which to drop a file, and answer commands over HTTP.
 
-POST a data file to /v1/forecast, /v1/models/NAME/predict or /v1/detect, with the
-command's flags in the query. NAME is a MODEL's file name without its extension;
-a model is loaded again when its file is replaced. /openapi.json has the details.
+POST a data file to /v1/forecast, /v1/models/NAME/predict, /v1/evaluate or
+/v1/detect, with the command's flags in the query. NAME is a MODEL's file name
+without its extension; a model is loaded again when its file is replaced.
+/openapi.json has the details.
 
 To listen beyond this machine, set PLUME_TOKEN to a secret that clients must send.`,
-		Example: `  plume serve sales.plume
+		Example: `  plume serve --open
+  plume serve sales.plume
   curl --data-binary @sales.csv 'localhost:8080/v1/forecast?horizon=28'`,
 		Annotations: map[string]string{drainsAnnotation: "yes"},
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -53,10 +81,14 @@ To listen beyond this machine, set PLUME_TOKEN to a secret that clients must sen
 			if quiet, _ := cmd.Flags().GetBool("quiet"); !quiet {
 				opts.Console = console.New(cmd.ErrOrStderr())
 			}
-			return serve(cmd, listen, opts)
+			if open && !cmd.Flags().Changed("timeout") {
+				opts.Timeout = time.Hour // a person sees the progress, and can cancel
+			}
+			return serve(cmd, listen, open, opts)
 		},
 	}
 	flags := cmd.Flags()
+	flags.BoolVar(&open, "open", false, "open the page in the browser, and allow a request an hour")
 	flags.StringVar(&listen, "listen", "127.0.0.1:8080", "listen on `HOST:PORT`")
 	flags.Int64Var(&megabytes, "max-body", server.DefaultMaxBody>>20, "refuse a body over `N` MB; other sizes follow it")
 	flags.IntVar(&opts.MaxRequests, "max-requests", server.DefaultMaxRequests, "refuse more than `N` requests at once")
@@ -64,7 +96,7 @@ To listen beyond this machine, set PLUME_TOKEN to a secret that clients must sen
 	return cmd
 }
 
-func serve(cmd *cobra.Command, listen string, opts server.Options) error {
+func serve(cmd *cobra.Command, listen string, open bool, opts server.Options) error {
 	address, err := server.Address(listen, opts.Token)
 	if err != nil {
 		return err
@@ -81,5 +113,36 @@ func serve(cmd *cobra.Command, listen string, opts server.Options) error {
 	for _, name := range s.ModelNames() {
 		opts.Console.Notef("serving /v1/models/%s/predict", name)
 	}
+	if open {
+		go func() {
+			if page := pageAddress(listener.Addr().(*net.TCPAddr)); openBrowser(page) != nil {
+				console.New(cmd.ErrOrStderr()).Notef("no browser could be started; open %s in one", page)
+			}
+		}()
+	}
 	return s.Serve(cmd.Context(), listener)
+}
+
+// pageAddress returns the URL by which this machine reaches a listener.
+func pageAddress(a *net.TCPAddr) string {
+	host := a.IP.String()
+	if a.IP.IsUnspecified() {
+		host = "localhost"
+	}
+	return "http://" + net.JoinHostPort(host, strconv.Itoa(a.Port)) + "/"
+}
+
+// openBrowser shows a page in the program that BROWSER names, or else in the system's own. The
+// browser outlives the server, so no context ends it.
+func openBrowser(page string) error {
+	command := []string{"xdg-open"}
+	switch browser := os.Getenv("BROWSER"); {
+	case browser != "":
+		command = []string{browser}
+	case runtime.GOOS == "darwin":
+		command = []string{"open"}
+	case runtime.GOOS == "windows":
+		command = []string{"rundll32", "url.dll,FileProtocolHandler"}
+	}
+	return exec.CommandContext(context.Background(), command[0], append(command[1:], page)...).Run()
 }

@@ -13,6 +13,8 @@ import (
 
 	"github.com/vbauerster/mpb/v8"
 	"golang.org/x/term"
+
+	"github.com/plume-forecast/plume/forecast"
 )
 
 // A Console is safe for concurrent use. A nil Console shows nothing.
@@ -26,8 +28,8 @@ type Console struct {
 type screen struct {
 	w        io.Writer
 	terminal bool
-	still    bool          // it shows no progress
-	events   *json.Encoder // in place of w, for a client
+	watch    func(label string, p forecast.Progress) // if set, it takes the progress
+	events   *json.Encoder                           // in place of w, for a client
 
 	mu    sync.Mutex
 	bars  *mpb.Progress // nil unless a bar is on the screen
@@ -41,8 +43,10 @@ func New(w io.Writer) *Console {
 	return &Console{screen: &screen{w: w, terminal: ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"}}
 }
 
-// WithoutProgress returns a console on w that shows only warnings and notes.
-func WithoutProgress(w io.Writer) *Console { return &Console{screen: &screen{w: w, still: true}} }
+// Watched returns a console on w that shows only warnings and notes, and gives its progress to watch.
+func Watched(w io.Writer, watch func(label string, p forecast.Progress)) *Console {
+	return &Console{screen: &screen{w: w, watch: watch}}
+}
 
 // Quiet returns a console like c that shows only warnings.
 func (c *Console) Quiet() *Console {

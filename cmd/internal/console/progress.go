@@ -19,8 +19,11 @@ const (
 // Progress starts to show a piece of work, such as "training". Pass report as a
 // progress callback, and call done when the work ends, well or not.
 func (c *Console) Progress(label string) (report func(forecast.Progress), done func()) {
-	if c == nil || c.still || c.quiet {
+	if c == nil || c.quiet {
 		return func(forecast.Progress) {}, func() {}
+	}
+	if c.watch != nil {
+		return func(p forecast.Progress) { c.watch(label, p) }, func() {}
 	}
 	m := &meter{console: c, label: label, start: time.Now()}
 	return func(p forecast.Progress) { m.report(p, time.Since(m.start)) }, m.close

@@ -78,6 +78,9 @@ func (j *Job) Evaluate(ctx context.Context, engine Engine, out EvaluateOutput) e
 	if _, err := backtest.Plan(panel); err != nil { // before a folder is made for nothing
 		return j.Config.Locate(err)
 	}
+	if err := j.Host.admitBacktest(h.Panel, backtest); err != nil {
+		return err
+	}
 	if err := j.prepareReport(ctx, out); err != nil {
 		return err
 	}
@@ -90,9 +93,27 @@ func (j *Job) Evaluate(ctx context.Context, engine Engine, out EvaluateOutput) e
 	if err := j.writeReport(ctx, out, result, reading); err != nil {
 		return err
 	}
+	return j.printResult(ctx, result, j.source(reading))
+}
+
+// printResult prints the comparison, or gives a host what it asks for in its place.
+func (j *Job) printResult(ctx context.Context, result *eval.Result, source report.Source) error {
+	if j.Host.Attach != nil {
+		for _, file := range reportFiles(source, ".csv") {
+			if err := j.Host.Attach(file.name, func(w io.Writer) error { return file.write(w, result) }); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
 	return j.Write(ctx, "", func(w io.Writer) error {
-		if j.Host.Client {
-			return writeArchive(w, result, j.source(reading))
+		switch {
+		case j.Host.Client:
+			return writeArchive(w, result, source)
+		case j.Host.Page:
+			return report.BacktestPage(result, source).WriteHTML(w)
+		case j.Host.Table:
+			return report.WriteMetrics(w, j.Host.Format, result)
 		}
 		_, err := io.WriteString(w, console.Printable(report.Summary(result)))
 		return err

@@ -12,6 +12,7 @@ import (
 
 // Forecast reads the data, has engine train and predict, and writes out.
 func (j *Job) Forecast(ctx context.Context, engine Engine, out Output) error {
+	warnings := j.recordWarnings()
 	model, err := j.ForecastRecipe()
 	if err != nil {
 		return err
@@ -23,15 +24,15 @@ func (j *Job) Forecast(ctx context.Context, engine Engine, out Output) error {
 	if err := j.checkOutput(ctx, out, model.Horizon); err != nil {
 		return err
 	}
-	panel, reading, err := j.ReadPanel(ctx, j.Options())
+	in, err := j.readInput(ctx, j.Options(), out)
 	if err != nil {
 		return err
 	}
-	model.Input = reading.Options
-	return j.forecastAndWrite(ctx, out, model, input{panel, reading, forecast.RangesOf(panel)}, func(model forecast.Model, past data.Panel) (Forecasts, error) {
+	model.Input, in.seen, in.warnings = in.reading.Options, forecast.RangesOf(in.panel), warnings
+	return j.forecastAndWrite(ctx, out, model, in, func(model forecast.Model, past data.Panel) (Forecasts, error) {
 		j.noteIdleKeys(model.Kind)
 		j.NoteNetwork(model)
-		return engine.Forecast(ctx, model, panel, past)
+		return engine.Forecast(ctx, model, in.panel, past)
 	})
 }
 

@@ -1,11 +1,14 @@
 package job
 
 import (
+	"cmp"
 	"context"
+	"io"
 
 	"github.com/plume-forecast/plume/cmd/internal/config"
 	"github.com/plume-forecast/plume/cmd/internal/console"
 	"github.com/plume-forecast/plume/data"
+	"github.com/plume-forecast/plume/eval"
 	"github.com/plume-forecast/plume/forecast"
 )
 
@@ -16,6 +19,11 @@ type Host struct {
 	Console *console.Console    // if set, it takes the notes
 	Model   *forecast.Predictor // if set, it stands in for the saved model that the job names
 	Limits  data.Limits         // on the data read
+	Name    string              // of the data on standard input
+	// Table has evaluate print its metrics as a table, and Page has a command print its page.
+	Table, Page bool
+	// Attach, if set, takes a command's page and its tables as files, in place of standard output.
+	Attach func(name string, write func(io.Writer) error) error
 	// Admit, if set, may refuse the settings, and AdmitForecast a forecast that holds so many numbers.
 	Admit         func(config.Config) error
 	AdmitForecast func(numbers int) error
@@ -53,4 +61,21 @@ func (h Host) admitForecast(panel data.Panel, model forecast.Model, table foreca
 		numbers += perExplanation + len(panel.Future)
 	}
 	return h.AdmitForecast(len(panel.Series) * model.Horizon * numbers)
+}
+
+// admitBacktest counts every model's forecasts from every cutoff, since a backtest holds them all.
+func (h Host) admitBacktest(panel data.Panel, b eval.Backtest) error {
+	const usualFolds, perStep = 8, 5 // a mean, three variances and the actual value
+	if h.AdmitForecast == nil {
+		return nil
+	}
+	model, steps := b.Models[0].Model, 0
+	for _, s := range panel.Series {
+		if scored := model.Horizon * cmp.Or(b.Folds, usualFolds); scored > 0 {
+			steps += min(scored, len(s.Values))
+		} else { // all that follows the split
+			steps += len(s.Values) * max(model.Window, 1)
+		}
+	}
+	return h.AdmitForecast(steps * (len(b.Models) + 1) * (perStep + 2*len(model.BandLevels())))
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"iter"
 	"maps"
 	"slices"
@@ -21,6 +20,7 @@ import (
 type Output struct {
 	Location string // "" is standard output
 	Table    forecast.Table
+	Wide     bool // a row for each series and a column for each step, in place of Table
 	Plot     string
 	Scenario []string // changes to the future covariates
 }
@@ -29,7 +29,7 @@ func (j *Job) checkOutput(ctx context.Context, out Output, horizon int) error {
 	if err := cmp.Or(out.Table.Validate(horizon), forecast.Table{Total: j.Config.Recipe().Outputs.Total}.Validate(horizon)); err != nil {
 		return err
 	}
-	if err := cmp.Or(CheckTable(out.Location, 0), checkPlot(out.Plot, j.Series)); err != nil {
+	if err := cmp.Or(j.checkView(out), checkPlot(out.Plot, j.Series)); err != nil {
 		return err
 	}
 	if most := chart.MaxCharts / 2; out.Plot != "" && out.Table.Explain && len(j.Series) > most {
@@ -40,9 +40,11 @@ func (j *Job) checkOutput(ctx context.Context, out Output, horizon int) error {
 
 // An input is the data to forecast, with how it was read and what training saw of its covariates.
 type input struct {
-	panel   data.Panel
-	reading data.Reading
-	seen    forecast.Ranges
+	panel    data.Panel
+	reading  data.Reading
+	seen     forecast.Ranges
+	truth    data.Panel // the data without --as-of, if the output shows it
+	warnings func() []string
 }
 
 // A forecaster forecasts a panel under a model's outputs.
@@ -68,40 +70,40 @@ func (j *Job) forecastAndWrite(ctx context.Context, out Output, model forecast.M
 	if asked, err = j.planned(asked, model, out.Scenario, in.seen, in.reading); err != nil {
 		return err
 	}
-	shown := asked
+	v := view{
+		hierarchy: &reconcile.Hierarchy{Panel: asked, Series: len(asked.Series)}, shown: asked, truth: truthOf(in.truth, asked, model),
+		reading: in.reading, horizon: model.Horizon, warnings: in.warnings,
+	}
 	if grouped {
 		h, err := j.Hierarchy(model, asked)
 		if err != nil {
 			return err
 		}
-		if shown, err = j.Narrow(h.Panel); err != nil {
+		if v.shown, err = j.Narrow(h.Panel); err != nil {
 			return err
 		}
 		if left := len(in.panel.Series) - h.Series; left > 0 {
 			j.Console.Warnf("the sums lack the %d series left out", left)
 		}
-		asked, run = h.Question(), j.reconciling(ctx, h, run)
+		v.hierarchy, asked, run = h, h.Question(), j.reconciling(ctx, h, run)
 	}
-	rows := len(shown.Series)
-	if !out.Table.Summed() {
-		rows *= model.Horizon * max(1, out.Table.Samples)
-	}
-	if err := cmp.Or(j.Host.admitForecast(asked, model, out.Table), CheckTable(out.Location, rows)); err != nil {
+	if err := cmp.Or(j.Host.admitForecast(asked, model, out.Table), j.checkSize(out, v)); err != nil {
 		return err
 	}
 	forecasts, err := run(model, asked)
 	if err != nil {
 		return err
 	}
-	return j.writeForecasts(ctx, out, model, shown, forecasts)
+	return j.writeForecasts(ctx, out, model, v, forecasts)
 }
 
 // heldSteps is how much of the output is made before any is written. An ordinary job so
 // prints nothing if it fails, and its notes come before its table.
 const heldSteps = 1 << 19
 
-// writeForecasts writes the panel's forecasts as they come, after drawing the first.
-func (j *Job) writeForecasts(ctx context.Context, out Output, model forecast.Model, panel data.Panel, forecasts Forecasts) error {
+// writeForecasts writes the view's forecasts as they come, after drawing the first.
+func (j *Job) writeForecasts(ctx context.Context, out Output, model forecast.Model, v view, forecasts Forecasts) error {
+	panel := v.shown
 	next, stop := iter.Pull2(forecasts)
 	defer stop()
 	others := fallbacks{kind: cmp.Or(model.Kind, forecast.LSTM), ids: map[string][]string{}}
@@ -122,7 +124,7 @@ func (j *Job) writeForecasts(ctx context.Context, out Output, model forecast.Mod
 	if len(held) == len(panel.Series) {
 		finish()
 	}
-	if err := j.plotForecasts(ctx, out.Plot, panel, held); err != nil {
+	if err := j.plotForecasts(ctx, out.Plot, v, held); err != nil {
 		return err
 	}
 	all := func(yield func(forecast.Forecast, error) bool) {
@@ -141,7 +143,7 @@ func (j *Job) writeForecasts(ctx context.Context, out Output, model forecast.Mod
 	if j.table == nil && (!j.Host.Client || !isStdout(out.Location)) { // a database and a client are told the id columns apart
 		out.Table.IDColumns = panel.IDColumns
 	}
-	return j.Write(ctx, out.Location, func(w io.Writer) error { return out.Table.Stream(w, j.formatOf(out.Location), all) })
+	return j.writeView(ctx, out, v, all)
 }
 
 // fallbacks gathers the series that were forecast by another method than kind.

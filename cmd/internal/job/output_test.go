@@ -28,7 +28,7 @@ func TestALongOutputIsWrittenAsItIsMade(t *testing.T) {
 				}
 			}
 		}
-		err := j.writeForecasts(t.Context(), Output{}, forecast.Model{Horizon: horizon}, data.Panel{Series: make([]data.Series, series)}, forecasts)
+		err := j.writeForecasts(t.Context(), Output{}, forecast.Model{Horizon: horizon}, view{shown: data.Panel{Series: make([]data.Series, series)}}, forecasts)
 		switch rows := strings.Count(table.String(), "\n") - 1; {
 		case failAt < series && !errors.Is(err, failure), failAt == 3 && table.Len() > 0:
 			t.Errorf("a failure at %d gave %v and %d rows", failAt, err, rows)

@@ -3,6 +3,7 @@ package job
 import (
 	"context"
 	"io"
+	"slices"
 
 	"github.com/plume-forecast/plume/cmd/internal/chart"
 	"github.com/plume-forecast/plume/cmd/internal/files"
@@ -34,22 +35,28 @@ func (j *Job) WritePlot(ctx context.Context, location string, figure chart.Figur
 	return j.Write(ctx, location, func(w io.Writer) error { return figure.Write(w, format) })
 }
 
-// plotForecasts draws the panel's first forecasts, each after the history of its series.
-func (j *Job) plotForecasts(ctx context.Context, location string, panel data.Panel, forecasts []forecast.Forecast) error {
+// plotForecasts draws the first forecasts, each after the history of its series and with any truth.
+func (j *Job) plotForecasts(ctx context.Context, location string, v view, forecasts []forecast.Forecast) error {
 	if location == "" {
 		return nil
 	}
 	if len(j.Series) == 0 && len(forecasts) > seriesPlotted {
-		j.Console.Notef("note: the plot shows the first %d of %d series; choose others with --series", seriesPlotted, len(panel.Series))
+		j.Console.Notef("note: the plot shows the first %d of %d series; choose others with --series", seriesPlotted, len(v.shown.Series))
 		forecasts = forecasts[:seriesPlotted]
 	}
 	var figure chart.Figure
 	for _, f := range forecasts {
-		own, err := panel.Select(f.ID)
+		own, err := v.shown.Select(f.ID)
 		if err != nil {
 			return err
 		}
-		figure.Charts = append(figure.Charts, chart.NewFan(own.Series[0], f).Chart())
+		fan := chart.NewFan(own.Series[0], f)
+		if later, err := v.truth.Select(f.ID); err == nil {
+			if actual := chart.ValuesAt(later.Series[0], f.Timeline, len(f.Mean)); slices.ContainsFunc(actual, chart.Finite) {
+				fan.Truth = chart.TraceOn(f.Timeline, actual)
+			}
+		}
+		figure.Charts = append(figure.Charts, fan.Chart())
 		if f.Explanation != nil && len(f.Explanation.Effects) > 0 {
 			figure.Charts = append(figure.Charts, chart.Effects(f, forecasts))
 			figure.Columns = 2 * min(1+len(forecasts)/5, 2) // each beside its forecast

@@ -18,6 +18,7 @@ func (j *Job) Predict(ctx context.Context, location string, out Output) error {
 	if err := Protect("the model", location, out.Location, out.Plot); err != nil {
 		return err
 	}
+	warnings := j.recordWarnings()
 	predictor, opts, err := j.loadPredictor(ctx, location)
 	if err != nil {
 		return err
@@ -34,12 +35,12 @@ func (j *Job) Predict(ctx context.Context, location string, out Output) error {
 	}
 	reader := *j
 	reader.Config.Forecast = config.FromRecipe(model).Forecast // the saved outputs name columns too
-	panel, reading, err := reader.ReadPanel(ctx, opts)
+	in, err := reader.readInput(ctx, opts, out)
 	if err != nil {
 		return err
 	}
-	seen, _ := predictor.Ranges()
-	in := input{panel.On(predictor.Frequency()), reading, seen}
+	in.seen, _ = predictor.Ranges()
+	in.panel, in.warnings = in.panel.On(predictor.Frequency()), warnings
 	return j.forecastAndWrite(ctx, out, model, in, func(model forecast.Model, past data.Panel) (Forecasts, error) {
 		j.NoteNetwork(model)
 		predictor, err := predictor.With(func(m *forecast.Model) { m.Outputs = model.Outputs })

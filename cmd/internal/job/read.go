@@ -2,6 +2,7 @@ package job
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -107,7 +108,7 @@ func (j *Job) openData(ctx context.Context, opts data.Options) (opened, error) {
 	case files.IsDatabase(location):
 		return j.openQuery(ctx, opts)
 	case location == "-":
-		return opened{j.Stdin, "standard input", opts, func() error { return nil }}, nil
+		return opened{j.Stdin, cmp.Or(j.Host.Name, "standard input"), opts, func() error { return nil }}, nil
 	}
 	r, err := files.OpenTable(ctx, location)
 	if err != nil {

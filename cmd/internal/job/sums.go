@@ -11,12 +11,11 @@ import (
 )
 
 // tabled returns the output with the model's quantiles and totals in its table, and has the model
-// measure what the table needs. Samples set aside those that a config or a saved model asks for.
+// measure what the table needs. Samples and --wide set aside those that a config or a saved model asks for.
 func (j *Job) tabled(out Output, model *forecast.Model, panel data.Panel) (Output, error) {
 	o := &model.Outputs
-	byFlag := func(key string) bool { return strings.HasPrefix(j.Config.Origin("forecast."+key), "--") }
-	if out.Table.Samples > 0 && !slices.ContainsFunc([]string{"quantiles", "above", "total"}, byFlag) {
-		*o = forecast.Outputs{Groups: o.Groups, Joint: true}
+	if (out.Table.Samples > 0 || out.Wide) && !j.flagsAskForOutputs() {
+		*o = forecast.Outputs{Groups: o.Groups, Joint: !out.Wide}
 	}
 	t, err := o.Table(panel, model.Horizon)
 	if err != nil {
@@ -24,6 +23,12 @@ func (j *Job) tabled(out Output, model *forecast.Model, panel data.Panel) (Outpu
 	}
 	out.Table.Quantiles, out.Table.Above, out.Table.Total, out.Table.Totals = t.Quantiles, t.Above, t.Total, t.Totals
 	return out, out.Table.Validate(model.Horizon)
+}
+
+// flagsAskForOutputs reports whether a flag, rather than a config or a saved model, asks for quantiles or totals.
+func (j *Job) flagsAskForOutputs() bool {
+	byFlag := func(key string) bool { return strings.HasPrefix(j.Config.Origin("forecast."+key), "--") }
+	return slices.ContainsFunc([]string{"quantiles", "above", "total"}, byFlag)
 }
 
 // Hierarchy returns the panel with the model's groups, and says what became of series that have ended.

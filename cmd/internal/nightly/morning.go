@@ -25,7 +25,7 @@ func (r *Runs) morningOf(s standing, panel data.Panel, forecasts []forecast.Fore
 		Recent: s.ledger.Latest(recentNights), RecentNights: min(recentNights, len(s.ledger.Nights)-1), Nights: s.ledger.Nights[1:],
 		AnomalyFans: anomalyFans(s.last.Anomalies, panel), Worst: worstOf(s.ledger, forecasts),
 	}
-	m.Run.Summary = r.summaryNow(s)
+	m.Run.Summary, m.Viewer = r.summaryNow(s), report.ViewerOf(panel, forecasts)
 	var worst, first []string
 	for _, a := range m.Worst {
 		worst = append(worst, a.ID)

@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -21,6 +22,8 @@ type backtest struct {
 	// whether or not it won, else the best model that is not an incumbent.
 	subject *eval.Evaluation
 	drawn   []*eval.Evaluation // in the order given; each keeps its colour throughout
+	// plain names networks for a reader, where the printed tables and the files have their dropout rates.
+	plain bool
 }
 
 func newBacktest(r *eval.Result) backtest {
@@ -64,9 +67,15 @@ func (b backtest) isPlume(e *eval.Evaluation) bool {
 	return len(b.networks) == 1 && e == b.networks[0] && strings.HasSuffix(e.Label, "%")
 }
 
+// dropoutLabel matches the label of a network without a name, and gives what follows its rates.
+var dropoutLabel = regexp.MustCompile(`^[\d.,]+%( \(.*\))?$`)
+
 // title returns a model's name in a heading or a legend.
 func (b backtest) title(e *eval.Evaluation) string {
-	if b.isPlume(e) {
+	switch parts := dropoutLabel.FindStringSubmatch(e.Label); {
+	case b.plain && isNetwork(e) && parts != nil:
+		return "plume" + parts[1]
+	case b.isPlume(e):
 		return "plume (" + e.Label + ")"
 	}
 	return e.Label
@@ -77,6 +86,8 @@ func (b backtest) name(e *eval.Evaluation) string {
 	switch {
 	case b.isPlume(e):
 		return "plume"
+	case b.plain && b.title(e) != e.Label:
+		return b.title(e)
 	case isNetwork(e) && strings.HasSuffix(e.Label, "%") && b.comparesDropoutLists():
 		return "the dropout list " + e.Label
 	case isNetwork(e):

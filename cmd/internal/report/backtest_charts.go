@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"image/color"
-	"maps"
 	"math"
 	"slices"
 
@@ -27,11 +26,6 @@ func (b backtest) chartSections() []Section {
 	if len(b.drawn) < len(b.Models) {
 		fans.Intro += fmt.Sprintf(" The charts show the best %d of %d models.", len(b.drawn), len(b.Models))
 	}
-	honesty := Section{
-		Title: "Do the bands keep their promise?", Link: "Bands", Charts: append([]chart.Chart{b.calibration()}, b.histograms()...),
-		Intro: "On the diagonal, a band holds as many values as it promises; below it, the band is too narrow. " +
-			"The PIT histograms show where actual values fell in each forecast's distribution: flat is right, a U is overconfident, a slope is biased.",
-	}
 	parts := Section{Title: "Where the uncertainty comes from", Link: "Uncertainty", Intro: "The variance has three parts: dropout within a member, disagreement between members, and the noise that the model expects to remain."}
 	curves := Section{Title: "Training", Intro: "The loss of each member in the last fold, on the examples that it trained on."}
 	for _, e := range b.drawn {
@@ -49,7 +43,7 @@ func (b backtest) chartSections() []Section {
 			charts[0].Wide = true
 		}
 	}
-	return slices.DeleteFunc([]Section{fans, honesty, steps, parts, curves}, func(s Section) bool { return len(s.Charts)+len(s.Sections) == 0 })
+	return slices.DeleteFunc([]Section{fans, b.calibrationSection(), steps, parts, curves}, func(s Section) bool { return len(s.Charts)+len(s.Sections) == 0 })
 }
 
 // BacktestFigure returns each model's forecasts against the truth, as the report shows them.
@@ -134,78 +128,9 @@ func reconstructionFan(t eval.FoldForecast) chart.Fan {
 	return chart.Fan{Predictions: []chart.Prediction{p}, Truth: chart.TraceOn(timeline, lastOfEach(t.Actual)), MeanLabel: "reconstruction"}
 }
 
-func (b backtest) calibration() chart.Chart {
-	whole := []float64{0, 1}
-	c := chart.Chart{
-		Title: "Promised against actual coverage",
-		X:     chart.Axis{Label: "promised", Unit: chart.Shares, Include: whole}, Y: chart.Axis{Label: "held", Unit: chart.Shares, Include: whole},
-		Lines: []chart.Line{{X: whole, Y: whole, Color: chart.Muted, Style: chart.Dashed}},
-	}
-	for _, e := range b.drawn {
-		held := map[float64]float64{}
-		for tenths := 0; tenths < 10 && hasDistribution(e); tenths++ {
-			held[float64(tenths)/10] = e.PIT.Central(tenths)
-		}
-		curve, bands := b.line(e), chart.Line{Color: b.color(e), Style: chart.Dots}
-		for _, band := range e.Overall.Bands {
-			if chart.Finite(band.Fair) {
-				bands.X, bands.Y, held[band.Level/100] = append(bands.X, band.Level/100), append(bands.Y, band.Fair), band.Fair
-			}
-		}
-		curve.X = slices.Sorted(maps.Keys(held))
-		for _, promised := range curve.X {
-			curve.Y = append(curve.Y, held[promised])
-		}
-		if len(held) > 0 {
-			c.Lines = append(c.Lines, curve, bands)
-		}
-	}
-	if c.Subtitle = "dots are the coverage in the table"; b.boundsHoldValues() {
-		c.Subtitle = "dots are the fair coverage in the table"
-	}
-	return c
-}
-
 // line returns an empty line in a model's colour and pattern.
 func (b backtest) line(e *eval.Evaluation) chart.Line {
 	return chart.Line{Label: b.title(e), Color: b.color(e), Pattern: slices.Index(b.drawn, e)}
-}
-
-// histograms returns the PIT histogram of each model that has one, all on one scale.
-func (b backtest) histograms() (charts []chart.Chart) {
-	var tallest float64
-	for _, e := range b.drawn {
-		if hasDistribution(e) {
-			c := b.histogram(e)
-			charts, tallest = append(charts, c), max(tallest, slices.Max(c.Bands[0].Hi))
-		}
-	}
-	for i := range charts {
-		charts[i].Y.Include = append(charts[i].Y.Include, tallest)
-	}
-	return charts
-}
-
-func (b backtest) histogram(e *eval.Evaluation) chart.Chart {
-	// Few values would make twenty bars ragged.
-	merged := 1
-	if e.Overall.Points < 2000 {
-		merged = 2
-	}
-	width := float64(merged) / float64(len(e.PIT))
-	bars := chart.Band{Color: chart.Tint(b.color(e), 0.7), BarWidth: 0.88 * width}
-	for i := 0; i < len(e.PIT); i += merged {
-		var share float64
-		for _, bin := range e.PIT[i : i+merged] {
-			share += bin
-		}
-		bars.X, bars.Lo, bars.Hi = append(bars.X, float64(i)/float64(len(e.PIT))+width/2), append(bars.Lo, 0), append(bars.Hi, share)
-	}
-	return chart.Chart{
-		Title: b.title(e), Subtitle: "PIT histogram",
-		X: chart.Axis{Label: "percentile of the forecast", Unit: chart.Shares, Include: []float64{0, 1}}, Y: chart.Axis{Unit: chart.Shares, Include: []float64{0, 2 * width}},
-		Bands: []chart.Band{bars}, Lines: []chart.Line{{X: []float64{0, 1}, Y: []float64{width, width}, Color: chart.Ink, Style: chart.Dashed}},
-	}
 }
 
 func (b backtest) stepAxis() chart.Axis {

@@ -28,8 +28,12 @@ func (b backtest) outputTables() []Table {
 	}
 	for _, e := range b.Models {
 		for _, s := range e.Outputs {
+			name := e.Label
+			if b.plain {
+				name = b.title(e)
+			}
 			row := []Cell{
-				Text(e.Label), Text(s.Level), {Text: Count(s.Scores.Points), Value: float64(s.Scores.Points)},
+				Text(name), Text(s.Level), {Text: Count(s.Scores.Points), Value: float64(s.Scores.Points)},
 				wapeCell(s.Scores), biasCell(s.Scores), Value(s.Scores.CRPS, Number),
 			}
 			for k := range b.Levels {

@@ -26,6 +26,7 @@ type Source struct {
 // BacktestPage returns the report of a backtest.
 func BacktestPage(r *eval.Result, source Source) Page {
 	b := newBacktest(r)
+	b.plain = !b.comparesDropoutLists()
 	v := b.verdict()
 	page := Page{
 		Kicker:   "Backtest",
@@ -40,7 +41,7 @@ func BacktestPage(r *eval.Result, source Source) Page {
 	}
 	if tables := b.segmentTables(); len(tables) > 0 {
 		page.Sections = append(page.Sections, Section{
-			Title: "Segments", Tables: tables,
+			Title: "Segments", Tables: tables, Facts: b.segmentDefinitions(),
 			Intro: fmt.Sprintf("How %s did on each part of the data. Size and sales are judged from each series' history before its first cutoff.", b.name(b.subject)),
 		})
 	}
@@ -99,22 +100,27 @@ func medianWAPE(e *eval.Evaluation) float64 {
 	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
 }
 
+// colours says what the tones of [biasCell], [heldCell] and [gainTone] mean.
+const colours = "In every table, green is a gain that is more than noise. Red is a loss that is more than noise, or a band that misses clearly more often than it promises. " +
+	"Amber is a bias of 5% or more, or a band that is clearly wider than it needs to be."
+
 func (b backtest) comparisonSection() Section {
 	intro := fmt.Sprintf("Every model is scored on the same values. The verdict follows %s, in the second table; lower is better.", b.Measure)
-	if b.isPlume(b.subject) {
-		intro += " plume is the row " + b.subject.Label + ", named after its dropout rates."
+	first := Comparison(b.Result)
+	if b.plain {
+		first = b.modelTable("", b.overviewColumns())
 	}
-	return Section{Title: "Comparison", Intro: intro, Notes: b.caveats(), Tables: []Table{
-		Comparison(b.Result).markBest("RMSE"),
+	return Section{Title: "Comparison", Intro: intro, Notes: append([]string{colours}, b.caveats()...), Tables: []Table{
+		first.markBest("RMSE"),
 		b.modelTable("Error", b.errorColumns()).markBest(string(b.Measure)),
-		b.modelTable("Bands", b.bandColumns()).markBest("MSIS"),
+		b.modelTable("Bands", append(b.bandColumns(), calibrationColumn())).markBest(calibrationName),
 	}}
 }
 
 func (b backtest) seriesSection() Section {
 	section := Section{
 		Title: "Series",
-		Intro: fmt.Sprintf("How %s did on each series, largest first, then the %s of each model. Click a row for its chart, or a heading to sort.", b.name(b.subject), b.Measure),
+		Intro: fmt.Sprintf("How %s did on each series, largest first, then the %s of each model. Click a row for its chart, or a heading to sort. In the search field, Enter opens the first match.", b.name(b.subject), b.Measure),
 	}
 	scored := scoredSeries(b.subject)
 	slices.SortStableFunc(scored, func(i, j int) int { return cmp.Compare(b.Histories[j].Size, b.Histories[i].Size) })

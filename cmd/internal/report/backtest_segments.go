@@ -27,6 +27,21 @@ func (b backtest) segmentTables() (tables []Table) {
 	return tables
 }
 
+// segmentDefinitions says what the default segments on the page mean.
+func (b backtest) segmentDefinitions() (facts []Fact) {
+	sizes, sales := b.Breakdowns[len(b.Breakdowns)-2].Segments, b.Breakdowns[len(b.Breakdowns)-1].Segments
+	if len(sizes) > 1 {
+		facts = append(facts, Fact{"large, medium, small", "Thirds of the series that had sold, by their mean absolute value, whose range is in brackets."})
+	}
+	if len(sales) > 1 {
+		facts = append(facts, Fact{"mostly, sometimes, rarely", "By the share of a series' steps that were not zero."})
+	}
+	if len(sales) > 1 && sales[len(sales)-1].Name == eval.NotYet {
+		facts = append(facts, Fact{eval.NotYet, "Every value before the first cutoff was zero. Such a series has no size yet, and its first sales cannot be foreseen, so forecasts of it run low."})
+	}
+	return facts
+}
+
 func (b backtest) segmentTable(index int) Table {
 	breakdown, scores := b.Breakdowns[index], b.subject.BySegment[index]
 	caption := map[string]string{eval.BySize: "By mean size", eval.BySales: "By how often a series sells"}[breakdown.By]

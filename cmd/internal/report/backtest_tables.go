@@ -14,7 +14,7 @@ import (
 func Comparison(r *eval.Result) Table {
 	t := Table{Columns: []Column{
 		{Name: "Dropout list"},
-		{Name: "RMSE", Numeric: true, Help: "root mean squared error over all values, so the largest series decide it"},
+		{Name: "RMSE", Numeric: true, Help: rmseHelp},
 		{Name: "Variance", Numeric: true, Help: "mean predictive variance, in the target's units squared"},
 		{Name: "Coverage", Numeric: true, Help: "share of actual values inside the " + chart.BandName(r.Levels[len(r.Levels)-1])},
 	}}
@@ -73,6 +73,7 @@ func (b backtest) modelTable(caption string, columns []modelColumn) Table {
 }
 
 const (
+	rmseHelp = "root mean squared error over all values, so the largest series decide it"
 	wapeHelp = "how far off the forecasts were: their absolute errors as a share of the actual total"
 	biasHelp = "total error as a share of the actual total; positive is too high"
 )
@@ -92,6 +93,15 @@ func (b backtest) errorCell(s eval.Scores) Cell {
 		return Value(s.MAE, Number)
 	}
 	return Value(b.Measure.Of(s), threeDecimals)
+}
+
+// overviewColumns are those of [Comparison], in units that a reader can compare.
+func (b backtest) overviewColumns() []modelColumn {
+	return []modelColumn{
+		{"RMSE", rmseHelp, func(e *eval.Evaluation) Cell { return Value(e.Overall.RMSE, Number) }},
+		{"Expected RMSE", "what the model itself expected: the root of its mean predictive variance", func(e *eval.Evaluation) Cell { return Value(math.Sqrt(e.Overall.Variance), Number) }},
+		{"Band held", "share of actual values inside the " + chart.BandName(b.topLevel()), func(e *eval.Evaluation) Cell { return b.coverageCell(e.Overall) }},
+	}
 }
 
 func (b backtest) errorColumns() []modelColumn {

@@ -145,7 +145,7 @@ func TestVerdicts(t *testing.T) {
 		`^No model beat [a-z ]+, the best of the simple rules\.`:                               compare(t, weekly, 7, forecast.Polynomial, forecast.SeasonalNaive),
 		`^Repeating the last value is the best .*\n.*Error means MAE`:                          compare(t, flat, 1, forecast.Naive),
 		`^plume .*\n.*more than 100% is usual.*Error means RMSSE`:                              compare(t, slow, 14, forecast.LSTM),
-		`^The network “10% \(\w+\)” .*\n.* than the runner-up, the network`:                    networks(forecast.Model{Kind: forecast.GRU, Dropout: []float64{0.1}}),
+		`^plume \(\w+\) .*\n.* than the runner-up, plume \(`:                                   networks(forecast.Model{Kind: forecast.GRU, Dropout: []float64{0.1}}),
 		`^The dropout list \d0% .*\n.* than the runner-up, the dropout list \d0%, and won on `: networks(forecast.Model{Dropout: []float64{0.5}}),
 	} {
 		page := report.BacktestPage(r, report.Source{})
@@ -174,7 +174,7 @@ func TestChartsAndCardsAgreeWithTables(t *testing.T) {
 	r := compare(t, randomPanel(func(r *rand.Rand) float64 { return float64(r.IntN(5) / 4) }), 7, forecast.LSTM, forecast.Polynomial, forecast.Naive)
 	page := report.BacktestPage(r, report.Source{})
 	tables := section(page, "Comparison").Tables
-	for i, by := range []string{"RMSE", "RMSSE", "MSIS"} {
+	for i, by := range []string{"RMSE", "RMSSE", "Calibration error"} {
 		values := column(tables[i], by)
 		for row, value := range values {
 			if marked := tables[i].Rows[row][0].Tone == report.Best; marked != (value == slices.Min(values)) {

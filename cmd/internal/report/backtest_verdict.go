@@ -82,7 +82,7 @@ func difference(g eval.Gain) string {
 
 // sentenceCase starts a sentence with a name. plume is never capitalised.
 func sentenceCase(name string) string {
-	if name == "plume" || name[0] < 'a' || name[0] > 'z' {
+	if strings.HasPrefix(name, "plume") || name[0] < 'a' || name[0] > 'z' {
 		return name
 	}
 	return strings.ToUpper(name[:1]) + name[1:]

@@ -200,7 +200,7 @@ func checkPhone(t *testing.T, b *tab) {
 		t.Errorf("the page is %d pixels wide on a screen of %d", got, width)
 	}
 	b.do(t, chromedp.Click(chromedp.CSS(".searchable td button")))
-	if right := ask[float64](t, b, `document.querySelector("dialog .plot svg").getBoundingClientRect().right`); right > width || right < width*0.8 {
+	if right := ask[float64](t, b, `document.querySelector("dialog .canvas svg").getBoundingClientRect().right`); right > width || right < width*0.8 {
 		t.Errorf("a series' chart ends at %v on a screen of %d", right, width)
 	}
 	smallest := ask[float64](t, b, `Math.min(...[...document.querySelectorAll("svg text")].map(e => e.getBoundingClientRect().height).filter(h => h > 0))`)
@@ -217,10 +217,10 @@ func checkOpening(t *testing.T, b *tab, r *eval.Result) {
 	}
 	// Heights become values by the chart's own first and last grid lines.
 	drawn := ask[[][]float64](t, b, `(() => {
-		const svg = document.querySelector("dialog .plot svg");
-		const ticks = [...svg.querySelectorAll("text")].filter(e => /^[\d.]+$/.test(e.textContent)).map(e => [e.getAttribute("y") - 4, +e.textContent]);
+		const svg = document.querySelector("dialog .canvas svg");
+		const ticks = [...svg.querySelectorAll("text")].filter(e => e.getAttribute("text-anchor") === "end").map(e => [e.getAttribute("y") - 4, +e.textContent]);
 		const [[y0, v0], [y1, v1]] = [ticks[0], ticks.at(-1)];
-		return [".actual", ".forecast"].map(name => svg.querySelector(name).getAttribute("d").split("L").map(p => v0 + (parseFloat(p.split(" ")[1]) - y0) * (v1 - v0) / (y1 - y0)));
+		return [".actual", ".forecast"].map(name => svg.querySelector(name).getAttribute("d").split("M")[1].split("L").map(p => v0 + (parseFloat(p.split(" ")[1]) - y0) * (v1 - v0) / (y1 - y0)));
 	})()`)
 	values := r.Panel.Series[1].Values
 	for i, want := range [][]float64{values, r.Models[0].Forecasts[1][0].Mean} {

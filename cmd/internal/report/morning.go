@@ -27,6 +27,8 @@ type Morning struct {
 	Nights       []monitor.Night
 	Worst        []*monitor.Account
 
+	Viewer *Viewer // of the published forecasts
+
 	// The first few of the worst series, of those to look at, and of the anomalies.
 	Fans, LookAtFans, AnomalyFans []chart.Fan
 }
@@ -45,6 +47,9 @@ func (m Morning) Page() Page {
 	}
 	if len(m.Run.Anomalies) > 0 {
 		p.Sections = append(p.Sections, m.anomalySection())
+	}
+	if m.Viewer != nil {
+		p.Sections = append(p.Sections, Section{Title: "The forecast", Viewer: m.Viewer})
 	}
 	if len(m.Nights) > 0 {
 		p.Sections = append(p.Sections, m.liveSection())

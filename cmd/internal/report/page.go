@@ -3,7 +3,7 @@ package report
 import (
 	"bufio"
 	"crypto/sha256"
-	_ "embed" // the page's template, style and script
+	"embed"
 	"encoding/base64"
 	"fmt"
 	"html/template"
@@ -19,11 +19,32 @@ var (
 	pageTemplate string
 	//go:embed assets/page.css
 	pageStyle string
-	//go:embed assets/page.js
-	tableScript string
-	//go:embed assets/row_chart.js
-	rowChartScript string
+	//go:embed assets/*.js
+	scripts embed.FS
 )
+
+// script returns the one script of every page. A file comes after those that it calls.
+func script() string {
+	text := "\"use strict\";\n"
+	for _, name := range []string{"dom", "format", "plot", "list", "row_chart", "table", "viewer_series", "viewer_grid", "viewer"} {
+		part, _ := scripts.ReadFile("assets/" + name + ".js") // it is embedded
+		text += string(part)
+	}
+	return text
+}
+
+// ScriptSource returns the source by which a Content-Security-Policy allows a script.
+func ScriptSource(script string) string {
+	hash := sha256.Sum256([]byte(script))
+	return "'sha256-" + base64.StdEncoding.EncodeToString(hash[:]) + "'"
+}
+
+// Assets returns what a page needs in order to look like the reports and to hold one in a frame:
+// their style sheet, their script's functions for making elements, and its [ScriptSource].
+func Assets() (style, dom, source string) {
+	part, _ := scripts.ReadFile("assets/dom.js") // it is embedded
+	return pageStyle, string(part), ScriptSource(script())
+}
 
 // A Page is a report in one HTML file. Empty parts are left out.
 type Page struct {
@@ -35,6 +56,7 @@ type Page struct {
 	Points   []Fact // and then these, a line each
 	Tone     Tone   // of the verdict
 	Cards    []Card
+	Viewer   *Viewer
 	Sections []Section
 	Footer   string
 }
@@ -61,6 +83,7 @@ type Section struct {
 	Title    string
 	Link     string // its name among the page's links; default: the title
 	Intro    string
+	Viewer   *Viewer
 	Tables   []Table
 	Charts   []chart.Chart // in a grid; they share a legend if theirs are all the same
 	Notes    []string
@@ -74,12 +97,12 @@ type Fact struct{ Name, Value string }
 
 // WriteHTML writes the page.
 func (p Page) WriteHTML(w io.Writer) error {
-	pageScript := tableScript + rowChartScript
-	hash := sha256.Sum256([]byte(pageScript))
+	pageScript := script()
 	page, err := template.New("page").Funcs(template.FuncMap{
 		"style":        func() template.CSS { return template.CSS(pageStyle) },
 		"script":       func() template.JS { return template.JS(pageScript) },
-		"scriptHash":   func() string { return base64.StdEncoding.EncodeToString(hash[:]) },
+		"scriptSource": func() string { return ScriptSource(pageScript) },
+		"content":      (*Viewer).json,
 		"svg":          chart.Chart.InlineSVG,
 		"rows":         Table.htmlRows,
 		"legend":       chart.LegendOf,

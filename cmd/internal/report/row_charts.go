@@ -1,7 +1,6 @@
 package report
 
 import (
-	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -15,39 +14,30 @@ import (
 // RowCharts holds a chart for each row of a table, packed for assets/row_chart.js to draw.
 // As SVG, ten thousand would take some hundreds of megabytes.
 //
-// A row's chart is "frame lo hi values". The values are base64, a byte each: 0 to 254 from
-// lo to hi, and 255 for none. They are the actuals over the frame's history and its steps
-// ahead; then, over the steps ahead, both bounds of each band, and each line.
+// A row's chart is the index of its frame, a space, and values as [pack] writes them. They are the
+// actuals over the frame's history and its steps ahead; then, over the steps ahead, both bounds of
+// each band, and each line.
 type RowCharts struct {
-	Legend []chart.LegendEntry
 	layout rowLayout
 	rows   []string
 }
 
 type rowLayout struct {
-	Frames  []rowFrame `json:"frames"`
-	Bands   []string   `json:"bands"` // their colours, from the widest
-	Lines   []rowLine  `json:"lines"`
-	Figures int        `json:"figures"` // how many of a row's cells go under its title
-	Ink     string     `json:"ink"`
-	Muted   string     `json:"muted"`
-	Grid    string     `json:"grid"`
-}
-
-type rowLine struct {
-	Color  string    `json:"color"`
-	Dashes []float64 `json:"dashes"`
+	Frames  []rowFrame   `json:"frames"`
+	Times   packedTimes  `json:"times"`
+	Bands   []curveStyle `json:"bands"` // by rising level
+	Lines   []curveStyle `json:"lines"`
+	Figures int          `json:"figures"` // how many of a row's cells go under its title
+	Palette palette      `json:"palette"`
 }
 
 // A rowFrame is the time axis of a chart, which most rows share.
 type rowFrame struct {
-	History int    `json:"history"` // points
-	Ahead   int    `json:"ahead"`
-	Stride  int    `json:"stride"`  // steps averaged in a point
-	Cutoffs []int  `json:"cutoffs"` // the last point before each forecast
-	First   string `json:"first"`
-	Cutoff  string `json:"cutoff"`
-	Last    string `json:"last"`
+	History int   `json:"history"` // points
+	Ahead   int   `json:"ahead"`
+	Stride  int   `json:"stride"`  // steps averaged in a point
+	Cutoffs []int `json:"cutoffs"` // the last point before each forecast
+	Axis    int   `json:"axis"`
 }
 
 // Layout returns, in JSON, what the rows' charts share.
@@ -56,10 +46,10 @@ func (c *RowCharts) Layout() (string, error) {
 	return string(text), err
 }
 
-// The bytes of the rows' charts, before base64.
+// The values in a row's chart.
 const (
-	leastRowBytes = 350 // which keeps a page of 10,000 series under 10 MB
-	mostRowBytes  = 6000
+	leastRowValues = 280 // which keeps a page of 10,000 series under 10 MB
+	mostRowValues  = 6000
 )
 
 // A rowPacker charts the subject's forecasts and bands, and its rivals' forecasts.
@@ -67,27 +57,26 @@ type rowPacker struct {
 	backtest
 	lines  []*eval.Evaluation
 	bands  []int // indices of levels
-	budget int   // bytes for a row
+	budget int   // values for a row
+	axes   *timeAxes
 }
 
 func (b backtest) rowCharts(series []int, figures int) *RowCharts {
-	p := rowPacker{backtest: b, lines: append([]*eval.Evaluation{b.subject}, b.rivals()...)}
-	p.budget = min(max(10_000*leastRowBytes/len(series), leastRowBytes), mostRowBytes)
+	p := rowPacker{backtest: b, lines: append([]*eval.Evaluation{b.subject}, b.rivals()...), axes: new(timeAxes)}
+	p.budget = min(max(10_000*leastRowValues/len(series), leastRowValues), mostRowValues)
 	if chart.Finite(b.subject.Overall.Coverage()) {
-		p.bands = slices.Compact([]int{len(b.Levels) - 1, 0})
+		p.bands = slices.Compact([]int{0, len(b.Levels) - 1})
 	}
-	c := &RowCharts{
-		Legend: []chart.LegendEntry{{Label: "actual", Color: chart.Ink, Style: chart.Thin}},
-		layout: rowLayout{Figures: figures, Bands: []string{}, Ink: hex(chart.Ink), Muted: hex(chart.Muted), Grid: hex(chart.Faint)},
-	}
+	c := &RowCharts{layout: rowLayout{Figures: figures, Bands: []curveStyle{}, Palette: newPalette()}}
 	for pattern, e := range p.lines {
-		c.Legend = append(c.Legend, chart.LegendEntry{Label: b.title(e), Color: b.color(e), Pattern: pattern})
-		c.layout.Lines = append(c.layout.Lines, rowLine{hex(b.color(e)), chart.Dashes(pattern)})
+		c.layout.Lines = append(c.layout.Lines, curveStyle{b.title(e), hex(b.color(e)), chart.Dashes(pattern)})
 	}
 	for i, k := range p.bands {
-		tint := chart.Tint(b.color(b.subject), 0.17+0.15*float64(i))
-		c.Legend = append(c.Legend, chart.LegendEntry{Label: chart.BandName(b.Levels[k]), Color: tint, Area: true})
-		c.layout.Bands = append(c.layout.Bands, hex(tint))
+		c.layout.Bands = append(c.layout.Bands, curveStyle{Label: chart.BandName(b.Levels[k]), Color: hex(chart.BandTint(b.color(b.subject), i, len(p.bands)))})
+	}
+	digits := 2
+	if len(series)*p.budget <= exactBudget {
+		digits = 5
 	}
 	places := map[string]int{}
 	for _, i := range series {
@@ -96,8 +85,9 @@ func (b backtest) rowCharts(series []int, figures int) *RowCharts {
 		if _, seen := places[key]; !seen {
 			places[key], c.layout.Frames = len(places), append(c.layout.Frames, frame)
 		}
-		c.rows = append(c.rows, fmt.Sprint(places[key], " ", packed(values)))
+		c.rows = append(c.rows, fmt.Sprint(places[key], " ", pack(values, exponentOf(values, digits))))
 	}
+	c.layout.Times = p.axes.packed()
 	return c
 }
 
@@ -121,10 +111,8 @@ func (p rowPacker) chartOf(series int) (rowFrame, []float64) {
 	}
 	stride := (history+curves*(end-start)-1)/p.budget + 1
 	history -= history % stride
-	frame := rowFrame{
-		History: history / stride, Ahead: (end - start + stride - 1) / stride, Stride: stride, Cutoffs: []int{},
-		First: s.Timeline.At(start - history).String(), Cutoff: s.Timeline.At(start - 1).String(), Last: s.Timeline.At(end - 1).String(),
-	}
+	frame := rowFrame{History: history / stride, Ahead: (end - start + stride - 1) / stride, Stride: stride, Cutoffs: []int{}}
+	frame.Axis = p.axes.add(s.Timeline.Shift(start+(frame.Ahead-1)*stride), frame.History+frame.Ahead, stride)
 	for _, f := range folds {
 		if point := (history+startOf(s, f)-start)/stride - 1; point >= 0 {
 			frame.Cutoffs = append(frame.Cutoffs, point)
@@ -174,24 +162,4 @@ func appendMeans(means, steps []float64, stride int) []float64 {
 		means = append(means, sum/n)
 	}
 	return means
-}
-
-func packed(values []float64) string {
-	lo, hi := math.Inf(1), math.Inf(-1)
-	for _, v := range values {
-		if chart.Finite(v) {
-			lo, hi = min(lo, v), max(hi, v)
-		}
-	}
-	if size := max(-lo, hi); hi-lo <= 1e-9*size {
-		hi = lo + max(size/10, 1)
-	}
-	bytes := make([]byte, len(values))
-	for i, v := range values {
-		if bytes[i] = 255; chart.Finite(v) {
-			bytes[i] = byte(math.Round(254 * (v - lo) / (hi - lo)))
-		}
-	}
-	digits := 4 + int(math.Log10(max(max(-lo, hi)/(hi-lo), 1))) // enough to place a byte
-	return fmt.Sprintf("%.*g %.*g %s", digits, lo, digits, hi, base64.RawStdEncoding.EncodeToString(bytes))
 }

@@ -30,7 +30,11 @@ func admit(c config.Config) error {
 	if key := c.KeyWithPath(); key != "" {
 		return refuse(http.StatusBadRequest, "%s names a file or a URL, or a part of a database, which a request cannot; send the data as the body", key)
 	}
-	for _, work := range workOf(c.Recipe()) {
+	all := append(workOf(c.Recipe()), work{"evaluate.folds", c.Evaluate.Folds, 100}, work{"the length of evaluate.compare", len(c.Evaluate.Compare), 16})
+	for _, entry := range c.Evaluate.Compare {
+		all = append(all, workOf(c.With(entry).Recipe())...)
+	}
+	for _, work := range all {
 		if work.asked > work.most {
 			return refuse(http.StatusRequestEntityTooLarge, "%s is %s, and a request may ask for %s; lower it, or use the command line",
 				work.what, report.Count(work.asked), report.Count(work.most))
@@ -82,7 +86,7 @@ func workOf(m forecast.Model) []work {
 
 func (s *Server) admitForecast(numbers int) error {
 	if numbers > s.maxNumbers() {
-		return refuse(http.StatusRequestEntityTooLarge, "the forecast would hold %s numbers, and the limit is %s; ask for fewer series, steps, levels or samples",
+		return refuse(http.StatusRequestEntityTooLarge, "the forecast would hold %s numbers, and the limit is %s; ask for fewer series, steps, levels, samples or folds",
 			report.Count(numbers), report.Count(s.maxNumbers()))
 	}
 	return nil

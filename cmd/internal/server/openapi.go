@@ -71,7 +71,7 @@ var (
 // commandRefusals are the statuses with which a command's route may refuse.
 var commandRefusals = map[int]string{
 	http.StatusBadRequest:            "Bad data, or a bad parameter. The detail is the command line's message.",
-	http.StatusNotAcceptable:         "Accept names no format of a table.",
+	http.StatusNotAcceptable:         "Accept names no format that the route gives.",
 	http.StatusRequestEntityTooLarge: "The body, what it unpacks to, or the work asked for is past a limit.",
 	http.StatusUnsupportedMediaType:  "The body is a multipart form.",
 	http.StatusUnprocessableEntity:   "The job failed on these data and settings, as when training diverges.",
@@ -121,7 +121,7 @@ func (s *Server) operationOf(rt route) operation {
 	for status, meaning := range commandRefusals {
 		op.refuses(status, meaning)
 	}
-	op.Summary, op.Responses["200"] = cmd.Short, tableBody()
+	op.Summary, op.Responses["200"] = cmd.Short, answerBody(rt.answers)
 	op.RequestBody = &body{
 		Description: "Any data file that the commands read. Its format is told from its bytes.", Required: true,
 		Content: map[string]content{"application/octet-stream": {fileSchema}},
@@ -133,14 +133,16 @@ func (op operation) refuses(status int, meaning string) {
 	op.Responses[strconv.Itoa(status)] = body{Description: meaning, Content: map[string]content{problemType: {schema{Ref: "#/components/schemas/Problem"}}}}
 }
 
-func tableBody() body {
-	b := body{Description: "The table that the command prints.", Content: map[string]content{}, Headers: map[string]parameter{
+func answerBody(types []answerType) body {
+	b := body{Description: "The command's table or page. A stream of events has its progress, and then both as files.", Content: map[string]content{}, Headers: map[string]parameter{
 		noteHeader: {Description: "One for each line of the command's notes. What is not ASCII is percent-encoded.", Schema: textSchema},
 	}}
-	for _, t := range tableTypes {
+	for _, t := range types {
 		b.Content[t.mediaType] = content{fileSchema}
 	}
-	b.Content[jsonType] = content{schema{Type: "array", Items: &schema{Type: "object"}}}
+	if b.Content[jsonType] = (content{schema{Type: "object"}}); len(types) > 1 {
+		b.Content[jsonType] = content{schema{Type: "array", Items: &schema{Type: "object"}}}
+	}
 	return b
 }
 

@@ -16,6 +16,8 @@ import (
 const (
 	plainText   = "text/plain"
 	jsonType    = "application/json"
+	htmlType    = "text/html"
+	eventsType  = "text/event-stream"
 	problemType = "application/problem+json"
 
 	noteHeader = "Plume-Note"
@@ -50,14 +52,18 @@ func statusOf(err error) int {
 	return http.StatusUnprocessableEntity
 }
 
-func writeProblem(w http.ResponseWriter, err error) (status int) {
-	status = statusOf(err)
-	if status == http.StatusTooManyRequests {
+func problemOf(err error) problem {
+	status := statusOf(err)
+	return problem{Title: http.StatusText(status), Status: status, Detail: console.Printable(err.Error())}
+}
+
+func writeProblem(w http.ResponseWriter, err error) {
+	p := problemOf(err)
+	if p.Status == http.StatusTooManyRequests {
 		w.Header().Set("Retry-After", "1")
 	}
-	body, _ := json.Marshal(problem{Title: http.StatusText(status), Status: status, Detail: console.Printable(err.Error())}) // text and a number
-	send(w, status, problemType, append(body, '\n'))
-	return status
+	body, _ := json.Marshal(p) // text and a number
+	send(w, p.Status, problemType, append(body, '\n'))
 }
 
 // sendTimeout is how long a client has to take its answer.

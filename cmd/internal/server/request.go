@@ -9,7 +9,6 @@ import (
 	"net/url"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -66,47 +65,10 @@ func setFlags(cmd *cobra.Command, rawQuery string) error {
 	return nil
 }
 
-// A tableType is a format in which the server answers.
-type tableType struct {
-	mediaType string
-	format    data.Format
-	aliases   []string // in an Accept header
-}
-
-var tableTypes = []tableType{
-	{"text/csv", data.CSV, []string{"*/*", "text/*", plainText}},
-	{jsonType, data.JSON, []string{"application/*"}},
-	{"application/vnd.apache.parquet", data.Parquet, []string{"application/parquet", "application/x-parquet"}},
-}
-
-// negotiate returns the type that the Accept headers like best. Of equals it takes the
-// first that is named in full.
-func negotiate(accept []string) (tableType, error) {
-	wishes := strings.Join(accept, ",")
-	if strings.TrimSpace(wishes) == "" {
-		return tableTypes[0], nil
-	}
-	var best tableType
-	var bestQuality float64
-	for wish := range strings.SplitSeq(wishes, ",") {
-		name, params, _ := mime.ParseMediaType(wish) // what cannot be read matches nothing
-		quality, err := strconv.ParseFloat(params["q"], 64)
-		if err != nil {
-			quality = 1
-		}
-		if strings.Contains(name, "*") {
-			quality *= 0.9999 // qualities have three decimals
-		}
-		for _, t := range tableTypes {
-			if quality > bestQuality && (name == t.mediaType || slices.Contains(t.aliases, name)) {
-				best, bestQuality = t, quality
-			}
-		}
-	}
-	if bestQuality == 0 {
-		return best, refuse(http.StatusNotAcceptable, "set Accept to text/csv, application/json or application/vnd.apache.parquet")
-	}
-	return best, nil
+// nameOf returns the name that a request's Content-Disposition gives its body, if any.
+func nameOf(r *http.Request) string {
+	_, params, _ := mime.ParseMediaType(r.Header.Get("Content-Disposition")) // what cannot be read gives no name
+	return params["filename"]
 }
 
 // checkBody refuses from its headers alone a body that could not be used.
@@ -141,5 +103,18 @@ func (s *Server) readBody(w http.ResponseWriter, r *http.Request, deadline time.
 		return nil, data.Invalidf("the body is empty; send the data in it, as with curl --data-binary @FILE")
 	}
 	_ = connection.SetReadDeadline(time.Time{})
+	r.Body = http.NoBody
 	return body, nil
+}
+
+// refuseUnread sends a refusal, and then discards the rest of the body until the deadline. Many
+// clients send all of theirs before they listen, and would otherwise see only a broken pipe.
+func refuseUnread(w http.ResponseWriter, r *http.Request, err error, deadline time.Time) {
+	connection := http.NewResponseController(w)
+	_ = connection.EnableFullDuplex() // these fail only where there is no connection to wait on
+	_ = connection.SetReadDeadline(deadline)
+	w.Header().Set("Connection", "close")
+	writeProblem(w, err)
+	_ = connection.Flush()
+	_, _ = io.Copy(io.Discard, r.Body)
 }

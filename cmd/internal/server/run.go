@@ -26,6 +26,9 @@ type call struct {
 	host    job.Host
 	answer  answer
 	notes   strings.Builder
+
+	files    []fileEvent // in place of the answer, for a stream of events
+	progress atomic.Pointer[progressEvent]
 }
 
 // runCommand answers a request with the output of its route's command.
@@ -33,14 +36,17 @@ func (s *Server) runCommand(rt route, w http.ResponseWriter, r *http.Request) er
 	deadline := time.Now().Add(s.Timeout)
 	ctx, cancel := context.WithDeadline(r.Context(), deadline)
 	defer cancel()
-	table, err := negotiate(r.Header.Values("Accept"))
+	wanted, err := negotiate(r.Header.Values("Accept"), rt.answers)
 	if err != nil {
 		return err
 	}
 	c := &call{command: rt.command(), args: []string{"-"}, answer: answer{limit: s.maxAnswer()}}
 	c.host = job.Host{
-		Format: table.format, Console: console.WithoutProgress(&c.notes),
+		Name: nameOf(r), Format: wanted.format, Table: true, Page: wanted.mediaType == htmlType, Console: console.Watched(&c.notes, c.watch),
 		Limits: data.Limits{Bytes: s.maxUnpacked(), Cells: s.maxNumbers()}, Admit: admit, AdmitForecast: s.admitForecast,
+	}
+	if wanted.mediaType == eventsType {
+		c.host.Attach = c.attach
 	}
 	if err := setFlags(c.command, r.URL.RawQuery); err != nil {
 		return err
@@ -69,6 +75,9 @@ func (s *Server) runCommand(rt route, w http.ResponseWriter, r *http.Request) er
 	if err != nil {
 		return err
 	}
+	if wanted.mediaType == eventsType {
+		return s.streamEvents(ctx, w, c, finished)
+	}
 	select {
 	case err = <-finished:
 	case <-ctx.Done():
@@ -77,7 +86,7 @@ func (s *Server) runCommand(rt route, w http.ResponseWriter, r *http.Request) er
 		return s.errStopped(ctx)
 	}
 	if addNotes(w.Header(), c.notes.String()); err == nil {
-		send(w, http.StatusOK, table.mediaType, c.answer.buffer.Bytes())
+		send(w, http.StatusOK, wanted.mediaType, c.answer.buffer.Bytes())
 	}
 	return err
 }

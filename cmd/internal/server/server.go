@@ -8,6 +8,7 @@ package server
 import (
 	"cmp"
 	"context"
+	"errors"
 	"net/http"
 	"runtime"
 	"slices"
@@ -22,7 +23,7 @@ import (
 // Options says what to serve. The zero value of each limit is its default.
 type Options struct {
 	// Each of these builds its command afresh, for one request.
-	Forecast, Predict, Detect func() *cobra.Command
+	Forecast, Predict, Evaluate, Detect, Inspect func() *cobra.Command
 
 	Models []string // the locations of saved models
 	Token  string   // if set, requests must bear it
@@ -59,7 +60,11 @@ func New(ctx context.Context, opts Options) (*Server, error) {
 		return nil, err
 	}
 	for _, r := range s.routes() {
-		s.mux.Handle(r.path, s.handle(r))
+		pattern := r.path
+		if pattern == "/" {
+			pattern += "{$}" // or it would match every path
+		}
+		s.mux.Handle(pattern, s.handle(r))
 	}
 	s.mux.Handle("/", s.handle(route{path: "other", answer: func(http.ResponseWriter, *http.Request) error {
 		return refuse(http.StatusNotFound, "there is no such route; /openapi.json lists them")
@@ -77,6 +82,7 @@ type route struct {
 
 	command   func() *cobra.Command // if set, the route runs it
 	withModel bool
+	answers   []answerType // the first is the default
 
 	answer    func(http.ResponseWriter, *http.Request) error // otherwise
 	mediaType string
@@ -84,9 +90,12 @@ type route struct {
 
 func (s *Server) routes() []route {
 	return []route{
-		{method: http.MethodPost, path: "/v1/forecast", name: "forecast", command: s.Forecast},
-		{method: http.MethodPost, path: "/v1/models/{name}/predict", name: "predict", command: s.Predict, withModel: true},
-		{method: http.MethodPost, path: "/v1/detect", name: "detect", command: s.Detect},
+		{method: http.MethodPost, path: "/v1/forecast", name: "forecast", command: s.Forecast, answers: tableAndPageTypes},
+		{method: http.MethodPost, path: "/v1/models/{name}/predict", name: "predict", command: s.Predict, withModel: true, answers: tableAndPageTypes},
+		{method: http.MethodPost, path: "/v1/evaluate", name: "evaluate", command: s.Evaluate, answers: tableAndPageTypes},
+		{method: http.MethodPost, path: "/v1/detect", name: "detect", command: s.Detect, answers: tableTypes},
+		{method: http.MethodPost, path: "/v1/inspect", name: "inspect", command: s.Inspect, answers: []answerType{jsonAnswer}},
+		{method: http.MethodGet, path: "/", name: "page", summary: "Give the page on which to drop a file", public: true, answer: s.writeDropPage, mediaType: htmlType},
 		{method: http.MethodGet, path: "/healthz", name: "health", summary: "Say that the server is up", public: true, answer: health, mediaType: plainText},
 		{method: http.MethodGet, path: "/metrics", name: "metrics", summary: "Give metrics in Prometheus's text format", answer: s.writeMetrics, mediaType: plainText},
 		{method: http.MethodGet, path: "/openapi.json", name: "openapi", summary: "Give this document", answer: s.writeOpenAPI, mediaType: jsonType},
@@ -105,10 +114,18 @@ func (s *Server) handle(rt route) http.HandlerFunc {
 		start, status := time.Now(), http.StatusOK
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		w.Header().Set("Cache-Control", "no-store")
-		if err := s.respond(rt, w, r); err != nil {
-			status = writeProblem(w, err)
+		err := s.respond(rt, w, r)
+		if err != nil {
+			status = statusOf(err)
 		}
 		s.metrics.observe(rt.path, status, time.Since(start))
+		switch _, sent := errors.AsType[sentError](err); {
+		case err == nil || sent:
+		case r.Body == http.NoBody:
+			writeProblem(w, err)
+		default:
+			refuseUnread(w, r, err, start.Add(s.Timeout))
+		}
 	}
 }
 

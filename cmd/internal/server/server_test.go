@@ -189,7 +189,10 @@ func TestOpenAPIDescribesTheHandlers(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "m.plume")
 	train(t, path, "naive")
 	s := start(t, func(o *server.Options) { o.Models = []string{path} })
-	commands := map[string]string{"/v1/forecast": "forecast", "/v1/models/{name}/predict": "predict", "/v1/detect": "detect", "/healthz": "", "/metrics": "", "/openapi.json": ""}
+	commands := map[string]string{
+		"/v1/forecast": "forecast", "/v1/models/{name}/predict": "predict", "/v1/detect": "detect", "/v1/evaluate": "evaluate",
+		"/v1/inspect": "", "/": "", "/healthz": "", "/metrics": "", "/openapi.json": "",
+	}
 	if got, want := slices.Sorted(maps.Keys(s.doc.Paths)), slices.Sorted(maps.Keys(commands)); !slices.Equal(got, want) {
 		t.Errorf("the paths are %q, want %q", got, want)
 	}
