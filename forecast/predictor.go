@@ -3,7 +3,9 @@ package forecast
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"iter"
+	"math"
 	"reflect"
 	"slices"
 
@@ -189,7 +191,16 @@ func (p *Predictor) finish(s family.Settings, batch data.Panel, series data.Seri
 		f = settle(series, prediction, s.Levels)
 	}
 	if !prediction.Finite() {
-		return f, data.Invalidf("series %q has values too large to square; divide them by a power of ten", series.ID)
+		return f, p.overflow(series)
 	}
 	return f, nil
+}
+
+// overflow says why a series' forecast is not finite. A network computes in float32.
+func (p *Predictor) overflow(series data.Series) error {
+	inputs := slices.Concat(series.Values, series.Static, slices.Concat(series.Past...), slices.Concat(series.Future...))
+	if p.model.Kind.Network() && !slices.ContainsFunc(inputs, func(x float64) bool { return x*x > math.MaxFloat32 }) {
+		return fmt.Errorf("%w: the forecast of series %q is not finite; try a train.learning_rate below %v", ErrDiverged, series.ID, p.model.LearningRate)
+	}
+	return data.Invalidf("series %q has values too large to square; divide them by a power of ten", series.ID)
 }

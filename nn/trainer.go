@@ -144,12 +144,31 @@ func (t *descent) Run(ctx context.Context, until int, onStep func(step int, loss
 		if err := t.learn(loss); err != nil {
 			return err
 		}
+		if err := t.checkLastUpdate(); err != nil {
+			return err
+		}
 		t.progress.Step++
 		if onStep != nil {
 			onStep(t.Step(), t.progress.LastLoss)
 		}
 	}
 	return nil
+}
+
+// checkLastUpdate tries the last batch again, since no later step will show what its update did.
+func (t *descent) checkLastUpdate() error {
+	p := &t.progress
+	if t.Step()+1 < t.training.Steps || p.Skipped > 0 {
+		return nil
+	}
+	if loss := t.batcher.differentiate(nil, t.Step()); !p.sound(loss) {
+		return fmt.Errorf("%w at its last step, with loss %.3g; lower the learning rate", ErrDiverged, loss)
+	}
+	return nil
+}
+
+func (p *progress) sound(loss float64) bool {
+	return finite(loss) && !(loss > blowUp*(1+math.Abs(p.FirstLoss)))
 }
 
 // learn applies the gradient of the current step, if it is sound.
@@ -161,7 +180,7 @@ func (t *descent) learn(loss float64) error {
 	}
 	var norm float64
 	kernel.FlushingDenormals(func() { norm = t.net.isa.Norm(t.batcher.gradient) })
-	if !finite(loss) || !finite(norm) || loss > blowUp*(1+math.Abs(p.FirstLoss)) {
+	if !p.sound(loss) || !finite(norm) {
 		return t.skip(loss, norm)
 	}
 	if math.IsNaN(p.FirstLoss) {

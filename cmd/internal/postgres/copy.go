@@ -145,15 +145,16 @@ func (c *copier) Write(row []timeseries.Cell) error {
 		}
 	}
 	for i := range row {
-		switch cell, kind := &row[i], c.given[i].Kind; {
+		cell, kind := &row[i], c.given[i].Kind
+		if column := &c.columns[c.ids+i]; column.sqlType == "" {
+			column.sqlType, column.exact = typeOf(cell.Time), true
+		}
+		switch {
 		case kind == data.TextColumn:
 			b = appendText(b, cell.Text)
 		case math.IsNaN(cell.Number):
 			b = append(b, null...)
 		case kind == data.TimeColumn:
-			if column := &c.columns[c.ids+i]; column.sqlType == "" {
-				column.sqlType, column.exact = typeOf(cell.Time), true
-			}
 			b = append(b, cell.Time.String()...)
 		case kind == data.NumberColumn:
 			b = strconv.AppendFloat(b, cell.Number, 'g', -1, 64)
