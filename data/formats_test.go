@@ -1,6 +1,7 @@
 package data_test
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -80,17 +81,24 @@ func TestFolderOfParts(t *testing.T) {
 	}
 }
 
-func TestFormulasAndMergedCells(t *testing.T) {
+func TestFormulasWithoutAValueAreNamedIfTheyAreNeeded(t *testing.T) {
 	for _, name := range []string{"openpyxl.xlsx", "xlsxwriter.xlsx"} {
-		panel, _ := readFile(t, name)
-		assert.Equal(t, "a 2024-01-01 [5 10]; b 2024-01-01 [15 0]", show(panel), name)
+		_, _, err := data.ReadFile(t.Context(), filepath.Join("testdata", name), data.Options{})
+		require.ErrorContains(t, err, "have no stored value", name)
 	}
 	book := excelize.NewFile()
-	require.NoError(t, book.SetSheetCol("Sheet1", "A1", &[]any{"y", 1, 2}))
-	require.NoError(t, book.SetCellFormula("Sheet1", "A4", "NOSUCH(A3)"))
+	for i, row := range [][]any{{"shop", "ds", "units", "y"}, {"a", 1, 5}, {nil, 2, 10}, {"b", 1, 15}, {nil, 2, 0}, {}} {
+		require.NoError(t, book.SetSheetRow("Sheet1", fmt.Sprint("A", i+1), &row))
+		if i > 0 {
+			require.NoError(t, book.SetCellFormula("Sheet1", fmt.Sprint("D", i+1), fmt.Sprintf(`IF(C%d="","",2*C%[1]d)`, i+1)))
+		}
+	}
+	require.NoError(t, errors.Join(book.MergeCell("Sheet1", "A2", "A3"), book.MergeCell("Sheet1", "A4", "A5")))
 	saved, err := book.WriteToBuffer()
 	require.NoError(t, err)
-	assert.Contains(t, refusal(t, saved.String(), data.Options{}), "f.csv:4: the formula in cell A4 has no stored value")
+	assert.Contains(t, refusal(t, saved.String(), data.Options{}), "no stored value: D2, D3, D4, and 2 more; open the workbook in a spreadsheet and save it")
+	panel, _ := read(t, saved.String(), data.Options{Target: names{"units"}})
+	assert.Equal(t, "a 1 [5 10]; b 1 [15 0]", show(panel), "a merged cell holds for all its rows")
 }
 
 func TestJSON(t *testing.T) {
@@ -132,6 +140,35 @@ func TestPrometheusRangeReply(t *testing.T) {
 	assert.Equal(t, `up{instance="a:80",job="api"} 2024-03-04 00:00:00.781 [1 NaN NaN 0.25]; {instance="b:80",job="db"} 2024-03-04 00:00:30.781 [3 4]`, show(panel))
 	panel, _ = read(t, reply, data.Options{ID: names{"job"}})
 	assert.Equal(t, "db", panel.Series[1].ID)
+}
+
+func TestPrometheusWarningsArePassedOn(t *testing.T) {
+	panel, reading := read(t, `{"status":"success","isPartial":true,"warnings":["store unavailable"],"data":{"resultType":"matrix","result":[
+		{"metric":{"job":"a"},"values":[[1709510400,"1"],[1709510460,"+Inf"],[1709510520,"-Inf"],[1709510580,"4"]]}]}}`, data.Options{})
+	assert.Equal(t, `{job="a"} 2024-03-04 00:00:00 [1 NaN NaN 4]`, strings.Replace(show(panel), "+00:00", "", 1))
+	assert.Regexp(t, `"store unavailable"\n.*partial.*\n.*infinite.*2 in all`, strings.Join(reading.Warnings, "\n"))
+}
+
+func TestOtherProgramsFilesAreNamed(t *testing.T) {
+	for head, want := range map[string]string{
+		"SQLite format 3\x00\x10\x00":               "an SQLite database; pipe it in: sqlite3 -csv -header f.csv ",
+		"\x91\xa2\x03\x04\x05\x06\x07\x08DUCK@\x00": "a DuckDB database; pipe it in: duckdb ",
+		"ARROW1\x00\x00\xff\xff\xff\xff":            "an Arrow (Feather) file",
+		"\xff\xff\xff\xff\xa8\x00\x00\x00":          "an Arrow stream",
+	} {
+		assert.Contains(t, refusal(t, head, data.Options{}), want)
+	}
+	panel, _ := read(t, lines("ds,HENS,DUCKS|1,2,3|2,4,5"), data.Options{Target: names{"DUCKS"}})
+	assert.Equal(t, "DUCKS 1 [3 5]", show(panel))
+}
+
+func TestAnErrorStaysShort(t *testing.T) {
+	wide := strings.Repeat("c,", 200_000) + "c\n" + strings.Repeat("1,", 200_000) + "1\n"
+	assert.Regexp(t, `^f.csv:1: the line has more than the limit of 200000 columns.{0,60}$`, refusal(t, wide, data.Options{}))
+	long := strings.Repeat("x", 100_000)
+	for _, text := range []string{"ds," + long + "|1,a", "ds,a," + long + "|1,2,3", "id,ds,y|" + long + ",1,2|" + long + ",1,3"} {
+		assert.Less(t, len(refusal(t, lines(text), data.Options{})), 2500)
+	}
 }
 
 func TestJSONIsWrittenAsAnArrayOfObjects(t *testing.T) {

@@ -21,8 +21,11 @@ type Inspection struct {
 
 	// Suggested names every choice that was made, and is what a config for the file should say.
 	Suggested Options
-	// Problems lists why Read would refuse the file under the options given. Suggested mends them, by guessing.
+	// Problems lists why Read would refuse the file under the options given. Suggested mends them, by guessing,
+	// but it never guesses the target.
 	Problems []string
+	// Candidates lists the columns that could be the target, if that is not clear. Panel then holds the first.
+	Candidates []string
 }
 
 // Inspect reads a file as [Read] does, but carries on past the faults that an
@@ -36,6 +39,11 @@ func Inspect(ctx context.Context, in io.Reader, name string, opts Options) (Insp
 	panel := read.panel
 	found := Inspection{Reading: read.reading, Panel: panel, Season: panel.SeasonLength(), Problems: log.Problems}
 	found.Suggested = suggest(read.rows, read.grid, opts, found.Season)
+	if found.Candidates = read.rows.Sample.NamesOf(read.rows.Roles.Candidates); found.Candidates != nil {
+		found.Suggested.Target = nil
+		standIn := slices.IndexFunc(found.Reading.Columns, func(c ColumnReading) bool { return c.Role == RoleTarget })
+		found.Reading.Columns[standIn].Role = RoleUnused
+	}
 	found.Duplicates = duplicatesByID(read.rows, read.grid)
 	if read.grid.Numbered {
 		found.Reading.Options.Frequency = found.Suggested.Frequency

@@ -23,7 +23,6 @@ func TestSuggestedOptionsReadTheFile(t *testing.T) {
 	assert.Equal(t, data.GapsZero, inspect(t, sales).Suggested.Gaps)
 	for _, text := range []string{
 		sales,
-		lines("date,a,b|2024-01-01,1,2|2024-01-02,1,2"),
 		lines("from,to,n|2024-01-01,2024-01-02,2|2024-01-02,2024-01-03,2"),
 		lines("shop,kind,y|a,p,1|a,q,1|b,p,1|b,q,1"),
 		lines("ds,y|1,1|2,2|2,3"),

@@ -65,11 +65,12 @@ func TestAsOfLeavesOutItemsLaunchedLater(t *testing.T) {
 	assert.Contains(t, strings.Join(reading.Notes, "\n"), `first step after 2: "late"`)
 }
 
-func TestInspectGuessesTheQuantityAndFindsFixedColumns(t *testing.T) {
+func TestInspectListsTheTargetsAndFindsFixedColumns(t *testing.T) {
 	found := inspect(t, rows("date,sku,group,promo,Units sold,revenue", 40, func(i int) string {
 		return fmt.Sprintf("%s,s%d,g%[2]d,%s,%d,%[4]d.5", day(i/2), i%2, []string{"", "", "sale"}[i%3], 100+i)
 	}))
-	assert.Equal(t, []string{"Units sold"}, found.Suggested.Target)
+	assert.Empty(t, found.Suggested.Target)
+	assert.Equal(t, []string{"Units sold", "revenue"}, found.Candidates)
 	for _, column := range found.Reading.Columns {
 		assert.Equal(t, column.Name == "group", column.Fixed, column.Name)
 	}

@@ -25,6 +25,24 @@ type HolidayCalendar struct {
 	days  [][]int // by holiday
 	first int     // the day of on[0]
 	on    []uint16
+	last  Time
+}
+
+// lastCovered returns the last day on which a list has all its holidays.
+func lastCovered(code string) Time {
+	switch code {
+	case "UA": // martial law suspended them all
+		return Date(2022, time.March, 31)
+	case "IN": // the Hindu dates end
+		return Date(2035, time.December, 31)
+	case "ID": // the Day of Silence
+		return Date(2050, time.December, 31)
+	case "NZ": // Matariki
+		return Date(2052, time.December, 31)
+	case "BJ", "KE", "SA", "TR": // the Islamic dates
+		return Date(2077, time.December, 31)
+	}
+	return Date(2100, time.December, 31)
 }
 
 // holidayRows holds the rows of the table by code, and calendars holds the calendars made from them so far.
@@ -73,7 +91,7 @@ func calendarOf(code string) *HolidayCalendar {
 	if known, ok := calendars.Load(code); ok {
 		return known.(*HolidayCalendar)
 	}
-	c := &HolidayCalendar{}
+	c := &HolidayCalendar{last: lastCovered(code)}
 	c.first, _, _ = Date(1950, time.January, 1).Civil()
 	end, _, _ := Date(2101, time.January, 1).Civil()
 	c.on = make([]uint16, end-c.first)
@@ -93,6 +111,9 @@ func calendarOf(code string) *HolidayCalendar {
 	calendars.Store(code, c)
 	return c
 }
+
+// Last returns the last day that the list covers. After it, some holidays or all are lacking.
+func (c *HolidayCalendar) Last() Time { return c.last }
 
 // Names lists the holidays, in English.
 func (c *HolidayCalendar) Names() []string { return slices.Clone(c.names) }

@@ -41,6 +41,9 @@ func (j *Job) Check(ctx context.Context, location string, listAll bool) error {
 	})
 	err = j.Write(ctx, location, func(w io.Writer) error {
 		writeReading(w, found)
+		if found.Candidates != nil {
+			fmt.Fprintf(w, "No target is chosen. The series below are those of %s.\n\n", oneLine(found.Candidates[0]))
+		}
 		writeHealth(w, listed)
 		writeVerdict(w, found.Reading, all, len(j.Series) == 0 && len(listed) < len(all))
 		return nil

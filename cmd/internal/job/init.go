@@ -34,13 +34,16 @@ func (j *Job) Init(ctx context.Context, location string) error {
 		c = c.RelativeTo(filepath.Dir(location))
 	}
 	j.Console.Notef("%s", found.Reading.Summary())
-	if len(found.Problems) > 0 && !isStdout(location) {
+	j.Console.Notes(found.Reading.Warnings, found.Reading.Warnings...)
+	if found.Candidates != nil {
+		j.Console.Warnf("the config has no target, since it could be any of %s; set data.target in it, or run init again with --target", someOf(found.Candidates))
+	} else if len(found.Problems) > 0 && !isStdout(location) {
 		j.Console.Warnf("some settings are guesses; the top of %s says which to check", files.Name(location))
 	}
 	return j.Write(ctx, location, func(w io.Writer) error {
 		fmt.Fprintf(w, "## A config for plume. Lines with one # are options: remove the # to use one.\n## %s\n", oneLine(found.Reading.Summary()))
 		for _, problem := range found.Problems {
-			fmt.Fprintf(w, "## Check the choice made below for this: %s\n", oneLine(problem))
+			fmt.Fprintf(w, "## Check below: %s\n", oneLine(problem))
 		}
 		_, err := fmt.Fprintf(w, "\n%s", c.Commented(suggestions(found)))
 		return err
@@ -82,6 +85,9 @@ func suggestions(found data.Inspection) map[string]string {
 	}
 	if schedule := found.Reading.Frequency.Schedule(); !schedule.IsZero() {
 		options["data.schedule"] = config.Inline(schedule.String())
+	}
+	if found.Candidates != nil {
+		options["data.target"] = config.Inline(found.Candidates) + " # keep one"
 	}
 	var changing, fixed []string
 	for _, column := range found.Reading.Columns {

@@ -1,6 +1,10 @@
 package column
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/plume-forecast/plume/data/internal/words"
+)
 
 // quotes remembers the text of cells that an error may have to show.
 type quotes map[int]string
@@ -27,9 +31,4 @@ func (q *quotes) text(row int) string {
 }
 
 // Shorten cuts a cell's text to a length that suits a message.
-func Shorten(text string) string {
-	if len(text) > maxQuoteLength {
-		return strings.ToValidUTF8(text[:maxQuoteLength], "") + "…"
-	}
-	return text
-}
+func Shorten(text string) string { return words.Clip(text, maxQuoteLength) }

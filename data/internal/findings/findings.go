@@ -3,8 +3,10 @@ package findings
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/plume-forecast/plume/data/internal/invalid"
+	"github.com/plume-forecast/plume/data/internal/words"
 )
 
 // A Log holds the notes on a file, and words its errors.
@@ -22,20 +24,20 @@ type Log struct {
 
 // Errorf returns an error about the whole file.
 func (l *Log) Errorf(format string, args ...any) error {
-	return invalid.Errorf("%s: %s", l.Name, fmt.Sprintf(format, args...))
+	return invalid.Errorf("%s: %s", l.Name, sentence(format, args))
 }
 
 // ErrorAt returns an error about one line.
 func (l *Log) ErrorAt(line int, format string, args ...any) error {
 	if l.Rows {
-		return invalid.Errorf("%s, row %d: %s", l.Name, line, fmt.Sprintf(format, args...))
+		return invalid.Errorf("%s, row %d: %s", l.Name, line, sentence(format, args))
 	}
-	return invalid.Errorf("%s:%d: %s", l.Name, line, fmt.Sprintf(format, args...))
+	return invalid.Errorf("%s:%d: %s", l.Name, line, sentence(format, args))
 }
 
 // Notef adds a note.
 func (l *Log) Notef(format string, args ...any) {
-	l.Notes = append(l.Notes, fmt.Sprintf(format, args...))
+	l.Notes = append(l.Notes, sentence(format, args))
 }
 
 // Warnf adds a note that says that the result lacks a series or a row, or rests on a guess.
@@ -61,4 +63,16 @@ func (l *Log) Refuse(err error) error {
 	}
 	l.Problems = append(l.Problems, err.Error())
 	return nil
+}
+
+// sentence formats a message, and cuts short any text from the file that would flood the screen.
+func sentence(format string, args []any) string {
+	const longest = 2000
+	args = slices.Clone(args)
+	for i, arg := range args {
+		if text, ok := arg.(string); ok {
+			args[i] = words.Clip(text, longest)
+		}
+	}
+	return fmt.Sprintf(format, args...)
 }

@@ -58,11 +58,9 @@ func (c *chooser) chooseTarget() error {
 		if err := c.Mend(err); err != nil {
 			return err
 		}
-		if i := slices.IndexFunc(numbers, func(i int) bool { return isQuantityName(c.Names[i]) }); i >= 0 {
-			numbers = numbers[i : i+1]
-		}
+		c.roles.Candidates = numbers
 	}
-	c.claim(&c.roles.Target, numbers[len(numbers)-1])
+	c.claim(&c.roles.Target, numbers[0])
 	return nil
 }
 

@@ -61,10 +61,6 @@ func NamesSeries(name string) bool {
 	return isAnyOf(f, things)
 }
 
-func isQuantityName(name string) bool {
-	return isAnyOf(name, "units units_sold unit_sales sold qty qty_sold quantity quantity_sold demand sales value target 数量 販売数")
-}
-
 func isCounterName(name string) bool {
 	return isAnyOf(name, "# no no. nr row rownames index id unnamed:_0 index_level_0")
 }

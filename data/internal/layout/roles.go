@@ -36,6 +36,7 @@ type Roles struct {
 	TimeForm   cell.Form
 	TimeParts  []TimePart // as Time
 	Target     []int
+	Candidates []int // for the target, if it is not clear; the first then stands in
 	Covariates []int
 	Available  int      // or -1
 	Guesses    []string // warnings of parts that only the contents suggest

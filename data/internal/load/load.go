@@ -56,11 +56,15 @@ func Table(ctx context.Context, t *table.Table, choose Chooser, opts timeseries.
 		return nil, err
 	}
 	if !slices.ContainsFunc(sample.Rows, func(row table.Row) bool { return !row.IsBlank() }) {
-		return nil, log.Errorf("there are no rows of data")
+		return nil, cmp.Or(t.CheckFormulas(log.Name, nil, 0), log.Errorf("there are no rows of data"))
 	}
 	request := choose(sample)
 	columns, err := emptyColumns(t, sample, request, opts, log)
-	if err != nil {
+	var needed []int // any column may be the one that is lacking
+	if err == nil && columns.Times != nil {
+		needed = columns.Used()
+	}
+	if err = cmp.Or(t.CheckFormulas(log.Name, needed, sample.Header.Line), err); err != nil {
 		return nil, err
 	}
 	in := newIntake(columns, missing, request.Points, log)
@@ -69,6 +73,9 @@ func Table(ctx context.Context, t *table.Table, choose Chooser, opts timeseries.
 	}
 	if columns.Rows == 0 {
 		return nil, log.Errorf("there are no rows of data")
+	}
+	for _, warning := range t.Warnings {
+		log.Warnf("%s", warning)
 	}
 	in.addNotes(opts.Gaps != "")
 	if request.AllTargets {

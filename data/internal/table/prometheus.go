@@ -3,6 +3,7 @@ package table
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"io"
 	"maps"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"github.com/parquet-go/jsonlite"
 
 	"github.com/plume-forecast/plume/data/internal/invalid"
+	"github.com/plume-forecast/plume/data/internal/words"
 )
 
 func isPrometheus(reply *jsonlite.Value) bool {
@@ -55,13 +57,17 @@ func openPrometheus(reply *jsonlite.Value, name string) (*Table, error) {
 		}
 	}
 	names := slices.DeleteFunc(slices.Sorted(maps.Keys(labels)), func(label string) bool { return slices.Contains(own, label) })
-	t := &Table{Format: "Prometheus JSON", Header: slices.Concat(own, names), Close: closeNothing}
+	t := &Table{Format: "Prometheus JSON", Header: slices.Concat(own, names), Close: closeNothing, Warnings: warningsOf(reply)}
 	var current promSeries
 	var cells []string
-	line := 0
+	line, infinite, firstInfinite := 0, 0, ""
 	t.Next = func(row *Row) error {
 		for len(current.Values) == 0 {
 			if len(all) == 0 {
+				if infinite > 0 {
+					t.Warnings = append(t.Warnings, fmt.Sprintf("an infinite sample is taken for a missing value (%d in all, the first in %s)", infinite, firstInfinite))
+				}
+				infinite = 0
 				return io.EOF
 			}
 			current, all = all[0], all[1:]
@@ -72,10 +78,30 @@ func openPrometheus(reply *jsonlite.Value, name string) (*Table, error) {
 		}
 		line++
 		cells[1], cells[2] = string(current.Values[0][0]), strings.Trim(string(current.Values[0][1]), `"`)
+		if cells[2] == "+Inf" || cells[2] == "-Inf" { // as a ratio is while nothing happens
+			infinite, firstInfinite, cells[2] = infinite+1, cmp.Or(firstInfinite, words.List(cells[:1])), ""
+		}
 		row.Line, row.Deliberate, row.Cells, current.Values = line, true, append(row.Cells[:0], cells...), current.Values[1:]
 		return nil
 	}
 	return t, nil
+}
+
+// warningsOf returns what a reply says of its own gaps. Thanos, Mimir and VictoriaMetrics answer in the same form.
+func warningsOf(reply *jsonlite.Value) (warnings []string) {
+	var said []string
+	if list := reply.Lookup("warnings"); list != nil && list.Kind() == jsonlite.Array {
+		for warning := range list.Array {
+			said = append(said, scalarText(warning))
+		}
+	}
+	if said != nil {
+		warnings = append(warnings, "Prometheus warns: "+words.ListFirst(said, 5))
+	}
+	if scalarText(reply.Lookup("isPartial")) == "true" {
+		warnings = append(warnings, "the reply says that it is partial, so series or samples may be lacking")
+	}
+	return warnings
 }
 
 // id returns the series' name, such as up{job="api"}.

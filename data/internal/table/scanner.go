@@ -107,7 +107,8 @@ func (s *scanner) split(row *Row) (done bool, err error) {
 			}
 		}
 		if cells = append(cells, cell); len(cells) > MaxColumns {
-			return false, s.errorf("the line has more than the limit of %d columns", MaxColumns)
+			row.Cells = cells
+			return false, s.errorf("the line has more than the limit of %d columns; write a row for each series and time", MaxColumns)
 		}
 		if i == len(text) || text[i] != s.delimiter {
 			break

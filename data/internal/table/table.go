@@ -61,6 +61,11 @@ type Table struct {
 	Header    []string // nil if it must be found among the rows
 	Types     []Type   // as Header, if the format stores them
 
+	// Warnings are the source's own, and those of cells that were left empty. They are complete once Next has returned io.EOF.
+	Warnings []string
+	// Uncalculated holds, by column, the lines whose cell is a formula without a stored value. A stand-in is read there.
+	Uncalculated map[int][]int
+
 	// Next fills in the next row, or returns io.EOF. The row's strings may be
 	// overwritten by the next call: clone those to keep.
 	Next  func(*Row) error
@@ -127,11 +132,11 @@ func Open(r io.Reader, name string, opts Options) (*Table, error) {
 }
 
 func openUnpacked(in *bufio.Reader, name string, opts Options) (*Table, error) {
+	if err := refuseForeign(in, name); err != nil {
+		return nil, err
+	}
 	isWorkbook := startsWith(in, "PK\x03\x04")
-	switch {
-	case startsWith(in, "\xd0\xcf\x11\xe0"):
-		return nil, invalid.Errorf("%s: this is an old .xls workbook, or one with a password; save it as .xlsx or CSV", name)
-	case !isWorkbook && !startsWith(in, "PAR1\x15"):
+	if !isWorkbook && !startsWith(in, "PAR1\x15") {
 		if opts.Sheet != "" {
 			return nil, invalid.Errorf("%s: data.sheet is set, but this is not a workbook", name)
 		}

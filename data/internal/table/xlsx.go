@@ -50,7 +50,7 @@ func openWorkbook(content *bytes.Reader, name string, opts Options) (*Table, err
 		return nil, err
 	}
 	w := &workbook{date1904: properties.Date1904 != nil && *properties.Date1904}
-	if w.gaps, err = findGaps(file, name, sheet); err != nil {
+	if w.gaps, err = findGaps(file, sheet); err != nil {
 		return nil, err
 	}
 	if err := markStyles(file); err != nil {
@@ -62,7 +62,7 @@ func openWorkbook(content *bytes.Reader, name string, opts Options) (*Table, err
 	if w.styled, err = file.Rows(sheet); err != nil {
 		return nil, err
 	}
-	return &Table{Format: "xlsx, sheet " + strconv.Quote(sheet), Next: w.next, Close: file.Close}, nil
+	return &Table{Format: "xlsx, sheet " + strconv.Quote(sheet), Uncalculated: w.gaps.uncalculated(), Next: w.next, Close: file.Close}, nil
 }
 
 // chooseSheet returns the sheet that the user named, or else the one visible sheet that holds a table.
@@ -151,9 +151,7 @@ func (w *workbook) next(row *Row) (err error) {
 	if row.Cells, err = w.exact.Columns(excelize.Options{RawCellValue: true}); err != nil {
 		return err
 	}
-	if row.Cells, err = w.gaps.calculate(w.line, row.Cells); err != nil {
-		return err
-	}
+	row.Cells = w.gaps.standIn(w.line, row.Cells)
 	var styled []string
 	if w.line <= styledRows && w.styled.Next() {
 		if styled, err = w.styled.Columns(); err != nil {

@@ -3,6 +3,8 @@ package table
 import (
 	"bytes"
 	"encoding/xml"
+	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -15,11 +17,9 @@ import (
 // sheetGaps holds the cells whose values a sheet does not store: formulas that were
 // never calculated, and the rows of a merged cell below its first.
 type sheetGaps struct {
-	file        *excelize.File
-	name, sheet string
-	formulas    map[int][]int   // by row, the columns
-	merges      map[int][]merge // by first row
-	running     []merge
+	formulas map[int][]int   // by row, the columns
+	merges   map[int][]merge // by first row
+	running  []merge
 }
 
 type merge struct {
@@ -41,8 +41,8 @@ func (c sheetCell) lacksValue(recalculate bool) bool {
 }
 
 // findGaps reads the sheet's XML, since excelize streams neither formulas nor merged cells.
-func findGaps(file *excelize.File, name, sheet string) (*sheetGaps, error) {
-	g := &sheetGaps{file: file, name: name, sheet: sheet, formulas: map[int][]int{}, merges: map[int][]merge{}}
+func findGaps(file *excelize.File, sheet string) (*sheetGaps, error) {
+	g := &sheetGaps{formulas: map[int][]int{}, merges: map[int][]merge{}}
 	content := sheetXML(file, sheet)
 	has := func(tag string) bool {
 		return bytes.Contains(content, []byte("<"+tag)) || bytes.Contains(content, []byte(":"+tag))
@@ -121,23 +121,55 @@ func sheetXML(file *excelize.File, sheet string) []byte {
 	return nil
 }
 
-// calculate gives a row's formulas their values.
-func (g *sheetGaps) calculate(row int, cells []string) ([]string, error) {
-	for _, column := range g.formulas[row] {
-		name, err := excelize.CoordinatesToCellName(column+1, row)
-		if err != nil {
-			return nil, err
+// standIn fills the cells of a row's uncalculated formulas, so that their columns still look like numbers or dates.
+// A formula that was dragged below the data leaves its row blank.
+func (g *sheetGaps) standIn(row int, cells []string) []string {
+	fill := func(text string) {
+		for _, column := range g.formulas[row] {
+			cells = withCell(cells, column, text)
 		}
-		value, err := g.file.CalcCellValue(g.sheet, name, excelize.Options{RawCellValue: true})
-		if err != nil && strings.HasPrefix(err.Error(), "#") { // the formula's own result, such as #N/A
-			value = err.Error()
-		} else if err != nil {
-			return nil, invalid.Errorf("%s:%d: the formula in cell %s has no stored value, and cannot be calculated (%s); open the workbook in a spreadsheet and save it",
-				g.name, row, name, err.Error())
-		}
-		cells = withCell(cells, column, value)
 	}
-	return cells, nil
+	if fill(""); !(Row{Cells: cells}).IsBlank() {
+		fill("45000")
+	}
+	return cells
+}
+
+// uncalculated returns the rows of the formulas, in order, by column.
+func (g *sheetGaps) uncalculated() map[int][]int {
+	rows := map[int][]int{}
+	for _, row := range slices.Sorted(maps.Keys(g.formulas)) {
+		for _, column := range g.formulas[row] {
+			rows[column] = append(rows[column], row)
+		}
+	}
+	return rows
+}
+
+// CheckFormulas refuses a table that has an uncalculated formula in some columns, from a line on. Nil stands for all columns.
+// Calculating them here would give some a wrong value, and no error.
+func (t *Table) CheckFormulas(name string, columns []int, from int) error {
+	const shown = 3
+	var cells []string
+	count := 0
+	for _, column := range slices.Sorted(maps.Keys(t.Uncalculated)) {
+		for _, line := range t.Uncalculated[column] {
+			if line < from || columns != nil && !slices.Contains(columns, column) {
+				continue
+			}
+			if count++; count <= shown {
+				cell, _ := excelize.CoordinatesToCellName(column+1, line) // they came from such a name
+				cells = append(cells, cell)
+			}
+		}
+	}
+	if count == 0 {
+		return nil
+	}
+	if count > shown {
+		cells = append(cells, fmt.Sprintf("and %d more", count-shown))
+	}
+	return invalid.Errorf("%s: the formulas in these cells have no stored value: %s; open the workbook in a spreadsheet and save it", name, strings.Join(cells, ", "))
 }
 
 // unmerge repeats a merged cell in each of its rows.

@@ -35,6 +35,17 @@ func Nearest(name string, known []string) string {
 	return fmt.Sprintf(" (did you mean %q?)", best)
 }
 
+// longestName is the bytes of a name that a list shows.
+const longestName = 200
+
+// Clip cuts text to at most n bytes and an ellipsis.
+func Clip(text string, n int) string {
+	if len(text) > n {
+		return strings.ToValidUTF8(text[:n], "") + "…"
+	}
+	return text
+}
+
 // List quotes names for a message, and counts those past the first twenty.
 func List(names []string) string { return ListFirst(names, 20) }
 
@@ -42,7 +53,7 @@ func List(names []string) string { return ListFirst(names, 20) }
 func ListFirst(names []string, n int) string {
 	var quoted []string
 	for _, name := range names[:min(len(names), n)] {
-		quoted = append(quoted, strconv.Quote(name))
+		quoted = append(quoted, strconv.Quote(Clip(name, longestName)))
 	}
 	if len(names) > n {
 		return fmt.Sprintf("%s and %d more", strings.Join(quoted, ", "), len(names)-n)
