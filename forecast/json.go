@@ -19,6 +19,7 @@ type resultJSON struct {
 	Counts                                 bool
 	Minimum                                *float64
 	Explanation                            *Explanation    `json:",omitzero"`
+	Warnings                               []string        `json:",omitzero"`
 	Actual                                 nullable.Floats `json:",omitzero"`
 	Window                                 int             `json:",omitzero"`
 }
@@ -45,7 +46,7 @@ func (r Reconstruction) MarshalJSON() ([]byte, error) {
 	j := resultJSON{
 		ID: r.ID, Keys: r.Keys, Method: r.Method, Timeline: r.Timeline, Counts: r.Counts, Minimum: nullable.Finite(r.Minimum),
 		Mean: r.Mean, VarDropout: r.VarDropout, VarMembers: r.VarMembers, VarNoise: r.VarNoise, Actual: r.Actual, Window: r.Window,
-		Explanation: r.Explanation,
+		Explanation: r.Explanation, Warnings: r.Warnings,
 	}
 	for _, interval := range r.Intervals {
 		j.Intervals = append(j.Intervals, intervalJSON{interval.Level, interval.Lo, interval.Hi})
@@ -59,7 +60,7 @@ func (r *Reconstruction) UnmarshalJSON(text []byte) error {
 	err := json.Unmarshal(text, &j)
 	*r = Reconstruction{Actual: j.Actual, Window: j.Window, Forecast: Forecast{
 		ID: j.ID, Keys: j.Keys, Method: j.Method, Timeline: j.Timeline, Counts: j.Counts, Minimum: valueOr(j.Minimum, math.Inf(-1)),
-		Mean: j.Mean, VarDropout: j.VarDropout, VarMembers: j.VarMembers, VarNoise: j.VarNoise, Explanation: j.Explanation,
+		Mean: j.Mean, VarDropout: j.VarDropout, VarMembers: j.VarMembers, VarNoise: j.VarNoise, Explanation: j.Explanation, Warnings: j.Warnings,
 	}}
 	for _, interval := range j.Intervals {
 		r.Intervals = append(r.Intervals, Interval{interval.Level, interval.Lo, interval.Hi})

@@ -193,6 +193,9 @@ func (p *Predictor) finish(s family.Settings, batch data.Panel, series data.Seri
 	if !prediction.Finite() {
 		return f, p.overflow(series)
 	}
+	if p.model.Kind.Network() {
+		f.warnOfHolidays(s.Holidays)
+	}
 	return f, nil
 }
 
