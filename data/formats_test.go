@@ -109,6 +109,7 @@ func TestJSON(t *testing.T) {
 		"marked":   "\ufeff [" + first + "," + second + "]\n",
 		"wrapped":  `{"status": "ok", "data": [` + first + "," + second + "]}",
 		"paged":    `[{"page": 1}, [` + first + "," + second + "]]",
+		"pasted":   "// exported\n```json\n[" + first + "," + second + "]\n```\n",
 		"appended": "[" + first + "]\n[" + second + "]",
 	} {
 		panel, _ := read(t, text, data.Options{Frequency: "D"})

@@ -40,6 +40,8 @@ func TestTimesInSeveralColumnsAreFoundByTheirContents(t *testing.T) {
 		{rows("Rok;Miesiąc;Dzień;Ilość", 366, func(i int) string {
 			return strings.ReplaceAll(day(i).String(), "-", ";") + fmt.Sprintf(";%d.5", i)
 		}), "D: 2025-01-01", 1},
+		{lines("Jahr;Monat;n|;;kg|2.023;Nov;1,5|2.023;Dez;2|2.024;Jan;3|2.024;Feb;3"), "MS: 2024-03-01", 0},
+		{lines("Datum;Zeit;n|45304;22:00;1|45304;23:00;2|45305;00:00;3"), "h: 2024-01-14 01:00:00", 0},
 		{lines("Tag;n|30. März 2024;1,5|31. März 2024;2"), "D: 2024-04-01", 0},
 	} {
 		panel, reading := read(t, c.text, data.Options{})

@@ -221,6 +221,7 @@ func TestRefusalsSayWhereAndWhy(t *testing.T) {
 		{"id,ds,y|a,1,1|caf\xe9,1,2", `:3: the bytes are not UTF-8.*data.encoding`, data.Options{}},
 		{"id,ds,y|a,1,1|\x81\x20,1,2", `:3: the bytes do not decode as shift_jis`, data.Options{Encoding: "shift_jis"}},
 		{"\x1f\x8b\x08\x00", `damaged or cut short`, data.Options{}},
+		{"id,ds,y|a\x00,1,1", `:2: the line holds a NUL byte`, data.Options{}},
 		{"PK\x03\x04junk", `cannot be read as xlsx`, data.Options{}},
 		{"PAR1\x15junk", `cannot be read as Parquet`, data.Options{}},
 		{"\xd0\xcf\x11\xe0", `old .xls`, data.Options{}},

@@ -98,7 +98,7 @@ func (l *Labels) MergeLookalikes() {
 
 func visibleRune(r rune) rune {
 	switch {
-	case r == '\u200b' || r == '\ufeff':
+	case r == 0 || r == '\u200b' || r == '\ufeff':
 		return -1
 	case r > unicode.MaxASCII && unicode.IsSpace(r):
 		return ' '

@@ -46,7 +46,7 @@ func (s *Sample) findHeader() {
 	}
 	if key < len(kinds) && kinds[key] == Time {
 		header, start = s.skipFacts(header, start, key, kinds)
-	} else if header >= 0 && start < len(s.Rows) && isTimeName(s.Rows[header].Cell(key)) && isUnits(s.Rows[start], kinds) && s.Rows[start].Filled() > 0 && len(kinds) > 1 {
+	} else if header >= 0 && start < len(s.Rows) && len(kinds) > 1 && s.givesUnits(s.Rows[start], s.Rows[header], key, kinds) {
 		start++
 	}
 	if header >= 0 {
@@ -161,6 +161,16 @@ func isUnits(row table.Row, kinds []Kind) bool {
 		}
 	}
 	return true
+}
+
+// givesUnits reports whether the row below a header gives units, where the times are numbers. Unless the
+// header names those, the row must lack its time and have a word in place of a number.
+func (s *Sample) givesUnits(row, header table.Row, key int, kinds []Kind) bool {
+	wordy := false
+	for c, kind := range kinds {
+		wordy = wordy || kind == Number && s.kindOf(row.Cell(c)) == Text
+	}
+	return isUnits(row, kinds) && row.Filled() > 0 && (isTimeName(header.Cell(key)) || row.Cell(key) == "" && wordy)
 }
 
 // allWords reports whether a row of several columns names every one that holds times or numbers.

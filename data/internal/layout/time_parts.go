@@ -2,8 +2,11 @@ package layout
 
 import (
 	"fmt"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/plume-forecast/plume/data/internal/cell"
@@ -27,7 +30,9 @@ func (r *Roles) TimeText(cells []string) string {
 	text := cells[r.Time[0]]
 	for i := 1; i < len(r.Time); i++ {
 		if i == 1 && r.TimeParts[i] != TimeOfDay {
-			text = strings.TrimSuffix(text, ".0") // as pandas writes whole numbers beside a missing one
+			text = plainYear(text)
+		} else if i == 1 {
+			text = plainDate(text)
 		}
 		switch part := strings.TrimSuffix(cells[r.Time[i]], ".0"); {
 		case text == "" || part == "":
@@ -38,13 +43,38 @@ func (r *Roles) TimeText(cells []string) string {
 			text += "-Q" + part
 		case r.TimeParts[i] == DayOfYear:
 			text += "-" + "00"[min(2, len(part)-1):] + part
-		case strings.Contains(part, ":"): // a spreadsheet's date may come with a midnight of its own
-			text = strings.TrimSuffix(text, " 00:00:00") + " " + part
+		case strings.Contains(part, ":"):
+			text = text + " " + part
 		default:
-			text = strings.TrimSuffix(text, " 00:00:00") + " " + part + ":00"
+			text = text + " " + part + ":00"
 		}
 	}
 	return text
+}
+
+// plainYear undoes what a program does to a year as a number, as in 2024.0 and 2,024.
+func plainYear(text string) string {
+	if len(text) == 4 {
+		return text
+	}
+	x, class := cell.Number(text)
+	if class == cell.PointEither || class == cell.CommaEither {
+		x = math.Round(x * 1000)
+	}
+	if !class.IsNumber() || x < 1000 {
+		return text
+	}
+	return strconv.FormatFloat(x, 'f', -1, 64)
+}
+
+// plainDate undoes what a spreadsheet does to a date: it adds a midnight, or leaves its own count of days.
+func plainDate(text string) string {
+	if len(text) == 5 {
+		if days, err := strconv.Atoi(text); err == nil {
+			return time.Date(1899, time.December, 30+days, 0, 0, 0, 0, time.UTC).Format(time.DateOnly)
+		}
+	}
+	return strings.TrimSuffix(text, " 00:00:00")
 }
 
 // A part is a column that may complete the time. There is none if column is -1.
@@ -84,8 +114,15 @@ func (c *chooser) isYear(i int) bool {
 	if named := isAnyOf(c.Names[i], "year 年"); named || c.Kinds[i] != Number {
 		return named && c.Kinds[i] != Time
 	}
-	values, whole := c.numbers(i)
-	return whole && len(values) > 0 && slices.Min(values) >= 1700 && slices.Max(values) <= 2100 && !IsIDName(c.Names[i]) && c.distinct(i)*2 <= len(values)
+	years := 0
+	for _, row := range c.Rows {
+		if year, err := strconv.Atoi(plainYear(row.Cell(i))); err == nil && year >= 1700 && year <= 2100 {
+			years++
+		} else if c.kindOf(row.Cell(i)) == Number {
+			return false
+		}
+	}
+	return !IsIDName(c.Names[i]) && c.distinct(i)*2 <= years
 }
 
 func (c *chooser) partOfYear(year int) part {
@@ -171,9 +208,9 @@ func (c *chooser) named(names string, kinds ...Kind) int {
 
 // counting returns the first free column that holds every whole number from low to high and no other, if
 // the columns of the time so far leave rows with the same time. It is -1 if there is none, or if it must be the target.
-func (c *chooser) counting(time []int, low, high float64) int {
-	numbers := c.free(func(i int) bool { return c.Kinds[i] == Number && !slices.Contains(time, i) })
-	if len(numbers) < 2 && len(c.roles.Target) == 0 && !c.NoTarget || !c.repeats(time...) {
+func (c *chooser) counting(sofar []int, low, high float64) int {
+	numbers := c.free(func(i int) bool { return c.Kinds[i] == Number && !slices.Contains(sofar, i) })
+	if len(numbers) < 2 && len(c.roles.Target) == 0 && !c.NoTarget || !c.repeats(sofar...) {
 		return -1
 	}
 	for _, i := range numbers {

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"io"
@@ -14,7 +15,18 @@ import (
 	"github.com/plume-forecast/plume/data/internal/invalid"
 )
 
-var isJSON = regexp.MustCompile(`^\s*(\[\s*[{\]]|\{\s*")`).MatchString
+// jsonStart matches the start of JSON, and first the lines of a comment or a Markdown fence, if it was pasted.
+var jsonStart = regexp.MustCompile("^((?:\\s*(?://|#|```).*\\n)*)" + `\s*(?:\[\s*[{\]]|\{\s*")`)
+
+// unwrap blanks the lines around JSON, of which the first end at start.
+func unwrap(content []byte, start int) []byte {
+	for i, c := range content[:start] {
+		if c != '\n' {
+			content[i] = ' '
+		}
+	}
+	return bytes.TrimRight(content, "` \r\n")
+}
 
 // A record is an object of a JSON file, not yet parsed, and its line.
 type record struct {
@@ -83,8 +95,8 @@ func splitRecords(text, name string) (records []record, err error) {
 		switch at := int64(len(text) - len(strings.TrimLeft(rest, ", \t\r\n"))); {
 		case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
 			return nil, invalid.Errorf("%s:%d: the JSON is not closed; the file may be cut short", name, lineAt(at))
-		case err != nil && strings.Contains(err.Error(), "'N'"):
-			return nil, invalid.Errorf("%s:%d: cannot be read as JSON: %s; write null in place of NaN", name, lineAt(at), err.Error())
+		case err != nil && (strings.Contains(err.Error(), "'N'") || strings.Contains(err.Error(), "'I'")):
+			return nil, invalid.Errorf("%s:%d: cannot be read as JSON: %s; write null in place of NaN and Infinity", name, lineAt(at), err.Error())
 		case err != nil:
 			return nil, invalid.Errorf("%s:%d: cannot be read as JSON: %s", name, lineAt(at), err.Error())
 		}

@@ -189,6 +189,8 @@ func (s *scanner) quoted(start int) (cell string, end int, err error) {
 
 func (s *scanner) checkDecoded(line string) error {
 	switch valid := utf8.ValidString(line) && strings.IndexByte(line, 0) < 0; {
+	case s.encoding == "" && !valid && utf8.ValidString(line):
+		return s.errorf("the line holds a NUL byte; if the file is UTF-16, set data.encoding to utf-16le or utf-16be, and otherwise remove it")
 	case s.encoding == "" && !valid:
 		return s.errorf("the bytes are not UTF-8 text; set data.encoding, such as shift_jis, windows-1252 or utf-16le, or save the file as UTF-8")
 	case s.encoding != "" && (!valid || strings.ContainsRune(line, utf8.RuneError)):

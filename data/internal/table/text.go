@@ -26,12 +26,12 @@ func openText(in io.Reader, name string, opts Options) (*Table, error) {
 			return nil, err
 		}
 	}
-	if isJSON(s.text) {
+	if start := jsonStart.FindStringSubmatchIndex(s.text); start != nil {
 		content, err := readWhole(io.MultiReader(strings.NewReader(s.text), s.rest()), name, opts)
 		if err != nil {
 			return nil, err
 		}
-		return guarded(name, "JSON", func() (*Table, error) { return openJSON(content, name) })
+		return guarded(name, "JSON", func() (*Table, error) { return openJSON(unwrap(content, start[3]), name) })
 	}
 	if !s.readSepLine() {
 		s.delimiter = sniffDelimiter(*s)
