@@ -21,14 +21,14 @@ func TestMain(m *testing.M) {
 	})
 }
 
-// TestScript runs the transcripts in testdata/script. Each has its own $QUEUE and $BUCKET, and:
+// TestScript runs the transcripts in testdata/script. Each has its own $QUEUE, $BUCKET and $DB, and:
 //
 //	copy FROM TO    copies between files and objects
 //	await OBJECT    waits for an object
 //	empty PREFIX    waits for a prefix to hold nothing
 func TestScript(t *testing.T) {
 	testenv.Queue(t)
-	params := testenv.Scripts(t, "testdata/script")
+	params := testenv.WithDatabase(t, testenv.Scripts(t, "testdata/script"))
 	setup := params.Setup
 	params.Setup = func(env *testscript.Env) error {
 		env.Setenv("QUEUE", testenv.Queue(t))

@@ -44,7 +44,7 @@ func (b *body) resume(cause error) error {
 	b.request.Range = new(fmt.Sprintf("bytes=%d-", b.read))
 	rest, err := b.client.GetObject(b.ctx, &b.request)
 	if err == nil {
-		b.ReadCloser.Close()
+		b.Close()
 		b.ReadCloser = rest.Body
 	}
 	switch status := statusOf(err); {

@@ -28,7 +28,8 @@ func serverName(location string) string {
 	if parts := serverURL().FindStringSubmatch(location); parts != nil {
 		return parts[1] + parts[3]
 	}
-	return location[:strings.Index(location, "://")] + "://…"
+	scheme, _, _ := strings.Cut(location, "://")
+	return scheme + "://…"
 }
 
 // CheckDatabase says why a database's URL may not be opened, without quoting it.

@@ -56,7 +56,7 @@ func Open(ctx context.Context, location string) (io.ReadCloser, error) {
 	if IsURL(location) {
 		return openObject(ctx, location)
 	}
-	if info, err := os.Stat(location); err == nil && info.IsDir() {
+	if isFolder(location) {
 		return nil, data.Invalidf("%s is a folder; name a file", location)
 	}
 	file, err := os.Open(location)

@@ -61,6 +61,11 @@ func isStream(path string) bool {
 	return err == nil && !info.Mode().IsRegular() && !info.IsDir()
 }
 
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
 // followLinks returns the file that path leads to, which need not exist yet.
 func followLinks(path string) string {
 	const maxLinks = 40
@@ -125,7 +130,7 @@ func checkLocal(path string) error {
 	if isStream(path) {
 		return nil
 	}
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
+	if isFolder(path) {
 		return errors.New("it is a folder; name a file")
 	}
 	// A rename would pass over a file that is read-only.

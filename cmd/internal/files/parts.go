@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/plume-forecast/plume/data"
 )
@@ -44,7 +43,7 @@ func objectOrParts(ctx context.Context, location string, object io.ReadCloser) (
 
 // openParts returns nil if the location is known to hold no files. A listing that fails does not show that.
 func openParts(ctx context.Context, location string) (io.ReadCloser, error) {
-	if info, err := os.Stat(location); !IsURL(location) && (err != nil || !info.IsDir()) {
+	if !IsURL(location) && !isFolder(location) {
 		return nil, nil
 	}
 	objects, err := OpenObjects(ctx, location)

@@ -60,7 +60,7 @@ func (j *Job) inspect(ctx context.Context) (data.Inspection, error) {
 	if err != nil {
 		return data.Inspection{}, err
 	}
-	defer in.close()
+	defer in.Close()
 	found, err := data.Inspect(ctx, in.content, in.name, in.opts)
 	return found, j.Config.Locate(err)
 }

@@ -54,7 +54,7 @@ func (j *Job) openQuery(ctx context.Context, opts data.Options) (opened, error) 
 			return snapshot.Query(ctx, name, string(d.FutureQuery))
 		}
 	}
-	return opened{rows, files.Name(string(d.Path)), opts, snapshot.Close}, nil
+	return opened{rows, files.Name(string(d.Path)), opts, snapshot}, nil
 }
 
 // checkTable refuses a table that could not be written. Reading then refuses a query that reads it.
@@ -89,6 +89,9 @@ func (j *Job) Identify(h *reconcile.Hierarchy, groups [][]string) {
 			}
 		}
 		ids.Keys[id] = keys
+	}
+	if panel := h.Panel; panel.Rules.Wide && len(panel.IDColumns) > 0 {
+		ids.Derived = panel.IDColumns[len(panel.IDColumns)-1]
 	}
 	j.table.IDs = ids
 }

@@ -26,7 +26,7 @@ func (j *Job) Follow(ctx context.Context, d Detect) error {
 	if err != nil {
 		return err
 	}
-	defer in.close()
+	defer in.Close()
 	f := following{detector: detector, shown: j.shown(), series: map[string]*followed{}, out: d.Table.Open(j.Stdout, data.CSV)}
 	err = data.Follow(ctx, in.content, in.name, in.opts, func(a data.Arrival) error {
 		j.Console.Notes(a.Notes, a.Warnings...)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/plume-forecast/plume/cmd/internal/files"
 	"github.com/plume-forecast/plume/data"
 	"github.com/plume-forecast/plume/forecast"
 )
@@ -34,7 +35,9 @@ func (j *Job) planned(panel data.Panel, model forecast.Model, scenario []string,
 // AtLine adds the file and the line to an error about a future covariate's value. Other errors pass through.
 func AtLine(err error, reading data.Reading) error {
 	if far, ok := errors.AsType[*forecast.RangeError](err); ok {
-		if file, line, ok := reading.FutureLine(far.ID, far.Covariate, far.Time); ok {
+		if file, line, ok := reading.FutureLine(far.ID, far.Covariate, far.Time); ok && (files.IsDatabase(file) || file == futureQueryKey) {
+			return fmt.Errorf("%s, row %d: %w", file, line, err)
+		} else if ok {
 			return fmt.Errorf("%s:%d: %w", file, line, err)
 		}
 	}

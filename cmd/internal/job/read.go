@@ -93,7 +93,7 @@ type opened struct {
 	content io.Reader
 	name    string       // for messages
 	opts    data.Options // to read it with
-	close   func() error
+	io.Closer
 }
 
 // openData opens the job's data, to be read under opts.
@@ -108,13 +108,13 @@ func (j *Job) openData(ctx context.Context, opts data.Options) (opened, error) {
 	case files.IsDatabase(location):
 		return j.openQuery(ctx, opts)
 	case location == "-":
-		return opened{j.Stdin, cmp.Or(j.Host.Name, "standard input"), opts, func() error { return nil }}, nil
+		return opened{j.Stdin, cmp.Or(j.Host.Name, "standard input"), opts, io.NopCloser(nil)}, nil
 	}
 	r, err := files.OpenTable(ctx, location)
 	if err != nil {
 		return opened{}, err
 	}
-	return opened{r, files.Name(location), opts, r.Close}, nil
+	return opened{r, files.Name(location), opts, r}, nil
 }
 
 func (j *Job) open(ctx context.Context, location string) (r io.ReadCloser, name string, err error) {
@@ -131,7 +131,7 @@ func (j *Job) read(ctx context.Context, opts data.Options) (data.Panel, data.Rea
 	if err != nil {
 		return data.Panel{}, data.Reading{}, err
 	}
-	defer in.close()
+	defer in.Close()
 	panel, reading, err := data.Read(ctx, in.content, in.name, in.opts)
 	if err != nil {
 		return data.Panel{}, reading, j.Config.Locate(err)

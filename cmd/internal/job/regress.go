@@ -55,7 +55,7 @@ func (j *Job) Regress(ctx context.Context, out RegressOutput) error {
 	if err != nil {
 		return err
 	}
-	defer in.close()
+	defer in.Close()
 	x, y, reading, err := data.ReadPoints(ctx, in.content, in.name, in.opts)
 	if err != nil {
 		return err

@@ -164,9 +164,6 @@ func (tx *transaction) explain(ctx context.Context, err error) error {
 
 func explainRefusal(refusal *pgconn.PgError) error {
 	text := refusal.Message
-	if refusal.Position > 0 {
-		text += fmt.Sprintf(", at character %d", refusal.Position)
-	}
 	for _, more := range []string{refusal.Detail, refusal.Hint} {
 		if more != "" {
 			text = strings.TrimSuffix(text, ".") + ". " + more

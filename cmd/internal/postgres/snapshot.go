@@ -3,6 +3,7 @@ package postgres
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -74,7 +75,9 @@ func (s *Snapshot) describe(ctx context.Context, sql string) (columns []data.Row
 	bounded, cancel := s.tx.statement(ctx)
 	defer cancel()
 	statement, err := s.tx.conn.Prepare(bounded, "", sql, nil)
-	switch {
+	switch refusal, _ := errors.AsType[*pgconn.PgError](err); {
+	case refusal != nil && refusal.Position > 0:
+		return nil, nil, fmt.Errorf("at character %d: %w", refusal.Position, s.tx.explain(ctx, err))
 	case err != nil:
 		return nil, nil, s.tx.explain(ctx, err)
 	case len(statement.Fields) == 0:

@@ -32,6 +32,7 @@ type Table struct {
 // IDs are the id columns of the data, and each series' values in them.
 type IDs struct {
 	Columns []string
+	Derived string              // the one that names each series' target, and is not the data's column of that name
 	Keys    map[string][]string // by unique_id; "" is NULL, as in a column that a sum adds up over
 	Time    data.Time           // any of the data's, for the type of a column that has none
 }
@@ -162,7 +163,7 @@ func (t *Table) fit(ctx context.Context, tx *transaction, columns []column) erro
 func (t *Table) idColumn(ctx context.Context, tx *transaction, name string) (column, error) {
 	c := column{name: shorten(name), sqlType: "text"}
 	source, known := t.sourceTypes[name]
-	if !known {
+	if !known || name == t.IDs.Derived {
 		return c, nil
 	}
 	// What to_regtype accepts is a type's name and nothing else, so it may stand in a statement.

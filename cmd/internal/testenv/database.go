@@ -75,8 +75,11 @@ func WithDatabase(t *testing.T, params testscript.Params) testscript.Params {
 	setup := params.Setup
 	params.Setup = func(env *testscript.Env) error {
 		url := Database(t)
-		password := url[strings.LastIndex(url[:strings.Index(url, "@")], ":")+1 : strings.Index(url, "@")]
-		env.Vars = append(env.Vars, "DB="+url, "PASSWORD="+password, "PLAIN="+strings.Replace(url, ":"+password, "", 1))
+		config, err := pgconn.ParseConfig(url)
+		if err != nil {
+			return err
+		}
+		env.Vars = append(env.Vars, "DB="+url, "PASSWORD="+config.Password, "PLAIN="+strings.Replace(url, ":"+config.Password, "", 1))
 		return setup(env)
 	}
 	params.Cmds["sql"] = func(ts *testscript.TestScript, _ bool, args []string) {
