@@ -20,7 +20,7 @@ type OutputScores struct {
 	// without a distribution, such as an incumbent, whatever needs one is NaN.
 	Scores    Scores
 	Quantiles []QuantileScore
-	// Chance is the mean probability given to exceeding the threshold, Exceeded how often that
+	// Chance is the mean probability given to exceeding or reaching the threshold, Exceeded how often that
 	// happened, and Brier the mean squared difference. All are NaN without a threshold.
 	Chance, Exceeded, Brier float64
 }
@@ -117,16 +117,45 @@ func (t *outputTally) add(table forecast.Table, f *FoldForecast, step int, point
 		t.pinball[i].add(max(p*(y-cells[i]), (p-1)*(y-cells[i])))
 	}
 	if table.Above != nil {
-		chance, exceeded := cells[len(cells)-1], indicator.Of(y > *table.Above)
-		t.chance.add(chance)
-		t.exceeded.add(exceeded)
-		t.brier.add((chance - exceeded) * (chance - exceeded))
+		t.addEvent(cells[len(cells)-1], indicator.Of(y > *table.Above))
+	}
+}
+
+func (t *outputTally) addEvent(chance, happened float64) {
+	t.chance.add(chance)
+	t.exceeded.add(happened)
+	t.brier.add((chance - happened) * (chance - happened))
+}
+
+// ActualReach returns 1 if a series got to a value within its next steps, from the side that it was
+// on before them, and else 0. It is NaN while the last of them, or the side, is unknown.
+func ActualReach(before, next []float64, value float64) float64 {
+	last := len(before) - 1
+	for last >= 0 && !known(before[last]) {
+		last--
+	}
+	if last < 0 || !known(next[len(next)-1]) {
+		return math.NaN()
+	}
+	side := float64(cmp.Compare(value, before[last]))
+	return indicator.Of(slices.ContainsFunc(next, func(y float64) bool { return side*(y-value) >= 0 }))
+}
+
+// addReach scores a forecast's probability of reaching the table's value.
+func (p *Plan) addReach(t *outputTally, f FoldForecast) {
+	if p.table.Reaches == nil || !f.hasDistribution() {
+		return
+	}
+	s := p.panel.Series[f.Series]
+	start, _ := s.Timeline.Index(f.Timeline.At(0))
+	if happened := ActualReach(s.Values[:min(max(start, 0), len(s.Values))], f.Actual, *p.table.Reaches); known(happened) {
+		t.addEvent(p.table.Reach(f.Forecast)[0], happened)
 	}
 }
 
 // scoreOutputs scores a model's forecasts, if the table shows more than their bands.
 func (p *Plan) scoreOutputs(e *Evaluation, levels []float64) (scores []OutputScores, err error) {
-	if !p.table.Summed() && p.table.TailColumns() == nil {
+	if !p.table.Summed() && p.table.TailColumns() == nil && p.table.Reaches == nil {
 		return nil, nil
 	}
 	var tallies []*outputTally
@@ -139,6 +168,7 @@ func (p *Plan) scoreOutputs(e *Evaluation, levels []float64) (scores []OutputSco
 			if f, err = p.asShown(e, f); err != nil {
 				return nil, err
 			}
+			p.addReach(tallies[len(tallies)-1], f)
 			for step, y := range f.Actual {
 				if known(y) {
 					tallies[len(tallies)-1].add(p.table, &f, step, point)

@@ -48,7 +48,7 @@ func (r Rule) Fit(ctx context.Context, like forecast.Model, train data.Panel) (*
 	train.Season = cmp.Or(r.Season, train.Season)
 	return forecast.Model{
 		Kind: r.Kind, Horizon: like.Horizon, Levels: like.Levels, Minimum: like.Minimum, Maximum: like.Maximum,
-		Outputs: like.Outputs, Threads: like.Threads,
+		Cumulative: like.Cumulative, Outputs: like.Outputs, Threads: like.Threads,
 	}.Fit(ctx, train)
 }
 
@@ -124,7 +124,7 @@ func (p *Plan) setBaseline(ctx context.Context, r *Result) ([]Candidate, error) 
 			}
 		}
 	}
-	if outputs := p.common.Outputs; added != nil && (outputs.Joint || outputs.Totals()) {
+	if outputs := p.common.Outputs; added != nil && (outputs.Joint || outputs.Totals() || outputs.Reaches != nil) {
 		e, err := p.run(ctx, plainLabel(added[0]), ruleFitter{best, p.common})
 		if err != nil {
 			return nil, err

@@ -18,8 +18,8 @@ const seriesLevel = "series"
 
 // setPanel adds the sums that the first model's outputs ask for, and finds the series to score.
 func (p *Plan) setPanel(b Backtest) (err error) {
-	if outputs := p.common.Outputs; p.reconstructs() && (outputs.Groups != nil || outputs.Totals() || outputs.Quantiles != nil || outputs.Above != nil) {
-		return data.Invalidf("a reconstruction has no groups, totals or quantiles; remove them, or model.task")
+	if outputs := p.common.Outputs; p.reconstructs() && (outputs.Groups != nil || outputs.Totals() || outputs.Quantiles != nil || outputs.Above != nil || outputs.Reaches != nil) {
+		return data.Invalidf("a reconstruction has no groups, totals, quantiles or thresholds; remove them, or model.task")
 	}
 	if p.table, err = p.common.Outputs.Table(p.source, p.horizon); err != nil {
 		return err

@@ -63,16 +63,24 @@ func TestOneDistribution(t *testing.T) {
 				if err != nil {
 					t.Fatal(err)
 				}
-				agrees(t, what, f, 1, !m.Kind.Network())
-				agrees(t, what+", total", total, 0, !m.Kind.Network())
+				lift := 0.0 // of the true means over the forecasts, where a baseline gives a median
+				for step, forecasted := range f.Mean {
+					got := agrees(t, what, f, step)
+					if !m.Kind.Network() && f.SD(step) > forecasted-f.Minimum && math.Abs(f.Quantile(step, 0.5)-forecasted) < 1e-9 {
+						lift += got - forecasted
+					} else {
+						near(t, what+": mean", forecasted, got, 0.01*f.SD(step)+1e-6)
+					}
+				}
+				near(t, what+": true mean of the total", agrees(t, what+", total", total, 0), total.Mean[0]+lift, 0.02*total.SD(0)+1e-6)
 				near(t, what+": mean of the total", total.Mean[0], f.Mean[0]+f.Mean[1], 1e-5*total.SD(0)+1e-9)
 			}
 		}
 	}
 }
 
-// agrees holds everything that a forecast says of a step to its quantile function.
-func agrees(t *testing.T, what string, f forecast.Forecast, step int, baseline bool) {
+// agrees holds everything that a forecast says of a step to its quantile function, whose mean it returns.
+func agrees(t *testing.T, what string, f forecast.Forecast, step int) (mean float64) {
 	t.Helper()
 	const points, paths = 600, 1500
 	values, weights := make([]float64, points), make([]float64, points)
@@ -81,8 +89,7 @@ func agrees(t *testing.T, what string, f forecast.Forecast, step int, baseline b
 		above -= f.CDF(step, f.Minimum)
 	}
 	if above < 1e-9 && f.SD(step) > 0 { // too rare for any quantile to show
-		near(t, what+": mean", f.Mean[step], f.Minimum, 1e-6)
-		return
+		return f.Minimum
 	}
 	edge := func(i int) float64 { // denser in the tails; the first stretch is the minimum itself
 		return float64(min(i, 1)) * (1 - above*(1+math.Cos(math.Pi*float64(i-1)/(points-1)))/2)
@@ -93,11 +100,6 @@ func agrees(t *testing.T, what string, f forecast.Forecast, step int, baseline b
 	}
 	sd, slack := f.SD(step), 1e-9
 	gridMean, gridSD := stat.PopMeanStdDev(values, weights)
-	if baseline && f.Mean[step] == f.Minimum {
-		near(t, what+": median", f.Mean[step], f.Quantile(step, 0.5), slack)
-	} else {
-		near(t, what+": mean", f.Mean[step], gridMean, 0.01*sd+slack)
-	}
 	near(t, what+": sd", sd, gridSD, 0.02*sd+slack)
 	y, pinball, share := f.Mean[step]+sd, 0.0, 0.0
 	for i, q := range values {
@@ -112,7 +114,7 @@ func agrees(t *testing.T, what string, f forecast.Forecast, step int, baseline b
 	}
 	slices.Sort(samples)
 	if above == 0 || above*paths > 5 { // or else their mean is far from Gaussian
-		near(t, what+": mean of samples", mean(samples), gridMean, 4*sd/math.Sqrt(paths)+slack)
+		near(t, what+": mean of samples", stat.Mean(samples, nil), gridMean, 4*sd/math.Sqrt(paths)+slack)
 	}
 	if fraction := func(x float64) bool { return x != math.Trunc(x) }; samples[0] < f.Minimum || (f.Counts && slices.ContainsFunc(samples, fraction)) {
 		t.Errorf("%s: a sample is under the minimum, or no count", what)
@@ -127,6 +129,7 @@ func agrees(t *testing.T, what string, f forecast.Forecast, step int, baseline b
 			near(t, what+": share of samples", stat.CDF(bound, stat.Empirical, samples, nil), atMost, 0.045)
 		}
 	}
+	return gridMean
 }
 
 func TestWithoutCalibrationItIsTheGaussian(t *testing.T) {

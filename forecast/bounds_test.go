@@ -43,16 +43,20 @@ func TestAutomaticBounds(t *testing.T) {
 		value      func(step int) float64
 		floor, cap float64
 	}{
-		"a hotel that fills":   {func(int) float64 { return min(poisson(36), 40) }, 0, 40},
-		"counts":               {func(int) float64 { return poisson(12) }, 0, none},
-		"a flag":               {func(int) float64 { return is(random.IntN(4) > 0) }, 0, none},
-		"a sawtooth":           {func(step int) float64 { return float64(step % 24) }, 0, none},
-		"a rise, then a pause": {func(step int) float64 { return float64(min(step, 900)) }, 0, none},
-		"a cap once passed":    {func(step int) float64 { return min(poisson(36), 40) + 20*is(step == 500) }, 0, none},
-		"sales with returns":   {func(step int) float64 { return poisson(2) - 20*is(step%150 == 0) }, 0, none},
-		"a price that dips":    {func(step int) float64 { return 30 + random.NormFloat64() - 80*is(step%400 < 3) }, -none, none},
+		"a hotel that fills":     {func(int) float64 { return min(poisson(36), 40) }, 0, 40},
+		"a busy processor":       {func(int) float64 { return 90 + 9.9*random.Float64() }, 0, 100},
+		"a share near its whole": {func(int) float64 { return 1 - 0.05*math.Abs(random.NormFloat64()) }, 0, 1},
+		"a trend that nears 100": {func(step int) float64 { return float64(step)/10.2 + random.Float64() }, 0, none},
+		"noise well under 100":   {func(int) float64 { return 80 + 3*random.NormFloat64() }, 0, none},
+		"counts":                 {func(int) float64 { return poisson(12) }, 0, none},
+		"a flag":                 {func(int) float64 { return is(random.IntN(4) > 0) }, 0, none},
+		"a sawtooth":             {func(step int) float64 { return float64(step % 24) }, 0, none},
+		"a rise, then a pause":   {func(step int) float64 { return float64(min(step, 900)) }, 0, none},
+		"a cap once passed":      {func(step int) float64 { return min(poisson(36), 40) + 20*is(step == 500) }, 0, none},
+		"sales with returns":     {func(step int) float64 { return poisson(2) - 20*is(step%150 == 0) }, 0, none},
+		"a price that dips":      {func(step int) float64 { return 30 + random.NormFloat64() - 80*is(step%400 < 3) }, -none, none},
 	} {
-		f := run(t, forecast.Model{Kind: forecast.Naive, Horizon: 1}, daily(t, 1, 1000, func(_, step int) float64 { return c.value(step) }))[0]
+		f := run(t, forecast.Model{Kind: forecast.Naive, Horizon: 1, Cumulative: new(false)}, daily(t, 1, 1000, func(_, step int) float64 { return c.value(step) }))[0]
 		if f.Minimum != c.floor || f.Maximum() != c.cap {
 			t.Errorf("%s: bounded by %v and %v", name, f.Minimum, f.Maximum())
 		}

@@ -122,7 +122,7 @@ func (m Model) Forecastable(panel data.Panel) (kept data.Panel, leftOut []string
 func (m Model) CheckMemory(series int) error {
 	const perSeries, perStep, perBand = 600, 48, 16 // bytes
 	bytes := float64(series) * float64(perSeries+m.Horizon*(perStep+perBand*len(m.BandLevels())))
-	if o := m.Outputs; o.Joint || o.Totals() {
+	if m.Outputs.joint() {
 		bytes += 16 * leastReplays * float64(series) * float64(m.Horizon)
 	}
 	return memory.Check(bytes, fmt.Sprintf("holding %d forecasts of %d steps", series, m.Horizon), "use a shorter horizon, or fewer series at a time")

@@ -79,7 +79,7 @@ func (m Model) stored() modelfile.Settings {
 		Degree: m.Degree, Alpha: m.Alpha, Beta: m.Beta, Epochs: m.Epochs, LearningRate: m.LearningRate,
 		Sizes:     modelfile.Sizes{Hidden: m.Hidden, Window: m.Window, Patch: m.Patch, Steps: m.Steps, Pretrain: m.Pretrain, Batch: m.Batch},
 		Precision: string(m.Precision), Seed: *m.Seed, Tune: valueOr(m.Tune, false), Extrapolate: m.Extrapolate,
-		Minimum: (*modelfile.Bound)(m.Minimum), Maximum: (*modelfile.Bound)(m.Maximum),
+		Cumulative: m.Cumulative, Minimum: (*modelfile.Bound)(m.Minimum), Maximum: (*modelfile.Bound)(m.Maximum),
 	}
 }
 
@@ -92,7 +92,7 @@ func storedModel(manifest modelfile.Manifest) Model {
 		Variance: Variance(s.Variance), Likelihood: Likelihood(s.Likelihood), Holidays: s.Holidays, Smooth: s.Smooth,
 		Degree: s.Degree, Alpha: s.Alpha, Beta: s.Beta, Epochs: s.Epochs, LearningRate: s.LearningRate,
 		Precision: Precision(s.Precision), Seed: &s.Seed, Extrapolate: s.Extrapolate,
-		Minimum: (*float64)(s.Minimum), Maximum: (*float64)(s.Maximum),
+		Cumulative: s.Cumulative, Minimum: (*float64)(s.Minimum), Maximum: (*float64)(s.Maximum),
 		Input: manifest.Input.Options(), Outputs: Outputs(manifest.Outputs),
 	}.sized(s.Sizes)
 	if m.Kind.Network() || s.Passes != 0 {

@@ -2,6 +2,9 @@ package forecast
 
 import (
 	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	data "github.com/plume-forecast/plume/data/timeseries"
 	"github.com/plume-forecast/plume/forecast/internal/distribution"
@@ -13,7 +16,7 @@ import (
 // A Forecast is the predictive distribution of one series at each step of the horizon. Its
 // means, variances, bands, quantiles, CDF, CRPS and samples all describe that one distribution,
 // calibrated and cut at its bounds. Its slices are indexed by step, and are there to be read.
-// The one exception is a baseline that forecasts the minimum itself: Mean is then the median.
+// The one exception is a baseline that forecasts the minimum, or very nearly: Mean is then the median.
 //
 // A Forecast from [New], or written as a literal, is the Gaussian of its means and variances
 // or, once Counts is set, the negative binomial.
@@ -31,6 +34,8 @@ type Forecast struct {
 
 	Counts  bool    // every quantile, bound and sample is a whole number
 	Minimum float64 // no value is below it; -Inf where there is none
+
+	Cumulative bool // it is of a running total: nothing in it falls, but at a seasonal reset
 
 	Explanation *Explanation // nil without [Model.Explain]
 
@@ -68,19 +73,34 @@ func New(past data.Series, mean, sd []float64) Forecast {
 // settle makes a family's prediction the forecast of the steps that follow a series. Those
 // at which the series is closed are exactly 0.
 func settle(past data.Series, p predictive.Prediction, levels []float64) Forecast {
+	for step := range p.Mean {
+		if past.IsClosed(len(past.Values) + step) {
+			p.Close(step)
+		}
+	}
+	return describe(past, p, levels)
+}
+
+func describe(past data.Series, p predictive.Prediction, levels []float64) Forecast {
 	f := Forecast{
 		ID: past.ID, Keys: past.Keys, Method: p.Method, Timeline: past.Timeline.Shift(len(past.Values)),
 		Mean: p.Mean, VarDropout: p.VarDropout, VarMembers: p.VarMembers, VarNoise: p.VarNoise,
 		Intervals: newIntervals(levels, len(p.Mean)), Counts: p.Whole(), Minimum: p.Floor,
 	}
 	predictive.SetForm(&f, p.Form)
-	for step := range p.Mean {
-		if past.IsClosed(len(past.Values) + step) {
-			p.Close(step)
+	p.Settle(f.setBounds)
+	p.Last = lastValue(past.Values, p.Mean)
+	return f
+}
+
+// lastValue returns the last of the values that is not missing. Without any, the first mean stands in.
+func lastValue(values, means []float64) float64 {
+	for _, y := range slices.Backward(values) {
+		if !math.IsNaN(y) {
+			return y
 		}
 	}
-	p.Settle(f.setBounds)
-	return f
+	return floats.Sum(means[:min(len(means), 1)])
 }
 
 func newIntervals(levels []float64, steps int) []Interval {
@@ -109,7 +129,7 @@ func (f Forecast) prediction() predictive.Prediction {
 	form := predictive.FormOf(f.hidden)
 	if form == nil || f.Counts != form.Whole() {
 		form = predictive.NewForm()
-		form.NegativeBinomial = f.Counts
+		form.NegativeBinomial, form.Last = f.Counts, lastValue(nil, f.Mean)
 	}
 	return predictive.Prediction{Method: f.Method, Moments: f.moments(), Form: form}
 }
@@ -164,6 +184,10 @@ func (f Forecast) CRPS(step int, y float64) float64 { return f.prediction().At(s
 // the same paths. Under [Outputs.Joint], the paths of different series that have the same index
 // share the shocks that their past errors shared.
 func (f Forecast) Samples(n int) [][]float64 { return f.prediction().Samples(n) }
+
+// Reaches returns, for each step, the probability that the series has got to a value by then, from
+// whichever side its last value is on. It counts sample paths, so it too wants [Outputs.Joint].
+func (f Forecast) Reaches(value float64) []float64 { return f.prediction().Reached(value) }
 
 // Total returns the forecast, as one step, of the sum of the next steps. Its time is the last
 // of them. The variance allows for errors that persist, and is shared among the three parts

@@ -17,6 +17,7 @@ type resultJSON struct {
 	Mean, VarDropout, VarMembers, VarNoise nullable.Floats
 	Intervals                              []intervalJSON
 	Counts                                 bool
+	Cumulative                             bool `json:",omitzero"`
 	Minimum                                *float64
 	Explanation                            *Explanation    `json:",omitzero"`
 	Warnings                               []string        `json:",omitzero"`
@@ -44,7 +45,7 @@ func (f *Forecast) UnmarshalJSON(text []byte) error {
 // MarshalJSON is as [Forecast.MarshalJSON].
 func (r Reconstruction) MarshalJSON() ([]byte, error) {
 	j := resultJSON{
-		ID: r.ID, Keys: r.Keys, Method: r.Method, Timeline: r.Timeline, Counts: r.Counts, Minimum: nullable.Finite(r.Minimum),
+		ID: r.ID, Keys: r.Keys, Method: r.Method, Timeline: r.Timeline, Counts: r.Counts, Cumulative: r.Cumulative, Minimum: nullable.Finite(r.Minimum),
 		Mean: r.Mean, VarDropout: r.VarDropout, VarMembers: r.VarMembers, VarNoise: r.VarNoise, Actual: r.Actual, Window: r.Window,
 		Explanation: r.Explanation, Warnings: r.Warnings,
 	}
@@ -59,7 +60,7 @@ func (r *Reconstruction) UnmarshalJSON(text []byte) error {
 	var j resultJSON
 	err := json.Unmarshal(text, &j)
 	*r = Reconstruction{Actual: j.Actual, Window: j.Window, Forecast: Forecast{
-		ID: j.ID, Keys: j.Keys, Method: j.Method, Timeline: j.Timeline, Counts: j.Counts, Minimum: valueOr(j.Minimum, math.Inf(-1)),
+		ID: j.ID, Keys: j.Keys, Method: j.Method, Timeline: j.Timeline, Counts: j.Counts, Cumulative: j.Cumulative, Minimum: valueOr(j.Minimum, math.Inf(-1)),
 		Mean: j.Mean, VarDropout: j.VarDropout, VarMembers: j.VarMembers, VarNoise: j.VarNoise, Explanation: j.Explanation, Warnings: j.Warnings,
 	}}
 	for _, interval := range j.Intervals {

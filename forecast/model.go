@@ -11,8 +11,11 @@ type Model struct {
 	// that is never negative but for a rare return or glitch; -Inf means no bound.
 	Minimum *float64 `json:"-"`
 	// Maximum cuts it from above. Nil means the highest value of a series whose values pile up
-	// there; +Inf means no bound.
+	// there, or 100 or 1 for a percentage or a share that presses on it; +Inf means no bound.
 	Maximum *float64 `json:"-"`
+	// Cumulative says whether the series are running totals or counters, which only a reset brings
+	// down. Nil means those whose history shows it.
+	Cumulative *bool `json:"cumulative"`
 	// Extrapolate has a future covariate forecast from, not refused, however far it is outside
 	// what training saw.
 	Extrapolate bool `json:"extrapolate"`

@@ -38,6 +38,9 @@ type Table struct {
 	Quantiles []float64
 	// Above adds plume-above: the probability of a value above it.
 	Above *float64
+	// Reaches gives instead one row a series: plume-reaches, the probability that it gets to that value
+	// within the horizon, and ds-q-10, ds-q-50 and ds-q-90, the times by which it has with those probabilities.
+	Reaches *float64
 	// Samples, if positive, gives instead unique_id,ds,sample,value: so many whole paths.
 	Samples int
 }
@@ -51,6 +54,8 @@ func (t Table) Validate(horizon int) error {
 		return data.Invalidf("cannot draw %d samples of %d steps: the limit is %d values a series", t.Samples, horizon, maxSampleValues)
 	case slices.ContainsFunc(t.Quantiles, func(p float64) bool { return !(p > 0 && p < 1) }):
 		return data.Invalidf("a quantile's probability must lie between 0 and 1")
+	case t.Reaches != nil && (t.Samples > 0 || t.Summed() || t.TailColumns() != nil || t.Explain):
+		return data.Invalidf("the time to reach a value is a table of its own, with no samples, total, quantiles or explanation; ask for one at a time")
 	case t.Samples > 0 && t.TailColumns() != nil:
 		return data.Invalidf("samples are a table of their own, with no quantiles or probabilities; ask for one at a time")
 	case t.Samples > 0 && (t.Summed() || t.Details || t.Cutoff || t.Explain):
@@ -139,16 +144,21 @@ func (t Table) names(f Forecast) (columns []data.Column) {
 		}
 	}
 	add(data.TextColumn, "unique_id")
-	add(data.TimeColumn, "ds")
-	if t.Samples > 0 {
+	switch {
+	case t.Reaches != nil:
+		columns = append(columns, t.ReachColumns()...)
+	case t.Samples > 0:
+		add(data.TimeColumn, "ds")
 		add(data.IntColumn, "sample")
 		add(data.NumberColumn, "value")
 		return columns
-	}
-	add(data.NumberColumn, BandColumns("plume", f.Intervals)...)
-	add(data.NumberColumn, t.TailColumns()...)
-	if t.Details {
-		add(data.NumberColumn, "sd", "var_dropout", "var_members", "var_noise")
+	default:
+		add(data.TimeColumn, "ds")
+		add(data.NumberColumn, BandColumns("plume", f.Intervals)...)
+		add(data.NumberColumn, t.TailColumns()...)
+		if t.Details {
+			add(data.NumberColumn, "sd", "var_dropout", "var_members", "var_noise")
+		}
 	}
 	if t.Cutoff {
 		add(data.TimeColumn, "cutoff")
@@ -207,8 +217,14 @@ func (t Table) fill(table *data.TableWriter, forecasts []Forecast) error {
 }
 
 func (t Table) writeRows(table *data.TableWriter, f Forecast) error {
-	if t.Samples > 0 {
+	switch {
+	case t.Samples > 0:
 		return t.writeSamples(table, f)
+	case t.Reaches != nil:
+		table.Text(f.ID)
+		t.WriteReach(table, f.Timeline, t.Reach(f))
+		t.writeSource(table, f, f.Timeline.At(-1))
+		return table.EndRow()
 	}
 	return t.writeSteps(table, f)
 }
@@ -218,8 +234,6 @@ func (t Table) writeSteps(table *data.TableWriter, f Forecast) (err error) {
 	if f, err = t.Rows(f); err != nil {
 		return err
 	}
-	keys := make([]string, len(t.keyColumns()))
-	copy(keys, f.Keys)
 	for step := range f.Mean {
 		table.Text(f.ID)
 		table.Time(f.Timeline.At(step))
@@ -233,15 +247,7 @@ func (t Table) writeSteps(table *data.TableWriter, f Forecast) (err error) {
 			table.Number(f.VarMembers[step])
 			table.Number(f.VarNoise[step])
 		}
-		if t.Cutoff {
-			table.Time(cutoff)
-		}
-		if t.Details || t.Cutoff {
-			table.Text(f.Method)
-		}
-		for _, key := range keys {
-			table.Text(key)
-		}
+		t.writeSource(table, f, cutoff)
 		if t.Explain {
 			f.writeExplanation(table, step)
 		}
@@ -250,6 +256,21 @@ func (t Table) writeSteps(table *data.TableWriter, f Forecast) (err error) {
 		}
 	}
 	return nil
+}
+
+// writeSource adds the cutoff, the method and the ids, as far as the table has them.
+func (t Table) writeSource(table *data.TableWriter, f Forecast, cutoff data.Time) {
+	if t.Cutoff {
+		table.Time(cutoff)
+	}
+	if t.Details || t.Cutoff {
+		table.Text(f.Method)
+	}
+	keys := make([]string, len(t.keyColumns()))
+	copy(keys, f.Keys)
+	for _, key := range keys {
+		table.Text(key)
+	}
 }
 
 func (t Table) writeSamples(table *data.TableWriter, f Forecast) error {

@@ -18,6 +18,8 @@ const maxQuantiles, maxGroupings = 999, 64
 type Outputs struct {
 	Quantiles []float64 `json:"quantiles,omitempty"` // probabilities between 0 and 1
 	Above     *float64  `json:"above,omitempty"`     // a value whose chance of being exceeded is wanted
+	// Reaches asks, in place of the steps, whether and when each series gets to a value.
+	Reaches *float64 `json:"reaches,omitempty"`
 	// Total asks for the sum of so many steps. TotalColumn, in its place, names a static
 	// covariate that holds each series' own number, such as its lead time.
 	Total       int    `json:"total,omitempty"`
@@ -26,12 +28,14 @@ type Outputs struct {
 	Groups [][]string `json:"groups,omitempty"`
 	// Joint has each series forecast from up to 48 past cutoffs too, at that many times the cost.
 	// Those errors set the spread of [Forecast.Total], and tie the [Forecast.Samples] of different
-	// series together. A total implies it.
+	// series together. A total or Reaches implies it.
 	Joint bool `json:"joint,omitempty"`
 }
 
 // Totals reports whether sums of steps are wanted.
 func (o Outputs) Totals() bool { return o.Total > 0 || o.TotalColumn != "" }
+
+func (o Outputs) joint() bool { return o.Joint || o.Totals() || o.Reaches != nil }
 
 func (o Outputs) validate() error {
 	impossible := slices.IndexFunc(o.Quantiles, func(p float64) bool { return !(p > 0 && p < 1) })
@@ -41,6 +45,7 @@ func (o Outputs) validate() error {
 	return cmp.Or(
 		require(len(o.Quantiles) <= maxQuantiles, "forecast.quantiles", "there are %d; the limit is %d", len(o.Quantiles), maxQuantiles),
 		require(o.Above == nil || math.Abs(*o.Above) <= math.MaxFloat64, "forecast.above", "it must be a number"),
+		require(o.Reaches == nil || math.Abs(*o.Reaches) <= math.MaxFloat64, "forecast.reaches", "it must be a number"),
 		require(o.Total >= 0, "forecast.total", "it must be a number of steps, 1 or more"),
 		require(o.Total == 0 || o.TotalColumn == "", "forecast.total", "give a number or a column, not both"),
 		require(len(o.Groups) <= maxGroupings, "forecast.groups", "there are %d levels; the limit is %d", len(o.Groups), maxGroupings),
@@ -49,7 +54,7 @@ func (o Outputs) validate() error {
 
 // Table returns the table that shows the outputs of a panel's forecasts of so many steps.
 func (o Outputs) Table(panel data.Panel, horizon int) (t Table, err error) {
-	t = Table{Quantiles: slices.Compact(slices.Sorted(slices.Values(o.Quantiles))), Above: o.Above, Total: o.Total}
+	t = Table{Quantiles: slices.Compact(slices.Sorted(slices.Values(o.Quantiles))), Above: o.Above, Reaches: o.Reaches, Total: o.Total}
 	if err := cmp.Or(o.validate(), t.Validate(horizon)); err != nil || o.TotalColumn == "" {
 		return t, err
 	}

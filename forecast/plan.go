@@ -68,7 +68,7 @@ func (m Model) Plan(ctx context.Context, train data.Panel) (*Plan, error) {
 	}
 	p := Predictor{family: m.family(), frequency: train.Frequency, season: train.SeasonLength(), extent: extentOf(train)}
 	p.model = m.withDefaultsFor(p.extent)
-	training, err := m.fitter().Plan(ctx, p.settings(), train, from)
+	training, err := m.fitter().Plan(ctx, p.settings(), m.withIncrements(train), from)
 	if err != nil {
 		return nil, err
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/plume-forecast/plume/forecast/internal/parallel"
 	"github.com/plume-forecast/plume/forecast/internal/predictive"
 	"github.com/plume-forecast/plume/forecast/internal/random"
+	"github.com/plume-forecast/plume/forecast/internal/support"
 )
 
 // A Predictor is a fitted [Model]. It never changes, and is safe for concurrent use.
@@ -74,10 +75,10 @@ func (p *Predictor) Warnings() []string {
 }
 
 // changeable names the fields of a Model that act when predicting.
-var changeable = []string{"Horizon", "Levels", "Minimum", "Maximum", "Extrapolate", "Explain", "Passes", "Seed", "Outputs", "Input", "Threads", "Progress"}
+var changeable = []string{"Horizon", "Levels", "Minimum", "Maximum", "Cumulative", "Extrapolate", "Explain", "Passes", "Seed", "Outputs", "Input", "Threads", "Progress"}
 
 // With returns the same predictor under other settings. Only those that act when predicting
-// may change: Levels, Minimum, Maximum, Extrapolate, Explain, Passes, Seed, Outputs, Input, Threads,
+// may change: Levels, Minimum, Maximum, Cumulative, Extrapolate, Explain, Passes, Seed, Outputs, Input, Threads,
 // Progress, and Horizon, which a network may only shorten. A change to any other is an error; one set to zero stays as it was.
 func (p *Predictor) With(change func(*Model)) (*Predictor, error) {
 	asked, q := p.Model(), *p
@@ -151,8 +152,12 @@ func (p *Predictor) Stream(ctx context.Context, past data.Panel) iter.Seq2[Forec
 	}
 }
 
-func (p *Predictor) predictBatch(ctx context.Context, batch data.Panel) ([]Forecast, error) {
-	s, predictions := p.settings(), make([]predictive.Prediction, len(batch.Series))
+// predictSteps has the family forecast the values of a batch as they are. Joint measures their past errors too.
+func (p *Predictor) predictSteps(ctx context.Context, s family.Settings, batch data.Panel, joint bool) ([]Forecast, error) {
+	if len(batch.Series) == 0 {
+		return nil, nil
+	}
+	predictions := make([]predictive.Prediction, len(batch.Series))
 	err := parallel.Each(ctx, len(predictions), s.Threads, func(i int) error {
 		predictions[i] = s.NewPrediction(batch.Series[i])
 		return nil
@@ -163,7 +168,7 @@ func (p *Predictor) predictBatch(ctx context.Context, batch data.Panel) ([]Forec
 	if err != nil {
 		return nil, err
 	}
-	if o := p.model.Outputs; o.Joint || o.Totals() {
+	if joint {
 		if err := p.replay(ctx, s, batch, predictions); err != nil {
 			return nil, err
 		}
@@ -186,6 +191,7 @@ func (p *Predictor) finish(s family.Settings, batch data.Panel, series data.Seri
 			return f, err
 		}
 	}
+	prediction.Dormant = support.Dormant(series.Values)
 	p.ranges.widen(prediction, batch, series)
 	if prediction.Seed = random.Mix(s.Seed, random.OfID(series.ID)); prediction.Finite() {
 		f = settle(series, prediction, s.Levels)

@@ -38,17 +38,18 @@ func extentOf(panel data.Panel) extent {
 // JointIsCheap reports whether [Outputs.Joint] would add only seconds to so many series.
 func (m Model) JointIsCheap(series int) bool { return series*m.Horizon*leastReplays <= replaySteps }
 
-// replayGrid returns how many cutoffs there are, and the steps between them. They cover up to three
-// quarters of a typical series, and go round the season.
-func (p *Predictor) replayGrid() (cutoffs, stride int) {
+// replayGrid returns cutoffs that cover up to three quarters of a typical series, and go round the
+// season. Where the horizon would take most of that, the latest have outcomes for only a part of it.
+func (p *Predictor) replayGrid() predictive.Grid {
 	horizon := p.model.Horizon
-	cutoffs = min(max(replaySteps/horizon/max(p.extent.Series, 1), leastReplays), mostReplays)
-	stride = (3*cmp.Or(p.extent.Steps, 16*horizon)/4 - horizon + cutoffs/2) / cutoffs
-	stride = max(min(stride, max(horizon, p.season)), 1)
-	for !coprime(stride, p.season) {
-		stride++
+	span := 3 * cmp.Or(p.extent.Steps, 16*horizon) / 4
+	g := predictive.Grid{Steps: horizon, Season: p.season, Nearest: max(min(horizon, span/2), 1)}
+	g.Cutoffs = min(max(replaySteps/horizon/max(p.extent.Series, 1), leastReplays), mostReplays)
+	g.Stride = max(min((span-g.Nearest+g.Cutoffs/2)/g.Cutoffs, max(horizon, p.season)), 1)
+	for !coprime(g.Stride, p.season) {
+		g.Stride++
 	}
-	return cutoffs, stride
+	return g
 }
 
 func coprime(a, b int) bool {
@@ -60,15 +61,15 @@ func coprime(a, b int) bool {
 
 // replay forecasts each series of a batch from past cutoffs, and gives its prediction the errors.
 func (p *Predictor) replay(ctx context.Context, s family.Settings, batch data.Panel, predictions []predictive.Prediction) error {
-	cutoffs, stride := p.replayGrid()
-	part, size := batch, max(ensemble.BatchSize(s.Horizon, len(p.curves))/cutoffs, 1)
+	grid := p.replayGrid()
+	part, size := batch, max(ensemble.BatchSize(s.Horizon, len(p.curves))/grid.Cutoffs, 1)
 	for part.Series = range slices.Chunk(batch.Series, size) {
 		var requests []family.Replay
 		starts := []int{0} // of each series' requests
 		for i, series := range part.Series {
 			seed := random.Mix(s.Seed, math.Float64bits(series.Cutoff().Number()))
-			predictions[i].Past = predictive.NewPast(cutoffs, s.Horizon, stride, seed)
-			for back := s.Horizon; back <= min(s.Horizon+(cutoffs-1)*stride, furthestBack(series)); back += stride {
+			predictions[i].Past = predictive.NewPast(grid, seed)
+			for back := grid.Nearest; back <= min(grid.Nearest+(grid.Cutoffs-1)*grid.Stride, furthestBack(series)); back += grid.Stride {
 				out := predictive.NewPrediction(s.Horizon)
 				out.Cap = predictions[i].Cap
 				requests = append(requests, family.Replay{Series: i, Back: back, Out: out})
@@ -79,7 +80,7 @@ func (p *Predictor) replay(ctx context.Context, s family.Settings, batch data.Pa
 			return err
 		}
 		err := parallel.Each(ctx, len(part.Series), s.Threads, func(i int) error {
-			past, values := predictions[i].Past, support.Held(part.Series[i].Values, p.model.Minimum, p.model.Maximum)
+			past, values := predictions[i].Past, support.Held(part.Series[i].Values, (*float64)(s.Minimum), (*float64)(s.Maximum))
 			for cutoff, q := range requests[starts[i]:starts[i+1]] {
 				if q.Out.Method != "" && q.Out.Finite() {
 					past.Record(cutoff, q.Out, values[len(values)-q.Back:])

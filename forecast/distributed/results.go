@@ -25,7 +25,7 @@ type result struct {
 	Timeline                                       []byte
 	Mean, VarDropout, VarMembers, VarNoise, Actual []float64
 	Intervals                                      []forecast.Interval
-	Counts                                         bool
+	Counts, Cumulative                             bool
 	Minimum                                        float64
 	Window                                         int
 	Explanation                                    *forecast.Explanation
@@ -41,6 +41,14 @@ func (b *batch) index(e *conformal.Errors) int {
 	return slices.Index(b.Errors, e)
 }
 
+// withErrors returns the form that may have held-out errors: for a running total, that of its increments.
+func withErrors(form *predictive.Form) *predictive.Form {
+	if form.Running != nil {
+		return form.Running.Increments.Form
+	}
+	return form
+}
+
 // MarshalResults encodes, exactly, what a predictor predicted or reconstructed. A forecast goes
 // as a Reconstruction with no Window.
 func MarshalResults(results []forecast.Reconstruction) ([]byte, error) {
@@ -51,12 +59,17 @@ func MarshalResults(results []forecast.Reconstruction) ([]byte, error) {
 			return nil, err
 		}
 		form := *predictive.FormOf(r)
-		calibration, correlation := b.index(form.Calibration), b.index(form.Correlation)
-		form.Calibration, form.Correlation = nil, nil
+		if form.Running != nil { // copied, since its errors are taken out
+			form.Running = new(*form.Running)
+			form.Running.Increments.Form = new(*form.Running.Increments.Form)
+		}
+		own := withErrors(&form)
+		calibration, correlation := b.index(own.Calibration), b.index(own.Correlation)
+		own.Calibration, own.Correlation = nil, nil
 		b.Results[i] = result{
 			ID: r.ID, Method: r.Method, Keys: r.Keys, Warnings: r.Warnings, Timeline: timeline, Actual: r.Actual, Window: r.Window,
 			Mean: r.Mean, VarDropout: r.VarDropout, VarMembers: r.VarMembers, VarNoise: r.VarNoise, Intervals: r.Intervals,
-			Counts: r.Counts, Minimum: r.Minimum, Explanation: r.Explanation, Form: form, Calibration: calibration, Correlation: correlation,
+			Counts: r.Counts, Cumulative: r.Cumulative, Minimum: r.Minimum, Explanation: r.Explanation, Form: form, Calibration: calibration, Correlation: correlation,
 		}
 	}
 	var buffer bytes.Buffer
@@ -77,11 +90,12 @@ func UnmarshalResults(encoded []byte) ([]forecast.Reconstruction, error) {
 			return nil, errors.New("the results lack their held-out errors")
 		}
 		results[i] = forecast.Reconstruction{Actual: r.Actual, Window: r.Window, Forecast: forecast.Forecast{
-			ID: r.ID, Method: r.Method, Keys: r.Keys, Warnings: r.Warnings, Intervals: r.Intervals, Counts: r.Counts, Minimum: r.Minimum,
+			ID: r.ID, Method: r.Method, Keys: r.Keys, Warnings: r.Warnings, Intervals: r.Intervals, Counts: r.Counts, Cumulative: r.Cumulative, Minimum: r.Minimum,
 			Mean: r.Mean, VarDropout: r.VarDropout, VarMembers: r.VarMembers, VarNoise: r.VarNoise, Explanation: r.Explanation,
 		}}
 		form := r.Form
-		form.Calibration, form.Correlation = shared[1+r.Calibration], shared[1+r.Correlation]
+		own := withErrors(&form)
+		own.Calibration, own.Correlation = shared[1+r.Calibration], shared[1+r.Correlation]
 		predictive.SetForm(&results[i], &form)
 		if err := results[i].Timeline.UnmarshalJSON(r.Timeline); err != nil {
 			return nil, err

@@ -10,6 +10,7 @@ import (
 func addSumFlags(cmd *cobra.Command) {
 	addListSetting(cmd, "quantiles", "forecast.quantiles", "also give the quantiles at these `PROBABILITIES`, such as 0.5,0.99")
 	AddSetting(cmd, "above", "forecast.above", "also give the probability of a value above `X`")
+	AddSetting(cmd, "reaches", "forecast.reaches", "give one row a series: the probability that it gets to `X`, and when")
 	AddSetting(cmd, "total", "forecast.total", "give one row a series: the sum of the next `N` steps, or of as many as a column says")
 	cmd.Flags().StringArray("groups", nil, "also forecast the sums at these `LEVELS`, such as store,store/brand,total")
 	bind(cmd, "groups", "forecast.groups")

@@ -52,6 +52,7 @@ type Data struct {
 	Available   string          `yaml:"available,omitempty" doc:"A column. Where it is 0, a past value is unobserved and a future one is forecast as 0. Empty is 1."`
 	Duplicates  data.Duplicates `yaml:"duplicates,omitempty" doc:"What to do with rows that share an id and a step." default:"error" choices:"error,sum,mean,last"`
 	Gaps        data.Gaps       `yaml:"gaps,omitempty" doc:"What an absent row means, from a series' first time to the panel's last. Data that looks like sales without their zero days is refused until this is set." default:"missing" choices:"missing,zero"`
+	Cumulative  Switch          `yaml:"cumulative,omitempty" doc:"Whether the series are running totals or counters, which only a reset brings down. auto takes those whose history shows it." default:"auto"`
 	Past        Columns         `yaml:"past,omitempty" doc:"Covariates known up to the cutoff."`
 	Future      Columns         `yaml:"future,omitempty" doc:"Covariates known ahead: in rows past the cutoff with an empty target, or in future_path."`
 	FuturePath  Path            `yaml:"future_path,omitempty" doc:"A second file of future covariates, joined on id and time."`
@@ -67,10 +68,11 @@ type Forecast struct {
 	Levels      []float64            `yaml:"levels,omitempty" doc:"Each band's intended coverage, in percent." default:"[80, 95]"`
 	Calibration forecast.Calibration `yaml:"calibration,omitempty" doc:"Whether the bands are stretched to match held-out errors." default:"conformal" choices:"conformal,none"`
 	Minimum     Bound                `yaml:"minimum,omitempty" doc:"The floor under means, bounds and samples: a number, none, or auto, which is 0 for a series that is never negative but for a rare return or glitch." default:"auto"`
-	Maximum     Bound                `yaml:"maximum,omitempty" doc:"The cap over them: a number, none, or auto, which is the highest value of a series whose values pile up there." default:"auto"`
+	Maximum     Bound                `yaml:"maximum,omitempty" doc:"The cap over them: a number, none, or auto, which is the highest value of a series whose values pile up there, or 100 or 1 for a percentage or a share that presses on it." default:"auto"`
 	Extrapolate bool                 `yaml:"extrapolate,omitempty" doc:"Whether a future covariate far outside what training saw is forecast from, and not refused." default:"false"`
 	Quantiles   []float64            `yaml:"quantiles,omitempty" doc:"Probabilities whose quantiles get a column each, such as plume-q-99 for 0.99."`
 	Above       *Threshold           `yaml:"above,omitempty" doc:"Adds plume-above: the probability that the value, or the total, exceeds this."`
+	Reaches     *Threshold           `yaml:"reaches,omitempty" doc:"Gives one row a series: the probability that it gets to this value within the horizon, and when."`
 	Total       Total                `yaml:"total,omitempty" doc:"Gives one row a series, for the sum of so many steps; or a column with each series' own number, such as its lead time."`
 	Groups      Groups               `yaml:"groups,omitempty" doc:"Sums to forecast too, so that all levels add up: for each level, its id or static columns. [] or total is the sum of all."`
 }

@@ -105,7 +105,7 @@ func everyKey(t *testing.T) Config {
 			value = `["#1", "null", "a, b", "two\nlines"]`
 		case key.Type == reflect.TypeFor[Bound]():
 			value = "none"
-		case key.Type.Kind() == reflect.Bool, key.Type == reflect.TypeFor[*bool]():
+		case key.Type.Kind() == reflect.Bool, key.Type == reflect.TypeFor[*bool](), key.Type == reflect.TypeFor[Switch]():
 			value = "true"
 		}
 		if err := c.Set("test", key.Name, value); err != nil {

@@ -72,7 +72,8 @@ func (t *Total) UnmarshalText(text []byte) error {
 
 func (f Forecast) outputs() forecast.Outputs {
 	return forecast.Outputs{
-		Quantiles: f.Quantiles, Above: (*float64)(f.Above), Total: f.Total.steps, TotalColumn: f.Total.column, Groups: f.Groups.levels(),
+		Quantiles: f.Quantiles, Above: (*float64)(f.Above), Reaches: (*float64)(f.Reaches),
+		Total: f.Total.steps, TotalColumn: f.Total.column, Groups: f.Groups.levels(),
 	}
 }
 

@@ -27,7 +27,7 @@ func (c Config) Options() data.Options {
 func (c Config) Recipe() forecast.Model {
 	f, m, t := c.Forecast, c.Model, c.Train
 	return forecast.Model{
-		Holidays: c.Data.Holidays, Smooth: c.Data.Smooth,
+		Holidays: c.Data.Holidays, Smooth: c.Data.Smooth, Cumulative: c.Data.Cumulative.value(),
 		Horizon: cmp.Or(f.Horizon, f.Total.steps), Levels: f.Levels, Calibration: f.Calibration, Outputs: f.outputs(),
 		Minimum: f.Minimum.or(math.Inf(-1)), Maximum: f.Maximum.or(math.Inf(1)), Extrapolate: f.Extrapolate,
 		Kind: m.Kind, Network: m.Network, Task: m.Task, Dropout: m.Dropout, DropoutOn: m.DropoutOn, Noise: m.Noise,
@@ -50,12 +50,12 @@ func FromRecipe(m forecast.Model) Config {
 			Duplicates: in.Duplicates, Gaps: in.Gaps,
 			Schedule: in.Schedule, Missing: in.Missing, Available: in.Available,
 			Past: in.Past, Future: in.Future, Static: in.Static, FuturePath: Path(in.FuturePath),
-			Holidays: m.Holidays, Smooth: m.Smooth,
+			Holidays: m.Holidays, Smooth: m.Smooth, Cumulative: switchOf(m.Cumulative),
 		},
 		Forecast: Forecast{
 			Horizon: m.Horizon, Levels: m.Levels, Calibration: m.Calibration,
 			Minimum: boundOf(m.Minimum), Maximum: boundOf(m.Maximum), Extrapolate: m.Extrapolate,
-			Quantiles: m.Outputs.Quantiles, Above: (*Threshold)(m.Outputs.Above),
+			Quantiles: m.Outputs.Quantiles, Above: (*Threshold)(m.Outputs.Above), Reaches: (*Threshold)(m.Outputs.Reaches),
 			Total: Total{m.Outputs.Total, m.Outputs.TotalColumn}, Groups: groupsOf(m.Outputs.Groups),
 		},
 		Model: Model{

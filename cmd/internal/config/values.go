@@ -107,6 +107,40 @@ func (b *Bound) UnmarshalText(text []byte) error {
 	return nil
 }
 
+// A Switch is auto, true or false.
+type Switch struct{ set, on bool }
+
+func switchOf(value *bool) Switch { return Switch{value != nil, value != nil && *value} }
+
+// value is nil for auto.
+func (s Switch) value() *bool {
+	if !s.set {
+		return nil
+	}
+	return &s.on
+}
+
+// IsZero reports whether the switch is auto.
+func (s Switch) IsZero() bool { return !s.set }
+
+// MarshalText writes auto, true or false.
+func (s Switch) MarshalText() ([]byte, error) {
+	if !s.set {
+		return []byte("auto"), nil
+	}
+	return strconv.AppendBool(nil, s.on), nil
+}
+
+// UnmarshalText reads auto, true or false.
+func (s *Switch) UnmarshalText(text []byte) error {
+	word := strings.ToLower(string(text))
+	if word != "auto" && word != "true" && word != "false" {
+		return errors.New("write auto, true or false")
+	}
+	*s = Switch{word != "auto", word == "true"}
+	return nil
+}
+
 // parseNumber reads a finite decimal number. A leading zero does not make it octal.
 func parseNumber(text string) (float64, bool) {
 	x, err := strconv.ParseFloat(text, 64)

@@ -106,7 +106,7 @@ func (j *Job) writeForecasts(ctx context.Context, out Output, model forecast.Mod
 	panel := v.shown
 	next, stop := iter.Pull2(forecasts)
 	defer stop()
-	others := fallbacks{kind: cmp.Or(model.Kind, forecast.LSTM), ids: map[string][]string{}}
+	others := &methods{model: model, fallbacks: map[string][]string{}}
 	warned := forecastWarnings{}
 	var held []forecast.Forecast
 	for range min(max(heldSteps/model.Horizon, chart.MaxCharts), len(panel.Series)) {
@@ -146,24 +146,38 @@ func (j *Job) writeForecasts(ctx context.Context, out Output, model forecast.Mod
 	return j.writeView(ctx, out, v, all)
 }
 
-// fallbacks gathers the series that were forecast by another method than kind.
-type fallbacks struct {
-	kind forecast.Kind
-	ids  map[string][]string // by method
+// methods gathers the series that were forecast in a way that the model did not ask for.
+type methods struct {
+	model     forecast.Model
+	fallbacks map[string][]string // by method
+	running   []string
 }
 
-func (b fallbacks) count(f forecast.Forecast) forecast.Forecast {
-	if f.Method != string(b.kind) {
-		b.ids[f.Method] = append(b.ids[f.Method], f.ID)
+func (m *methods) kind() string { return string(cmp.Or(m.model.Kind, forecast.LSTM)) }
+
+func (m *methods) count(f forecast.Forecast) forecast.Forecast {
+	if f.Method != m.kind() {
+		m.fallbacks[f.Method] = append(m.fallbacks[f.Method], f.ID)
+	}
+	if f.Cumulative && m.model.Cumulative == nil {
+		m.running = append(m.running, f.ID)
 	}
 	return f
 }
 
-func (b fallbacks) notes() (notes []string) {
-	for _, method := range slices.Sorted(maps.Keys(b.ids)) {
-		notes = append(notes, fmt.Sprintf("the %s fallback stood in for %s on %s", method, b.kind, someOf(b.ids[method])))
+func (m *methods) notes() (notes []string) {
+	for _, method := range slices.Sorted(maps.Keys(m.fallbacks)) {
+		notes = append(notes, fmt.Sprintf("the %s fallback stood in for %s on %s", method, m.kind(), someOf(m.fallbacks[method])))
+	}
+	if m.running != nil {
+		notes = append(notes, RunningNote(m.running))
 	}
 	return notes
+}
+
+// RunningNote says that some series were taken for running totals.
+func RunningNote(ids []string) string {
+	return fmt.Sprintf("forecast as running totals, which only a reset brings down: %s; if they can fall, set data.cumulative: false", someOf(ids))
 }
 
 // someOf lists the first few ids, and counts the rest.

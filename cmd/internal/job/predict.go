@@ -75,7 +75,7 @@ func (j *Job) loadPredictor(ctx context.Context, location string) (*forecast.Pre
 	predictor, err = predictor.With(func(m *forecast.Model) {
 		asked := merged.Config.Recipe()
 		m.Horizon, m.Levels, m.Minimum = asked.Horizon, asked.Levels, asked.Minimum
-		m.Maximum, m.Extrapolate, m.Outputs = asked.Maximum, asked.Extrapolate, asked.Outputs
+		m.Maximum, m.Cumulative, m.Extrapolate, m.Outputs = asked.Maximum, asked.Cumulative, asked.Extrapolate, asked.Outputs
 		m.Passes, m.Seed, m.Threads = asked.Passes, asked.Seed, asked.Threads
 	})
 	return predictor, opts, j.Config.Locate(err)
@@ -119,7 +119,7 @@ func FixedByTraining(key string) bool {
 		return slices.Contains([]string{"season", "past", "future", "static", "holidays", "smooth"}, name)
 	case "forecast", "model", "train":
 		return !slices.Contains([]string{
-			"horizon", "levels", "minimum", "maximum", "extrapolate", "quantiles", "above", "total", "groups", "passes", "seed", "threads",
+			"horizon", "levels", "minimum", "maximum", "extrapolate", "quantiles", "above", "reaches", "total", "groups", "passes", "seed", "threads",
 		}, name)
 	}
 	return false

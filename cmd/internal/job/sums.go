@@ -11,24 +11,30 @@ import (
 )
 
 // tabled returns the output with the model's quantiles and totals in its table, and has the model
-// measure what the table needs. Samples and --wide set aside those that a config or a saved model asks for.
+// measure what the table needs. A flag that asks for one sort of table sets aside any other
+// that a config or a saved model asks for.
 func (j *Job) tabled(out Output, model *forecast.Model, panel data.Panel) (Output, error) {
 	o := &model.Outputs
-	if (out.Table.Samples > 0 || out.Wide) && !j.flagsAskForOutputs() {
+	switch tails, reaches := j.flagSets("quantiles", "above", "total"), j.flagSets("reaches"); {
+	case (out.Table.Samples > 0 || out.Wide) && !tails && !reaches:
 		*o = forecast.Outputs{Groups: o.Groups, Joint: !out.Wide}
+	case reaches && !tails:
+		*o = forecast.Outputs{Groups: o.Groups, Reaches: o.Reaches}
+	case !reaches && (tails || out.Table.Explain || j.writesPage(out.Location)):
+		o.Reaches = nil
 	}
 	t, err := o.Table(panel, model.Horizon)
 	if err != nil {
 		return out, j.Config.Locate(err)
 	}
 	out.Table.Quantiles, out.Table.Above, out.Table.Total, out.Table.Totals = t.Quantiles, t.Above, t.Total, t.Totals
+	out.Table.Reaches = t.Reaches
 	return out, out.Table.Validate(model.Horizon)
 }
 
-// flagsAskForOutputs reports whether a flag, rather than a config or a saved model, asks for quantiles or totals.
-func (j *Job) flagsAskForOutputs() bool {
-	byFlag := func(key string) bool { return strings.HasPrefix(j.Config.Origin("forecast."+key), "--") }
-	return slices.ContainsFunc([]string{"quantiles", "above", "total"}, byFlag)
+// flagSets reports whether a flag, rather than a config or a saved model, sets one of these keys of forecast.
+func (j *Job) flagSets(keys ...string) bool {
+	return slices.ContainsFunc(keys, func(key string) bool { return strings.HasPrefix(j.Config.Origin("forecast."+key), "--") })
 }
 
 // Hierarchy returns the panel with the model's groups, and says what became of series that have ended.

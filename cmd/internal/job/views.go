@@ -40,13 +40,13 @@ func (j *Job) writesPage(location string) bool {
 // checkView refuses what a page or a wide table could not show.
 func (j *Job) checkView(out Output) error {
 	switch page := j.writesPage(out.Location); {
-	case page && (out.Wide || out.Table.Details || out.Table.Samples > 0):
-		return data.Invalidf("--wide, --details and --samples shape a table, and the output is a page; leave them out, or write .csv or .xlsx")
+	case page && (out.Wide || out.Table.Details || out.Table.Samples > 0 || j.flagSets("reaches")):
+		return data.Invalidf("--wide, --details, --reaches and --samples shape a table, and the output is a page; leave them out, or write .csv or .xlsx")
 	case page:
 		return nil
 	case out.Wide && files.IsDatabase(out.Location):
 		return data.Invalidf("--wide would give the database's table new columns with every run; leave it out, or write a file")
-	case out.Wide && (out.Table.Details || out.Table.Explain || out.Table.Samples > 0 || j.flagsAskForOutputs()):
+	case out.Wide && (out.Table.Details || out.Table.Explain || out.Table.Samples > 0 || j.flagSets("quantiles", "above", "total", "reaches")):
 		return data.Invalidf("--wide has one column of means for each step, and no room for details, explanations, samples, quantiles or totals; ask for one at a time")
 	}
 	return CheckTable(out.Location, 0)
@@ -60,7 +60,7 @@ func (j *Job) checkSize(out Output, v view) error {
 		return nil
 	case out.Wide && FormatOf(out.Location) == data.XLSX && !fitsSheet(v.grid()):
 		return data.Invalidf("%s: the steps are too many for the columns of a sheet; leave out --wide, or use .csv", files.Name(out.Location))
-	case !out.Wide && !out.Table.Summed():
+	case !out.Wide && !out.Table.Summed() && out.Table.Reaches == nil:
 		rows *= v.horizon * max(1, out.Table.Samples)
 	}
 	return CheckTable(out.Location, rows)

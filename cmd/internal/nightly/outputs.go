@@ -20,6 +20,7 @@ type issuing struct {
 	hierarchy *reconcile.Hierarchy
 	layout    forecast.Table
 	forecasts []forecast.Forecast // nil if the ledger's are all that is published
+	running   []string            // the ids of running totals
 }
 
 func issue(ctx context.Context, engine job.Engine, predictor *forecast.Predictor, panel data.Panel, outputs record.Outputs) (is issuing, err error) {
@@ -37,7 +38,12 @@ func issue(ctx context.Context, engine job.Engine, predictor *forecast.Predictor
 	if err != nil {
 		return is, err
 	}
-	if model.Explain || is.layout.Summed() || is.layout.TailColumns() != nil || len(is.hierarchy.Levels) > 0 {
+	for _, f := range forecasts {
+		if f.Cumulative {
+			is.running = append(is.running, f.ID)
+		}
+	}
+	if model.Explain || is.layout.Summed() || is.layout.TailColumns() != nil || is.layout.Reaches != nil || is.running != nil || len(is.hierarchy.Levels) > 0 {
 		is.forecasts = forecasts
 	}
 	is.Issued = monitor.NewIssued(panel, panel.SeasonLength(), forecasts[:len(panel.Series)])
@@ -45,7 +51,7 @@ func issue(ctx context.Context, engine job.Engine, predictor *forecast.Predictor
 }
 
 // table returns what is published, or nil if that is the ledger's forecasts. The steps of a series
-// have the ledger's widening; totals and sums are measured anew each night instead.
+// have the ledger's widening; totals, running totals and sums are measured anew each night instead.
 func (is issuing) table() (_ *record.Table, err error) {
 	if is.forecasts == nil {
 		return nil, nil
@@ -55,6 +61,9 @@ func (is issuing) table() (_ *record.Table, err error) {
 		Columns: append(forecast.BandColumns("plume", is.forecasts[0].Intervals), is.layout.TailColumns()...),
 		Levels:  is.Levels, Quantiles: is.layout.Quantiles, Above: is.layout.Above,
 	}}
+	if t.Reaches = is.layout.Reaches; t.Reaches != nil {
+		t.Columns, t.Horizon = []string{is.layout.ReachColumns()[0].Name}, is.Horizon
+	}
 	ended := setOf(h.Ended)
 	for i, own := range is.forecasts {
 		shown, tails := own, is.layout.Tails
@@ -62,13 +71,16 @@ func (is issuing) table() (_ *record.Table, err error) {
 			if shown, err = is.layout.Rows(own); err != nil {
 				return nil, err
 			}
-		} else if i < h.Series {
+		} else if i < h.Series && !own.Cumulative {
 			shown, tails = widened[i], func(_ forecast.Forecast, step int) []float64 { return is.Tails(is.layout, own, i, step) }
 		}
 		last, _ := own.Timeline.Index(shown.Timeline.At(0))
 		entry := record.TableEntry{
 			ID: own.ID, Method: own.Method, Level: eval.LevelOf(h, i), Timeline: own.Timeline, Steps: last + 1,
 			Members: slices.DeleteFunc(slices.Clone(h.Members(i)), func(m int) bool { return ended[is.forecasts[m].ID] }),
+		}
+		if t.Reaches != nil {
+			entry.Cells, shown.Mean = is.layout.Reach(own), nil
 		}
 		for step, mean := range shown.Mean {
 			entry.Cells = append(entry.Cells, mean)
@@ -99,6 +111,8 @@ func (is issuing) reasons(location string) func(io.Writer) error {
 func published(location string, t *record.Table, forecasts []forecast.Forecast) func(io.Writer) error {
 	if t == nil {
 		return table(location, forecasts)
+	} else if t.Reaches != nil {
+		return publishedReaches(location, t)
 	}
 	return func(w io.Writer) error {
 		out := data.NewTableWriter(w, job.FormatOf(location), slices.Concat(
@@ -116,6 +130,23 @@ func published(location string, t *record.Table, forecasts []forecast.Forecast) 
 				out.Text(entry.Method)
 				_ = out.EndRow() // Close returns it too
 			}
+		}
+		return out.Close()
+	}
+}
+
+func publishedReaches(location string, t *record.Table) func(io.Writer) error {
+	return func(w io.Writer) error {
+		var layout forecast.Table
+		out := data.NewTableWriter(w, job.FormatOf(location), slices.Concat(
+			[]data.Column{{Name: "unique_id"}}, layout.ReachColumns(), []data.Column{{Name: "cutoff", Kind: data.TimeColumn}, {Name: "method"}},
+		))
+		for _, entry := range t.Entries {
+			out.Text(entry.ID)
+			layout.WriteReach(out, entry.Timeline, entry.Cells)
+			out.Time(entry.Timeline.At(-1))
+			out.Text(entry.Method)
+			_ = out.EndRow() // Close returns it too
 		}
 		return out.Close()
 	}

@@ -1,12 +1,14 @@
 package nightly
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
 	"slices"
 
 	"github.com/plume-forecast/plume/cmd/internal/config"
+	"github.com/plume-forecast/plume/cmd/internal/job"
 	"github.com/plume-forecast/plume/cmd/internal/nightly/record"
 	"github.com/plume-forecast/plume/data"
 	"github.com/plume-forecast/plume/eval"
@@ -21,8 +23,11 @@ func (n *night) keepOutputs(ctx context.Context, is issuing) error {
 	}
 	r, book := &n.record, n.state.Outputs
 	o := r.Prediction.Outputs
-	if totals := config.Inline(record.Outputs{Total: o.Total, TotalColumn: o.TotalColumn, Above: o.Above}); totals != book.Totals || n.newBook != "" {
+	if totals := config.Inline(record.Outputs{Total: o.Total, TotalColumn: o.TotalColumn, Above: o.Above, Reaches: o.Reaches}); totals != book.Totals || n.newBook != "" {
 		book = record.OutputBook{Totals: totals}
+	}
+	if is.running != nil && r.Prediction.Cumulative == nil {
+		n.notef("%s", job.RunningNote(is.running))
 	}
 	if len(o.Groups) > 0 && len(r.SetAside) > 0 {
 		n.notef("the sums leave out the %d series that were set aside", len(r.SetAside))
@@ -48,7 +53,7 @@ func (n *night) keepOutputs(ctx context.Context, is issuing) error {
 	book.Open = append(book.Open, record.OpenTable{Object: r.Table, AsOf: r.AsOf, Until: lastStepOf(tonight)})
 	for _, t := range book.Tallies {
 		score := record.OutputScore{Level: t.Level, Column: t.Column, Scored: t.Scored, Promised: record.Figure(t.Promised / t.Weight), Observed: record.Figure(t.Observed / t.Weight)}
-		if t.Column == tonight.Columns[0] {
+		if t.Column == "plume" {
 			score.Promised = record.Figure(math.NaN())
 		}
 		r.Outputs = append(r.Outputs, score)
@@ -58,7 +63,9 @@ func (n *night) keepOutputs(ctx context.Context, is issuing) error {
 }
 
 func lastStepOf(t *record.Table) data.Time {
-	last := func(e record.TableEntry) data.Time { return e.Timeline.At(len(e.Cells)/len(t.Columns) + e.Steps - 2) }
+	last := func(e record.TableEntry) data.Time {
+		return e.Timeline.At(cmp.Or(t.Horizon, len(e.Cells)/len(t.Columns)) + e.Steps - 2)
+	}
 	return last(slices.MaxFunc(t.Entries, func(a, b record.TableEntry) int { return last(a).Compare(last(b)) }))
 }
 
@@ -75,14 +82,30 @@ func actualOf(t *record.Table, e record.TableEntry, row int, series map[string]*
 	return math.NaN()
 }
 
+// reachOf returns whether an entry got to the table's value, as [eval.ActualReach] does.
+func reachOf(t *record.Table, e record.TableEntry, series map[string]*data.Series) float64 {
+	values := make([]float64, 2*t.Horizon)
+	for i := range values {
+		values[i] = actualOf(t, e, i-t.Horizon, series)
+		if s := series[e.ID]; s != nil {
+			if step, _ := s.Timeline.Index(e.Timeline.At(i - t.Horizon)); step < 0 || s.IsClosed(step) {
+				values[i] = math.NaN()
+			}
+		}
+	}
+	return eval.ActualReach(values[:t.Horizon], values[t.Horizon:], *t.Reaches)
+}
+
 // scoreTable returns the tallies with a table's rows added.
 func scoreTable(tallies []record.OutputTally, t *record.Table, series map[string]*data.Series) []record.OutputTally {
 	tallies, levels := slices.Clone(tallies), len(t.Levels)
 	names := []string{t.Columns[0]}
-	for _, level := range t.Levels {
-		names = append(names, fmt.Sprint("band-", level))
+	if t.Reaches == nil {
+		for _, level := range t.Levels {
+			names = append(names, fmt.Sprint("band-", level))
+		}
+		names = append(names, t.Columns[1+2*levels:]...)
 	}
-	names = append(names, t.Columns[1+2*levels:]...)
 	for _, e := range t.Entries {
 		add := func(name int, weight, promised, observed float64) {
 			i := slices.IndexFunc(tallies, func(t record.OutputTally) bool { return t.Level == e.Level && t.Column == names[name] })
@@ -98,6 +121,12 @@ func scoreTable(tallies []record.OutputTally, t *record.Table, series map[string
 			} else {
 				add(name, 1, promised, 0)
 			}
+		}
+		if t.Reaches != nil {
+			if happened := reachOf(t, e, series); !math.IsNaN(happened) {
+				add(0, 1, e.Cells[0], happened)
+			}
+			continue
 		}
 		for row := range len(e.Cells) / len(t.Columns) {
 			y, cells := actualOf(t, e, row, series), e.Cells[row*len(t.Columns):][:len(t.Columns)]

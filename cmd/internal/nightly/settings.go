@@ -126,7 +126,7 @@ func inputsOf(model forecast.Model, panel data.Panel, reading data.Reading) stri
 func predictionOf(m forecast.Model) record.Prediction {
 	return record.Prediction{
 		Levels: m.Levels, Passes: m.Passes, Minimum: forecast.FormatBound(m.Minimum), Maximum: forecast.FormatBound(m.Maximum),
-		Outputs: record.Outputs(m.Outputs),
+		Cumulative: m.Cumulative, Outputs: record.Outputs(m.Outputs),
 	}
 }
 
@@ -138,6 +138,6 @@ func applyPrediction(p record.Prediction, predictor *forecast.Predictor, threads
 	}
 	return predictor.With(func(m *forecast.Model) {
 		m.Levels, m.Passes, m.Minimum, m.Maximum = p.Levels, p.Passes, bounds.Minimum, bounds.Maximum
-		m.Extrapolate, m.Threads, m.Progress = true, threads, nil
+		m.Cumulative, m.Extrapolate, m.Threads, m.Progress = p.Cumulative, true, threads, nil
 	})
 }

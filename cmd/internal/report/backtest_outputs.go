@@ -44,7 +44,7 @@ func (b backtest) outputTables() []Table {
 					t.Columns = append(t.Columns, number("q-"+quantileName(q.P)+" met", "how often ordering that quantile would have met demand"))
 				}
 			}
-			if o.Above != nil {
+			if o.Above != nil || o.Reaches != nil {
 				row = append(row, Value(s.Chance, Percent), Value(s.Exceeded, Percent))
 			}
 			t.Rows = append(t.Rows, row)
@@ -52,6 +52,9 @@ func (b backtest) outputTables() []Table {
 	}
 	if o.Above != nil {
 		t.Columns = append(t.Columns, number(fmt.Sprint("Chance above ", *o.Above), "the mean probability given"), number("Was above", ""))
+	}
+	if o.Reaches != nil {
+		t.Columns = append(t.Columns, number(fmt.Sprint("Chance to reach ", *o.Reaches), "the mean probability given"), number("Reached it", ""))
 	}
 	if t.Rows == nil {
 		return nil
@@ -62,6 +65,10 @@ func (b backtest) outputTables() []Table {
 // WriteOutputs writes outputs.csv: the scores of each model's totals, quantiles and probabilities at each level.
 func WriteOutputs(w io.Writer, format data.Format, r *eval.Result) error {
 	table := data.NewTableWriter(w, format, []data.Column{{Name: "model"}, {Name: "level"}, {Name: "metric"}, {Name: "value", Kind: data.NumberColumn}})
+	event := "above"
+	if r.Outputs.Reaches != nil {
+		event = "reaches"
+	}
 	for _, e := range r.Models {
 		for _, s := range e.Outputs {
 			row := func(metric string, value float64) {
@@ -80,9 +87,9 @@ func WriteOutputs(w io.Writer, format data.Format, r *eval.Result) error {
 				row("met-"+quantileName(q.P), 100*q.Met)
 				row("pinball-"+quantileName(q.P), q.Pinball)
 			}
-			row("above-chance", 100*s.Chance)
-			row("above-happened", 100*s.Exceeded)
-			row("above-brier", s.Brier)
+			row(event+"-chance", 100*s.Chance)
+			row(event+"-happened", 100*s.Exceeded)
+			row(event+"-brier", s.Brier)
 		}
 	}
 	return table.Close()

@@ -27,7 +27,7 @@ func (m *model) Replay(ctx context.Context, s family.Settings, batch data.Panel,
 	}
 	err = parallel.Each(ctx, len(histories), s.Threads, func(i int) error {
 		if earliest[i] > 0 {
-			histories[i], traits[i] = r.history(batch.Series[i], earliest[i], 0), support.TraitsOf(batch.Series[i].Values)
+			histories[i], traits[i] = r.history(batch.Series[i], earliest[i], s.Horizon), support.TraitsOf(batch.Series[i].Values)
 		}
 		return nil
 	})

@@ -92,7 +92,7 @@ func (s Settings) Cap(values []float64) float64 {
 	if s.Maximum != nil {
 		return float64(*s.Maximum)
 	}
-	if top, ok := support.PressedOn(values); ok && !s.Format1 && (s.Minimum == nil || float64(*s.Minimum) < top) {
+	if top, ok := support.Limit(values, s.Season); ok && !s.Format1 && (s.Minimum == nil || float64(*s.Minimum) < top) {
 		return top
 	}
 	return math.Inf(1)

@@ -45,6 +45,7 @@ type Extent struct {
 type Outputs struct {
 	Quantiles   []float64  `json:"quantiles,omitempty"`
 	Above       *float64   `json:"above,omitempty"`
+	Reaches     *float64   `json:"reaches,omitempty"`
 	Total       int        `json:"total,omitempty"`
 	TotalColumn string     `json:"total_column,omitempty"`
 	Groups      [][]string `json:"groups,omitempty"`

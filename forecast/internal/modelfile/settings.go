@@ -30,6 +30,7 @@ type Settings struct {
 	Tune        bool   `json:"tune,omitempty"`
 	Minimum     *Bound `json:"minimum,omitempty"`
 	Maximum     *Bound `json:"maximum,omitempty"`
+	Cumulative  *bool  `json:"cumulative,omitempty"`
 	Extrapolate bool   `json:"extrapolate,omitempty"`
 }
 

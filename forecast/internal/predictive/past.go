@@ -16,15 +16,22 @@ const outlierScore = 6
 // pastLevels are those of the bands that a past follows.
 var pastLevels = [2]float64{0.8, 0.95}
 
+// A Grid says where the cutoffs of a [Past] lie.
+type Grid struct {
+	Cutoffs, Steps  int
+	Nearest, Stride int // steps from the series' end to the latest cutoff, and between cutoffs
+	Season          int
+}
+
 // A Past holds a model's errors on one series, from cutoffs a stride apart, the latest first.
 // Series that end together have the same cutoffs, so their errors can be set side by side.
 type Past struct {
-	Steps, Stride int
-	Errors        []float64                // [cutoff][step]: outcome − mean; NaN where there was none
-	Variances     []float64                // [cutoff][step]: what the model expected of the error's square
-	HalfWidths    [len(pastLevels)]float64 // half the bands' mean width, in sds
-	Skew          float64                  // the steps' mean skewness, as their nearness to the floor implies
-	Sampled       float64                  // the steps behind those means
+	Grid
+	Errors     []float64                // [cutoff][step]: outcome − mean; NaN where there was none
+	Variances  []float64                // [cutoff][step]: what the model expected of the error's square
+	HalfWidths [len(pastLevels)]float64 // half the bands' mean width, in sds
+	Skew       float64                  // the steps' mean skewness, as their nearness to the floor implies
+	Sampled    float64                  // the steps behind those means
 	// Optimism is how much smaller than expected the squared errors were, if that may be because
 	// the model was trained on them. Otherwise it is 1.
 	Optimism float64
@@ -32,16 +39,19 @@ type Past struct {
 }
 
 // NewPast returns a past with no errors yet.
-func NewPast(cutoffs, steps, stride int, seed uint64) *Past {
+func NewPast(g Grid, seed uint64) *Past {
 	return &Past{
-		Steps: steps, Stride: stride, Optimism: 1, Seed: seed,
-		Errors: slices.Repeat([]float64{math.NaN()}, cutoffs*steps), Variances: make([]float64, cutoffs*steps),
+		Grid: g, Optimism: 1, Seed: seed,
+		Errors: slices.Repeat([]float64{math.NaN()}, g.Cutoffs*g.Steps), Variances: make([]float64, g.Cutoffs*g.Steps),
 	}
 }
 
 // Record adds the errors of a prediction that is not yet settled.
 func (p *Past) Record(cutoff int, answer Prediction, outcomes []float64) {
 	answer.Settle(func(step int, d distribution.Distribution) {
+		if step >= len(outcomes) {
+			return
+		}
 		p.Errors[cutoff*p.Steps+step], p.Variances[cutoff*p.Steps+step] = outcomes[step]-answer.Mean[step], answer.Variance(step)
 		if sd := answer.SD(step); step == cutoff%p.Steps && sd > 0 { // a step of each is enough
 			p.Sampled++
@@ -84,7 +94,7 @@ func (p *Past) Excess(from, to int) (times, evidence float64) {
 				sum, variance, seen = sum+p.clipped(i, typical), variance+p.Variances[i], seen+1
 			}
 		}
-		if seen > 0 {
+		if seen > 0 && to <= p.Nearest+start/p.Steps*p.Stride { // all its steps have passed
 			unit := variance + seen*typical
 			squares, expected, cutoffs = squares+sum*sum/unit, expected+variance/unit, cutoffs+1
 		}
@@ -164,9 +174,10 @@ func (p *Past) mixer() mixer {
 			}
 		}
 		if m.own[step] = 1; squares > 0 {
-			m.own[step] = math.Sqrt(1 / (1 + count))
+			independent := count * min(1.5*float64(p.Stride)/float64(step+1), 1) // as in Excess
+			m.own[step] = math.Sqrt(1 / (1 + independent))
 			for i := step; i < len(scores); i += p.Steps {
-				scores[i] *= math.Sqrt(count / (1 + count) / squares)
+				scores[i] *= math.Sqrt(independent / (1 + independent) / squares)
 			}
 		}
 	}

@@ -1,13 +1,12 @@
 package predictive
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
-
-	"github.com/plume-forecast/plume/forecast/internal/distribution"
 )
 
 // measured reports whether held-out errors show the correlation between steps.
@@ -22,134 +21,16 @@ func (p Prediction) carry(step int) float64 {
 	return min(p.SD(earlier)/p.SD(step), 1)
 }
 
-// Total returns the prediction, as one step and not yet settled, of the sum of the first
-// steps of a settled one. Its variance is shared among the three parts as their sums are.
-func (p Prediction) Total(steps int) Prediction {
-	if only, ok := p.onlyOpen(0, steps); ok {
-		return only.Total(steps)
-	}
-	total := NewPrediction(1)
-	total.Method, total.Mean[0] = p.Method, floats.Sum(p.Mean[:steps])
-	least, most := p.bounds()
-	counts := p.NegativeBinomial || (p.Rounded && least >= 0)
-	open := 0.0
-	for step := range steps {
-		if !p.isClosed(step) {
-			open++
-		}
-	}
-	if open == 0 {
-		total.Close(0)
-		return total
-	}
-	*total.Form = Form{
-		NegativeBinomial: counts, Rounded: p.Rounded && !counts, Floor: least * open, Cap: most * open,
-		KeepMoments: true, KeepMean: true, KeepBand: p.KeepBand, Seed: p.Seed, Summed: steps,
-	}
-	var times, evidence float64
-	if p.Past != nil {
-		times, evidence = p.Past.Excess(0, steps)
-	}
-	if !counts && evidence == 0 {
-		total.Calibration = p.Calibration
-	}
-	sds := make([]float64, steps)
-	for step := range sds {
-		if sds[step] = p.SD(step); total.Calibration != nil {
-			_, correction := p.shape(step).Moments() // the total's shape makes its own
-			sds[step] /= math.Sqrt(correction)
-		}
-	}
-	dropout, members, noise := floats.Sum(p.VarDropout[:steps]), floats.Sum(p.VarMembers[:steps]), floats.Sum(p.VarNoise[:steps])
-	if sum := dropout + members + noise; sum > 0 {
-		growth := p.sumVariance(sds) / sum
-		if evidence > 0 {
-			room, prior := total.Mean[0]-total.Floor, p.priorGrowth(growth, steps)
-			growth = Shrunk(times, evidence, prior)
-			growth *= kurtosisFactor(skewness(room, math.Sqrt(growth*sum)), evidence)
-			growth = min(growth, max(prior, widestSD*widestSD*room*room/sum))
-			total.Curves = skewedShape(room, math.Sqrt(growth*sum), counts)
-		}
-		total.VarDropout[0], total.VarMembers[0], total.VarNoise[0] = growth*dropout, growth*members, growth*noise
-	} else if counts { // a binomial only comes near to certainty
-		total.NegativeBinomial, total.Rounded = false, true
-	}
-	return total
-}
-
-// widestSD, in a total's distances from its floor, is where a gamma's 95% quantile peaks. Past errors
-// widen a total no further: with the mean kept, that would pile it on the floor and order nothing.
-const widestSD = 3
-
-// skewedShape returns the shape of a total that lies some way above its floor: as skewed as a
-// random number of orders of random sizes, so that it may well be the floor itself. It is nil far
-// from the floor, and for counts, which have their own.
-func skewedShape(room, sd float64, counts bool) *distribution.Curves {
-	const least = 0.05
-	if skew := skewness(room, sd); skew > least && !counts {
-		return distribution.Skewed(skew)
-	}
-	return nil
-}
-
-// kurtosisFactor returns the factor on a skewed total's variance that allows for its rare large
-// values, which so few past totals have mostly missed. It follows a gamma's excess kurtosis.
-func kurtosisFactor(skew, evidence float64) float64 {
-	const mostKurtosis = 3
-	return 1 + min(1.5*skew*skew, mostKurtosis)/(evidence+1)
-}
-
-func skewness(room, sd float64) float64 {
-	const most = 4
-	if sd == 0 {
-		return 0
-	}
-	return min(1.5*sd/max(room, 0), most)
-}
-
-// priorGrowth returns how many times the summed variances a total's is, before the series' own
-// errors are seen: as the held-out errors of all series say, or else as for noise around a level
-// that is known from a hundred values.
-func (p Prediction) priorGrowth(pooled float64, steps int) float64 {
-	noise := 1 + float64(steps-1)/100
-	if !p.measured() {
-		return noise
-	}
-	return noise + (pooled-noise)*p.Correlation.Weight(steps)
-}
-
-// sumVariance returns the variance of the sum of steps with these sds, which it overwrites.
-func (p Prediction) sumVariance(sds []float64) (variance float64) {
-	if p.measured() {
-		return p.Correlation.SumVariance(sds)
-	}
-	// From the end, sds gathers how much each step's own shock moves the sum.
-	for step := len(sds) - 1; step >= 0; step-- {
-		carry := p.carry(step)
-		if variance += sds[step] * sds[step] * (1 - carry*carry); carry > 0 {
-			sds[step-p.Lag] += carry * sds[step]
-		}
-	}
-	return variance
-}
-
 // Samples returns n paths, as [path][step]: a Gaussian copula over the steps' distributions.
 func (p Prediction) Samples(n int) [][]float64 {
 	const edge = 1e-9
-	if p.Members != nil {
+	switch {
+	case p.Members != nil:
 		return p.sumOfSamples(n)
+	case p.Running != nil:
+		return p.runningSamples(n)
 	}
-	random := rand.New(rand.NewPCG(p.Seed, 0))
-	paths := make([][]float64, n)
-	for i := range paths {
-		paths[i] = p.normalPath(random)
-	}
-	if p.Past != nil {
-		mixer := p.Past.mixer()
-		for _, path := range paths {
-			mixer.mix(path)
-		}
-	}
+	paths := p.normalPaths(n)
 	for step := range p.Mean {
 		d := p.At(step)
 		for _, path := range paths {
@@ -157,6 +38,90 @@ func (p Prediction) Samples(n int) [][]float64 {
 		}
 	}
 	return paths
+}
+
+// Reached returns, for each step, the probability that the series has got to a value by then,
+// from the side that its last value is on. Closed steps do not count.
+func (p Prediction) Reached(value float64) []float64 {
+	counts, side := make([]float64, len(p.Mean)), float64(cmp.Compare(value, p.Last))
+	for _, path := range p.Samples(manyPaths) {
+		for step, y := range path {
+			if !p.isClosed(step) && side*(y-value) >= 0 {
+				counts[step]++
+				break
+			}
+		}
+	}
+	for step, count := range floats.CumSum(counts, counts) {
+		counts[step] = count / manyPaths
+	}
+	return counts
+}
+
+// normalPaths draws n paths of standard normals that move together as the forecast's errors do.
+func (p Prediction) normalPaths(n int) [][]float64 {
+	const leastPaths = 400 // for their sums to show a variance
+	random := rand.New(rand.NewPCG(p.Seed, 0))
+	parts, measured := p.errorParts()
+	if !measured {
+		paths := make([][]float64, n)
+		for i := range paths {
+			paths[i] = p.normalPath(random)
+		}
+		return paths
+	}
+	paths, mixer := make([][]float64, max(n, leastPaths)), p.Past.mixer()
+	for i := range paths {
+		paths[i] = parts.draw(random)
+		mixer.mix(paths[i])
+	}
+	p.matchTotals(paths, parts)
+	return paths[:n]
+}
+
+// matchTotals changes how each step's normal is correlated with the sum of the steps before it, as
+// far as is needed for every sum of the first steps to have about the variance of that total.
+func (p Prediction) matchTotals(paths [][]float64, parts errorParts) {
+	const slack = 1.15 // on a variance: a total's is no surer than that, and forcing it would distort the paths
+	sums, normals, n := make([]float64, len(paths)), make([]float64, len(paths)), float64(len(paths))
+	for step, wanted := range p.totalVariances(parts) {
+		for i, path := range paths {
+			normals[i] = path[step]
+		}
+		sd, sumSD, normalSD := p.SD(step), math.Sqrt(floats.Dot(sums, sums)/n), math.Sqrt(floats.Dot(normals, normals)/n)
+		correlationFor := func(variance float64) float64 {
+			return min(max((variance-sumSD*sumSD-sd*sd)/(2*sd*sumSD), -1), 1)
+		}
+		if is := floats.Dot(sums, normals) / (n * sumSD * normalSD); sd > 0 && is*is < 1-1e-9 {
+			if to := min(max(is, correlationFor(wanted/slack)), correlationFor(wanted*slack)); to != is {
+				own := math.Sqrt((1 - to*to) / (1 - is*is))
+				for i, path := range paths {
+					normals[i] = own*normals[i]/normalSD + (to-own*is)*sums[i]/sumSD
+					path[step] = normals[i]
+				}
+			}
+		}
+		floats.AddScaled(sums, sd, normals)
+	}
+}
+
+// totalVariances returns that of the sum up to each step. Far ahead only some are measured, and
+// the ratio to the steps' summed variances is straight between them.
+func (p Prediction) totalVariances(parts errorParts) []float64 {
+	sds := p.sds(len(p.Mean))
+	floats.Mul(sds, sds)
+	variances, ratio := floats.CumSum(sds, sds), 1.0
+	for from := 1; from < len(variances); {
+		to, before := min(from+1+from/8, len(variances)), ratio
+		if variances[to-1] > 0 {
+			ratio = p.measuredVariance(to, parts) / variances[to-1]
+		}
+		for step := from; step < to; step++ {
+			variances[step] *= before + (ratio-before)*float64(step+1-from)/float64(to-from)
+		}
+		from = to
+	}
+	return variances
 }
 
 // normalPath draws standard normals with the correlation of the forecast's errors.

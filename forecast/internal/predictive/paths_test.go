@@ -19,7 +19,7 @@ func TestLargerPastOrdersNeverLowerTheOrderQuantity(t *testing.T) {
 	}
 	order := func(large float64, counts bool) (quantity float64) {
 		p := slowSeller(counts)
-		p.Past = NewPast(cutoffs, steps, steps, 1)
+		p.Past = NewPast(Grid{Cutoffs: cutoffs, Steps: steps, Nearest: steps, Stride: steps}, 1)
 		for cutoff := range cutoffs {
 			outcomes := make([]float64, steps)
 			outcomes[0] = 28

@@ -4,7 +4,8 @@ package predictive
 
 import (
 	"math"
-	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/plume-forecast/plume/forecast/internal/conformal"
 	"github.com/plume-forecast/plume/forecast/internal/distribution"
@@ -17,7 +18,10 @@ type Prediction struct {
 	Method string // the kind, or the fallback that stood in for it
 	ensemble.Moments
 	*Form
-	Factors []float64 // of a series without values: on its group's mean, at each step; nil means 1
+	// Of a series with at most one value: what its plan multiplies its level by, at each step and at
+	// that value's. Nil and 0 mean 1.
+	Factors   []float64
+	OwnFactor float64
 }
 
 // A Form is all of a forecast's distribution but its moments.
@@ -32,9 +36,10 @@ type Form struct {
 	// KeepMoments has the shape give way to the floor. Otherwise the floor raises the mean
 	// and lowers the variance.
 	KeepMoments bool
-	// KeepBand is for a baseline. No distribution with any spread has the floor as its mean, so
-	// a step forecast there is cut at its centre, and what stands as its mean is its median.
-	KeepBand bool
+	// KeepBand is for a baseline. A mean on or very near the floor leaves a band no width, so
+	// such a step is simply cut, and what stands as its mean is its median. For an Intermittent
+	// series a small mean is no accident, and only the floor itself counts.
+	KeepBand, Intermittent bool
 
 	// Errors move together along the horizon as those of Correlation did. Without any they
 	// build up as a random walk's that takes a step every Lag steps; with 0 they are independent.
@@ -42,13 +47,19 @@ type Form struct {
 	Lag         int
 
 	// The rest is not a family's to set.
-	KeepMean        bool      // it is a sum of other means, so the shape gives way to the cap too
-	Seed            uint64    // of the samples
-	Closed          []bool    // the steps that are exactly 0, whatever the bounds; nil if none is
-	Past            *Past     // the series' own past errors, if they were measured
-	Members         []Member  // of a sum of series
-	Summed          int       // in a total, its steps
-	Location, Scale []float64 // of the shape; nil where they are the mean and the sd
+	KeepMean        bool        // it is a sum of other means, so the shape gives way to the cap too
+	Seed            uint64      // of the samples
+	Closed          []bool      // the steps that are exactly 0, whatever the bounds; nil if none is
+	Past            *Past       // the series' own past errors, if they were measured
+	Members         []Member    // of a sum of series
+	Summed          int         // in a total, its steps
+	Location, Scale []float64   // of the shape; nil where they are the mean and the sd
+	Lifts           []float64   // how far each true mean is above the forecast, under KeepBand; nil for 0
+	Dormant         bool        // the series has been at its floor for far longer than ever before
+	Last            float64     // the series' last value
+	Running         *Running    // of a running total
+	Knots           [][]float64 // [step]: the quantiles of its samples, in place of a shape
+	First           int         // the step of Curves, Calibration or Knots that its first one has
 }
 
 // A Holder, embedded in a public type, keeps a form out of that type's API.
@@ -86,13 +97,13 @@ func (f *Form) bounds() (least, most float64) {
 func (f *Form) shape(step int) distribution.Shape {
 	switch {
 	case f.Curves != nil:
-		return f.Curves.At(step)
+		return f.Curves.At(f.First + step)
 	case f.Calibration == nil:
 		return distribution.Normal{}
 	case f.Summed > 0:
 		return f.Calibration.TotalShape(f.Summed)
 	}
-	return f.Calibration.Shape(step)
+	return f.Calibration.Shape(f.First + step)
 }
 
 // Close makes a step exactly 0.
@@ -105,6 +116,20 @@ func (p Prediction) Close(step int) {
 
 func (f *Form) isClosed(step int) bool { return f.Closed != nil && f.Closed[step] }
 
+func (p Prediction) place(step int) (location, scale float64) {
+	if p.Location != nil {
+		return p.Location[step], p.Scale[step]
+	}
+	return p.Mean[step], p.SD(step)
+}
+
+func (f *Form) lift(from, to int) float64 {
+	if f.Lifts == nil {
+		return 0
+	}
+	return floats.Sum(f.Lifts[from:to])
+}
+
 // At returns the distribution of a step.
 func (p Prediction) At(step int) (d distribution.Distribution) {
 	if p.isClosed(step) {
@@ -113,60 +138,23 @@ func (p Prediction) At(step int) (d distribution.Distribution) {
 	if only, ok := p.onlyOpen(step, step+1); ok {
 		return only.At(step)
 	}
-	location, scale := p.Mean[step], p.SD(step)
-	if p.Location != nil {
-		location, scale = p.Location[step], p.Scale[step]
-	}
+	location, scale := p.place(step)
 	least, most := p.bounds()
-	if p.NegativeBinomial {
+	switch {
+	case p.Knots != nil:
+		d = distribution.New(distribution.NewCurve(knotShares, p.Knots[p.First+step], 0, 0), 0, 1)
+		d.Rounded = p.Rounded
+	case p.NegativeBinomial:
 		origin := 0.0
 		if p.KeepMoments {
 			origin = max(least, 0)
 		}
 		d = distribution.NegativeBinomial(location-origin, scale*scale)
 		d.Location += origin
-	} else {
+	default:
 		d = distribution.New(p.shape(step), location, scale)
 		d.Rounded = p.Rounded
 	}
 	d.Floor, d.Cap = least, most
 	return d
-}
-
-// Settle makes the moments those of the final distribution, which it shows to visit step by
-// step. It is called once, when the family has done.
-func (p Prediction) Settle(visit func(step int, d distribution.Distribution)) {
-	const rounding = 1e-6 // in sds: a mean or an sd that moves by less is left as the family gave it
-	location, scale, moved := slices.Clone(p.Mean), make([]float64, len(p.Mean)), false
-	for step := range scale {
-		scale[step] = p.SD(step)
-	}
-	p.Location, p.Scale = location, scale
-	for step, given := range p.Mean {
-		d, sd := p.At(step), scale[step]
-		median := p.KeepBand && given <= d.Floor
-		if median {
-			p.Mean[step], location[step], d.Location = d.Floor, d.Floor, d.Floor
-		} else if p.KeepMoments && !p.NegativeBinomial {
-			d = d.KeepingMoments()
-			location[step], scale[step] = d.Location, d.Scale
-		}
-		if p.KeepMean && !median && !p.isClosed(step) && !math.IsInf(d.Cap, 1) {
-			d = p.underCap(step, given)
-		}
-		mean, variance := d.Moments()
-		if p.KeepMean && !p.isClosed(step) {
-			p.Mean[step] = min(max(given, d.Floor), d.Cap) // which only rounding can pass
-		} else if !median && (math.Abs(mean-given) > rounding*sd || given < d.Floor || given > d.Cap) {
-			p.Mean[step] = mean
-		}
-		if math.Abs(math.Sqrt(variance)-sd) > rounding*sd {
-			p.SetVariance(step, variance)
-		}
-		moved = moved || location[step] != p.Mean[step] || scale[step] != p.SD(step)
-		visit(step, d)
-	}
-	if !moved {
-		p.Location, p.Scale = nil, nil
-	}
 }

@@ -21,7 +21,7 @@ func (p Prediction) MeanRange(step int) (low, high float64) {
 	const kept = 0.25
 	least, most := p.bounds()
 	mean := p.Mean[step]
-	if p.isClosed(step) {
+	if p.isClosed(step) || p.Knots != nil { // a running total that was moved might fall
 		return mean, mean
 	}
 	return mean - (1-kept)*(mean-least), mean + min((1-kept)*(most-mean), (1/kept-1)*(mean-least))
@@ -32,10 +32,7 @@ func (p Prediction) MeanRange(step int) (low, high float64) {
 // offset + factor·q, and exact is true.
 func (p Prediction) Move(step int, mean float64) (offset, factor float64, exact bool) {
 	if p.Location == nil {
-		p.Location, p.Scale = slices.Clone(p.Mean), make([]float64, len(p.Mean))
-		for i := range p.Scale {
-			p.Scale[i] = p.SD(i)
-		}
+		p.Location, p.Scale = slices.Clone(p.Mean), p.sds(len(p.Mean))
 	}
 	least, most := p.bounds()
 	offset, factor = mean-p.Mean[step], 1
@@ -45,8 +42,11 @@ func (p Prediction) Move(step int, mean float64) (offset, factor float64, exact 
 	}
 	variance := p.Variance(step) * factor * factor
 	p.Location[step], p.Scale[step] = offset+factor*p.Location[step], factor*p.Scale[step]
+	if p.Lifts != nil {
+		p.Lifts[step] *= factor
+	}
 	if exact = !p.Whole() && math.IsInf(most, 1); !exact {
-		variance = p.shiftToMean(step, mean)
+		variance = p.shiftToMean(step, mean+p.lift(step, step+1))
 	}
 	p.Mean[step] = mean
 	p.SetVariance(step, variance)
@@ -120,7 +120,9 @@ func (f *Form) DropCurve(step int) {
 func (p Prediction) SetSum(members []Member, means, variances []float64) {
 	form := *p.Form
 	form.KeepMoments, form.KeepMean, form.Location, form.Scale, form.Closed, form.Floor, form.Cap = true, true, nil, nil, nil, 0, 0
+	form.Lifts, form.Dormant, form.Last, form.Running, form.Knots = nil, false, 0, nil, nil
 	for _, m := range members {
+		form.Last += m.Last
 		least, most := m.bounds()
 		if m.Closed != nil { // it is 0 at some steps
 			least, most = min(least, 0), max(most, 0)
@@ -129,6 +131,12 @@ func (p Prediction) SetSum(members []Member, means, variances []float64) {
 		form.Rounded, form.NegativeBinomial = form.Rounded && m.Whole(), form.NegativeBinomial && m.Whole()
 	}
 	*p.Form = form
+	if !slices.ContainsFunc(members, func(m Member) bool { return m.Knots == nil }) { // a sum of running totals is one
+		p.Members, p.NegativeBinomial = members, false
+		p.describeSamples()
+		copy(p.Mean, means)
+		return
+	}
 	for step, mean := range means {
 		_, correction := p.shape(step).Moments()
 		p.Mean[step] = mean
@@ -162,6 +170,7 @@ func (p Prediction) sumOfSamples(n int) [][]float64 {
 // steps, at most longest. Its variance is the share of the longest total's that past errors show.
 func (p Prediction) TotalOfMembers(steps func(id string) int, longest int) Prediction {
 	total := p.Total(longest)
+	total.Location, total.Scale, total.Lifts = nil, nil, nil
 	var mean, floor, most, partial, whole float64
 	var partials, wholes []float64 // [cutoff]: sums of errors
 	for _, m := range p.Members {

@@ -96,7 +96,8 @@ func (model) Predict(ctx context.Context, s family.Settings, batch data.Panel, o
 		if t.Observed == 0 {
 			return nil
 		}
-		out[i].Floor, out[i].KeepBand = s.Floor(t), true
+		repeats := s.Kind == Naive || s.Kind == SeasonalNaive // one value, which is no estimate of a mean
+		out[i].Floor, out[i].KeepBand, out[i].Intermittent = s.Floor(t), true, t.Intermittent && !repeats
 		return Fill(&out[i], s.Kind, s, batch.Series[i])
 	})
 }

@@ -15,11 +15,12 @@ const (
 
 // Traits decide a series' floor, and whether it is forecast as counts.
 type Traits struct {
-	Observed    int
-	NonNegative bool // never or very rarely below zero
-	Crosses     bool // below zero many times, and more often than at it, as a price may be
-	Whole       bool
-	Small       bool // as counts are
+	Observed     int
+	NonNegative  bool // never or very rarely below zero
+	Crosses      bool // below zero many times, and more often than at it, as a price may be
+	Whole        bool
+	Small        bool // as counts are
+	Intermittent bool // zero at over a quarter of its steps
 }
 
 // TraitsOf describes a series' values.
@@ -37,9 +38,24 @@ func TraitsOf(values []float64) Traits {
 	}
 	// A return or a glitch now and then is rare. Two at the end are where the series has gone.
 	t.NonNegative = veryRare(negative, t.Observed) && max(last, lastButOne) >= 0
+	t.Intermittent = 4*zero > t.Observed
 	t.Crosses = negative >= manyTimes && negative > zero
 	t.Small = 2*small > t.Observed && veryRare(large, t.Observed-zero) && min(last, lastButOne) < largeCount
 	return t
+}
+
+// Dormant reports whether a series ends in a run of zeros over twice as long as any other since its first sale.
+func Dormant(values []float64) bool {
+	const shortest = 6
+	run, longest, sold := 0, 0, false
+	for _, value := range values {
+		if value == 0 && sold {
+			run++
+		} else if math.Abs(value) > 0 {
+			run, longest, sold = 0, max(longest, run), true
+		}
+	}
+	return run >= shortest && run > 2*longest
 }
 
 // veryRare reports whether so many of all values are at most one plus one in a hundred, and

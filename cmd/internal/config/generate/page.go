@@ -28,6 +28,8 @@ func describe(t reflect.Type, key config.Key) string {
 	switch t {
 	case reflect.TypeFor[config.Bound]():
 		return "number, `auto`, `none`"
+	case reflect.TypeFor[config.Switch]():
+		return "`auto`, `true`, `false`"
 	case reflect.TypeFor[config.Total]():
 		return "whole number, column"
 	case reflect.TypeFor[config.Path]():

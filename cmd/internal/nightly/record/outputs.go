@@ -11,6 +11,7 @@ import (
 type Outputs struct {
 	Quantiles   []float64  `json:"quantiles,omitempty"`
 	Above       *float64   `json:"above,omitempty"`
+	Reaches     *float64   `json:"reaches,omitempty"`
 	Total       int        `json:"total,omitempty"`
 	TotalColumn string     `json:"total_column,omitempty"`
 	Groups      [][]string `json:"groups,omitempty"`
@@ -30,6 +31,9 @@ type TableHead struct {
 	Levels    []float64 `json:"levels"`
 	Quantiles []float64 `json:"quantiles"`
 	Above     *float64  `json:"above"`
+	// With Reaches, an entry has instead the cells of forecast.Table.Reach, over so many steps.
+	Reaches *float64 `json:"reaches,omitempty"`
+	Horizon int      `json:"horizon,omitempty"`
 }
 
 // A TableEntry holds the rows of one series or sum.

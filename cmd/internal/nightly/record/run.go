@@ -68,11 +68,12 @@ type Model struct {
 
 // Prediction holds the settings that change a forecast without training.
 type Prediction struct {
-	Levels  []float64 `json:"levels"`
-	Minimum string    `json:"minimum,omitempty"` // text, since JSON has no -Inf
-	Maximum string    `json:"maximum,omitempty"`
-	Passes  *int      `json:"passes"`
-	Outputs Outputs   `json:"outputs,omitzero"`
+	Levels     []float64 `json:"levels"`
+	Minimum    string    `json:"minimum,omitempty"` // text, since JSON has no -Inf
+	Maximum    string    `json:"maximum,omitempty"`
+	Cumulative *bool     `json:"cumulative,omitempty"`
+	Passes     *int      `json:"passes"`
+	Outputs    Outputs   `json:"outputs,omitzero"`
 }
 
 // Put stores a run or a state.
