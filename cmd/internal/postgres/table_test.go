@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"math"
 	"net"
 	"net/url"
 	"strings"
@@ -193,5 +194,18 @@ func TestTimeoutsHaveDefaults(t *testing.T) {
 		if tx.close(); tx.limit.String() != want {
 			t.Errorf("%q: statement_timeout is %v, want %s", query, tx.limit, want)
 		}
+	}
+}
+
+func TestEmptyCellsAreNull(t *testing.T) {
+	url := testenv.Database(t)
+	must(t, replace(t.Context(), url, func(w io.Writer) error {
+		table := data.NewTableWriter(w, Format, []data.Column{{Name: "at", Kind: data.TimeColumn, Optional: true}, {Name: "x", Kind: data.NumberColumn}})
+		table.NoTime(data.Date(2024, 1, 1))
+		table.Number(math.NaN())
+		return errors.Join(table.EndRow(), table.Close())
+	}))
+	if got := testenv.SQL(t, url, "select pg_typeof(at), at is null, x is null from forecasts"); got != "date,t,t" {
+		t.Errorf("the table has %s", got)
 	}
 }
