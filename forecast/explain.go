@@ -12,14 +12,16 @@ import (
 	"github.com/plume-forecast/plume/forecast/internal/predictive"
 )
 
-// An Explanation splits a forecast's means among its drivers: the future covariates and the
-// holidays. At each step the baseline and the effects add up to the mean.
+// An Explanation splits a forecast's means among its drivers: the covariates, the holidays and the
+// series that lead it. At each step the baseline and the effects add up to the mean.
 type Explanation struct {
 	// Baseline is the mean with every driver at rest: flags off, no holidays, and any other
 	// covariate at the series' median, or its commonest category, over the last year.
 	Baseline []float64
-	Effects  []Effect
-	Like     [][]Analog // [step]: up to three, the weightiest first
+	// Trend is the baseline averaged over its seasons. [Explanation.Season] is the rest.
+	Trend   []float64
+	Effects []Effect
+	Like    [][]Analog // [step]: up to three, the weightiest first
 }
 
 // An Effect is what the mean would lose at each step if one driver were at rest. What drivers do
@@ -65,7 +67,29 @@ func (p *Predictor) explain(ctx context.Context, s family.Settings, batch data.P
 			e.Like[step] = nil
 		}
 	}
+	e.findTrend(series, reasons)
 	return e, nil
+}
+
+// findTrend takes a closed step for a gap, and gives it no trend.
+func (e *Explanation) findTrend(series data.Series, reasons family.Reasons) {
+	open := slices.Clone(e.Baseline)
+	for step := range open {
+		if series.IsClosed(len(series.Values) + step) {
+			open[step] = math.NaN()
+		}
+	}
+	e.Trend = trendOf(reasons.History, open, reasons.Periods)
+	for step, value := range open {
+		if math.IsNaN(value) {
+			e.Trend[step] = e.Baseline[step]
+		}
+	}
+}
+
+// Season returns what the seasons add to the trend at each step, to give the baseline.
+func (e *Explanation) Season() []float64 {
+	return floats.SubTo(make([]float64, len(e.Baseline)), e.Baseline, e.Trend)
 }
 
 // balance makes the baseline and the effects of a step add up to the mean.
@@ -88,7 +112,7 @@ func (e *Explanation) total(steps int) *Explanation {
 	if e == nil {
 		return nil
 	}
-	sum := &Explanation{Baseline: []float64{floats.Sum(e.Baseline[:steps])}, Like: make([][]Analog, 1)}
+	sum := &Explanation{Baseline: []float64{floats.Sum(e.Baseline[:steps])}, Trend: []float64{floats.Sum(e.Trend[:steps])}, Like: make([][]Analog, 1)}
 	for _, effect := range e.Effects {
 		sum.Effects = append(sum.Effects, Effect{effect.Name, []float64{floats.Sum(effect.Values[:steps])}})
 	}
@@ -102,12 +126,13 @@ func SumExplanations(parts ...*Explanation) *Explanation {
 		return nil
 	}
 	steps := len(parts[0].Baseline)
-	sum := &Explanation{Baseline: make([]float64, steps), Like: make([][]Analog, steps)}
+	sum := &Explanation{Baseline: make([]float64, steps), Trend: make([]float64, steps), Like: make([][]Analog, steps)}
 	for _, effect := range parts[0].Effects {
 		sum.Effects = append(sum.Effects, Effect{effect.Name, make([]float64, steps)})
 	}
 	for _, part := range parts {
 		floats.Add(sum.Baseline, part.Baseline)
+		floats.Add(sum.Trend, part.Trend)
 		for i, effect := range part.Effects {
 			floats.Add(sum.Effects[i].Values, effect.Values)
 		}

@@ -10,7 +10,7 @@ import (
 
 // numberColumns names the cells that come before like.
 func (e *Explanation) numberColumns() []string {
-	names := []string{"baseline"}
+	names := []string{"baseline", "trend", "season"}
 	if e != nil {
 		for _, effect := range e.Effects {
 			names = append(names, "effect-"+effect.Name)
@@ -31,10 +31,13 @@ func (t Table) checkExplained(f, first Forecast) error {
 	return nil
 }
 
-// writeExplanation adds the baseline, the effects and the analogs of one step to a table's row.
+// writeExplanation adds the baseline, its parts, the effects and the analogs of one step to a table's row.
 func (f Forecast) writeExplanation(table *data.TableWriter, step int) {
 	const leastShare = 0.005 // would read 0%
-	table.Number(f.Explanation.Baseline[step])
+	baseline, trend := f.Explanation.Baseline[step], f.Explanation.Trend[step]
+	table.Number(baseline)
+	table.Number(trend)
+	table.Number(baseline - trend)
 	for _, effect := range f.Explanation.Effects {
 		table.Number(effect.Values[step])
 	}

@@ -27,7 +27,7 @@ type Table struct {
 	IDColumns []string // the panel's
 	// Cutoff adds cutoff and method.
 	Cutoff bool
-	// Explain adds baseline, effect-NAME for each driver, and like, from [Forecast.Explanation].
+	// Explain adds baseline, trend, season, effect-NAME for each driver, and like, from [Forecast.Explanation].
 	Explain bool
 	// Total, if positive, gives instead one row a series, for the sum of so many steps.
 	Total int

@@ -140,7 +140,7 @@ func (r *reconciliation) move(position int) {
 		}
 		offset, factor, exact := p.Move(step, mean)
 		if e := f.Explanation; e != nil {
-			e.Baseline[step] = offset + factor*e.Baseline[step]
+			e.Baseline[step], e.Trend[step] = offset+factor*e.Baseline[step], offset+factor*e.Trend[step]
 			for _, effect := range e.Effects {
 				effect.Values[step] *= factor
 			}

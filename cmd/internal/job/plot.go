@@ -56,9 +56,10 @@ func (j *Job) plotForecasts(ctx context.Context, location string, v view, foreca
 				fan.Truth = chart.TraceOn(f.Timeline, actual)
 			}
 		}
-		figure.Charts = append(figure.Charts, fan.Chart())
-		if f.Explanation != nil && len(f.Explanation.Effects) > 0 {
-			figure.Charts = append(figure.Charts, chart.Effects(f, forecasts))
+		if f.Explanation == nil {
+			figure.Charts = append(figure.Charts, fan.Chart())
+		} else {
+			figure.Charts = append(figure.Charts, chart.WithTrend(fan.Chart(), f), chart.Effects(f, forecasts))
 			figure.Columns = 2 * min(1+len(forecasts)/5, 2) // each beside its forecast
 		}
 	}

@@ -38,7 +38,7 @@ func TestLimitsOfSizeAndWork(t *testing.T) {
 	}
 	many := "POST /v1/forecast?horizon=1&set=train.batch=1024&dropout=0.1" + strings.Repeat(",0.1", 8)
 	s.expect(s.do(many, sales), 413, "tuning")
-	s.expect(s.do(strings.Replace(many, "batch=1024", "tune=false", 1)+"&explain", sales), 200, "baseline,like")
+	s.expect(s.do(strings.Replace(many, "batch=1024", "tune=false", 1)+"&explain", sales), 200, "season,like")
 	s = start(t, func(o *server.Options) {
 		o.MaxBody, o.Forecast = 10, standIn(func(cmd *cobra.Command) error {
 			_, err := io.WriteString(cmd.OutOrStdout(), sales)

@@ -119,7 +119,7 @@ func TestOutputsAreTheCommandLines(t *testing.T) {
 		{"total=wait&groups=total&quantiles=0.9", 200, "plume-q-90"},
 		{"quantiles=0.5,0.99", 200, "plume-q-50,plume-q-99"},
 		{"scenario=price*1.1&scenario=price%2B1", 200, "plume"},
-		{"explain&scenario=price=5", 200, "baseline,effect-price"},
+		{"explain&scenario=price=5", 200, "season,effect-price"},
 		{"groups=region", 400, "region"},
 		{"total=4", 400, "horizon"},
 		{"quantiles=95", 400, "0.95"},

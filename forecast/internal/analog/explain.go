@@ -19,22 +19,24 @@ import (
 
 const mostLike = 3
 
-// A driver is a future covariate, or the holidays.
+// A driver is a covariate, the holidays or a leader.
 type driver struct {
 	name         string
 	first, width int // its columns
 	categorical  bool
 	holidays     bool
+	past         bool
 }
 
+// drivers lists the model's drivers, which are the same for all series.
 func (r *reader) drivers() (all []driver) {
 	column := 0
-	for _, source := range r.future {
-		all = append(all, driver{name: source.Name, first: column, width: source.Width(), categorical: source.Categories != nil})
+	for i, source := range slices.Concat(r.future, r.past) {
+		all = append(all, driver{name: source.Name, first: column, width: source.Width(), categorical: source.Categories != nil, past: i >= len(r.future)})
 		column += source.Width()
 	}
 	if r.holidays != nil {
-		all = append(all, driver{name: "holidays", first: len(r.Columns) - 1, width: 1, holidays: true})
+		all = append(all, driver{name: "holidays", first: column, width: len(r.Columns) - column, holidays: true})
 	}
 	return all
 }
@@ -76,6 +78,7 @@ func (m *model) Explain(ctx context.Context, s family.Settings, panel data.Panel
 	}
 	reasons.Like = make([][]family.Analog, s.Horizon)
 	if !e.isNew() {
+		reasons.History, reasons.Periods = e.historyAtRest(active), e.history.Periods()
 		_, err = e.predict(ctx, e.history, reasons.Like)
 	}
 	return reasons, err
@@ -101,24 +104,55 @@ func (e *explanation) acts(d driver) bool {
 
 // atRest predicts the series with some drivers at rest over the horizon.
 func (e *explanation) atRest(ctx context.Context, drivers ...driver) (*predictive.Prediction, error) {
-	known, inputs, calendar := len(e.series.Values), slices.Clone(e.inputs), e.history.Calendar
-	for _, d := range drivers {
-		for i, value := range e.rest(d) {
-			inputs[d.first+i] = slices.Concat(inputs[d.first+i][:known], slices.Repeat([]float64{value}, e.settings.Horizon))
-		}
-		if d.holidays {
-			calendar = calendarOf(e.series.Timeline, known+e.settings.Horizon, nil)
-		}
-	}
 	if !e.isNew() {
-		return e.predict(ctx, e.history.WithEffect(e.history.Effect.With(inputs), calendar), nil)
+		return e.predict(ctx, e.resting(drivers), nil)
 	}
+	inputs := e.restingInputs(drivers)
 	for i := range inputs {
-		inputs[i] = inputs[i][known:]
+		inputs[i] = inputs[i][len(e.series.Values):]
 	}
 	p := e.settings.NewPrediction(e.series)
 	p.Factors = e.Inputs.factors(inputs, e.reader.ahead(e.series, e.settings.Horizon))
 	return &p, nil
+}
+
+func (e *explanation) resting(drivers []driver) *example.History {
+	if drivers == nil {
+		return e.history
+	}
+	calendar := e.history.Calendar
+	var past []int
+	for _, d := range drivers {
+		if d.holidays {
+			calendar = calendarOf(e.series.Timeline, len(e.series.Values)+e.settings.Horizon, nil)
+		}
+		for i := 0; d.past && i < d.width; i++ {
+			past = append(past, d.first+i)
+		}
+	}
+	return e.history.WithEffect(e.history.Effect.With(e.restingInputs(drivers)).Resting(past), calendar)
+}
+
+// historyAtRest returns the series' values as they would have been with the drivers at rest.
+func (e *explanation) historyAtRest(drivers []driver) []float64 {
+	h, known, rest := e.resting(drivers), len(e.series.Values), 0.0
+	for step := known; h.Effect != nil && step < known+e.settings.Horizon; step++ {
+		rest += h.Effect.Ahead(step, known) / float64(e.settings.Horizon)
+	}
+	return h.Under(rest)
+}
+
+func (e *explanation) restingInputs(drivers []driver) [][]float64 {
+	known, inputs := len(e.series.Values), slices.Clone(e.inputs)
+	for _, d := range drivers {
+		if d.past {
+			continue
+		}
+		for i, value := range e.rest(d) {
+			inputs[d.first+i] = slices.Concat(inputs[d.first+i][:known], slices.Repeat([]float64{value}, e.settings.Horizon))
+		}
+	}
+	return inputs
 }
 
 // rest returns the values of a driver's columns when it is not acting: a flag is off, and

@@ -13,13 +13,16 @@ type Explainer interface {
 	Explain(ctx context.Context, s Settings, panel data.Panel, series data.Series) (Reasons, error)
 }
 
-// Reasons are what a model would have predicted with its drivers, the future covariates and the
-// holidays, at rest over the horizon. A prediction is nil where it would be the true one.
+// Reasons are what a model would have predicted with its drivers, the covariates, the holidays
+// and the leaders, at rest over the horizon. A prediction is nil where it would be the true one.
 type Reasons struct {
 	Drivers  []string
 	Without  []*predictive.Prediction // with one driver at rest
 	Baseline *predictive.Prediction   // with all at rest
 	Like     [][]Analog               // [step], the weightiest first
+
+	History []float64 // the series with all drivers at rest; NaN is a gap
+	Periods []int     // the lengths, rising, at which it may repeat
 }
 
 // An Analog is a past step that a step ahead is like.

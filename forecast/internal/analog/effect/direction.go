@@ -88,3 +88,48 @@ func (p *problem) oneWayColumns(s solution) []bool {
 	}
 	return oneWay
 }
+
+// Withhold keeps the planned values of one-directional columns from the network, which forecasts as
+// though they were usual. Their effect is put on afterwards, so no weights can turn it round.
+//
+// An on/off flag is withheld only if the user gave it a sign and it does little. Its effect comes
+// whole or not at all, and the network needs to see a large one, which changes the noise too.
+func (e *Estimate) Withhold() {
+	for i, oneWay := range e.oneWay {
+		c := e.columns[i]
+		withhold := oneWay && (c.Sign != 0 || c.Shared != 0 || e.Uses(i))
+		if c.Flag && c.Low == 0 {
+			withhold = c.Sign != 0 && !slices.ContainsFunc(e.terms, func(t term) bool {
+				size := e.sizeOf(t.coefficient)
+				return t.column == i && t.direct() && max(size.Rise, size.Fall) > 1
+			})
+		}
+		if withhold && !c.Past {
+			e.withheld = append(e.withheld, i)
+		}
+	}
+	if e.withheld == nil {
+		return
+	}
+	shown := e.only(func(t term) bool { return !slices.Contains(e.withheld, t.column) })
+	shown.evaluate(len(e.total))
+	shown.usual = e.method.usual(shown.total[:e.known], len(e.usual))
+	shown.finish()
+	e.shown, e.Inputs = shown, e.shownInputs()
+}
+
+func (e *Estimate) shownInputs() [][]float64 {
+	inputs, zeros := slices.Clone(e.inputs), make([]float64, len(e.total))
+	for _, column := range e.withheld {
+		inputs[column] = zeros
+	}
+	return inputs
+}
+
+// Shown is [Estimate.Ahead] with the withheld columns at their usual values.
+func (e *Estimate) Shown(step, known int) float64 {
+	if e.shown == nil {
+		return e.Ahead(step, known)
+	}
+	return e.shown.Ahead(step, known)
+}

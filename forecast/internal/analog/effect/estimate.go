@@ -17,23 +17,34 @@ type Estimate struct {
 	Multiplies bool
 	// Explained is the share of the variance around the local level that the effect accounts for.
 	Explained float64
-	// Inputs holds the standardised inputs, as [column][step].
+	// Inputs holds the standardised inputs, as [column][step]. A withheld one is all zeros.
 	Inputs [][]float64
 
+	method   Method
 	columns  []Column
 	terms    []term
+	known    int        // the steps that it was fitted to
 	scale    float64    // the mean size of the series' values
 	evidence []interval // for each column, the inputs whose effect is known; nil if effects do not level off
 	headroom float64    // the most that inputs beyond their evidence can add
-	oneWay   []bool     // for each column; see [Estimate.OneWay]
+	oneWay   []bool     // for each column, whether its effect keeps to one direction
 
-	total  []float64 // at each step, with the true values of past inputs
-	usual  []float64 // in each place of a season; it is taken off, so that a usual step has no effect
-	excess []float64 // at each step, what inputs beyond their evidence would add unchecked; nil if none is
+	raw, inputs [][]float64 // as given, and standardised
+	total       []float64   // at each step, with the true values of past inputs
+	usual       []float64   // in each place of a season; it is taken off, so that a usual step has no effect
+	excess      []float64   // at each step, what inputs beyond their evidence would add unchecked; nil if none is
+
+	withheld []int     // columns
+	shown    *Estimate // of the others; nil if none is withheld
+	resting  []int     // past columns that are taken to be at their means ahead
+	guessed  []float64 // at each step, the variance that guessed inputs add; nil if none is
 }
 
 func (p *problem) estimate(best solution, s Series) *Estimate {
-	e := &Estimate{Multiplies: best.multiplies, Explained: best.explained, Inputs: p.inputs, columns: p.columns, scale: p.scale}
+	e := &Estimate{
+		Multiplies: best.multiplies, Explained: best.explained, Inputs: p.inputs,
+		method: p.method, columns: p.columns, known: p.known, scale: p.scale, raw: s.Inputs, inputs: p.inputs,
+	}
 	for j, t := range p.terms {
 		if t.coefficient = best.coefficients[j]; t.coefficient != 0 && t.shape != drift {
 			if !e.Multiplies {
@@ -43,21 +54,17 @@ func (p *problem) estimate(best solution, s Series) *Estimate {
 		}
 	}
 	if p.method == Multiscale {
-		e.findEvidence(p.known)
+		e.findEvidence()
 		e.oneWay = p.oneWayColumns(best)
-	}
-	season := 1
-	if len(s.Seasons) > 0 && s.Seasons[0] >= longSeason && p.known >= leastPeriods*s.Seasons[0] {
-		season = s.Seasons[0]
 	}
 	steps := len(s.Values)
 	for i, c := range e.columns {
 		if !c.Past {
-			steps = max(steps, len(e.Inputs[i]))
+			steps = max(steps, len(e.inputs[i]))
 		}
 	}
-	e.total, e.excess = e.evaluate(s.Inputs, steps)
-	e.usual, e.headroom = p.method.usual(e.total[:p.known], season), e.findHeadroom(p.known)
+	e.evaluate(steps)
+	e.usual, e.headroom = p.method.usual(e.total[:p.known], p.shapedSeason(s.Seasons)), e.findHeadroom()
 	e.finish()
 	return e
 }
@@ -65,20 +72,31 @@ func (p *problem) estimate(best solution, s Series) *Estimate {
 // With returns the same effects under other values of the inputs, for as many steps.
 func (e *Estimate) With(inputs [][]float64) *Estimate {
 	other := *e
-	other.Inputs = standardiseAll(e.columns, inputs)
-	other.total, other.excess = other.evaluate(inputs, len(e.total))
+	other.raw, other.inputs = inputs, standardiseAll(e.columns, inputs)
+	other.evaluate(len(e.total))
 	other.finish()
+	if other.Inputs = other.inputs; e.shown != nil {
+		other.shown, other.Inputs = e.shown.With(inputs), other.shownInputs()
+	}
 	return &other
 }
 
-// evaluate sums the terms with the inputs held within their evidence, and returns what the rest would add.
-func (e *Estimate) evaluate(raw [][]float64, steps int) (sum, excess []float64) {
-	inside, beyond := e.splitAtEvidence(raw)
-	if sum = e.sum(inside, steps); beyond != nil {
-		excess = e.sum(beyond, steps)
-		floats.Sub(excess, sum)
+// Resting returns the estimate with some past columns at their means, wherever [Estimate.Ahead] looks.
+func (e *Estimate) Resting(columns []int) *Estimate {
+	other := *e
+	if other.resting = columns; e.shown != nil {
+		other.shown = e.shown.Resting(columns)
 	}
-	return sum, excess
+	return &other
+}
+
+// evaluate sums the terms with the inputs held within their evidence, and finds what the rest would add.
+func (e *Estimate) evaluate(steps int) {
+	inside, beyond := e.splitAtEvidence()
+	if e.total, e.excess = e.sum(inside, steps), nil; beyond != nil {
+		e.excess = e.sum(beyond, steps)
+		floats.Sub(e.excess, e.total)
+	}
 }
 
 func (e *Estimate) finish() {
@@ -109,10 +127,12 @@ func (e *Estimate) Ahead(step, known int) float64 {
 		if !e.columns[t.column].Past {
 			continue
 		}
-		u := e.Inputs[t.column]
-		value := u[min(max(step-t.lag, 0), known-1)]
-		if unknown := step - t.lag - (known - 1); unknown > 0 {
-			value = t.mean + math.Pow(t.persistence, float64(unknown))*(value-t.mean)
+		u, from := e.inputs[t.column], max(step-t.lag, 0)
+		value := u[min(from, known-1)]
+		if unknown := from - (known - 1); slices.Contains(e.resting, t.column) {
+			value = t.meanAt(from)
+		} else if unknown > 0 {
+			value = t.meanAt(from) + math.Pow(t.persistence, float64(unknown))*(value-t.meanAt(known-1))
 		}
 		sum += t.coefficient * (t.shaped(value) - t.shaped(u[min(max(last-t.lag, 0), len(u)-1)]))
 	}
@@ -131,8 +151,19 @@ func (e *Estimate) Unknown(step, known int) float64 {
 	for i := range e.terms {
 		t := &e.terms[i]
 		if unknown := step - t.lag - (known - 1); unknown > 0 && e.columns[t.column].Past && t.shape == straight {
-			variance += t.coefficient * t.coefficient * (1 - math.Pow(t.persistence, 2*float64(unknown)))
+			variance += t.coefficient * t.coefficient * t.sd * t.sd * (1 - math.Pow(t.persistence, 2*float64(unknown)))
 		}
 	}
 	return math.Sqrt(variance)
+}
+
+// Reach returns the lead up to which a past column says much of the target: its lag, and as long
+// again as its last value keeps half its weight, up to twice the lag. It is 0 for an unused column.
+func (e *Estimate) Reach(column int) int {
+	i := slices.IndexFunc(e.terms, func(t term) bool { return t.column == column })
+	if i < 0 {
+		return 0
+	}
+	t := e.terms[i]
+	return t.lag + int(min(math.Ln2/math.Abs(math.Log(t.persistence)), 2*float64(t.lag)))
 }

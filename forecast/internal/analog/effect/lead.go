@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/bits"
 	"math/cmplx"
+	"slices"
 
 	"gonum.org/v1/gonum/dsp/fourier"
 	"gonum.org/v1/gonum/floats"
@@ -11,17 +12,22 @@ import (
 )
 
 // addLeadingTerm adds a past input at the lag where it explains most.
-func (p *problem) addLeadingTerm(column int) {
+func (p *problem) addLeadingTerm(column int, seasons []int) {
 	u := p.inputs[column][:p.known]
-	t := term{column: column, mean: stat.Mean(u[max(len(u)-usualSteps, 0):], nil)}
+	t := term{column: column, means: []float64{stat.Mean(u[max(len(u)-usualSteps, 0):], nil)}}
 	if p.method == Multiscale {
 		t.lag = p.bestLag(u)
+		if means := p.method.usual(u, p.shapedSeason(seasons)); len(means) > 1 { // or its season would fade too
+			t.means, u = means, slices.Clone(u)
+			subtractUsual(u, means)
+		}
 	} else {
 		t.lag = p.bestShortLag(column)
 	}
 	if r := stat.Correlation(u[1:], u[:len(u)-1], nil); r > 0 {
 		t.persistence = min(r, 1)
 	}
+	t.sd = stat.StdDev(u[max(len(u)-usualSteps, 0):], nil)
 	p.addTerm(t)
 }
 

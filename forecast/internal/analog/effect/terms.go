@@ -26,10 +26,14 @@ type term struct {
 	low, high  float64   // a hinge is flat outside them
 	pattern    []float64 // multiplies it in each place of a season; nil if it is the same in all
 
-	mean, persistence float64 // of a past input: its level, and its correlation with the step before
-	marginal          float64 // of a recent mean: the sign of its input's effect, taken alone
-	shared            float64 // the coefficient that it starts from, where effects multiply
-	coefficient       float64
+	// Of a past input: its level, in each place of a season if that matters; and of its departures
+	// from that, their size and their correlation with the step before.
+	means           []float64
+	sd, persistence float64
+
+	marginal    float64 // of a recent mean: the sign of its input's effect, taken alone
+	shared      float64 // the coefficient that it starts from, where effects multiply
+	coefficient float64
 }
 
 // direct reports whether the term is the input itself.
@@ -61,6 +65,8 @@ func (t term) values(u []float64, from, to int) []float64 {
 	return values
 }
 
+func (t *term) meanAt(step int) float64 { return t.means[step%len(t.means)] }
+
 // shaped returns the term for one value of its input.
 func (t *term) shaped(u float64) float64 {
 	if t.shape != hinge {
@@ -81,7 +87,7 @@ func (p *problem) addTerms(seasons []int) {
 		if !c.Past {
 			p.addTerm(term{column: i, shared: c.Shared})
 		} else if p.known > 2 {
-			p.addLeadingTerm(i)
+			p.addLeadingTerm(i, seasons)
 		}
 	}
 	p.screen()

@@ -52,3 +52,11 @@ func subtractUsual(effects, usual []float64) {
 		effects[step] -= usual[step%len(usual)]
 	}
 }
+
+// shapedSeason returns the first season if it is long and has often gone round, and otherwise 1.
+func (p *problem) shapedSeason(seasons []int) int {
+	if len(seasons) > 0 && seasons[0] >= longSeason && p.known >= leastPeriods*seasons[0] {
+		return seasons[0]
+	}
+	return 1
+}
