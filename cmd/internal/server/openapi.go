@@ -84,7 +84,7 @@ func (s *Server) writeOpenAPI(w http.ResponseWriter, _ *http.Request) error {
 	d.Info.Title, d.Info.Version = "plume", job.Version()
 	d.Components.SecuritySchemes = map[string]securityScheme{"token": {Type: "http", Scheme: "bearer"}}
 	d.Components.Schemas = map[string]schema{
-		"Problem": {Type: "object", Properties: map[string]schema{"title": textSchema, "status": {Type: "integer"}, "detail": textSchema}},
+		"Problem": {Type: "object", Properties: map[string]schema{"title": textSchema, "status": {Type: "integer"}, "detail": textSchema, "question": {Type: "object"}}},
 	}
 	for _, rt := range s.routes() {
 		d.Paths[rt.path] = map[string]operation{strings.ToLower(rt.method): s.operationOf(rt)}

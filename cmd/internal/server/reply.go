@@ -27,9 +27,10 @@ const (
 
 // A problem is a refusal, in the form of RFC 9457.
 type problem struct {
-	Title  string `json:"title"`
-	Status int    `json:"status"`
-	Detail string `json:"detail"`
+	Title    string         `json:"title"`
+	Status   int            `json:"status"`
+	Detail   string         `json:"detail"`
+	Question *data.Question `json:"question,omitempty"`
 }
 
 func (p *problem) Error() string { return p.Detail }
@@ -54,7 +55,8 @@ func statusOf(err error) int {
 
 func problemOf(err error) problem {
 	status := statusOf(err)
-	return problem{Title: http.StatusText(status), Status: status, Detail: console.Printable(err.Error())}
+	question, _ := errors.AsType[*data.Question](err)
+	return problem{http.StatusText(status), status, console.Printable(err.Error()), question}
 }
 
 func writeProblem(w http.ResponseWriter, err error) {
@@ -62,7 +64,7 @@ func writeProblem(w http.ResponseWriter, err error) {
 	if p.Status == http.StatusTooManyRequests {
 		w.Header().Set("Retry-After", "1")
 	}
-	body, _ := json.Marshal(p) // text and a number
+	body, _ := json.Marshal(p) // text and numbers
 	send(w, p.Status, problemType, append(body, '\n'))
 }
 

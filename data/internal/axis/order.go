@@ -7,6 +7,7 @@ import (
 	"github.com/plume-forecast/plume/data/internal/calendar"
 	"github.com/plume-forecast/plume/data/internal/column"
 	"github.com/plume-forecast/plume/data/internal/findings"
+	"github.com/plume-forecast/plume/data/internal/invalid"
 	"github.com/plume-forecast/plume/data/internal/load"
 	"github.com/plume-forecast/plume/data/timeseries"
 )
@@ -34,8 +35,14 @@ func chooseOrder(c *load.Columns, groups column.Grouping, opts timeseries.Option
 	if best, second := fullness[orders[0]], fullness[orders[1]]; best >= 0.5 && best >= 1.5*second || best == 1 && second < 0.9 {
 		return orders[0], false, nil
 	}
-	return orders[0], true, log.Refuse(log.Errorf("column %q: dates such as %q can be read in more than one way; set data.time_format to %q or %q",
-		c.TimeName(), c.Times.Example(), c.Times.FormatOf(orders[0]), c.Times.FormatOf(orders[1])))
+	var choices []invalid.Choice
+	for _, order := range orders {
+		label := map[column.Order]string{column.DayFirst: "Day, month, year", column.MonthFirst: "Month, day, year", column.YearFirst: "Year, month, day"}[order]
+		choices = append(choices, invalid.Choose(label, "data.time_format", c.Times.FormatOf(order)))
+	}
+	err = log.Errorf("column %q: dates such as %q can be read in more than one way; set data.time_format to %q or %q",
+		c.TimeName(), c.Times.Example(), c.Times.FormatOf(orders[0]), c.Times.FormatOf(orders[1]))
+	return orders[0], true, log.Refuse(invalid.Ask(err, "How is a date such as "+c.Times.Example()+" written?", choices...))
 }
 
 // readAlike reports whether the orders all give the same dates, as they do for 01/01/2024.

@@ -53,8 +53,10 @@ func Find(r *records.Records, opts timeseries.Options) (*Grid, error) {
 			continue
 		}
 		mended, ok := errors.AsType[guess](err)
-		if !ok || r.Log.Refuse(err) != nil {
+		if !ok {
 			return g, err
+		} else if r.Log.Refuse(err) != nil {
+			return g, ask(r, err, opts, mended.opts)
 		}
 		opts = mended.opts
 		if setting.Combines(opts.Duplicates) {

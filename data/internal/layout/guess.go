@@ -55,7 +55,8 @@ func (c *chooser) chooseTarget() error {
 	case len(numbers) > 1:
 		err := invalid.Errorf("the target could be any of %s; choose one with --target NAME (data.target), "+
 			"or make each a series with --target all", words.List(c.NamesOf(numbers)))
-		if err := c.Mend(err); err != nil {
+		all := invalid.Choose("All of them, each as a series", "data.target", "all")
+		if err := c.Mend(invalid.Ask(err, "Which column should be forecast?", append(invalid.OneOf("data.target", c.NamesOf(numbers)), all)...)); err != nil {
 			return err
 		}
 		c.roles.Candidates = numbers

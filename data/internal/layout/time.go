@@ -19,7 +19,7 @@ func (c *chooser) chooseTime() error {
 		}
 		if len(candidates) > 1 {
 			err := invalid.Errorf("the time could be any of %s; choose one with --time NAME (data.time)", words.List(c.NamesOf(candidates)))
-			if err := c.Mend(err); err != nil {
+			if err := c.Mend(invalid.Ask(err, "Which column holds the time?", invalid.OneOf("data.time", c.NamesOf(candidates))...)); err != nil {
 				return err
 			}
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/plume-forecast/plume/data/internal/cell"
 	"github.com/plume-forecast/plume/data/internal/column"
 	"github.com/plume-forecast/plume/data/internal/findings"
+	"github.com/plume-forecast/plume/data/internal/invalid"
 	"github.com/plume-forecast/plume/data/internal/layout"
 	"github.com/plume-forecast/plume/data/internal/table"
 	"github.com/plume-forecast/plume/data/timeseries"
@@ -96,7 +97,7 @@ func emptyColumns(t *table.Table, sample *layout.Sample, request layout.Request,
 	}
 	roles, err := sample.Choose(request)
 	if err != nil {
-		return nil, log.Errorf("%s", err)
+		return nil, invalid.Errorf("%s: %w", log.Name, err)
 	}
 	for _, guess := range roles.Guesses {
 		log.Warnf("%s", guess)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/plume-forecast/plume/data/internal/civil"
 	"github.com/plume-forecast/plume/data/internal/column"
+	"github.com/plume-forecast/plume/data/internal/invalid"
 	"github.com/plume-forecast/plume/data/internal/setting"
 	"github.com/plume-forecast/plume/data/internal/words"
 	"github.com/plume-forecast/plume/data/timeseries"
@@ -47,8 +48,10 @@ func (r *Records) Duplicate(first, second int) error {
 			return r.ErrorAt(max(first, second), "%s has the time %s on both line %d and line %d; set data.duplicates to sum, mean or last%s",
 				r.Subject(key.Group), r.Axis.TimeAt(first), r.Line(min(first, second)), r.Line(max(first, second)), duplicateHint(r, first))
 		})
-		if err == nil || r.Log.Refuse(err) != nil {
-			return err
+		if err == nil {
+			return nil
+		} else if r.Log.Refuse(err) != nil {
+			return askOfDuplicates(r, err)
 		}
 		d.Way, d.Guessed = timeseries.DuplicatesLast, true
 	}
@@ -65,10 +68,29 @@ func duplicateHint(r *Records, first int) string {
 	if r.Axis.Kind == column.Calendar && !r.Axis.Zoned() && r.Axis.Clock < 0 && civil.Weekday(day) == 6 && clock >= civil.Hour && clock < 4*civil.Hour {
 		return ", or data.timezone if the clocks went back then"
 	}
-	events := r.Sample.NamesOf(r.Roles.Events)
-	candidates := slices.DeleteFunc(r.Spare(), func(name string) bool { return slices.Contains(events, name) })
+	candidates := unusedIDs(r)
 	if len(candidates) == 0 {
 		return ""
 	}
 	return fmt.Sprintf(", or add to --id (data.id) if one of %s tells series apart", words.ListFirst(candidates, 5))
+}
+
+// unusedIDs names the columns that play no part, and could tell series apart.
+func unusedIDs(r *Records) []string {
+	events := r.Sample.NamesOf(r.Roles.Events)
+	return slices.DeleteFunc(r.Spare(), func(name string) bool { return slices.Contains(events, name) })
+}
+
+func askOfDuplicates(r *Records, err error) error {
+	const key, mostColumns = "data.duplicates", 5
+	choices := []invalid.Choice{
+		invalid.Choose("Add them up", key, string(timeseries.DuplicatesSum)),
+		invalid.Choose("Average them", key, string(timeseries.DuplicatesMean)),
+		invalid.Choose("Keep the last", key, string(timeseries.DuplicatesLast)),
+	}
+	candidates := unusedIDs(r)
+	for _, name := range candidates[:min(len(candidates), mostColumns)] {
+		choices = append(choices, invalid.Choose("Make a series for each "+name, "data.id", append(r.Sample.NamesOf(r.Roles.ID), name)...))
+	}
+	return invalid.Ask(err, "Some rows have the same time. What should be done with them?", choices...)
 }

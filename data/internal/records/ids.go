@@ -10,6 +10,7 @@ import (
 	"github.com/plume-forecast/plume/data/internal/civil"
 	"github.com/plume-forecast/plume/data/internal/column"
 	"github.com/plume-forecast/plume/data/internal/findings"
+	"github.com/plume-forecast/plume/data/internal/invalid"
 	"github.com/plume-forecast/plume/data/internal/layout"
 	"github.com/plume-forecast/plume/data/internal/load"
 	"github.com/plume-forecast/plume/data/internal/setting"
@@ -68,8 +69,11 @@ func (c *idChooser) choose(log *findings.Log) error {
 	if keep(func(i int) bool { return needed[i] }); len(c.IDs) == 1 || c.areClearlyIDs() {
 		return nil
 	}
-	return log.Refuse(log.Errorf("any of %s could tell the series apart; choose with --id %s (data.id)",
-		words.List(names), strings.Join(c.Sample.NamesOf(c.Roles.ID), ",")))
+	together := c.Sample.NamesOf(c.Roles.ID)
+	err := log.Errorf("any of %s could tell the series apart; choose with --id %s (data.id)", words.List(names), strings.Join(together, ","))
+	return log.Refuse(invalid.Ask(err, "Which columns name a series?", slices.Concat(
+		[]invalid.Choice{invalid.Choose(strings.Join(together, " and "), "data.id", together...)}, invalid.OneOf("data.id", names),
+		[]invalid.Choice{invalid.Choose("None: the rows are one series", "data.id", timeseries.NoID)})...))
 }
 
 // namesEvents reports whether labels come and go with the rows, as the numbers of orders do:

@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/plume-forecast/plume/data/internal/column"
+	"github.com/plume-forecast/plume/data/internal/invalid"
 	"github.com/plume-forecast/plume/data/timeseries"
 )
 
@@ -58,6 +59,8 @@ func settleColumn(r *Records, c numberColumn, proven map[byte]bool, opts timeser
 	if !sure {
 		err := r.ErrorAt(e.DoubtfulRow, `column %q: in %q the %q may be a decimal mark or a thousands mark; set data.decimal to "." or ","`,
 			name, c.Text(e.DoubtfulRow), string(e.Doubtful))
+		err = invalid.Ask(err, "Which is the decimal mark in numbers such as "+c.Text(e.DoubtfulRow)+"?",
+			invalid.Choose("A point, as in 1,234.5", "data.decimal", "."), invalid.Choose("A comma, as in 1.234,5", "data.decimal", ","))
 		if err := r.Log.Refuse(err); err != nil {
 			return err
 		}

@@ -192,7 +192,12 @@ func (s *scanner) checkDecoded(line string) error {
 	case s.encoding == "" && !valid && utf8.ValidString(line):
 		return s.errorf("the line holds a NUL byte; if the file is UTF-16, set data.encoding to utf-16le or utf-16be, and otherwise remove it")
 	case s.encoding == "" && !valid:
-		return s.errorf("the bytes are not UTF-8 text; set data.encoding, such as shift_jis, windows-1252 or utf-16le, or save the file as UTF-8")
+		const key = "data.encoding"
+		err := s.errorf("the bytes are not UTF-8 text; set data.encoding, such as shift_jis, windows-1252 or utf-16le, or save the file as UTF-8")
+		return invalid.Ask(err, "The file is not UTF-8 text. If it is text, in which language was it saved?",
+			invalid.Choose("Western European", key, "windows-1252"), invalid.Choose("Central European", key, "windows-1250"),
+			invalid.Choose("Cyrillic", key, "windows-1251"), invalid.Choose("Japanese", key, "shift_jis"), invalid.Choose("Simplified Chinese", key, "gb18030"),
+			invalid.Choose("Traditional Chinese", key, "big5"), invalid.Choose("Korean", key, "euc-kr"), invalid.Choose("Any, as UTF-16", key, "utf-16le"))
 	case s.encoding != "" && (!valid || strings.ContainsRune(line, utf8.RuneError)):
 		return s.errorf("the bytes do not decode as %s; correct data.encoding", s.encoding)
 	}

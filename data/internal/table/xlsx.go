@@ -82,7 +82,8 @@ func chooseSheet(file *excelize.File, name, wanted string) (string, error) {
 		return len(sheets) > 1 && (!visible || !holdsTable(file, sheet))
 	})
 	if len(tables) > 1 {
-		return "", invalid.Errorf("%s: the sheets %q all hold data; choose one with data.sheet", name, tables)
+		err := invalid.Errorf("%s: the sheets %q all hold data; choose one with data.sheet", name, tables)
+		return "", invalid.Ask(err, "Which sheet should be read?", invalid.OneOf("data.sheet", tables)...)
 	}
 	return append(tables, sheets...)[0], nil
 }

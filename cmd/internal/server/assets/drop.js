@@ -48,7 +48,7 @@ function askForToken(then) {
 function ask({ question, message }) {
   const choose = (choice) => () => read([...answers, { question: question.text, ...choice }]);
   $("#question").replaceChildren(element("p", {}, question.text), ...question.choices.map((choice) => button(choice.label, choose(choice))),
-    element("details", {}, element("summary", {}, "Why plume asks"), message));
+    element("small", {}, message));
   showSetup();
   $("#settings").hidden = true;
   $("#question").hidden = false;
@@ -96,6 +96,8 @@ function showReading({ rows, series, frequency, start, end, missing, notes, colu
     return element("tr", {}, element("td", {}, name), element("td", {}, select), element("td", {}, as));
   }));
   fields.horizon.value = horizon;
+  $("#combine").hidden = !/^\d{4}-/.test(start);
+  $("#combine select").value = "";
   $("#steps").textContent = `${step}s`;
   for (const [name, offered] of [["total", series > 1], ["holidays", dated]]) $(`#${name}`).hidden = fields[name].disabled = !offered;
   $("#settings").hidden = false;
@@ -153,6 +155,11 @@ for (const type of ["dragover", "dragleave", "drop"]) {
     if (type === "drop") take(event.dataTransfer.files[0]);
   });
 }
+$("#combine select").onchange = ({ target }) => {
+  const [frequency, duplicates] = target.value.split(" ");
+  const settings = [{ key: "data.frequency", values: [frequency] }, { key: "data.duplicates", values: [duplicates] }];
+  if (duplicates) read([...answers, { question: "Combine the rows:", label: target.selectedOptions[0].text, settings }]);
+};
 $("#token").onsubmit = (event) => {
   event.preventDefault();
   token = $("#token input").value.trim();
