@@ -153,10 +153,10 @@ func TestAsOf(t *testing.T) {
 
 	zoned := column("ds", "2024-03-10 00:00-05:00", "2024-03-10 01:00-05:00", "2024-03-10 03:00-04:00")
 	whole, _ := read(t, zoned, data.Options{})
+	var at data.Time
+	require.NoError(t, at.UnmarshalText([]byte("2024-03-10 01:00:00-05:00")))
 	for _, asOf := range []string{"2024-03-10 01:00", "2024-03-10T06:00Z"} {
 		panel, _ = read(t, zoned, data.Options{AsOf: asOf})
-		at, err := whole.ParseTime(asOf)
-		require.NoError(t, err)
 		assert.Equal(t, "h: 2024-03-10 02:00:00-05:00|2024-03-10 03:00:00-05:00", continuation(panel))
 		assert.Equal(t, panel.Fingerprint(), whole.Until(at).Fingerprint())
 	}

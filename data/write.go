@@ -32,11 +32,10 @@ const (
 
 // The formats of a table. In CSV, text that a spreadsheet would run as a formula gets a leading ', which [Read] removes.
 var (
-	CSV       = Format{}
-	ReportCSV = CSV
-	JSON      = timeseries.NewFormat(sink.JSON) // an array of objects
-	XLSX      = timeseries.NewFormat(sink.Workbook)
-	Parquet   = timeseries.NewFormat(sink.Parquet)
+	CSV     = Format{}
+	JSON    = timeseries.NewFormat(sink.JSON) // an array of objects
+	XLSX    = timeseries.NewFormat(sink.Workbook)
+	Parquet = timeseries.NewFormat(sink.Parquet)
 
 	gzipCSV   = timeseries.NewFormat(sink.Gzip(CSV))
 	jsonLines = timeseries.NewFormat(sink.JSONLines)

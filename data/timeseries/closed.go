@@ -13,7 +13,7 @@ import (
 // is marked in Closed, or lies outside Hours and was not open at that time of the year before.
 // The forecast of such a step is exactly 0.
 func (s Series) IsClosed(step int) bool {
-	return step >= 0 && step < len(s.Closed) && s.Closed[step] || !s.Hours.IsZero() && !s.Hours.IsOpen(s.Timeline.At(step)) && !s.openedAYearBefore(step)
+	return step >= 0 && step < len(s.Closed) && s.Closed[step] || !s.Hours.IsZero() && !calendar.Schedule(s.Hours).IsOpen(s.Timeline.At(step).inner().Value()) && !s.openedAYearBefore(step)
 }
 
 // openedAYearBefore reports whether a step's slot had a value other than 0 within a week of a year before it.

@@ -65,8 +65,5 @@ type Schedule calendar.Schedule
 // IsZero reports whether every slot is open.
 func (s Schedule) IsZero() bool { return calendar.Schedule(s).IsZero() }
 
-// IsOpen reports whether t lies in an open slot.
-func (s Schedule) IsOpen(t Time) bool { return calendar.Schedule(s).IsOpen(t.inner().Value()) }
-
 // String returns the first and last open steps, such as "Mon-Sat 07:00-17:00", or "" if all are open.
 func (s Schedule) String() string { return calendar.Schedule(s).String() }

@@ -22,8 +22,7 @@ var holidayTable []byte
 // A HolidayCalendar knows one country's public holidays from 1950 to 2100. It is safe for concurrent use.
 type HolidayCalendar struct {
 	names []string
-	days  [][]int // by holiday
-	first int     // the day of on[0]
+	first int // the day of on[0]
 	on    []uint16
 	last  Time
 }
@@ -97,16 +96,15 @@ func calendarOf(code string) *HolidayCalendar {
 	c.on = make([]uint16, end-c.first)
 	for _, row := range holidayRows()[code] {
 		name, distances, _ := strings.Cut(row, "\t")
-		var days []int
 		day := c.first
 		for distance := range strings.FieldsSeq(distances) {
 			n, _ := strconv.Atoi(distance) // the table is generated
 			day += n
-			if days = append(days, day); c.on[day-c.first] == 0 {
+			if c.on[day-c.first] == 0 {
 				c.on[day-c.first] = uint16(len(c.names) + 1)
 			}
 		}
-		c.names, c.days = append(c.names, name), append(c.days, days)
+		c.names = append(c.names, name)
 	}
 	calendars.Store(code, c)
 	return c
@@ -117,10 +115,6 @@ func (c *HolidayCalendar) Last() Time { return c.last }
 
 // Names lists the holidays, in English.
 func (c *HolidayCalendar) Names() []string { return slices.Clone(c.names) }
-
-// Days lists, in order, the days on which the holiday with an index in Names
-// falls or is observed. They are counted from 1970-01-01, as in [Time.Civil].
-func (c *HolidayCalendar) Days(index int) []int { return slices.Clone(c.days[index]) }
 
 // On returns the index in Names of the holiday that falls, or is observed, on t's day.
 func (c *HolidayCalendar) On(t Time) (index int, ok bool) {

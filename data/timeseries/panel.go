@@ -4,8 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/plume-forecast/plume/data/internal/cell"
-	"github.com/plume-forecast/plume/data/internal/column"
 	"github.com/plume-forecast/plume/data/internal/marks"
 	"github.com/plume-forecast/plume/data/internal/words"
 )
@@ -82,17 +80,6 @@ func idsOf(series []Series) []string {
 		ids[i] = s.ID
 	}
 	return ids
-}
-
-// ParseTime reads a time as a user types it, such as the value of --as-of. A time
-// without a zone is on the series' own clock.
-func (p Panel) ParseTime(text string) (Time, error) {
-	like := p.End()
-	if len(p.Series) > 0 && len(p.Series[0].Times) > 0 && cell.Time(text).Form != cell.Numeric {
-		like = p.Series[0].Times[0]
-	}
-	t, err := column.ParseTime(text, like.inner().IsNumber(), "", "")
-	return Time(t), err
 }
 
 // FromValues returns a panel of one series, at the steps 1, 2, …. NaN is a missing value.

@@ -237,7 +237,11 @@ func checkOpening(t *testing.T, b *tab, r *eval.Result) {
 // checkSegments works out the table of sizes again, from the data and backtest.csv.
 func checkSegments(t *testing.T, b *tab, r *eval.Result) {
 	rows := rowsOf(t, report.WriteBacktest, r)
-	before := r.Panel.Until(must(r.Panel.ParseTime(rows[1][2]))).Series
+	var cutoff data.Time
+	if err := cutoff.UnmarshalText([]byte(rows[1][2])); err != nil {
+		t.Fatal(err)
+	}
+	before := r.Panel.Until(cutoff).Series
 	slices.SortFunc(before, func(x, y data.Series) int { return cmp.Compare(stat.Mean(y.Values, nil), stat.Mean(x.Values, nil)) })
 	third := map[string]int{}
 	for rank, s := range before {

@@ -163,14 +163,16 @@ func isUnits(row table.Row, kinds []Kind) bool {
 	return true
 }
 
-// givesUnits reports whether the row below a header gives units, where the times are numbers. Unless the
-// header names those, the row must lack its time and have a word in place of a number.
+// givesUnits reports whether the row below a header gives units, where the times are numbers. Unless the header
+// names those, the row must lack several numbers and have text in place of one, or it may be data with a bad cell.
 func (s *Sample) givesUnits(row, header table.Row, key int, kinds []Kind) bool {
-	wordy := false
+	numbers, wordy := 0, false
 	for c, kind := range kinds {
-		wordy = wordy || kind == Number && s.kindOf(row.Cell(c)) == Text
+		if kind == Number {
+			numbers, wordy = numbers+1, wordy || s.kindOf(row.Cell(c)) == Text
+		}
 	}
-	return isUnits(row, kinds) && row.Filled() > 0 && (isTimeName(header.Cell(key)) || row.Cell(key) == "" && wordy)
+	return isUnits(row, kinds) && row.Filled() > 0 && (isTimeName(header.Cell(key)) || numbers > 1 && wordy)
 }
 
 // allWords reports whether a row of several columns names every one that holds times or numbers.

@@ -16,7 +16,7 @@ var foreignFormats = []struct {
 }{
 	{0, "SQLite format 3\x00", "an SQLite database", "sqlite3 -csv -header FILE 'select * from TABLE'"},
 	{8, "DUCK", "a DuckDB database", "duckdb -readonly -csv FILE 'select * from TABLE'"},
-	{0, "ARROW1\x00\x00", "an Arrow (Feather) file", fromArrow("feather", "read_table(sys.argv[1])")},
+	{0, "ARROW1\x00\x00", "an Arrow (Feather) file", fromArrow("ipc", "open_file(sys.argv[1]).read_all()")},
 	{0, "FEA1\x00\x00\x00\x00", "an Arrow (Feather) file", fromArrow("feather", "read_table(sys.argv[1])")},
 	{0, "\xff\xff\xff\xff", "an Arrow stream", fromArrow("ipc", "open_stream(sys.argv[1]).read_all()")},
 	{0, "\x28\xb5\x2f\xfd", "packed with Zstandard", "zstd -dc FILE"},
