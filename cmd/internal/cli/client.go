@@ -1,9 +1,11 @@
 package cli
 
 import (
+	"cmp"
 	"os"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/plume-forecast/plume/cmd/internal/job"
 )
@@ -57,3 +59,6 @@ func copyModelCommand() *cobra.Command {
 		},
 	}
 }
+
+// KeyOf returns the key of the config that a flag sets, if any, for the generator of Python's keywords.
+func KeyOf(flag *pflag.Flag) string { return cmp.Or(flag.Annotations[keyAnnotation]...) }

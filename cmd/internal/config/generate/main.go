@@ -1,9 +1,11 @@
-// Generate writes the config's JSON Schema and its reference page from its types.
+// Generate writes the config's JSON Schema and its reference page from its types, and the Python
+// package's keywords from those and the command line's flags.
 //
 //	go generate ./cmd/internal/config
 package main
 
 import (
+	"errors"
 	"log"
 	"os"
 	"path/filepath"
@@ -27,5 +29,8 @@ func main() {
 // generate returns the contents of each file, by its path in the repository.
 func generate() (map[string][]byte, error) {
 	schema, err := schemaJSON()
-	return map[string][]byte{"configs/schema.json": schema, "docs/config.md": page()}, err
+	keywords, keywordsErr := pythonKeywords()
+	return map[string][]byte{
+		"configs/schema.json": schema, "docs/config.md": page(), "python/src/plume/_keywords.py": keywords,
+	}, errors.Join(err, keywordsErr)
 }
