@@ -13,10 +13,19 @@ builds:
     flags: [-trimpath]
     ldflags: ["-s -w -X github.com/plume-forecast/plume/cmd/internal/job.version=v{{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
+    hooks:
+      post: # a wheel around each binary; this needs Python with hatchling
+        - cmd: python3 -m hatchling build --target wheel --directory ../dist/wheels
+          dir: python
+          env:
+            - PLUME_WHEEL_BINARY={{ .Path }}
+            - PLUME_WHEEL_TARGET={{ .Os }}/{{ .Arch }}
+            - PLUME_WHEEL_VERSION={{ .RawVersion }}{{ if .IsSnapshot }}.dev0{{ else }}{{ .Prerelease }}{{ end }}
   - <<: *program
     id: plume-cluster
     binary: plume-cluster
     main: ./cmd/plume-cluster
+    hooks: {}
 
 before:
   hooks:
@@ -52,6 +61,9 @@ nfpms:
 
 checksum:
   name_template: checksums.txt
+  extra_files: &wheels
+    - glob: dist/wheels/*.whl
 
 release:
   github: { owner: plume-forecast, name: plume }
+  extra_files: *wheels

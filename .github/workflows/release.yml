@@ -18,6 +18,10 @@ jobs:
         with:
           go-version: "1.26"
           check-latest: true
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      - run: pip install 'hatchling~=1.32'
       - uses: goreleaser/goreleaser-action@v6
         with:
           version: v2.17.0

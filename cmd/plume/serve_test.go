@@ -74,7 +74,7 @@ func TestTheRecipesForTheServerRun(t *testing.T) {
 	defer metrics.Close()
 	// The recipes go to this test's servers, and need no network trained.
 	local := strings.NewReplacer("localhost:8080", s.address, "localhost:9090", metrics.Listener.Addr().String(),
-		"horizon=28,", `model="naive", horizon=28,`, "?horizon", "?model=naive&horizon")
+		"?horizon", "?model=naive&horizon")
 	run := func(t *testing.T, program, language, want string) {
 		cmd := exec.Command(program, "-c", local.Replace(strings.Join(codeBlocks(t, "docs/serve.md", language), "")))
 		cmd.Dir, cmd.Env = s.Dir, append(os.Environ(), "no_proxy=127.0.0.1")
@@ -93,15 +93,6 @@ func TestTheRecipesForTheServerRun(t *testing.T) {
 		if got, err := os.ReadFile(filepath.Join(s.Dir, "forecast.csv")); err != nil || string(got) != string(want) {
 			t.Errorf("forecast.csv is not what the command prints: %v\n%.300s", err, got)
 		}
-	})
-	t.Run("pandas", func(t *testing.T) {
-		for _, python := range []string{"/usr/bin/python3", "python3"} {
-			if exec.Command(python, "-c", "import importlib.util as u; assert u.find_spec('pandas')").Run() == nil {
-				run(t, python, "python", `(?s)4 series.*\n0 +\w+ 2024-12-31 +\d`)
-				return
-			}
-		}
-		t.Skip("python3-pandas is not installed")
 	})
 }
 

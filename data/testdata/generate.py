@@ -1,6 +1,6 @@
 """Writes the Parquet files and workbooks that the tests read, each with the library named in it.
 
-    pip install pandas polars pyarrow duckdb openpyxl xlsxwriter && python generate.py
+pip install pandas polars pyarrow duckdb openpyxl xlsxwriter && python generate.py
 """
 
 import shutil
@@ -21,13 +21,17 @@ y = [1.5, 2.5, 3.5]
 small = {"index": False, "write_statistics": False}
 
 for frequency in ["M", "Q-MAR", "Y-JUN", "W-TUE", "B", "h"]:
-    pd.DataFrame({"ds": pd.period_range("2024-02-02", periods=3, freq=frequency), "y": y}).to_parquet(out / f"pandas-{frequency}.parquet", **small)
+    pd.DataFrame({"ds": pd.period_range("2024-02-02", periods=3, freq=frequency), "y": y}).to_parquet(
+        out / f"pandas-{frequency}.parquet", **small
+    )
 berlin = pd.date_range("2024-03-30 23:00", periods=3, freq="h", tz="Europe/Berlin")
 pd.DataFrame({"ds": berlin, "y": y}).to_parquet(out / "pandas-int96.parquet", use_deprecated_int96_timestamps=True, **small)
 pd.DataFrame({"ds": [1, 2, 3], "y": pd.array([-0.375, 6e-8, 65504], dtype="float16")}).to_parquet(out / "pandas-float16.parquet", **small)
 
 midnights = [datetime(2024, 1, d) for d in (1, 2, 3)]
-pl.DataFrame({"ds": midnights, "y": y}).with_columns(pl.col("ds").dt.replace_time_zone("Asia/Tokyo")).write_parquet(out / "polars-zone.parquet")
+pl.DataFrame({"ds": midnights, "y": y}).with_columns(pl.col("ds").dt.replace_time_zone("Asia/Tokyo")).write_parquet(
+    out / "polars-zone.parquet"
+)
 pl.DataFrame({"ds": [timedelta(hours=h) for h in (1, 2, 3)], "y": y}).write_parquet(out / "polars-duration.parquet")
 
 for name, columns in {
@@ -41,7 +45,13 @@ rows = "SELECT store, 2024 + i // 2 AS batch, i AS ds, i * 0.5::double AS y FROM
 duckdb.sql(f"COPY ({rows}) TO '{out}/duckdb-parts' (FORMAT parquet, PARTITION_BY (store, batch))")
 (out / "duckdb-parts" / "_SUCCESS").touch()
 
-table = [["store", "date", "sales"], ["a", date(2024, 1, 1), 5], [None, "=B2+1", "=C2*2"], ["b", date(2024, 1, 1), "=SUM(C2:C3)"], [None, "=B4+1", "=C2-5"]]
+table = [
+    ["store", "date", "sales"],
+    ["a", date(2024, 1, 1), 5],
+    [None, "=B2+1", "=C2*2"],
+    ["b", date(2024, 1, 1), "=SUM(C2:C3)"],
+    [None, "=B4+1", "=C2-5"],
+]
 book = openpyxl.Workbook()
 for row in table:
     book.active.append(row)

@@ -10,11 +10,15 @@ import gzip
 import re
 import warnings
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from datetime import date
+from itertools import pairwise
 from pathlib import Path
 
 import holidays
 from dateutil.easter import easter
+
+Days = dict[str, set[date]]  # by the holiday's name
 
 YEARS = range(1950, 2101)
 COUNTRIES = """AR AT AU BE BG BJ BR CA CH CN CY CZ DE DK EE ES FI FR GB GR HR HU ID IE IN IS IT JP KE KR LT LU LV
@@ -36,7 +40,7 @@ CUSTOMARY = {
 }
 
 
-def by_name(calendar, pattern=""):
+def by_name(calendar: holidays.HolidayBase, pattern: str = "") -> Days:
     """Returns each holiday's days, observed ones included."""
     days = defaultdict(set)
     for day in calendar:
@@ -47,19 +51,19 @@ def by_name(calendar, pattern=""):
     return days
 
 
-def listed(country, region=None, category="public", pattern=""):
+def listed(country: str, region: str | None = None, category: str = "public", pattern: str = "") -> Days:
     calendar = holidays.country_holidays(country, region, YEARS, language="en_US", categories=category)
     return by_name(calendar, pattern)
 
 
-def merged(days, more):
+def merged(days: Days, more: Days) -> Days:
     taken = set().union(*days.values())
     for name in more:
         days[name] |= more[name] - taken
     return days
 
 
-def carried_back(days):
+def carried_back(days: Days) -> Days:
     """Repeats the fixed days and those of Easter in the years before a list begins."""
     first = min(min(own) for own in days.values() if own).year
     for own in days.values():
@@ -71,13 +75,13 @@ def carried_back(days):
     return days
 
 
-def in_most_states(country):
+def in_most_states(country: str) -> Days:
     states = [listed(country, region) for region in REGIONS[country].split()]
     counts = Counter(day for state in states for day in set().union(*state.values()))
     return {name: {day for day in own if counts[day] >= len(states) - 1} for name, own in states[1].items()}
 
 
-def calendars():
+def calendars() -> Iterator[tuple[str, Days]]:
     for country in COUNTRIES:
         days = listed(country, "ENG" if country == "GB" else None)
         if country in CUSTOMARY:
@@ -98,6 +102,6 @@ for code, days in calendars():
     for name, own in days.items():
         numbers = [date(YEARS[0], 1, 1).toordinal(), *sorted(day.toordinal() for day in own)]
         if own:
-            rows[name, " ".join(str(b - a) for a, b in zip(numbers, numbers[1:]))].append(code)
+            rows[name, " ".join(str(b - a) for a, b in pairwise(numbers))].append(code)
 text = "".join(f"{' '.join(codes)}\t{name}\t{days}\n" for (name, days), codes in sorted(rows.items()))
 Path(__file__).with_name("holidays.tsv.gz").write_bytes(gzip.compress(text.encode(), mtime=0))

@@ -18,8 +18,8 @@ class _ForecastTrainPredictEvaluate(TypedDict, total=False):
     """The bands' coverage, in PERCENTS (default 80,95)."""
     minimum: Annotated[float | Literal["auto", "none"] | None, Keyword("The floor under means, bounds and samples: a number, none, or auto, which is 0 for a series that is never negative but for a rare return or glitch. Default: auto.", key="forecast.minimum")]
     """The floor under means, bounds and samples: a number, none, or auto, which is 0 for a series that is never negative but for a rare return or glitch. Default: auto."""
-    maximum: Annotated[float | Literal["auto", "none"] | None, Keyword("The cap over them: a number, none, or auto, which is the highest value of a series whose values pile up there. Default: auto.", key="forecast.maximum")]
-    """The cap over them: a number, none, or auto, which is the highest value of a series whose values pile up there. Default: auto."""
+    maximum: Annotated[float | Literal["auto", "none"] | None, Keyword("The cap over them: a number, none, or auto, which is the highest value of a series whose values pile up there, or 100 or 1 for a percentage or a share that presses on it. Default: auto.", key="forecast.maximum")]
+    """The cap over them: a number, none, or auto, which is the highest value of a series whose values pile up there, or 100 or 1 for a percentage or a share that presses on it. Default: auto."""
     extrapolate: Annotated[bool | None, Keyword("Whether a future covariate far outside what training saw is forecast from, and not refused. Default: false.", key="forecast.extrapolate")]
     """Whether a future covariate far outside what training saw is forecast from, and not refused. Default: false."""
 
@@ -124,6 +124,8 @@ class _ForecastTrainPredictEvaluateDetectHistory(TypedDict, total=False):
     """What to do with rows that share an id and a step. Default: error."""
     gaps: Annotated[Literal["missing", "zero"] | None, Keyword("What an absent row means, from a series' first time to the panel's last. Data that looks like sales without their zero days is refused until this is set. Default: missing.", key="data.gaps")]
     """What an absent row means, from a series' first time to the panel's last. Data that looks like sales without their zero days is refused until this is set. Default: missing."""
+    cumulative: Annotated[Literal["auto", True, False, "true", "false"] | None, Keyword("Whether the series are running totals or counters, which only a reset brings down. auto takes those whose history shows it. Default: auto.", key="data.cumulative")]
+    """Whether the series are running totals or counters, which only a reset brings down. auto takes those whose history shows it. Default: auto."""
     future_path: Annotated[Union[Location, "Data"] | None, Keyword("A second file of future covariates, joined on id and time.", key="data.future_path", takes_frame=True)]
     """A second file of future covariates, joined on id and time."""
     future_query: Annotated[str | None, Keyword("In place of future_path, a second query of the same database.", key="data.future_query")]
@@ -151,6 +153,8 @@ class _ForecastPredictDetect(TypedDict, total=False):
 
 
 class _ForecastPredict(TypedDict, total=False):
+    wide: Annotated[bool | None, Keyword("Give one row a series, with a column of means for each step.", flag="wide")]
+    """Give one row a series, with a column of means for each step."""
     details: Annotated[bool | None, Keyword("Add sd, its three variance parts and the method.", flag="details")]
     """Add sd, its three variance parts and the method."""
     samples: Annotated[int | None, Keyword("Print instead N whole sample paths.", flag="samples")]
@@ -168,6 +172,8 @@ class _ForecastTrainPredictEvaluateHistory(TypedDict, total=False):
     """Also give the quantiles at these PROBABILITIES, such as 0.5,0.99."""
     above: Annotated[float | None, Keyword("Also give the probability of a value above X.", flag="above", key="forecast.above")]
     """Also give the probability of a value above X."""
+    reaches: Annotated[float | None, Keyword("Give one row a series: the probability that it gets to X, and when.", flag="reaches", key="forecast.reaches")]
+    """Give one row a series: the probability that it gets to X, and when."""
     total: Annotated[int | str | None, Keyword("Give one row a series: the sum of the next N steps, or of as many as a column says.", flag="total", key="forecast.total")]
     """Give one row a series: the sum of the next N steps, or of as many as a column says."""
     groups: Annotated[Sequence[Sequence[str] | str] | Sequence[str] | str | None, Keyword("Also forecast the sums at these LEVELS, such as store,store/brand,total.", flag="groups", key="forecast.groups")]
