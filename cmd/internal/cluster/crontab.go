@@ -1,8 +1,12 @@
 package cluster
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -18,12 +22,15 @@ const yearsAhead = 30
 // that the clocks skip.
 func specOf(line string, zone *time.Location, now time.Time) (client.ScheduleSpec, error) {
 	spec := client.ScheduleSpec{TimeZoneName: zone.String()}
-	line, _, _ = strings.Cut(line, "#")
-	if line = strings.TrimSpace(line); strings.HasPrefix(line, "@every") {
+	if line = strings.TrimSpace(comment.ReplaceAllString(line, "")); strings.HasPrefix(line, "@every") {
 		spec.CronExpressions = []string{line}
 		return spec, nil
 	}
-	parsed, err := cron.ParseStandard(withSundayAsZero(line))
+	line, err := withWeekdaysListed(line)
+	if err != nil {
+		return spec, err
+	}
+	parsed, err := cron.ParseStandard(line)
 	if err != nil {
 		return spec, err
 	}
@@ -43,14 +50,43 @@ func specOf(line string, zone *time.Location, now time.Time) (client.ScheduleSpe
 	return spec, nil
 }
 
-// withSundayAsZero rewrites the weekday 7, which the parser lacks.
-func withSundayAsZero(line string) string {
+var (
+	comment  = regexp.MustCompile(`(^|\s)#.*`)
+	weekdays = regexp.MustCompile(`^([0-7]|[a-z]{3})(?:-([0-7]|[a-z]{3}))?(?:/([1-9][0-9]?))?$`)
+)
+
+// withWeekdaysListed writes out the weekdays of a line, since the parser does not know 7 for Sunday.
+func withWeekdaysListed(line string) (string, error) {
 	fields := strings.Fields(line)
-	if len(fields) == 5 {
-		fields[4] = regexp.MustCompile(`(?i)-(7|sun)(,|$)`).ReplaceAllString(fields[4], "-6,0$2")
-		fields[4] = regexp.MustCompile(`(^|,)7\b`).ReplaceAllString(fields[4], "${1}0")
+	if len(fields) != 5 {
+		return line, nil
 	}
-	return strings.Join(fields, " ")
+	number := func(day string) int {
+		return max(slices.Index(strings.Fields("sun mon tue wed thu fri sat"), day), slices.Index(strings.Split("01234567", ""), day))
+	}
+	var days []string
+	for item := range strings.SplitSeq(strings.ToLower(fields[4]), ",") {
+		parts := weekdays.FindStringSubmatch(item)
+		if strings.Contains(item, "#") {
+			return "", fmt.Errorf("%q names a weekday's turn in the month, which a crontab cannot", item)
+		} else if parts == nil {
+			days = append(days, item) // a star, or a fault for the parser to name
+			continue
+		}
+		first, last := number(parts[1]), number(cmp.Or(parts[2], parts[1]))
+		step, _ := strconv.Atoi(cmp.Or(parts[3], "1"))
+		if last == 0 && first > 0 || parts[2] == "" && parts[3] != "" {
+			last = 7
+		}
+		if first < 0 || last < first {
+			return "", fmt.Errorf("%q is not a weekday or a range of them", item)
+		}
+		for day := first; day <= last; day += step {
+			days = append(days, strconv.Itoa(day%7))
+		}
+	}
+	fields[4] = strings.Join(days, ",")
+	return strings.Join(fields, " "), nil
 }
 
 // star is the bit with which the parser marks a field that was written with *.

@@ -61,3 +61,21 @@ func TestADateThatNeverComesIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestWeekdaysAreReadAsInACrontab(t *testing.T) {
+	for field, want := range map[string]string{
+		"7-7": "0", "sun-sun": "0", "0-0": "0", "7": "0", "1-7/2": "0135", "0-7/3": "036", "2-7/2": "246", "Fri-Sun": "056", "0-7": "0123456",
+		"6-7,2": "026", "*/2": "0246", "1 # Mondays": "1", "1#2": "", "mon#1": "", "5-2": "", "8": "", "fun": "", "1-7/0": "",
+	} {
+		spec, err := specOf("0 2 * * "+field, time.UTC, time.Now())
+		got := ""
+		for _, calendar := range spec.Calendars {
+			for _, days := range calendar.DayOfWeek {
+				got += "0123456"[days.Start : days.End+1]
+			}
+		}
+		if got != want || (err != nil) != (want == "") {
+			t.Errorf("%s: days %q, want %q; %v", field, got, want, err)
+		}
+	}
+}
