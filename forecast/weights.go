@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"slices"
 
 	data "github.com/plume-forecast/plume/data/timeseries"
 	"github.com/plume-forecast/plume/forecast/internal/analog"
@@ -26,10 +27,17 @@ func (w *Weights) Kind() Kind {
 // Digest is a short text that tells these weights from any others.
 func (w *Weights) Digest() string { return w.family.Weights.Digest() }
 
-// StartedFrom reports whether the predictor is an analog network whose training began with these weights.
+// StartedFrom reports whether the predictor is an analog network whose training began with these weights,
+// or for nil with those that this release ships.
 func (p *Predictor) StartedFrom(w *Weights) bool {
 	fitted, ok := p.fitted.(interface{ StartedFrom(*analog.Weights) bool })
-	return ok && w != nil && fitted.StartedFrom(w.family.Weights)
+	if ok && w == nil {
+		return slices.ContainsFunc([]nn.Cell{nn.LSTM, nn.GRU}, func(cell nn.Cell) bool {
+			shipped, err := analog.Shipped(cell)
+			return err == nil && fitted.StartedFrom(shipped)
+		})
+	}
+	return ok && fitted.StartedFrom(w.family.Weights)
 }
 
 // Save writes the weights as a safetensors file.
