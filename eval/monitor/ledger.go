@@ -1,6 +1,5 @@
 // Package monitor watches forecasts that have been published. A [Ledger] scores them as their
-// actuals arrive, adjusts the next bands by their misses, and notices drift. [Disagreements]
-// and [Activity] check each new delivery of data.
+// actuals arrive, adjusts the next bands by their misses, and notices drift.
 //
 // One invariant keeps anything from counting twice: the ledger holds the score of each open
 // forecast against the latest known actuals. It compares new data with the last, takes back
@@ -46,6 +45,7 @@ type Ledger struct {
 type Night struct {
 	AsOf data.Time
 	Tally
+	Errors Errors
 }
 
 // An Issue is a run's forecasts that can still be scored.
@@ -119,6 +119,7 @@ func (l *Ledger) retreat(end data.Time) {
 	night := l.nightOf(end)
 	for _, later := range l.Nights[night+1:] {
 		l.Nights[night].Add(later.Tally, 1)
+		l.Nights[night].Errors.add(later.Errors, 1)
 	}
 	l.Nights[night].AsOf, l.Nights = end, l.Nights[:night+1]
 }

@@ -241,6 +241,7 @@ func (s *scoring) book(e *entry, published calibrate.Bands, at data.Time, y, sig
 	}
 	night := s.nightOf(at)
 	s.Nights[night].Add(*score, sign)
+	s.Nights[night].Errors.add(Errors{1, miss, math.Abs(miss), math.Abs(own.Mean() + miss)}, sign)
 	account.Recent.Add(*score, sign*math.Pow(fade, float64(len(s.Nights)-1-night)))
 }
 

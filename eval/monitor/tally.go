@@ -63,6 +63,29 @@ func (t *Tally) Add(other Tally, weight float64) {
 	}
 }
 
+// Errors sums errors in the data's own units: actual less mean, its size, and the size of the actual.
+type Errors struct{ Scores, Error, Absolute, Actual float64 }
+
+// ErrorsOf sums the errors of some nights. It passes over those that were scored before their errors were kept.
+func ErrorsOf(nights []Night) (sum Errors) {
+	for _, night := range nights {
+		if night.Errors.Scores == night.Scores {
+			sum.add(night.Errors, 1)
+		}
+	}
+	return sum
+}
+
+func (e *Errors) add(other Errors, weight float64) {
+	*e = Errors{e.Scores + weight*other.Scores, e.Error + weight*other.Error, e.Absolute + weight*other.Absolute, e.Actual + weight*other.Actual}
+}
+
+// WAPE returns the absolute errors as a share of the actuals.
+func (e Errors) WAPE() float64 { return math.Abs(ratio(e.Absolute, e.Actual)) }
+
+// Bias returns by what share of the actuals the forecasts were too high, as a backtest does.
+func (e Errors) Bias() float64 { return -ratio(e.Error, e.Actual) }
+
 // ratio is NaN where nothing, or only rounding error, is left below the line.
 func ratio(sum, weight float64) float64 {
 	if weight < 1e-9 {

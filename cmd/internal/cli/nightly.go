@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"strings"
 
@@ -58,8 +57,7 @@ run holds the store; 2 the file or the config is at fault; 1 any other failure.`
 			if err := summary.Print(j.Stdout); err != nil || len(summary.SetAside) == 0 {
 				return err
 			}
-			first := summary.SetAside[0]
-			return &ExitError{StatusSetAside, fmt.Errorf("published, with %d series set aside; the first is %q: %s", len(summary.SetAside), first.ID, first.Reason)}
+			return &ExitError{Status: StatusSetAside} // the run has warned of those that are new
 		},
 	}
 	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {

@@ -19,10 +19,10 @@ func runsCommand() *cobra.Command {
   plume runs show 41 -c job.yaml --series north --plot north.png`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			return data.Invalidf("what about the runs? Add list, show, ledger, replay, rollback or repair")
+			return data.Invalidf("what about the runs? Add list, show, diff, ledger, replay, rollback or repair")
 		},
 	}
-	cmd.AddCommand(listCommand(), showCommand(), ledgerCommand(), replayCommand(), rollbackCommand(), repairCommand())
+	cmd.AddCommand(listCommand(), showCommand(), diffCommand(), ledgerCommand(), replayCommand(), rollbackCommand(), repairCommand())
 	return cmd
 }
 
@@ -36,8 +36,8 @@ func onRuns(cmd *cobra.Command, act func(ctx context.Context, runs *nightly.Runs
 		}
 		number := 0
 		if len(args) > 0 {
-			if number, err = strconv.Atoi(args[0]); err != nil || number < 1 {
-				return data.Invalidf("%q is not the number of a run; plume runs list shows them", args[0])
+			if number, err = runNumber(args[0]); err != nil {
+				return err
 			}
 		}
 		runs, err := nightly.Open(cmd.Context(), j)
@@ -48,6 +48,14 @@ func onRuns(cmd *cobra.Command, act func(ctx context.Context, runs *nightly.Runs
 		return act(cmd.Context(), runs, number)
 	}
 	return cmd
+}
+
+func runNumber(arg string) (int, error) {
+	number, err := strconv.Atoi(arg)
+	if err != nil || number < 1 {
+		return 0, data.Invalidf("%q is not the number of a run; plume runs list shows them", arg)
+	}
+	return number, nil
 }
 
 func addOutput(cmd *cobra.Command) *string {
@@ -81,6 +89,27 @@ RUN is the last one unless it is given.`,
 	addSeriesFlag(cmd)
 	return onRuns(cmd, func(ctx context.Context, runs *nightly.Runs, number int) error {
 		return runs.Show(ctx, number, *output, *plot)
+	})
+}
+
+func diffCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "diff A B -c JOB",
+		Short: "Show how each series' forecast changed between two runs",
+		Long: `Show how each series' forecast changed between two runs.
+
+It sums each series' means over the steps that the runs share, and puts the
+largest change first. Series that only one of them forecast come last.`,
+		Example: "  plume runs diff 41 42 -c job.yaml",
+		Args:    cobra.ExactArgs(2),
+	}
+	output := addOutput(cmd)
+	return onRuns(cmd, func(ctx context.Context, runs *nightly.Runs, a int) error {
+		b, err := runNumber(cmd.Flags().Arg(1))
+		if err != nil {
+			return err
+		}
+		return runs.Diff(ctx, a, b, *output)
 	})
 }
 
@@ -145,11 +174,12 @@ is given.`,
 func repairCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "repair -c JOB",
-		Short: "Rebuild a store's lost pointer from its objects",
-		Long: `Rebuild a store's lost pointer from its objects.
+		Short: "Make a damaged store work again",
+		Long: `Make a damaged store work again.
 
-It checks every object, and keeps the newest whole ledger with the whole runs up
-to it. It deletes nothing, and leaves a sound store as it is.`,
+It checks every object, rebuilds the store from those that are whole, and says
+what was lost. What it cannot use is kept in the store's folder salvage/. It
+leaves a sound store as it is.`,
 		Example: "  plume runs repair -c job.yaml",
 		Args:    cobra.NoArgs,
 	}

@@ -6,38 +6,16 @@ import (
 
 	"github.com/plume-forecast/plume/cmd/internal/nightly/record"
 	"github.com/plume-forecast/plume/cmd/internal/store"
-	"github.com/plume-forecast/plume/data"
 	"github.com/plume-forecast/plume/eval/monitor"
+	"github.com/plume-forecast/plume/forecast"
 )
 
 // mostResumable is the number of earlier ledgers that keep their open forecasts. All keep their scores.
 const mostResumable = 3
 
-// An audit compares a panel with stored history.
-type audit struct {
-	found    []monitor.Disagreement
-	compared int
-}
-
-func auditOf(stored, panel data.Panel) (a audit) {
-	a.found, a.compared = monitor.Disagreements(stored, panel)
-	return a
-}
-
-// gross reports whether the file as a whole is at fault.
-func (a audit) gross() bool { return 2*len(a.found) > a.compared }
-
-func (a audit) ids() map[string]bool {
-	ids := map[string]bool{}
-	for _, d := range a.found {
-		ids[d.ID] = true
-	}
-	return ids
-}
-
-// chooseBook audits the panel. If the ledger's scores cannot be added to tonight's, it goes
-// back to an earlier ledger that they can be added to, or else calls for a new one.
-func (n *night) chooseBook(ctx context.Context) error {
+// chooseBook judges the panel by the ledger's actuals. If the ledger's scores cannot be added to
+// tonight's, it goes back to an earlier ledger that they can be added to, or else calls for a new one.
+func (n *night) chooseBook(ctx context.Context) (err error) {
 	if n.first() {
 		return nil
 	}
@@ -48,20 +26,38 @@ func (n *night) chooseBook(ctx context.Context) error {
 		n.newModel = n.newBook
 		return nil
 	} else if sameSubject {
-		n.audit = auditOf(n.known.Panel, n.panel)
+		if n.published, err = n.lastPublished(ctx); err != nil {
+			return err
+		}
+		if n.verdict, err = n.judge(ctx, n.known.Panel, n.storedFlags()); err != nil {
+			return err
+		}
 	}
 	switch {
 	case !sameSubject && (n.force || last.Reading != n.settings.reading):
 		n.newBook = "the id, the target or the frequency changed"
 	case n.force && n.record.AsOf.Compare(last.End) < 0:
 		n.newBook = "the data went back to " + n.record.AsOf.String()
-	case n.force && n.audit.gross():
+	case n.force && n.verdict.Restated:
 		n.newBook = "the history was restated"
 		n.newModel = n.newBook
 	default:
 		return nil
 	}
+	n.published = nil
 	return n.resumeBook(ctx)
+}
+
+// lastPublished reads the last run's forecasts, if they belong to the present ledger.
+func (n *night) lastPublished(ctx context.Context) ([]forecast.Forecast, error) {
+	if n.last.Ledger != n.state.Begun || n.last.Forecasts.Heads == "" {
+		return nil, nil
+	}
+	issued, err := n.last.Forecasts.Get(ctx, n.store)
+	if err != nil {
+		return nil, err
+	}
+	return issued.Published(), nil
 }
 
 func (n *night) resumeBook(ctx context.Context) error {
@@ -74,9 +70,11 @@ func (n *night) resumeBook(ctx context.Context) error {
 			return err
 		}
 		// Without force, a file that contradicts that ledger is refused as it would have been then.
-		if a := auditOf(known.Panel, n.panel); !n.force || !a.gross() {
+		if verdict, err := n.judge(ctx, known.Panel, book.File.Flags); err != nil {
+			return err
+		} else if !n.force || !verdict.Restated {
 			n.notef("the ledger begun by run %d goes on, since %s", max(book.Begun, 1), n.newBook)
-			n.audit, n.newBook = a, ""
+			n.verdict, n.newBook = verdict, ""
 			return n.resume(ctx, n.store, i)
 		}
 	}
@@ -95,8 +93,8 @@ func (n *night) openBook() {
 		n.shelve()
 		n.state.Book, n.ledger, n.known = record.Book{Begun: n.record.Run}, new(monitor.Ledger), store.Snapshot{}
 	case n.force:
-		for id := range n.audit.ids() {
-			n.ledger.Withdraw(id)
+		for _, rewritten := range n.verdict.Rewritten {
+			n.ledger.Withdraw(rewritten.ID)
 		}
 	}
 }
@@ -127,7 +125,9 @@ func (s *standing) loadBook(ctx context.Context, from *store.Store) (err error) 
 	if s.ledger, err = record.GetLedger(ctx, from, s.state.Ledger); err != nil {
 		return err
 	}
-	s.known, err = from.GetHistory(ctx, s.state.History)
+	if s.known = (store.Snapshot{}); s.state.History.Base != "" { // a repair may have found it damaged
+		s.known, err = from.GetHistory(ctx, s.state.History)
+	}
 	return err
 }
 

@@ -8,6 +8,9 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/plume-forecast/plume/cmd/internal/files"
+	"github.com/plume-forecast/plume/forecast"
 )
 
 // The stores in testdata were written by earlier releases, and are never written again.
@@ -130,4 +133,15 @@ func (s *site) requireKeys(got, want string) {
 			}
 		}
 	}
+}
+
+func TestAStoredAnalogModelMeetsOtherWeightsInTheGate(t *testing.T) {
+	s := siteFrom(t, "testdata/format2-analog")
+	s.check(files.Write(t.Context(), s.path("poor.weights"), must(forecast.Pretraining{Steps: 1}.Run(t.Context())).Save))
+	s.configure(strings.Replace(s.get("job.yaml"), "passes: 4", "passes: 4, weights: poor.weights", 1))
+	s.job.AsOf = "2024-05-05"
+	if got := must(s.try(Options{})); !got.Trained || got.Training.Warm || got.Training.Gate == nil || got.Promoted != (got.Model == 4 && got.Rule == "") {
+		t.Errorf("%+v %+v", got, got.Training)
+	}
+	s.requireClose(s.replay(3), s.get("published.csv"), 1e-4)
 }

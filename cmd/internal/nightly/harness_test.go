@@ -74,6 +74,8 @@ func (m *memory) Lock(context.Context) error { return nil }
 func (m *memory) Close() error               { return nil }
 func (m *memory) Guard() files.Guard         { return nil }
 
+func (m *memory) clone() *memory { return &memory{objects: maps.Clone(m.objects)} }
+
 func (m *memory) size() (bytes int) {
 	for _, content := range m.objects {
 		bytes += len(content)

@@ -1,54 +1,39 @@
 package nightly
 
 import (
-	"context"
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
 	"time"
 
+	"github.com/plume-forecast/plume/cmd/internal/nightly/check"
 	"github.com/plume-forecast/plume/cmd/internal/nightly/record"
 	"github.com/plume-forecast/plume/cmd/internal/report"
-	"github.com/plume-forecast/plume/data"
-	"github.com/plume-forecast/plume/eval/monitor"
 	"github.com/plume-forecast/plume/forecast"
 )
 
 const (
 	mostLookedAt = 100 // series that a summary names
 	mostMoves    = 3
-	stoppedSteps = 28 // for which a series that has stopped stays a concern
-	oldModel     = 4  // times nightly.retrain
+	oldModel     = 4 // times nightly.retrain
 )
 
-// compareForecasts records how tonight's forecasts differ from those that they replace.
-func (n *night) compareForecasts(ctx context.Context, forecasts []forecast.Forecast) error {
-	if n.first() || n.last.Ledger != n.state.Begun {
+// changeOf says how forecasts differ from those that they replace, or is nil if they share no step.
+func changeOf(before, now []forecast.Forecast) *record.Change {
+	changes := check.Changes(before, now)
+	if len(changes) == 0 {
 		return nil
 	}
-	last, err := n.last.Forecasts.Get(ctx, n.store)
-	if err != nil {
-		return err
-	}
-	if n.changes = monitor.Changes(last.Published(), forecasts); len(n.changes) == 0 {
-		return nil
-	}
-	total := totalOf(n.changes)
-	change := &record.Change{Series: len(n.changes), Was: record.Figure(total.Was), Is: record.Figure(total.Is), Most: []record.Move{}}
-	for i, c := range n.changes {
-		if steps := float64(c.Steps); i < mostMoves && c.Distance > 0 {
+	slices.SortStableFunc(changes, func(a, b check.Effect) int { return cmp.Compare(b.Distance, a.Distance) })
+	change := &record.Change{Series: len(changes), Most: []record.Move{}}
+	for _, c := range changes {
+		change.Was, change.Is = change.Was+record.Figure(c.Was), change.Is+record.Figure(c.Is)
+		if steps := float64(c.Steps); len(change.Most) < mostMoves && c.Distance > 0 && c.Was != c.Is {
 			change.Most = append(change.Most, record.Move{ID: c.ID, Was: record.Figure(c.Was / steps), Is: record.Figure(c.Is / steps)})
 		}
 	}
-	n.record.Change = change
-	return nil
-}
-
-func totalOf(changes []monitor.Change) (total monitor.Change) {
-	for _, c := range changes {
-		total.Was, total.Is, total.Lo, total.Hi = total.Was+c.Was, total.Is+c.Is, total.Lo+c.Lo, total.Hi+c.Hi
-	}
-	return total
+	return change
 }
 
 // assess records what needs a person tonight. It comes before the state becomes tonight's.
@@ -59,24 +44,20 @@ func (n *night) assess() {
 			r.Concerns = append(r.Concerns, fmt.Sprintf(format, args...))
 		}
 	}
+	stopped := n.findStopped()
+	add(stopped > 0, "%s series stopped.", report.Count(stopped))
 	add(n.reading.Unfinished, "The last step, %s, was masked as unfinished: most series collapse at it.", r.AsOf)
 	if was, is := n.known.Panel.Frequency, n.panel.Frequency; len(n.known.Panel.Series) > 0 && !was.SameStep(is) {
 		add(true, "The calendar is now %s, and was %s.", is.Describe(), was.Describe())
 	}
-	if n.leap != nil && !n.first() {
-		add(true, "No series has a value in the %d steps before %s.", n.leap.Steps, n.leap.To)
+	if n.gap != nil && !(n.first() && n.gap.Ends) {
+		add(true, "No series has a value other than 0 in the %d steps after %s.", n.gap.Steps, n.gap.After)
 	}
-	add(n.force && len(n.audit.found) > 0, "--force accepted another history for %s series.", report.Count(len(n.audit.found)))
+	add(n.force && len(n.verdict.Rewritten) > 0, "--force accepted another history for %s series.", report.Count(len(n.verdict.Rewritten)))
+	r.Concerns, r.LookAt, r.Notes = append(r.Concerns, n.verdict.Concerns...), n.verdict.LookAt, append(r.Notes, n.verdict.Notes...)
 	if left, scored := n.outcome.LeftBands(); 4*left >= 3*scored && left > 0 && (left >= 3 || len(r.Anomalies) > 0) {
 		add(true, "%s of %s series left their bands.", report.Count(left), report.Count(scored))
 	}
-	extreme := monitor.Extremes(n.known.Panel, n.panel)
-	for _, e := range extreme {
-		r.LookAt = append(r.LookAt, record.Remark{ID: e.ID, Reason: fmt.Sprintf("%s at %s is far beyond any earlier value", report.Actual(e.Value), e.At)})
-	}
-	add(len(extreme) > 0, "%s series had a value far beyond any earlier one.", report.Count(len(extreme)))
-	n.findSwings()
-	n.findStopped()
 
 	rejected := r.Predictor.Recipe != n.settings.recipe
 	add(rejected, "The model in the config has not passed the gate, and %s serves instead.", servingOf(r.Summary))
@@ -95,46 +76,19 @@ func servingOf(s Summary) string {
 	return fmt.Sprintf("the older model of run %d", s.Model)
 }
 
-// findSwings names the series whose forecasts moved severalfold. A lumpy seller's often
-// does, and so counts only on a night when the total does too.
-func (n *night) findSwings() {
-	r, total, swung := &n.record, totalOf(n.changes), 0
-	for _, c := range n.changes {
-		if steps := float64(c.Steps); c.Severalfold() && (c.Firm() || total.Severalfold()) {
-			swung++
-			r.LookAt = append(r.LookAt, record.Remark{ID: c.ID, Reason: fmt.Sprintf("its forecast went from %s to %s a step", report.Number(c.Was/steps), report.Number(c.Is/steps))})
-		}
-	}
-	if swung > 0 {
-		r.Concerns = append(r.Concerns, fmt.Sprintf("The forecast of %s series moved threefold or more.", report.Count(swung)))
-	}
-}
-
-// findStopped names the series that have lately stopped, or that have only now become stale.
-func (n *night) findStopped() {
-	r, served, already := &n.record, idsOf(n.served), map[string]bool{}
+// findStopped lists the series that have lately stopped or only now become stale, and counts those that are news.
+func (n *night) findStopped() (news int) {
+	r, served := &n.record, idsOf(n.served)
 	if len(n.known.Panel.Series) == 0 {
-		return
+		return 0
 	}
-	for _, old := range n.last.Stopped {
-		already[old.ID] = true
-	}
-	stale, arrived := setOf(without(r.Stale, slices.Concat(n.last.Stale, r.New, n.state.File.Unread))), n.stepsSince(n.state.File.End)
-	for _, stop := range n.activity.Stopped(n.known.Panel) {
-		if served[stop.ID] && stop.Excess < max(stoppedSteps, arrived) && (arrived > 0 || already[stop.ID]) {
-			reason := "no value since %s, while other series have had %d more"
-			if stop.Zeros {
-				reason = "nothing but 0 since %s, for %d steps, though it was hardly ever 0 before"
-			}
-			r.Stopped = append(r.Stopped, record.Remark{ID: stop.ID, Reason: fmt.Sprintf(reason, stop.Last, stop.Steps)})
-			delete(stale, stop.ID)
-		}
-	}
-	for _, id := range r.Stale {
-		if stale[id] && n.reading.Options.Gaps != data.GapsZero { // a slow seller is often stale for a while
+	r.Stopped = slices.DeleteFunc(check.Stopped(n.panel), func(stop record.Remark) bool { return !served[stop.ID] })
+	if !n.panel.Rules.ZeroGaps { // a slow seller is often stale for a while
+		for _, id := range without(r.Stale, slices.Concat(n.last.Stale, r.New, n.state.File.Unread, idsIn(r.Stopped))) {
 			r.Stopped = append(r.Stopped, record.Remark{ID: id, Reason: "it stopped long before the rest"})
 		}
 	}
+	return len(without(idsIn(r.Stopped), idsIn(n.last.Stopped)))
 }
 
 // conclude adds the concerns that a summary's lists of series raise, and sets its status.
@@ -144,9 +98,9 @@ func conclude(s *Summary) {
 		gone = append(gone, record.Remark{ID: id, Reason: "it is gone from the file"})
 	}
 	var concerns []string
-	for i, remarks := range [][]record.Remark{s.SetAside, gone, s.Stopped} {
+	for i, remarks := range [][]record.Remark{s.SetAside, gone} {
 		if len(remarks) > 0 {
-			concerns = append(concerns, fmt.Sprintf("%s series %s.", report.Count(len(remarks)), []string{"had to be set aside", "vanished from the file", "stopped"}[i]))
+			concerns = append(concerns, fmt.Sprintf("%s series %s.", report.Count(len(remarks)), []string{"had to be set aside", "vanished from the file"}[i]))
 		}
 	}
 	s.Concerns, s.LookAt = append(concerns, s.Concerns...), slices.Concat(s.SetAside, gone, s.Stopped, s.LookAt)
@@ -171,7 +125,7 @@ func (r *Runs) summaryNow(s standing) Summary {
 	if summary.Status == "" {
 		conclude(&summary)
 	}
-	if file := s.state.File; !file.Reached.IsZero() && r.now.Sub(file.Reached).Hours() > 1.5*s.usualWait().Hours() {
+	if file := s.state.File; !file.Reached.IsZero() && file.Series > 0 && r.now.Sub(file.Reached).Hours() > 1.5*s.usualWait().Hours() {
 		summary.Status = record.NeedsALook
 		summary.Concerns = append(slices.Clip(summary.Concerns), fmt.Sprintf("The data has ended at %s since %s; the export may have stopped.", file.End, report.Clock(file.Reached)))
 	}

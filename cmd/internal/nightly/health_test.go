@@ -38,9 +38,9 @@ func TestTheFirstScreenSaysHowTheNightWent(t *testing.T) {
 		"vanished":        {file: g[:5].csv(61), want: "^warn .* 1 series vanished .* Look at s5: it is gone"},
 		"stopped":         {file: one(g.changed(60, 70, times(math.NaN()))).csv(62), want: "^warn .* 1 series stopped.* Look at s2: no value since " + date(59)},
 		"written as 0":    {file: one(g.changed(60, 70, times(0))).csv(62), want: "^warn .* 1 series stopped.* Look at s2: nothing but 0 since " + date(59)},
-		"set aside":       {file: one(g.changed(0, 70, times(3))).csv(61), want: "^warn .* 1 series had to be set aside.* Look at s2: its history"},
+		"set aside":       {file: one(g.changed(0, 70, times(3))).csv(61), want: "^warn .* 1 series had to be set aside.* Look at s2: stored values are now 3 times what they were"},
 		"out of bands":    {file: g.changed(60, 61, times(1.4)).csv(61), want: "^warn .* 6 of 6 series left their bands"},
-		"one wild value":  {file: one(g.changed(60, 61, times(100))).csv(61), want: "^warn .* Look at s2: .* is far beyond any earlier value"},
+		"one wild value":  {file: one(g.changed(60, 61, times(100))).csv(61), want: "^warn .* Look at s2: .* takes its forecast from 214.8 a step"},
 		"config rejected": {file: g.csv(61), config: strings.Replace(job, "seasonal-", "", 1), want: "^warn .* has not passed the gate, and the older model of run 1 serves"},
 	} {
 		if s.restore(eve); c.config != "" {
@@ -98,12 +98,12 @@ func TestAnInterruptedRunTurnsThePage(t *testing.T) {
 	}
 }
 
-func TestAForecastThatMovesSeveralfoldNeedsALook(t *testing.T) {
-	for factor, want := range map[float64]bool{4: true, 0.2: true, 2: false} {
+func TestANewValueThatMovesTheForecastFarNeedsALook(t *testing.T) {
+	for factor, want := range map[float64]bool{4: true, 0.2: true, 1.3: false} {
 		g, s := weekly(6, 61), newSite(t, "model: {kind: naive}\n")
 		s.night(g.csv(60))
 		g[2][60] *= factor
-		if got := s.night(g.csv(61)); slices.Contains(got.Concerns, "The forecast of 1 series moved threefold or more.") != want {
+		if got := s.night(g.csv(61)); (got.Status == record.NeedsALook) != want || want && got.LookAt[0].ID != "s2" {
 			t.Errorf("times %v: %+v", factor, got)
 		}
 	}

@@ -20,9 +20,10 @@ const (
 
 // morningOf gathers the report of the last run, whose panel and forecasts are given.
 func (r *Runs) morningOf(s standing, panel data.Panel, forecasts []forecast.Forecast) report.Morning {
+	nights := s.ledger.Nights[min(len(s.ledger.Nights), 1):] // the first has no scores
 	m := report.Morning{
 		Source: s.last.Source, Version: s.last.Version, Now: r.now, Run: s.last,
-		Recent: s.ledger.Latest(recentNights), RecentNights: min(recentNights, len(s.ledger.Nights)-1), Nights: s.ledger.Nights[1:],
+		Recent: s.ledger.Latest(recentNights), RecentNights: min(recentNights, len(nights)), Nights: nights,
 		AnomalyFans: anomalyFans(s.last.Anomalies, panel), Worst: worstOf(s.ledger, forecasts),
 	}
 	m.Run.Summary, m.Viewer = r.summaryNow(s), report.ViewerOf(panel, forecasts)

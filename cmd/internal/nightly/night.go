@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/plume-forecast/plume/cmd/internal/job"
+	"github.com/plume-forecast/plume/cmd/internal/nightly/check"
 	"github.com/plume-forecast/plume/cmd/internal/nightly/record"
 	"github.com/plume-forecast/plume/data"
 	"github.com/plume-forecast/plume/eval/monitor"
@@ -25,26 +26,38 @@ type night struct {
 	panel   data.Panel // every series that could be read
 	served  data.Panel // those that can be forecast
 
-	lastRead data.Series // the file's last, even if it is set aside
-	activity monitor.Activity
-	leap     *monitor.Leap // that is still in the panel
-	audit    audit         // of the panel against the ledger's actuals
+	lastRead  data.Series         // the file's last, even if it is set aside
+	gap       *check.Gap          // that is still in the panel
+	misdated  string              // what the file looks like, if most of it is dated in the future
+	verdict   check.Verdict       // on the panel, beside the ledger's actuals
+	published []forecast.Forecast // by the last run, if tonight's can be compared with them
+	warnings  []string
 	// newBook and newModel say why the ledger, and the model, do not suit tonight's data, if so.
 	newBook, newModel string
 
 	incumbent *forecast.Predictor // nil if there is none that fits the inputs
 	outcome   monitor.Outcome
-	changes   []monitor.Change // from the last run's forecasts
 	record    record.Run
 }
 
 func (n *night) run(ctx context.Context) (Summary, error) {
+	defer n.warnOnce()()
 	if err := inOrder(ctx, n.lock, n.recall, n.read, n.screen); err != nil {
 		return Summary{}, err
 	}
+	finish, aside := n.renew, n.last.SetAside
 	if n.nothingNew() {
-		return n.repeat(ctx)
+		finish = n.repeat
 	}
+	summary, err := finish(ctx)
+	if err == nil {
+		n.showRoll(summary, aside)
+	}
+	return summary, err
+}
+
+// renew makes, stores and publishes a new forecast.
+func (n *night) renew(ctx context.Context) (Summary, error) {
 	if err := inOrder(ctx, n.takeRoll, n.claim, n.begin, n.score); err != nil {
 		return Summary{}, err
 	}
@@ -57,9 +70,12 @@ func (n *night) run(ctx context.Context) (Summary, error) {
 		return Summary{}, err
 	}
 	forecasts := issued.Published()
-	if err := n.compareForecasts(ctx, forecasts); err != nil {
+	if err := n.verdict.Plans(ctx, predictor, n.served, forecasts); err != nil {
 		return Summary{}, err
 	}
+	n.record.Change = changeOf(n.published, forecasts)
+	// A model's warnings come only when it is trained, and are no news then if the last had them too.
+	n.record.Warnings = slices.Compact(slices.Sorted(slices.Values(slices.Concat(n.warnings, predictor.Warnings()))))
 	if err := n.save(ctx, issued); err != nil {
 		return Summary{}, err
 	}
@@ -97,6 +113,9 @@ func (n *night) read(ctx context.Context) (err error) {
 	if n.panel, n.reading, err = n.job.ReadPanel(ctx, opts); err != nil {
 		return err
 	}
+	if err := n.store.Restrict(string(n.job.Config.Data.Path), string(n.job.Config.Data.FuturePath)); err != nil {
+		return err
+	}
 	if n.recipe, err = n.job.WithWeights(ctx, n.job.Config.Recipe(), n.job.Config); err != nil {
 		return err
 	}
@@ -118,7 +137,7 @@ func (n *night) read(ctx context.Context) (err error) {
 // nothingNew reports whether the last run had this very config and data.
 func (n *night) nothingNew() bool {
 	sameID := func(a, b record.Remark) bool { return a.ID == b.ID }
-	return !n.first() && n.last.RolledBackTo == 0 && n.last.Config == n.config && !n.reading.CutShort && n.last.Ledger == n.state.Begun &&
+	return n.last.Whole() && n.last.RolledBackTo == 0 && n.last.Config == n.config && !n.reading.CutShort && n.last.Ledger == n.state.Begun &&
 		slices.EqualFunc(n.last.SetAside, n.record.SetAside, sameID) && samePanel(n.lastPanel(), n.panel)
 }
 
@@ -169,6 +188,7 @@ func (n *night) predict(ctx context.Context, predictor *forecast.Predictor) (*mo
 		return nil, n.job.Config.Locate(err)
 	}
 	issued := tonight.Issued
+	n.job.ShowWarnings(tonight.warned)
 	switch {
 	case predictor == n.incumbent:
 	case n.incumbent == nil:
@@ -199,7 +219,7 @@ func (n *night) save(ctx context.Context, issued *monitor.Issued) (err error) {
 		return err
 	}
 	n.ledger.Record(r.Run, issued, r.Forecasts.In(n.store))
-	known := n.withAbsent()
+	known, flags := n.withAbsent(), n.flags()
 	if r.History, err = n.store.PutHistory(ctx, known, n.known); err != nil {
 		return err
 	}
@@ -210,7 +230,7 @@ func (n *night) save(ctx context.Context, issued *monitor.Issued) (err error) {
 	}
 	n.state.History, n.state.File = r.History, record.File{
 		End: r.AsOf, Reached: reached, Series: len(n.panel.Series), Unread: n.unread(), FinalNewline: !n.reading.NoFinalNewline,
-		Reading: n.settings.reading, Hints: record.Hints(n.reading.Options.Hints), Subject: subjectOf(n.reading),
+		Reading: n.settings.reading, Hints: record.Hints(n.reading.Options.Hints), Subject: subjectOf(n.reading), Flags: flags,
 	}
 	n.last = n.record
 	if err := n.commit(ctx, &n.standing); err != nil {
@@ -226,7 +246,7 @@ func (n *night) advanced() bool { return n.record.AsOf.Compare(n.state.File.End)
 // withAbsent returns the panel, followed by the last known values of the series that it
 // lacks and that the ledger may yet score, or that contradict them.
 func (n *night) withAbsent() data.Panel {
-	panel, present, contradicted := n.panel, idsOf(n.panel), n.audit.ids()
+	panel, present, contradicted := n.panel, idsOf(n.panel), setOf(idsIn(n.verdict.Rewritten))
 	panel.Series = slices.Clip(panel.Series)
 	for _, s := range n.known.Panel.Series {
 		if !present[s.ID] && (n.ledger.Account(s.ID) != nil || contradicted[s.ID]) {

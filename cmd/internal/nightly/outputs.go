@@ -21,6 +21,7 @@ type issuing struct {
 	layout    forecast.Table
 	forecasts []forecast.Forecast // nil if the ledger's are all that is published
 	running   []string            // the ids of running totals
+	warned    []forecast.Forecast // those with warnings
 }
 
 func issue(ctx context.Context, engine job.Engine, predictor *forecast.Predictor, panel data.Panel, outputs record.Outputs) (is issuing, err error) {
@@ -41,6 +42,9 @@ func issue(ctx context.Context, engine job.Engine, predictor *forecast.Predictor
 	for _, f := range forecasts {
 		if f.Cumulative {
 			is.running = append(is.running, f.ID)
+		}
+		if len(f.Warnings) > 0 {
+			is.warned = append(is.warned, f)
 		}
 	}
 	if model.Explain || is.layout.Summed() || is.layout.TailColumns() != nil || is.layout.Reaches != nil || is.running != nil || len(is.hierarchy.Levels) > 0 {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/plume-forecast/plume/cmd/internal/nightly/record"
 	"github.com/plume-forecast/plume/data"
 )
 
@@ -19,6 +20,13 @@ func idList(panel data.Panel) []string {
 	ids := make([]string, len(panel.Series))
 	for i, s := range panel.Series {
 		ids[i] = s.ID
+	}
+	return ids
+}
+
+func idsIn(remarks []record.Remark) (ids []string) {
+	for _, r := range remarks {
+		ids = append(ids, r.ID)
 	}
 	return ids
 }

@@ -33,6 +33,9 @@ func (r *Runs) Replay(ctx context.Context, number int, location string, explain 
 	if err != nil {
 		return err
 	}
+	if !run.Whole() {
+		return lostPart(run, "model")
+	}
 	predictor, err := r.loadModel(ctx, run.Predictor, run.Prediction)
 	if err == nil {
 		predictor, err = predictor.With(func(m *forecast.Model) { m.Explain = explain })
@@ -71,8 +74,15 @@ func (r *Runs) checkOutputs(ctx context.Context, locations ...string) error {
 	return r.job.CheckOutputs(ctx, locations...)
 }
 
+func lostPart(run record.Run, part string) error {
+	return data.Invalidf("run %d lost its %s when the store was damaged; choose another run", run.Run, part)
+}
+
 // recallRun reads a run's forecasts, and their series as they were known then.
 func (r *Runs) recallRun(ctx context.Context, run record.Run) (data.Panel, *monitor.Issued, error) {
+	if run.Forecasts.Heads == "" || run.History.Base == "" {
+		return data.Panel{}, nil, lostPart(run, "forecasts or its history")
+	}
 	issued, err := run.Forecasts.Get(ctx, r.store)
 	if err != nil {
 		return data.Panel{}, nil, err

@@ -29,3 +29,13 @@ func TestEveryKeptRunReplaysFromTheStoreAlone(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestDiffPutsTheLargestChangeFirst(t *testing.T) {
+	s := newSite(t, "model: {kind: naive}\n")
+	s.night(grid{{5, 10}, {5, 20}, {5, 30}}.csv(2))
+	s.night(grid{{5, 10, 11}, {5, 20, 16}, nil, {5, 6, 7}}.csv(3))
+	want := "unique_id,was,is,change\ns1,60,48,-12\ns0,30,33,3\ns2,90,,\ns3,,21,\n"
+	if got := s.ask(func(r *Runs) error { return r.Diff(t.Context(), 1, 2, "") }); got != want {
+		t.Errorf("got\n%s", got)
+	}
+}

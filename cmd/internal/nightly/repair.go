@@ -3,18 +3,20 @@ package nightly
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
+	"fmt"
 	"maps"
+	"math"
 	"slices"
+	"strings"
 
 	"github.com/plume-forecast/plume/cmd/internal/files"
 	"github.com/plume-forecast/plume/cmd/internal/nightly/record"
 	"github.com/plume-forecast/plume/cmd/internal/store"
-	"github.com/plume-forecast/plume/data"
+	"github.com/plume-forecast/plume/eval/monitor"
 )
 
-// Repair rebuilds the pointer from the objects, if it is lost or leads to any that are. It deletes nothing.
+// Repair makes a working store of whatever is whole, keeps the rest apart, and warns of what was lost.
 func (r *Runs) Repair(ctx context.Context) error {
 	if index, err := r.store.Index(ctx); !errors.Is(err, store.ErrDamaged) && len(index.Runs) == 0 {
 		return cmp.Or(err, r.noRuns())
@@ -27,98 +29,174 @@ func (r *Runs) Repair(ctx context.Context) error {
 		return err
 	}
 	name := files.Name(r.settings.store)
-	if index, err := r.store.Index(ctx); err == nil && found.hasAll(append(index.Runs, index.State)...) {
+	old, err := r.store.Index(ctx)
+	switch {
+	case errors.Is(err, store.ErrDamaged):
+		old = found.guessIndex()
+	case err != nil:
+		return err
+	case found.hasAll(slices.Collect(maps.Keys(old.Needs()))...):
 		r.job.Console.Notef("the store %s is sound", name)
 		return nil
 	}
-	index, err := found.index(ctx, r.store)
+	m := &mending{inventory: found, store: r.store, lost: map[string][]int{}}
+	index, err := m.mend(ctx, old)
 	if err != nil {
 		return err
-	} else if len(index.Runs) == 0 {
-		return data.Invalidf("the store %s has no whole ledger with its last run; restore it from a backup, or set nightly.store to a new place", name)
+	}
+	needed := index.Needs()
+	unused := slices.DeleteFunc(slices.Collect(maps.Keys(found.whole)), func(ref store.Ref) bool { return needed[ref] })
+	if err := r.store.Salvage(ctx, unused); err != nil {
+		return err
 	}
 	if err := r.store.Commit(ctx, index); err != nil {
 		return err
 	}
-	r.job.Console.Notef("repaired %s: it has its ledger and %d runs, from %d to %d", name, len(index.Runs), index.Runs[0].Run, index.State.Run)
+	for _, loss := range slices.Sorted(maps.Keys(m.lost)) {
+		r.job.Console.Warnf("lost %s", strings.Replace(loss, "RUNS", someRuns(m.lost[loss]), 1))
+	}
+	if len(unused) > 0 {
+		r.job.Console.Notef("the %d objects that it could not use are in its folder salvage/", len(unused))
+	}
+	if len(index.Runs) == 0 {
+		r.job.Console.Warnf("the store %s has no run left; the next one starts it anew", name)
+	} else {
+		r.job.Console.Notef("repaired %s: it has %d runs, from %d to %d", name, len(index.Runs), index.Runs[0].Run, index.State.Run)
+	}
 	return nil
 }
 
-// An inventory is the objects of a store that are intact.
-type inventory struct {
-	intact map[store.Ref]bool
-	runs   map[store.Ref]record.Run
-	states map[store.Ref]record.State
+func someRuns(runs []int) string {
+	if len(runs) == 1 {
+		return fmt.Sprint("run ", runs[0])
+	}
+	return fmt.Sprintf("%d runs, from %d to %d", len(runs), runs[0], runs[len(runs)-1])
 }
 
-func (r *Runs) takeInventory(ctx context.Context) (inventory, error) {
-	found := inventory{map[store.Ref]bool{}, map[store.Ref]record.Run{}, map[store.Ref]record.State{}}
-	refs, err := r.store.Objects(ctx)
-	if err != nil {
-		return found, err
+// A mending writes a store's records again without the names of what is damaged.
+type mending struct {
+	inventory
+	store *store.Store
+	lost  map[string][]int // by what was lost, the runs that RUNS stands for in it
+}
+
+// lacks reports whether any of some objects is not whole, and if so notes the loss.
+func (m *mending) lacks(what string, run int, refs ...store.Ref) bool {
+	refs = slices.DeleteFunc(refs, func(ref store.Ref) bool { return ref == "" }) // lost in an earlier repair
+	if m.hasAll(refs...) {
+		return false
 	}
-	for _, ref := range refs {
-		content, err := r.store.Get(ctx, ref)
-		if errors.Is(err, store.ErrDamaged) {
+	m.lost[what] = append(m.lost[what], run)
+	return true
+}
+
+func (m *mending) mend(ctx context.Context, old store.Index) (index store.Index, err error) {
+	if old.State.Run == 0 {
+		return index, nil
+	}
+	if n := len(old.Runs); n == 0 || old.Runs[n-1].Run != old.State.Run {
+		old.Runs = append(old.Runs, store.Entry{Run: old.State.Run, Object: "unknown"})
+	}
+	last := record.Run{Summary: Summary{Bands: []record.Band{{Level: 95}}}}
+	for _, entry := range old.Runs {
+		run, gone := m.runs[entry.Object], m.lacks("the record of RUNS", entry.Run, entry.Object)
+		if gone && entry.Run < old.State.Run {
 			continue
-		} else if err != nil {
-			return found, err
+		} else if gone {
+			run = m.standIn(last, old.State)
 		}
-		found.intact[ref] = true
-		// Objects have no labels, but only these two kinds start with JSON that has these keys.
-		var run record.Run
-		var state record.State
-		if text := store.LeadingText(content); json.Unmarshal(text, &run) == nil && run.Predictor.Object != "" {
-			found.runs[ref] = run
-		} else if json.Unmarshal(text, &state) == nil && state.Ledger != "" {
-			found.states[ref] = state
+		if last = m.mendRun(run); gone || len(last.Needs()) < len(run.Needs()) {
+			if entry.Object, err = record.Put(ctx, m.store, last); err != nil {
+				return index, err
+			}
 		}
-		if err := r.store.CheckFormat(state.Format); err != nil {
-			return found, err
-		}
+		index.Runs = append(index.Runs, store.Entry{Run: entry.Run, Object: entry.Object, Needs: last.Needs()})
 	}
-	return found, nil
+	index.State, err = m.mendState(ctx, old.State, last, index.Runs[len(index.Runs)-1].Object)
+	return index, err
 }
 
-func (v inventory) hasAll(entries ...store.Entry) bool {
-	return !slices.ContainsFunc(entries, func(e store.Entry) bool {
-		return !v.intact[e.Object] || slices.ContainsFunc(e.Needs, func(ref store.Ref) bool { return !v.intact[ref] })
+// standIn takes the place of the last run's record, from which the next run starts. It has the model of the run before.
+func (m *mending) standIn(before record.Run, state store.Entry) record.Run {
+	none, known := record.Figure(math.NaN()), m.states[state.Object]
+	run := record.Run{Predictor: before.Predictor, Prediction: before.Prediction, Source: before.Source, Ledger: cmp.Or(known.Begun, before.Ledger)}
+	run.Summary = Summary{
+		Run: state.Run, AsOf: cmp.Or(known.File.End, before.AsOf), Changed: true, Model: before.Model, Rule: before.Rule, MASE: none,
+		Concerns: []string{"The record of this run was lost when the store was damaged."}, Status: record.NeedsALook,
+	}
+	for _, band := range before.Bands {
+		run.Bands = append(run.Bands, record.Band{Level: band.Level, Coverage: none, FixedCoverage: none, Widening: none})
+	}
+	return run
+}
+
+func (m *mending) mendRun(run record.Run) record.Run {
+	if m.lacks("the model of RUNS, for replay and rollback; if it was in service, the next run trains another", run.Run, run.Predictor.Object) {
+		run.Predictor.Object = ""
+	}
+	if m.lacks("the input of RUNS, for replay and rollback", run.Run, run.History.Needs()...) {
+		run.History = store.History{}
+	}
+	if m.lacks("the forecasts of RUNS", run.Run, append(run.Forecasts.Needs(), run.Table)...) {
+		run.Forecasts, run.Table = record.Forecasts{}, ""
+	}
+	return run
+}
+
+func (m *mending) mendState(ctx context.Context, entry store.Entry, last record.Run, lastRecord store.Ref) (_ store.Entry, err error) {
+	state, whole := m.states[entry.Object]
+	if !whole {
+		m.lost["the state after RUNS, with any earlier ledgers and the scores of sums"] = []int{entry.Run}
+		if state, err = m.stateAfter(ctx, last); err != nil {
+			return entry, err
+		}
+	}
+	losses, ledger := len(m.lost), m.ledgers[state.Ledger]
+	if ledger == nil {
+		ledger, m.lost["the ledger: scores and the widening of bands start anew"] = new(monitor.Ledger), []int{entry.Run}
+	}
+	ledger.Open = slices.DeleteFunc(ledger.Open, func(open monitor.Issue) bool {
+		return m.lacks("the scores still to come for RUNS", open.Run, record.ForecastsOf(open).Needs()...)
 	})
+	if len(m.lost) > losses {
+		if state.Ledger, err = record.PutLedger(ctx, m.store, ledger); err != nil {
+			return entry, err
+		}
+	}
+	if m.lacks("the last file: the next is compared with none, and its new actuals are not scored", entry.Run, state.History.Needs()...) {
+		state.History, state.File.Series, state.File.Unread = store.History{}, 0, nil
+	}
+	state.Outputs.Open = slices.DeleteFunc(state.Outputs.Open, func(t record.OpenTable) bool {
+		return m.lacks("some sums and quantiles that were still to be scored", entry.Run, t.Object)
+	})
+	state.Earlier = slices.DeleteFunc(state.Earlier, func(b record.Book) bool { return m.lacks("the ledger begun by RUNS", max(b.Begun, 1), b.Ledger) })
+	for i, b := range state.Earlier {
+		if b.Resumable() && m.lacks("the means to go on with the ledger begun by RUNS", max(b.Begun, 1), slices.Concat(b.Open, b.History.Needs())...) {
+			state.Earlier[i].Open = nil
+		}
+	}
+	if len(m.lost) > 0 {
+		state.Record = lastRecord
+		entry.Object, err = record.Put(ctx, m.store, state)
+	}
+	entry.Needs = state.Needs(record.OpenForecasts(ledger))
+	return entry, err
 }
 
-// index returns the newest whole state, with the whole runs up to its own. There may be several
-// states, and runs beyond the last, since a run that dies leaves its objects.
-func (v inventory) index(ctx context.Context, from *store.Store) (best store.Index, err error) {
-	var runs []store.Entry
-	for _, ref := range slices.Sorted(maps.Keys(v.runs)) {
-		if entry := (store.Entry{Run: v.runs[ref].Run, Object: ref, Needs: v.runs[ref].Needs()}); v.hasAll(entry) {
-			runs = append(runs, entry)
+// stateAfter rebuilds a state from a run's record, and from the ledger that has its forecasts or the nearest before them.
+func (m *mending) stateAfter(ctx context.Context, run record.Run) (record.State, error) {
+	state := record.State{Format: store.Format, Tried: run.Predictor.Through, TriedRecipe: run.Predictor.Recipe}
+	state.Book = record.Book{Begun: run.Ledger, File: record.File{End: run.AsOf, Reached: run.Time, Subject: unknownSubject}}
+	for _, ref := range slices.Sorted(maps.Keys(m.ledgers)) {
+		if issued := m.lastIssued(ref); run.Ledger <= issued && issued <= run.Run && issued > m.lastIssued(state.Ledger) {
+			state.Ledger = ref
 		}
 	}
-	slices.SortStableFunc(runs, func(a, b store.Entry) int { return a.Run - b.Run })
-	for _, ref := range slices.Sorted(maps.Keys(v.states)) {
-		state := v.states[ref]
-		if !v.intact[state.Ledger] {
-			continue
-		}
-		ledger, err := record.GetLedger(ctx, from, state.Ledger)
-		if err != nil {
-			return best, err
-		}
-		entry := store.Entry{Object: ref, Needs: state.Needs(record.OpenForecasts(ledger))}
-		for i, run := range runs {
-			// A state of format 1 does not name its run: the last one that it has open, or a rollback since.
-			own := run.Object == state.Record
-			if state.Record == "" {
-				own = run.Run == ledger.Open[len(ledger.Open)-1].Run && v.runs[run.Object].History == state.History ||
-					run.Run >= ledger.Open[len(ledger.Open)-1].Run && state.Held && v.runs[run.Object].RolledBackTo > 0
-			}
-			if entry.Run = run.Run; own && run.Run > best.State.Run && v.hasAll(entry) {
-				earlier := slices.DeleteFunc(slices.Clone(runs[:i]), func(e store.Entry) bool { return e.Run == run.Run })
-				earlier = slices.CompactFunc(earlier, func(a, b store.Entry) bool { return a.Run == b.Run })
-				best = store.Index{State: entry, Runs: append(earlier, run)}
-			}
-		}
+	// After a rollback the ledger has seen later actuals than the run's, and would score them twice.
+	if run.History.Base == "" || run.RolledBackTo > 0 {
+		return state, nil
 	}
-	return best, nil
+	known, err := m.store.GetHistory(ctx, run.History)
+	state.History, state.File.Series = run.History, min(run.Series+len(run.SetAside), len(known.Panel.Series))
+	return state, err
 }

@@ -2,11 +2,16 @@ package nightly
 
 import (
 	"errors"
+	"maps"
 	"os"
+	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/plume-forecast/plume/cmd/internal/console"
 	"github.com/plume-forecast/plume/cmd/internal/store"
+	"github.com/plume-forecast/plume/data"
 )
 
 func (s *site) repair() { s.ask(func(r *Runs) error { return r.Repair(s.Context()) }) }
@@ -61,6 +66,81 @@ func TestARepairPassesOverWhatIsNotWhole(t *testing.T) {
 	s.put("runs/objects/"+string(index.Runs[0].Object), "rot")
 	if s.repair(); s.ledger() != want || s.list() != runs[1]+runs[2] || s.night(g.csv(43)).Run != 4 {
 		t.Errorf("the runs are\n%s", s.list())
+	}
+}
+
+func TestAStoreWorksAgainWhicheverObjectIsDamaged(t *testing.T) {
+	t.Parallel()
+	g, s := weekly(2, 60), newSite(t, baseline+"forecast: {horizon: 4, quantiles: [0.9]}\nnightly: {keep: 3, retrain: 4}\n")
+	for day := 40; day < 43; day++ {
+		s.night(g.changed(0, 60, times(1000)).csv(day))
+	}
+	s.force(g.csv(43)) // which leaves an earlier ledger
+	for day := 44; day < 48; day++ {
+		s.night(g.csv(day))
+	}
+	sound := s.memory.clone()
+	s.night(g.csv(48))
+	want, keys := s.table(s.get("forecast.csv")), slices.Sorted(maps.Keys(sound.objects))
+	keys = slices.DeleteFunc(keys, func(key string) bool { return !strings.HasPrefix(key, "objects/") })
+	cases, kept := [][]string{keys, append(slices.Clone(keys[1:]), "current.json"), append(slices.Clone(keys), "current.json")}, 0
+	for _, key := range keys {
+		cases = append(cases, []string{key}, []string{key, "current.json"})
+	}
+	for _, damaged := range cases {
+		var said strings.Builder
+		s.memory, s.job.Console = sound.clone(), console.New(&said)
+		for _, key := range damaged {
+			s.memory.objects[key] = []byte("rot")
+		}
+		s.repair()
+		if len(damaged) == 1 && !strings.Contains(said.String(), "warning: lost") {
+			t.Errorf("%s: it said %q", damaged, said.String())
+		}
+		if said.Reset(); len(damaged) < 3 {
+			if s.repair(); !strings.Contains(said.String(), "is sound") || s.list() == "" {
+				t.Errorf("%s: a second repair said %q", damaged, said.String())
+			}
+			runs := s.open()
+			for _, err := range []error{runs.Replay(t.Context(), 0, "", false), runs.Show(t.Context(), 0, "", ""), runs.Diff(t.Context(), 7, 8, ""), runs.List(t.Context(), false)} {
+				if err != nil && !errors.Is(err, data.ErrInvalid) {
+					t.Errorf("%s: %v", damaged, err)
+				}
+			}
+		}
+		got := s.night(g.csv(48))
+		if len(got.New)+len(got.Ended) > 0 || s.table(s.get("forecast.csv"))[3][2] != want[3][2] || len(damaged) == 1 && got.Run != 9 || s.night(g.csv(49)).Scored == 0 {
+			t.Errorf("%s: %+v", damaged, got)
+		}
+		if string(s.memory.objects["salvage/"+strings.TrimPrefix(damaged[0], "objects/")]) != "rot" {
+			t.Errorf("%s was not kept", damaged[0])
+		}
+		if len(damaged) == 1 && strings.HasPrefix(s.scores(0), "6 ") {
+			kept++
+		}
+	}
+	if kept < len(keys)-5 { // all but the ledger, the history and the last forecasts leave the scores whole
+		t.Errorf("the scores were whole for %d of %d objects", kept, len(keys))
+	}
+}
+
+func TestTheStoreIsAsPrivateAsTheInput(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("files have no modes")
+	}
+	g, s := weekly(2, 45), newSite(t, baseline).onDisk()
+	s.night(g.csv(40))
+	for i, mode := range []os.FileMode{0o640, 0o600} {
+		s.check(os.Chmod(s.path("data.csv"), mode))
+		s.night(g.csv(41 + i))
+		s.rollback(0)
+		s.check(os.Remove(s.path("runs/objects/" + string(must(s.open().store.Index(t.Context())).State.Object))))
+		s.repair()
+		for name := range s.files() {
+			if got := must(os.Stat(s.path(name))).Mode(); strings.Count(name, "/") == 2 && got&^mode != 0 {
+				t.Errorf("%s is %v beside an input that is %v", name, got, mode)
+			}
+		}
 	}
 }
 

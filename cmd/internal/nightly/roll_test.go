@@ -50,20 +50,18 @@ func TestABrokenFileLeavesTheLastForecast(t *testing.T) {
 		"within a series":        {upTo(next, "s6,"+date(30)), "cut short"},
 		"within the last":        {upTo(next, "s7,"+date(30)), "cut short"},
 		"sorted by time":         {upTo(byTime(next, 1), "s0,"+date(55)), "cut short"},
-		"sorted, newest first":   {upTo(byTime(next, -1), "s0,"+date(45)), "cut short"},
-		"within the last number": {next[:len(next)-4], "within the last number"},
+		"sorted, newest first":   {upTo(byTime(next, -1), "s0,"+date(45)), "most stored values are gone"},
 		"before the last number": {next[:strings.LastIndex(next, ",")+1], "stops within a line"},
-		"within its decimals":    {next[:len(next)-2], "within the last number"},
 		"within the last day":    {strings.TrimSpace(upTo(byTime(next, 1), "s5,"+date(60))), "stops within a line"},
-		"every value 0":          {g.changed(0, 61, times(0)).csv(61), "8 of 8 series have another history"},
-		"times 1,000":            {g.changed(0, 61, times(1000)).csv(61), "8 of 8 series have another history"},
-		"the last days 0":        {g.changed(50, 61, times(0)).csv(61), "10 of 14 newest values"},
-		"two days times 1,000":   {g.changed(59, 61, times(1000)).csv(61), "1 of 60 values have risen far beyond"},
-		"old days times 1,000":   {g.changed(0, 20, times(1000)).csv(61), "20 of 60 values have risen far beyond"},
-		"five days 0":            {g.changed(55, 61, times(0)).csv(61), "5 of 60 values have fallen to nothing"},
-		"old targets blank":      {strings.ReplaceAll(g.changed(0, 55, times(0)).csv(61), ",0\n", ",\n"), "another history"},
+		"every value 0":          {g.changed(0, 61, times(0)).csv(61), "every value is 0, in all eight series"},
+		"times 1,000":            {g.changed(0, 61, times(1000)).csv(61), "now 1000 times what they were, in all eight"},
+		"the last days 0":        {g.changed(50, 61, times(0)).csv(61), "now 0, in all eight series"},
+		"two days times 1,000":   {g.changed(59, 61, times(1000)).csv(61), "1000 times what they were"},
+		"old days times 1,000":   {g.changed(0, 20, times(1000)).csv(61), "20 of 60 stored values changed"},
+		"five days 0":            {g.changed(55, 61, times(0)).csv(61), "5 of 60 stored values changed"},
+		"old targets blank":      {strings.ReplaceAll(g.changed(0, 55, times(0)).csv(61), ",0\n", ",\n"), "most stored values are gone"},
 		"the middle gone":        {g.changed(5, 55, times(math.NaN())).csv(61), "is now missing"},
-		"the wrong ids":          {slices.Concat(g[1:], g[:1]).csv(61), "another history"},
+		"the wrong ids":          {slices.Concat(g[1:], g[:1]).csv(61), "most stored values have changed"},
 		"a day a month ahead":    {strings.ReplaceAll(next, date(60), date(91)), "a date may be mistyped"},
 		"most series gone":       {g[:3].csv(61), "5 of the last run's 8 series are gone"},
 		"most series bad":        {regexp.MustCompile(`(s[0-5],`+date(9)+`,)`).ReplaceAllString(next, "${1}kg"), "6 of its 8 series"},
@@ -172,7 +170,7 @@ func TestNumberedRowsThatMoveAreNotTakenForRevisions(t *testing.T) {
 func TestNumberedRowsInOtherUnitsAreBroken(t *testing.T) {
 	g, s := weekly(2, 61), newSite(t, baseline+"data: {path: data.csv, frequency: none}\n")
 	s.night(g.csv(60))
-	s.requireRefusal(g.changed(0, 61, times(1000)).csv(61), "another history")
+	s.requireRefusal(g.changed(0, 61, times(1000)).csv(61), "1000 times")
 }
 
 func (s *site) requireRefusal(file, want string) {
@@ -216,7 +214,7 @@ func TestAFewSeriesWithAnotherHistoryAreSetAsideUntilMendedOrForced(t *testing.T
 	bad := slices.Concat(g[3:4], g[1:3], g[:1], g[4:5].changed(0, 70, times(1000)), g[5:])
 	for day := 61; day <= 62; day++ {
 		got := s.night(bad.csv(day))
-		if want := `^\[{s0 its history.*} {s3 .*} {s4 .*60 of 60 values.*}\] \[\] 5 0$`; !regexp.MustCompile(want).MatchString(fmt.Sprint(got.SetAside, got.Ended, got.Series, got.Revised)) {
+		if want := `^\[{s0 most stored values have changed.*} {s3 .*} {s4 .*60 of 60 stored values.*}\] \[\] 5 0$`; !regexp.MustCompile(want).MatchString(fmt.Sprint(got.SetAside, got.Ended, got.Series, got.Revised)) {
 			t.Fatalf("day %d: %+v", day, got)
 		}
 	}
@@ -239,7 +237,7 @@ func TestForcingAnotherHistoryLosesNoScores(t *testing.T) {
 	if !got.Promoted || got.Scored > 0 || widest(got) != 1 || s.scores(1) != "2 1 0 0" {
 		t.Errorf("%+v, and the first ledger has %s", got, s.scores(1))
 	}
-	s.requireRefusal(g.csv(62), "another history")
+	s.requireRefusal(g.csv(62), "0.001 times")
 	if got := s.force(g.csv(62)); got.Revised > 0 || s.scores(0) != "3 3 2 1" {
 		t.Errorf("%+v, and the ledger has %s", got, s.scores(0))
 	}

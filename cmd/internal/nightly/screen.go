@@ -8,53 +8,59 @@ import (
 	"slices"
 
 	"github.com/plume-forecast/plume/cmd/internal/job"
+	"github.com/plume-forecast/plume/cmd/internal/nightly/check"
 	"github.com/plume-forecast/plume/cmd/internal/nightly/record"
-	"github.com/plume-forecast/plume/cmd/internal/report"
 	"github.com/plume-forecast/plume/data"
-	"github.com/plume-forecast/plume/eval/monitor"
 	"github.com/plume-forecast/plume/forecast"
 )
 
 // maxValue is the largest size whose squares can be summed.
 const maxValue = 1e150
 
-// screen sets aside each series that is faulty, and finds the ledger and the model that suit the rest.
+// screen judges the file, sets aside each series that is faulty, and finds the ledger and the model that suit the rest.
 func (n *night) screen(ctx context.Context) (err error) {
 	for _, aside := range n.reading.SetAside {
 		n.record.SetAside = append(n.record.SetAside, record.Remark{ID: aside.ID, Reason: aside.Reason})
 	}
-	if series := n.panel.Series; len(series) > 0 {
-		n.lastRead = series[len(series)-1]
+	var faulty []record.Remark
+	for _, s := range n.panel.Series {
+		n.lastRead = s
+		if reason := cmp.Or(n.badValue(s), n.badTotal(s)); reason != "" {
+			faulty = append(faulty, record.Remark{ID: s.ID, Reason: reason})
+		}
 	}
-	n.setAside(n.badValue)
-	n.setAside(n.badTotal)
-	n.screenLastNumber()
-	n.screenLeap()
-	if err := n.chooseBook(ctx); err != nil {
-		return err
+	if n.setAside(faulty, ""); len(n.panel.Series) == 0 {
+		return nil
 	}
-	if !n.force && !n.audit.gross() {
-		n.screenHistory()
-	}
+	n.screenDates()
 	model := n.last.Predictor
-	if n.newModel == "" && model.Inputs == inputsOf(n.recipe, n.panel, n.reading) && model.Through.Compare(n.record.AsOf) <= 0 {
+	if model.Object != "" && model.Inputs == inputsOf(n.recipe, n.panel, n.reading) {
 		if n.incumbent, err = n.loadModel(ctx, model, n.record.Prediction); err != nil {
 			return err
 		}
+	}
+	if err := n.chooseBook(ctx); err != nil {
+		return err
+	}
+	if !n.force && n.verdict.Refusal == "" {
+		n.setAside(slices.Concat(n.verdict.Rewritten, n.verdict.Cut), mendOrForce)
+	}
+	if n.newModel != "" || model.Through.Compare(n.record.AsOf) > 0 {
+		n.incumbent = nil
 	}
 	n.screenFuture()
 	return nil
 }
 
-// setAside takes out of the panel the series that have a fault.
-func (n *night) setAside(fault func(data.Series) string) {
-	n.panel.Series = slices.DeleteFunc(slices.Clone(n.panel.Series), func(s data.Series) bool {
-		reason := fault(s)
-		if reason != "" {
-			n.record.SetAside = append(n.record.SetAside, record.Remark{ID: s.ID, Reason: reason})
-		}
-		return reason != ""
-	})
+const mendOrForce = "; mend the export, or if it is right run once with --force"
+
+// setAside takes series out of the panel.
+func (n *night) setAside(faulty []record.Remark, advice string) {
+	for _, r := range faulty {
+		n.record.SetAside = append(n.record.SetAside, record.Remark{ID: r.ID, Reason: r.Reason + advice})
+	}
+	ids := setOf(idsIn(faulty))
+	n.panel.Series = slices.DeleteFunc(slices.Clone(n.panel.Series), func(s data.Series) bool { return ids[s.ID] })
 	n.record.AsOf = n.panel.End()
 }
 
@@ -73,83 +79,46 @@ func (n *night) badValue(s data.Series) string {
 	return ""
 }
 
-// screenLastNumber sets aside the file's last series if its newest number seems cut, in an export whose
-// lack of a final line end says nothing, since the last file had none either.
-func (n *night) screenLastNumber() {
-	if n.force || !n.reading.NoFinalNewline || n.state.File.FinalNewline || !endsCut(n.lastRead.Values) {
-		return
-	}
-	if len(n.reading.Unused)+len(n.panel.Past)+len(n.panel.Future)+len(n.panel.Static) > 0 {
-		return // the last cell may be another column's
-	}
-	// A series that ended so before has been accepted, or its last step is always unfinished.
-	if old := n.known.Panel.ByID()[n.lastRead.ID]; old == nil || endsCut(old.Values) {
-		return
-	}
-	n.setAside(func(s data.Series) string {
-		if s.ID != n.lastRead.ID {
-			return ""
+// screenDates sets aside the series with rows in the future, and reads the rest as if the file had lacked those rows.
+func (n *night) screenDates() {
+	const deliveries = 3 // by which the data may be ahead of the time that has passed
+	calendar, last := check.Calendar{Now: n.now}, n.state.File
+	if end, dated := last.End.Calendar(); n.sameSubject(last) && !n.first() {
+		if calendar.End = &last.End; dated && last.Series > 0 {
+			calendar.Due = end.Add(n.now.Sub(cmp.Or(last.Reached, n.now))).Add(deliveries * n.usualWait())
 		}
-		return fmt.Sprintf("the file may be cut within its last number: %s at %s is shorter and far smaller than usual; mend the export, or if it is right run once with --force",
-			report.Actual(s.Values[observed(s.Values)-1]), lastValueAt(s))
-	})
-}
-
-// screenLeap sets aside the few series whose dates are far ahead of the rest, and reads the rest as if
-// the file had lacked those rows.
-func (n *night) screenLeap() {
-	var sound *data.Time
-	if n.sameSubject(n.state.File) {
-		sound = &n.state.File.End
 	}
-	for {
-		n.activity = monitor.ActivityOf(n.panel, n.reading.Options.Gaps == data.GapsZero)
-		leap, found := n.activity.Leap(sound)
-		if found && (n.force || !leap.Few) {
-			n.leap = &leap
-		}
-		if !found || n.leap != nil {
-			return
-		}
-		ahead := setOf(leap.IDs)
-		n.setAside(func(s data.Series) string {
-			if !ahead[s.ID] {
-				return ""
-			}
-			return fmt.Sprintf("it has a value at %s, while the other series end at %s; correct the date, or if it is right run once with --force",
-				lastValueAt(s), leap.From)
-		})
-		n.panel = n.panel.Until(leap.From)
+	future, gap := calendar.Future(n.panel)
+	switch all := len(n.panel.Series); {
+	case len(future) == 0 || n.force:
+		n.gap = gap
+	case 2*len(future) > all:
+		n.misdated = fmt.Sprintf("%s, %s", future[0].Reason, check.In(len(future), all))
+	default:
+		n.setAside(future, mendOrForce)
+		n.panel = n.panel.Until(n.panel.End())
 		n.record.AsOf = n.panel.End()
 		// What the reader said of the end of the file no longer holds.
 		n.reading.Stale, n.record.Notes = n.last.Stale, []string{}
 	}
 }
 
-// screenHistory sets aside the series that contradict their stored history.
-func (n *night) screenHistory() {
-	reasons := map[string]string{}
-	for _, d := range n.audit.found {
-		reasons[d.ID] = fmt.Sprintf("its history is not the one stored: %s; mend the export, or if it is right run once with --force", describe(d))
+// judge compares the panel with a stored one, and measures the differences with the model in
+// service, or with a simple rule where there is none for tonight's inputs.
+func (n *night) judge(ctx context.Context, stored data.Panel, flags map[string]record.Flag) (_ check.Verdict, err error) {
+	d := check.Delivery{Tonight: n.panel, Stored: stored, Flags: flags, Published: n.published}
+	if n.reading.NoFinalNewline {
+		d.Unterminated = n.lastRead.ID
 	}
-	n.setAside(func(s data.Series) string { return reasons[s.ID] })
-}
-
-func describe(d monitor.Disagreement) string {
-	values, how, is := "values", "changed or gone", report.Actual(d.Is)
-	switch d.Kind {
-	case monitor.Rewritten:
-	case monitor.RecentRewritten:
-		values = "newest values"
-	case monitor.Soared:
-		how = "risen far beyond the rest"
-	case monitor.Collapsed:
-		how = "fallen to nothing, one after another"
+	findings, predictor := check.Compare(d), n.incumbent
+	if predictor == nil {
+		rule := forecast.Model{Kind: forecast.SeasonalNaive, Horizon: n.recipe.Horizon, Threads: n.recipe.Threads}
+		if predictor, err = rule.Fit(ctx, n.panel); err != nil {
+			return check.Verdict{}, err
+		}
 	}
-	if math.IsNaN(d.Is) {
-		is = "missing"
-	}
-	return fmt.Sprintf("%s of %s %s have %s (%s was %s, and is now %s)", report.Count(d.Values), report.Count(d.Of), values, how, d.At, report.Actual(d.Was), is)
+	err = findings.Measure(ctx, predictor)
+	return findings.Verdict(), err
 }
 
 // screenFuture serves the series that have their future covariates, within reach of what training saw.

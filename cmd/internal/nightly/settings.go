@@ -102,10 +102,13 @@ func subjectAt(reading data.Reading, f data.Frequency) string {
 	return digest(strings.ToLower(fmt.Sprintf("%q %q", o.Hints.ID, o.Target)), f.Describe())
 }
 
+// unknownSubject is what a repair puts in the place of one that was lost.
+const unknownSubject = "unknown"
+
 // sameSubject reports whether an earlier file had the same quantities. Business days are days on a schedule.
 func (n *night) sameSubject(earlier record.File) bool {
 	twin, err := data.ParseFrequency(map[string]string{"B": "D", "D": "B"}[n.reading.Frequency.Unscheduled().String()])
-	return earlier.Subject == subjectOf(n.reading) || err == nil && earlier.Subject == subjectAt(n.reading, twin)
+	return earlier.Subject == unknownSubject || earlier.Subject == subjectOf(n.reading) || err == nil && earlier.Subject == subjectAt(n.reading, twin)
 }
 
 // inputsOf is a digest of what a model reads and writes. One with other inputs cannot serve.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/plume-forecast/plume/cmd/internal/nightly/record"
 	"github.com/plume-forecast/plume/cmd/internal/store"
+	"github.com/plume-forecast/plume/eval"
 	"github.com/plume-forecast/plume/forecast"
 )
 
@@ -25,6 +26,8 @@ func (n *night) reason() *record.Training {
 	switch recipe := n.settings.recipe; {
 	case n.first():
 		return &record.Training{Cause: record.NoModel, Why: "there was no model"}
+	case model.Object == "":
+		return &record.Training{Cause: record.NoModel, Why: "the model was lost when the store was damaged"}
 	case model.Inputs != inputsOf(n.recipe, n.panel, n.reading):
 		return &record.Training{Cause: record.InputsChanged, Why: "the inputs, the calendar or the horizon changed"}
 	case n.newModel != "":
@@ -35,17 +38,25 @@ func (n *night) reason() *record.Training {
 		return &record.Training{Cause: record.ConfigChanged, Why: "the config changed"}
 	case drifted && !n.state.Held:
 		return &record.Training{Cause: record.Drift, Why: fmt.Sprintf("errors drifted to %.1f times their earlier size", times)}
+	case n.outdated() && steps >= min(n.retrain, eval.LeastFolds) && !n.state.Rejected && !n.state.Held:
+		// The old weights are gone, so the gate waits for steps that the model in service has not seen.
+		return &record.Training{Cause: record.NewWeights, Why: "this release has new pretrained weights"}
 	case steps >= n.retrain:
 		return &record.Training{Cause: record.Due, Why: fmt.Sprintf("retraining was due after %d new steps", steps), Warm: n.canStartWarm()}
 	}
 	return nil
 }
 
+// outdated reports whether the incumbent started from other pretrained weights than a new model would.
+func (n *night) outdated() bool {
+	return n.recipe.ChosenNetwork() == forecast.AnalogNetwork && n.recipe.SameFamily(n.incumbent) && !n.incumbent.StartedFrom(n.recipe.Weights)
+}
+
 // canStartWarm reports whether the incumbent's weights are a start for what the config would train now.
 func (n *night) canStartWarm() bool {
 	model := n.last.Predictor
 	sameNetwork := n.recipe.Kind.Network() && n.recipe.SameFamily(n.incumbent) // a release may change the default one
-	return sameNetwork && model.Recipe == n.settings.recipe && model.Warm < mostWarm && !n.state.Rejected && model.Format == store.Format
+	return sameNetwork && !n.outdated() && model.Recipe == n.settings.recipe && model.Warm < mostWarm && !n.state.Rejected && model.Format == store.Format
 }
 
 // train trains if there is reason to, and returns the predictor that serves tonight.

@@ -263,3 +263,24 @@ func TestAModelOfAnotherNetworkServesUntilAFreshOnePasses(t *testing.T) {
 		t.Errorf("%+v %+v", got, got.Training)
 	}
 }
+
+// The first model stands for one that an earlier release trained from the weights that it shipped.
+func TestNewShippedWeightsMeetTheGate(t *testing.T) {
+	g, s := weekly(3, 120), newSite(t, "train: {tune: false}\nnightly: {retrain: 100}\n")
+	earlier := must(forecast.Pretraining{Steps: 1}.Run(t.Context()))
+	s.engine = meddler{s.engine, func(m *forecast.Model, _ *data.Panel) error {
+		m.Weights = earlier
+		return nil
+	}}
+	s.night(g.csv(100))
+	s.load()
+	if got := s.night(g.csv(101)); got.Trained {
+		t.Errorf("with one step to judge on: %+v", got.Training)
+	}
+	if got := s.night(g.csv(105)); !got.Promoted || got.Training.Cause != record.NewWeights || got.Training.Warm || got.Training.Gate.Steps != 5 {
+		t.Errorf("%+v %+v", got, got.Training)
+	}
+	if got := s.night(g.csv(115)); got.Trained {
+		t.Errorf("again: %+v", got.Training)
+	}
+}

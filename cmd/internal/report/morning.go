@@ -64,6 +64,10 @@ func (m Morning) Page() Page {
 		p.Sections = append(p.Sections, notes)
 	}
 	p.Sections = append(p.Sections, Section{Title: "Settings", Code: m.Run.Config})
+	for i := 0; m.Failure != "" && i < len(p.Sections); i++ {
+		s := &p.Sections[i]
+		s.Link, s.Title = s.Title, fmt.Sprintf("%s (run %d, with data up to %s)", s.Title, m.Run.Run, m.Run.AsOf)
+	}
 	return p
 }
 
@@ -77,27 +81,35 @@ func coverageTone(band monitor.BandTally) Tone {
 	return ""
 }
 
-func (m Morning) span() string {
-	if m.RecentNights <= 1 {
+func lastNights(n int) string {
+	if n <= 1 {
 		return "the last night"
 	}
-	return fmt.Sprintf("the last %d nights", m.RecentNights)
+	return fmt.Sprintf("the last %d nights", n)
 }
 
+// week is the number of nights in each of the cards' errors, and in each point of a live curve.
+const week = 7
+
 func (m Morning) cards() []Card {
-	name, band := chart.BandName(m.widest()), m.Recent.Band(m.widest())
-	cards := []Card{
-		{Label: "Model age", Value: Count(m.Run.ModelAge), Note: fmt.Sprintf("steps since run %d trained it", m.Run.Model)},
-		{Label: "Widening", Value: "×" + fixed(float64(m.Run.Bands[len(m.Run.Bands)-1].Widening), 2), Note: "of the model's own " + name},
-	}
+	age := Card{Label: "Model age", Value: Count(m.Run.ModelAge), Note: fmt.Sprintf("steps since run %d trained it", m.Run.Model)}
 	if m.Recent.Scores == 0 {
-		return cards
+		return []Card{age}
 	}
-	return append([]Card{
-		m.anomalyCard(),
-		{Label: "In the " + name, Value: Percent(band.Coverage()), Tone: coverageTone(band), Note: Percent(band.FixedCoverage()) + " without adjustment"},
-		{Label: "MASE", Value: Number(m.Recent.MASE()), Note: "over " + m.span()},
-	}, cards...)
+	band, split := m.Recent.Band(m.widest()), max(len(m.Nights)-week, 0)
+	now, before := monitor.ErrorsOf(m.Nights[split:]), monitor.ErrorsOf(m.Nights[max(split-week, 0):split])
+	note := func(earlier string) string {
+		if before.Scores == 0 {
+			return "over " + lastNights(len(m.Nights)-split)
+		}
+		return fmt.Sprintf("over %s; %s over the %d before", lastNights(week), earlier, min(split, week))
+	}
+	return []Card{
+		{Label: "Error (WAPE)", Value: Percent(now.WAPE()), Note: note(Percent(before.WAPE()))},
+		{Label: "Bias (+ is too high)", Value: SignedPercent(now.Bias()), Note: note(SignedPercent(before.Bias()))},
+		{Label: "In the " + chart.BandName(m.widest()), Value: Percent(band.Coverage()), Tone: coverageTone(band), Note: "over " + lastNights(m.RecentNights)},
+		m.anomalyCard(), age,
+	}
 }
 
 func (m Morning) lookAtSection() Section {
@@ -130,9 +142,6 @@ func chartsOf(fans []chart.Fan) (charts []chart.Chart) {
 	return charts
 }
 
-// smoothing is the number of nights in each point of a live curve.
-const smoothing = 7
-
 func (m Morning) liveSection() Section {
 	x, unit := make([]float64, len(m.Nights)), chart.Steps
 	for i, night := range m.Nights {
@@ -142,22 +151,22 @@ func (m Morning) liveSection() Section {
 	if len(x) == 1 {
 		style = chart.Dots
 	}
-	over := fmt.Sprintf("over the %d nights up to each", smoothing)
+	over := fmt.Sprintf("over the %d nights up to each", week)
 	coverage := chart.Chart{Title: "Coverage", Subtitle: over, X: chart.Axis{Unit: unit}, Y: chart.Axis{Unit: chart.Shares, Include: []float64{1}}, Wide: true}
 	for i, band := range m.Run.Bands {
 		level := band.Level
 		coverage.Lines = append(coverage.Lines,
 			chart.Line{X: []float64{x[0], x[len(x)-1]}, Y: []float64{level / 100, level / 100}, Color: chart.Tint(chart.Color(i), 0.4), Style: chart.Thin},
-			chart.Line{Label: chart.BandName(level), X: x, Y: m.curve(smoothing, func(t monitor.Tally) float64 { return t.Band(level).Coverage() }), Color: chart.Color(i), Style: style})
+			chart.Line{Label: chart.BandName(level), X: x, Y: m.curve(week, func(n []monitor.Night) float64 { return bandOf(n, level).Coverage() }), Color: chart.Color(i), Style: style})
 	}
 	coverage.Lines = append(coverage.Lines, chart.Line{
 		Label: chart.BandName(m.widest()) + " without adjustment", X: x, Color: chart.Muted, Style: chart.Dashed,
-		Y: m.curve(smoothing, func(t monitor.Tally) float64 { return t.Band(m.widest()).FixedCoverage() }),
+		Y: m.curve(week, func(n []monitor.Night) float64 { return bandOf(n, m.widest()).FixedCoverage() }),
 	})
-	mase := monitor.Tally.MASE
-	miss := chart.Chart{Title: "Error", Subtitle: "MASE", X: chart.Axis{Unit: unit}, Y: chart.Axis{Include: []float64{0}}, Wide: true, Lines: []chart.Line{
-		{Label: "each night", X: x, Y: m.curve(1, mase), Color: chart.Muted, Style: chart.Dots},
-		{Label: over, X: x, Y: m.curve(smoothing, mase), Color: chart.Ink},
+	wape := func(nights []monitor.Night) float64 { return monitor.ErrorsOf(nights).WAPE() }
+	miss := chart.Chart{Title: "Error", Subtitle: "WAPE", X: chart.Axis{Unit: unit}, Y: chart.Axis{Unit: chart.Shares, Include: []float64{0}}, Wide: true, Lines: []chart.Line{
+		{Label: "each night", X: x, Y: m.curve(1, wape), Color: chart.Muted, Style: chart.Dots},
+		{Label: over, X: x, Y: m.curve(week, wape), Color: chart.Ink},
 	}}
 	return Section{
 		Title: "Live coverage and error", Charts: []chart.Chart{coverage, miss},
@@ -165,17 +174,17 @@ func (m Morning) liveSection() Section {
 	}
 }
 
-// curve returns a figure of the scores of so many nights up to each.
-func (m Morning) curve(nights int, figure func(monitor.Tally) float64) []float64 {
+// curve returns a figure of so many nights up to each.
+func (m Morning) curve(nights int, figure func([]monitor.Night) float64) []float64 {
 	y := make([]float64, len(m.Nights))
 	for i := range y {
-		var sum monitor.Tally
-		for _, night := range m.Nights[max(i+1-nights, 0) : i+1] {
-			sum.Add(night.Tally, 1)
-		}
-		y[i] = figure(sum)
+		y[i] = figure(m.Nights[max(i+1-nights, 0) : i+1])
 	}
 	return y
+}
+
+func bandOf(nights []monitor.Night, level float64) monitor.BandTally {
+	return (&monitor.Ledger{Nights: nights}).Latest(len(nights)).Band(level)
 }
 
 func (m Morning) seriesSection() Section {

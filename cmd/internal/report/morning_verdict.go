@@ -57,7 +57,7 @@ func (m Morning) ranAt() string {
 func (m Morning) published() string {
 	text := fmt.Sprintf("Published %s series. ", Count(m.Run.Series))
 	if band := m.Recent.Band(m.widest()); band.Scores > 0 {
-		return text + fmt.Sprintf("The %s held %s of actuals over %s.", chart.BandName(band.Level), Percent(band.Coverage()), m.span())
+		return text + fmt.Sprintf("The %s held %s of actuals over %s.", chart.BandName(band.Level), Percent(band.Coverage()), lastNights(m.RecentNights))
 	}
 	return text + "No forecast has met its actuals yet."
 }

@@ -7,6 +7,7 @@
 //	current.json     the pointer: an [Index]
 //	job.json         whose store it is: an [Owner]
 //	objects/SHA256   one Zstandard frame
+//	salvage/         what a repair could not use, which nothing removes
 package store
 
 import (
@@ -32,8 +33,9 @@ import (
 const Format = 2
 
 const (
-	pointerKey   = "current.json"
-	objectPrefix = "objects/"
+	pointerKey    = "current.json"
+	objectPrefix  = "objects/"
+	salvagePrefix = "salvage/"
 )
 
 var (
@@ -114,7 +116,7 @@ func (s *Store) wrap(verb string, err error) error {
 }
 
 func (s *Store) damaged(key string, problem any) error {
-	return fmt.Errorf("the store %s is %w: %s: %v; restore it from a backup, try plume runs repair, or set nightly.store to a new place",
+	return fmt.Errorf("the store %s is %w: %s: %v; restore it from a backup, or run plume runs repair to go on with what is whole",
 		s.name, ErrDamaged, key, problem)
 }
 
@@ -176,23 +178,53 @@ func (s *Store) Commit(ctx context.Context, index Index) error {
 	return s.wrap("write to", s.backend.MovePointer(ctx, pointerKey, append(text, '\n')))
 }
 
+// Needs returns the objects that the index leads to.
+func (index Index) Needs() map[Ref]bool {
+	needs := map[Ref]bool{}
+	for _, entry := range append([]Entry{index.State}, index.Runs...) {
+		needs[entry.Object] = true
+		for _, ref := range entry.Needs {
+			needs[ref] = true
+		}
+	}
+	return needs
+}
+
+// Salvage copies objects, whole or not, and the pointer if there is one, to where no run removes them.
+func (s *Store) Salvage(ctx context.Context, refs []Ref) error {
+	keys := []string{pointerKey}
+	for _, ref := range refs {
+		keys = append(keys, ref.key())
+	}
+	for _, key := range keys {
+		content, err := s.backend.Read(ctx, key)
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
+		} else if err != nil {
+			return s.wrap("read", err)
+		}
+		name := strings.TrimPrefix(key, objectPrefix)
+		if key == pointerKey { // a later repair has another
+			name = fmt.Sprintf("current-%.8s.json", refOf(content))
+		}
+		if err := s.backend.Write(ctx, salvagePrefix+name, content); err != nil {
+			return s.wrap("write to", err)
+		}
+	}
+	return nil
+}
+
 // Prune removes the objects that index, the committed one, does not need, and whatever
 // dead runs left half written. It leaves alone any file that is not a store's.
 func (s *Store) Prune(ctx context.Context, index Index) error {
-	needed := map[string]bool{pointerKey: true}
-	for _, entry := range append([]Entry{index.State}, index.Runs...) {
-		needed[entry.Object.key()] = true
-		for _, ref := range entry.Needs {
-			needed[ref.key()] = true
-		}
-	}
+	needed := index.Needs()
 	for _, prefix := range []string{objectPrefix, pointerKey} {
 		keys, err := s.backend.List(ctx, prefix)
 		if err != nil {
 			return s.wrap("list", err)
 		}
 		for _, key := range keys {
-			if needed[key] || !ours(key) {
+			if key == pointerKey || needed[Ref(strings.TrimPrefix(key, objectPrefix))] || !ours(key) {
 				continue
 			}
 			if err := s.backend.Delete(ctx, key); err != nil {

@@ -18,8 +18,17 @@ type ledgerHead struct {
 	Usual     float64             `json:"usual"`
 	Reference float64             `json:"reference"`
 	Nights    []data.Time         `json:"night_ends"`
+	// Errors is by night. Earlier releases kept none.
+	Errors []errorSums `json:"night_errors,omitempty"`
 	// OffCalendar is by series.
 	OffCalendar map[string][]actual `json:"off_calendar,omitempty"`
+}
+
+type errorSums struct {
+	Scores   float64 `json:"scores"`
+	Error    float64 `json:"error"`
+	Absolute float64 `json:"absolute"`
+	Actual   float64 `json:"actual"`
 }
 
 type actual struct {
@@ -54,10 +63,13 @@ type tail struct {
 	Actuals float64   `json:"actuals"`
 }
 
+// ForecastsOf returns the objects of an open forecast that came from [Forecasts.In].
+func ForecastsOf(open monitor.Issue) Forecasts { return open.Source.(source).Forecasts }
+
 // OpenForecasts lists the objects of a ledger's open forecasts, all of which came from [Forecasts.In].
 func OpenForecasts(l *monitor.Ledger) (refs []store.Ref) {
 	for _, open := range l.Open {
-		refs = append(refs, open.Source.(source).Needs()...)
+		refs = append(refs, ForecastsOf(open).Needs()...)
 	}
 	return refs
 }
@@ -91,6 +103,9 @@ func GetLedger(ctx context.Context, from *store.Store, ref store.Ref) (l *monito
 		for _, end := range head.Nights {
 			l.Nights = append(l.Nights, monitor.Night{AsOf: end, Tally: decodeTally(d)})
 		}
+		for i, sums := range head.Errors[:min(len(head.Errors), len(l.Nights))] {
+			l.Nights[i].Errors = monitor.Errors(sums)
+		}
 		for range d.Count() {
 			a := decodeAccount(d)
 			for _, y := range head.OffCalendar[a.ID] {
@@ -110,10 +125,10 @@ func headOf(l *monitor.Ledger) ledgerHead {
 		}
 	}
 	for _, night := range l.Nights {
-		head.Nights = append(head.Nights, night.AsOf)
+		head.Nights, head.Errors = append(head.Nights, night.AsOf), append(head.Errors, errorSums(night.Errors))
 	}
 	for _, o := range l.Open {
-		head.Open = append(head.Open, issue{o.Run, o.Source.(source).Forecasts, o.Horizon, o.Levels, o.Until, o.Waited, o.Age, o.Rebased})
+		head.Open = append(head.Open, issue{o.Run, ForecastsOf(o), o.Horizon, o.Levels, o.Until, o.Waited, o.Age, o.Rebased})
 	}
 	for class, widenings := range l.Widenings {
 		for _, w := range widenings {

@@ -8,6 +8,7 @@ package record
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/plume-forecast/plume/cmd/internal/store"
@@ -23,6 +24,8 @@ type Run struct {
 	Config  string    `json:"config"` // as YAML, without locations and threads
 	// ConfigChanged says that the run before had another.
 	ConfigChanged bool `json:"config_changed,omitempty"`
+	// Warnings holds those that the user has had, so that the next run does not repeat them.
+	Warnings []string `json:"warnings,omitempty"`
 
 	Predictor  Model         `json:"predictor"`
 	Prediction Prediction    `json:"prediction"`
@@ -34,11 +37,17 @@ type Run struct {
 
 // Needs lists the objects that the run's replay reads.
 func (r Run) Needs() []store.Ref {
-	needs := append(append(r.History.Needs(), r.Forecasts.Needs()...), r.Predictor.Object)
-	if r.Table != "" {
-		needs = append(needs, r.Table)
-	}
-	return needs
+	return named(slices.Concat(r.History.Needs(), r.Forecasts.Needs(), []store.Ref{r.Predictor.Object, r.Table}))
+}
+
+// named leaves out the objects that are not there: a repair blanks the names of those that were damaged.
+func named(refs []store.Ref) []store.Ref {
+	return slices.DeleteFunc(refs, func(ref store.Ref) bool { return ref == "" })
+}
+
+// Whole reports whether the run has its model, its history and its forecasts.
+func (r Run) Whole() bool {
+	return r.Predictor.Object != "" && r.History.Base != "" && r.Forecasts.Heads != ""
 }
 
 // Origin returns the run that made the forecast.

@@ -36,7 +36,7 @@ func (s State) Needs(open []store.Ref) []store.Ref {
 			needs = append(append(needs, book.History.Needs()...), book.Open...)
 		}
 	}
-	return needs
+	return named(needs)
 }
 
 // A Book is a ledger with the actuals that it has scored. Data that cannot be compared with those gets another.
@@ -65,6 +65,15 @@ type File struct {
 	Reading string `json:"reading"`
 	Hints   Hints  `json:"hints"`
 	Subject string `json:"subject"`
+	// Flags is by series. It is nil in a store whose last run was by a release that flagged nothing.
+	Flags map[string]Flag `json:"flags"`
+}
+
+// A Flag marks a series' rows that were in doubt when they arrived. A later file may take them back.
+type Flag struct {
+	After data.Time `json:"after"`
+	To    data.Time `json:"to"`
+	Run   int       `json:"run"` // the last that flagged any
 }
 
 // Hints is converted to and from [data.Hints], so that a field added there must be added here.

@@ -112,6 +112,7 @@ const (
 	WentBack      Cause = "went-back" // the model has seen steps after tonight's last
 	ConfigChanged Cause = "config-changed"
 	Drift         Cause = "drift"
+	NewWeights    Cause = "new-weights" // the release ships others than the model started from
 	Due           Cause = "due"
 )
 
