@@ -29,7 +29,7 @@ func (r *Reading) noteSeries(p Panel, g *grid.Grid, log *findings.Log) {
 		log.Notef("%d series ended long before %s: %s", len(r.Stale), r.End, words.ListFirst(r.Stale, 5))
 	}
 	if len(empty) > 0 {
-		log.Notef("%d series had no values yet: %s", len(empty), words.ListFirst(empty, 5))
+		log.Warnf("%d series had no values yet: %s", len(empty), words.ListFirst(empty, 5))
 	}
 	if len(closing) > 0 {
 		log.Notef("%d series keep to a schedule (%s for the first), and are forecast as 0 outside it, except where they opened a year before; data.schedule none turns that off: %s",

@@ -115,11 +115,7 @@ func (d *Draft) addGroup(r *records.Records, g *grid.Grid, group int, steps []in
 				s.Values[step] = 0
 			}
 		}
-		for i := 0; r.HasCodes && i < len(visible); i++ {
-			if r.IsCode(target, int(visible[i])) && math.IsNaN(s.Values[steps[i]]) {
-				withhold(&s, int(steps[i]))
-			}
-		}
+		withholdCodes(&s, r, target, visible, steps)
 		if s.ID, s.Keys = r.IDOf(key), r.KeysOf(key); len(s.Keys) < 2 {
 			s.Keys = nil
 		}
@@ -134,6 +130,15 @@ func (d *Draft) addGroup(r *records.Records, g *grid.Grid, group int, steps []in
 		d.Series, d.Keys = append(d.Series, s), append(d.Keys, key)
 	}
 	return nil
+}
+
+// withholdCodes keeps in the past the steps whose value was a code, as it does not those with an empty cell.
+func withholdCodes(s *timeseries.Series, r *records.Records, target int, rows, steps []int32) {
+	for i := 0; r.HasCodes && i < len(rows); i++ {
+		if r.IsCode(target, int(rows[i])) && math.IsNaN(s.Values[steps[i]]) {
+			withhold(s, int(steps[i]))
+		}
+	}
 }
 
 func fillCovariates(s *timeseries.Series, r *records.Records, group int, steps []int32, n int) error {

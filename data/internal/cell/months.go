@@ -13,7 +13,7 @@ var monthNames = []string{
 	"januar februar märz april mai juni juli august september oktober november dezember",
 	"jänner feber mrz april mai juni juli august september oktober november desember",
 	"janvier février mars avril mai juin juillet août septembre octobre novembre décembre",
-	"janvier fevrier mars avril mai juin juillet aout septembre octobre novembre decembre",
+	"janvier fevrier mars avril mai juin juillet aout septembre octobre novembre decembre", //nolint:misspell // French without its accents
 	"enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre",
 	"janeiro fevereiro março abril maio junho julho agosto setembro outubro novembro dezembro",
 	"gennaio febbraio marzo aprile maggio giugno luglio agosto settembre ottobre novembre dicembre",

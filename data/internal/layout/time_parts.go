@@ -168,7 +168,7 @@ func (c *chooser) dayOfMonth() part {
 // timeOfDay finds a clock by its contents. Of several, such as a start and an end, it takes the one named as a time, or the first.
 func (c *chooser) timeOfDay() part {
 	named := c.free(func(i int) bool { return c.Kinds[i] == Clock && isTimeName(c.Names[i]) })
-	clocks := append(named, c.free(c.ofKind(Clock))...)
+	clocks := slices.Concat(named, c.free(c.ofKind(Clock)))
 	if len(named) == 0 && c.labelsPartTheDates() { // then a clock is something else, such as the hour of sunrise
 		clocks = nil
 	}

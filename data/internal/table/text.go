@@ -93,13 +93,14 @@ func firstRows(s scanner, delimiter byte) (rows [][]string) {
 	s.text = strings.ToValidUTF8(s.text, "?")
 	for tries := 0; len(rows) < 100 && tries < 1000 && s.text != ""; tries++ {
 		var row Row
-		if done, err := s.split(&row); len(row.Cells) > MaxColumns { // it is refused later, for what it is
+		switch done, err := s.split(&row); {
+		case len(row.Cells) > MaxColumns: // it is refused later, for what it is
 			return append(rows, row.Cells[:MaxColumns])
-		} else if err != nil {
+		case err != nil:
 			s.text = s.text[strings.IndexAny(s.text, "\r\n")+1:]
-		} else if !done {
-			break
-		} else if !row.IsBlank() {
+		case !done:
+			return rows
+		case !row.IsBlank():
 			rows = append(rows, row.Cells)
 		}
 	}
