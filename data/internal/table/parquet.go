@@ -12,10 +12,9 @@ import (
 )
 
 type parquetFile struct {
-	rows    *parquet.GenericReader[any]
-	texts   []valueWriter
-	buffer  []parquet.Row
-	pending []parquet.Row
+	groups  []parquet.RowGroup // those not yet started
+	columns []parquetColumn
+	left    int64 // rows in the group being read
 	line    int
 }
 
@@ -35,8 +34,8 @@ func openParquet(content *bytes.Reader, name string, opts Options) (*Table, erro
 			}
 		}
 	}
-	p := &parquetFile{rows: parquet.NewGenericReader[any](file), buffer: make([]parquet.Row, 512)}
-	t := &Table{Format: "Parquet", Header: []string{}, Next: p.next, Close: p.rows.Close}
+	p := &parquetFile{groups: file.RowGroups()}
+	t := &Table{Format: "Parquet", Header: []string{}, Next: p.next, Close: p.close}
 	extras, elements := extrasOf(file), leavesOf(file.Metadata().Schema)
 	for i, path := range file.Schema().Columns() {
 		leaf, _ := file.Schema().Lookup(path...)
@@ -46,9 +45,10 @@ func openParquet(content *bytes.Reader, name string, opts Options) (*Table, erro
 			name, kind = path[0], Type{Unknown: "LIST"}
 		}
 		if kind.Unknown != "" {
-			text = func(parquet.Value) string { return "" }
+			text = nil
 		}
-		t.Header, t.Types, p.texts = append(t.Header, name), append(t.Types, kind), append(p.texts, text)
+		t.Header, t.Types = append(t.Header, name), append(t.Types, kind)
+		p.columns = append(p.columns, parquetColumn{text: text, present: byte(leaf.MaxDefinitionLevel)})
 	}
 	return t, nil
 }
@@ -64,22 +64,32 @@ func leavesOf(schema []format.SchemaElement) (leaves []*format.SchemaElement) {
 }
 
 func (p *parquetFile) next(row *Row) error {
-	if len(p.pending) == 0 {
-		n, err := p.rows.ReadRows(p.buffer)
-		if err != nil && err != io.EOF { //nolint:errorlint // a wrapped EOF is damage
-			return err
-		} else if n == 0 {
+	for ; p.left <= 0; p.groups = p.groups[1:] {
+		if len(p.groups) == 0 {
 			return io.EOF
 		}
-		p.pending = p.buffer[:n]
-	}
-	p.line++
-	row.Line, row.Deliberate, row.Cells = p.line, true, append(row.Cells[:0], make([]string, len(p.texts))...)
-	for _, v := range p.pending[0] {
-		if !v.IsNull() {
-			row.Cells[v.Column()] = p.texts[v.Column()](v)
+		for i, chunk := range p.groups[0].ColumnChunks() {
+			p.columns[i].start(chunk)
 		}
+		p.left = p.groups[0].NumRows()
 	}
-	p.pending = p.pending[1:]
+	if p.left, p.line = p.left-1, p.line+1; p.line > MaxLines {
+		return errors.New("its groups have more rows than it says")
+	}
+	row.Line, row.Deliberate, row.Cells = p.line, true, row.Cells[:0]
+	for i := range p.columns {
+		text, err := p.columns[i].next()
+		if err != nil {
+			return err
+		}
+		row.Cells = append(row.Cells, text)
+	}
+	return nil
+}
+
+func (p *parquetFile) close() error {
+	for i := range p.columns {
+		p.columns[i].close()
+	}
 	return nil
 }
