@@ -4,6 +4,7 @@ package main
 
 import (
 	"bufio"
+	"context"
 	"fmt"
 	"io"
 	"net"
@@ -128,5 +129,21 @@ func TestSIGTERMLetsARequestFinish(t *testing.T) {
 	}
 	if err := s.Wait(); err != nil {
 		t.Errorf("the server ended with %v", err)
+	}
+}
+
+func TestOpenStartsTheBrowserOnThePage(t *testing.T) {
+	dir := t.TempDir()
+	browser := filepath.Join(dir, "browser")
+	if err := os.WriteFile(browser, []byte("#!/bin/sh\ncurl -s \"$1\" >page.html\nkill $PPID\n"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, "plume", "serve", "--open", "--listen", "127.0.0.1:0")
+	cmd.Dir, cmd.Env = dir, append(os.Environ(), "PLUME_TOKEN=", "BROWSER="+browser)
+	log, err := cmd.CombinedOutput()
+	if page, _ := os.ReadFile(filepath.Join(dir, "page.html")); err != nil || !strings.Contains(string(page), "Drop a file here") {
+		t.Errorf("%v: %s\n%.200s", err, log, page)
 	}
 }

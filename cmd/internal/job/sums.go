@@ -20,7 +20,7 @@ func (j *Job) tabled(out Output, model *forecast.Model, panel data.Panel) (Outpu
 		*o = forecast.Outputs{Groups: o.Groups, Joint: !out.Wide}
 	case reaches && !tails:
 		*o = forecast.Outputs{Groups: o.Groups, Reaches: o.Reaches}
-	case !reaches && (tails || out.Table.Explain || j.writesPage(out.Location)):
+	case !reaches && (tails || out.Table.Explain):
 		o.Reaches = nil
 	}
 	t, err := o.Table(panel, model.Horizon)

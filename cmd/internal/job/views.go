@@ -40,8 +40,8 @@ func (j *Job) writesPage(location string) bool {
 // checkView refuses what a page or a wide table could not show.
 func (j *Job) checkView(out Output) error {
 	switch page := j.writesPage(out.Location); {
-	case page && (out.Wide || out.Table.Details || out.Table.Samples > 0 || j.flagSets("reaches")):
-		return data.Invalidf("--wide, --details, --reaches and --samples shape a table, and the output is a page; leave them out, or write .csv or .xlsx")
+	case page && (out.Wide || out.Table.Details || out.Table.Samples > 0):
+		return data.Invalidf("--wide, --details and --samples shape a table, and the output is a page; leave them out, or write .csv or .xlsx")
 	case page:
 		return nil
 	case out.Wide && files.IsDatabase(out.Location):

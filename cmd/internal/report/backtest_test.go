@@ -274,3 +274,48 @@ func BenchmarkPageOfTenThousandSeries(b *testing.B) {
 		html(b, report.BacktestPage(r, report.Source{}))
 	}
 }
+
+func TestThePageIsForAReaderUnlessItComparesDropoutLists(t *testing.T) {
+	r := backtest(t, "a", "b")
+	first := section(report.BacktestPage(r, report.Source{}), "Comparison").Tables[0]
+	if got := first.Columns[0].Name + " " + first.Rows[0][0].Text + " " + first.Rows[0][1].Text; got != "Model plume "+report.Number(r.Models[0].Overall.RMSE) {
+		t.Errorf("the first table starts %q", got)
+	}
+	other := *r.Models[0]
+	other.Label, other.Model.Dropout = "50%", []float64{0.5}
+	r.Models = append(r.Models, &other)
+	if first = section(report.BacktestPage(r, report.Source{}), "Comparison").Tables[0]; first.Columns[0].Name != "Dropout list" || first.Rows[0][0].Text != r.Models[0].Label {
+		t.Errorf("with two lists, the first table is %v", first)
+	}
+}
+
+// The precise model's bands are far too wide, yet so narrow beside the other's that they win by MSIS.
+func TestTheBestCalibratedModelIsNamed(t *testing.T) {
+	panel := randomPanel(func(r *rand.Rand) float64 { return 100 + 30*r.NormFloat64() })
+	r := must(eval.Backtest{Horizon: 7, Folds: 5, Models: []eval.Candidate{
+		{Name: "precise", Fitter: eval.Fitted(oracle{panel, 1, 3})}, {Name: "honest", Fitter: eval.Fitted(honest{})},
+	}}.Run(t.Context(), panel))
+	page := report.BacktestPage(r, report.Source{})
+	table := section(page, "Comparison").Tables[2]
+	// A central band of p, three times too wide, holds 2Φ(3·Φ⁻¹((1+p)/2)) − 1.
+	var want float64
+	for p := 0.1; p < 0.95; p += 0.1 {
+		want += (math.Erf(3*math.Erfinv(p)) - p) / 9
+	}
+	if got := column(table, "Calibration error"); math.Abs(got[0]-want) > 0.02 || got[1] > 0.03 || table.Rows[1][0].Tone != report.Best || table.Rows[0][0].Tone != "" {
+		t.Errorf("the calibration errors are %v, want %v and about 0, with the second marked", got, want)
+	}
+	if intro := section(page, "Bands").Intro; !strings.HasPrefix(intro, "“honest” is the best calibrated") {
+		t.Error(intro)
+	}
+}
+
+// honest knows the distribution of the draws, and no more.
+type honest struct{}
+
+func (honest) Predict(_ context.Context, past data.Panel) (forecasts []forecast.Forecast, _ error) {
+	for _, s := range past.Series {
+		forecasts = append(forecasts, forecast.New(s, slices.Repeat([]float64{100}, 7), slices.Repeat([]float64{30}, 7)))
+	}
+	return forecasts, nil
+}

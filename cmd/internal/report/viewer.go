@@ -52,6 +52,7 @@ type viewerContent struct {
 	Bands   []curveStyle   `json:"bands"`
 	Tails   []string       `json:"tails"` // the names of the quantiles, then of the chance above a value
 	Chance  bool           `json:"chance"`
+	Reaches *float64       `json:"reaches,omitempty"`
 	Labels  []viewerLabel  `json:"labels"`
 	Times   packedTimes    `json:"times"`
 	Palette palette        `json:"palette"`
@@ -80,6 +81,8 @@ type viewerSeries struct {
 	Actual   string       `json:"actual,omitempty"`
 	Tails    []string     `json:"tails,omitempty"`
 	Total    *viewerTotal `json:"total,omitempty"`
+	Reach    string       `json:"reach,omitempty"`   // the cells of [forecast.Table.Reach]
+	Running  bool         `json:"running,omitempty"` // it is a running total
 	Trend    string       `json:"trend,omitempty"`
 	Parts    []viewerPart `json:"parts,omitempty"` // what the mean adds to the trend
 	Like     []string     `json:"like,omitempty"`  // for each rank of analog, its steps and its shares
@@ -103,7 +106,7 @@ func NewViewer(g Grid, table forecast.Table, truth data.Panel) *Viewer {
 	v := &Viewer{grid: g, table: table, truth: truth.ByID(), room: viewerRoom(g.horizon)}
 	v.content = viewerContent{
 		Step: cmp.Or(eval.PeriodName(panel.Frequency, 1), "step"), Horizon: g.horizon,
-		ByTime: g.times != nil, Palette: newPalette(), Tails: []string{}, Chance: table.Above != nil,
+		ByTime: g.times != nil, Palette: newPalette(), Tails: []string{}, Chance: table.Above != nil, Reaches: table.Reaches,
 	}
 	longest := 0
 	for _, s := range panel.Series {
@@ -179,26 +182,29 @@ func (v *Viewer) Add(f forecast.Forecast) error {
 	}
 	cutoff, _ := past.Timeline.Index(f.Timeline.At(-1))
 	history := stepsOf(past, max(cutoff+1-v.history, 0), cutoff+1)
-	historyDigits, boundDigits := 7, 7
+	historyDigits, boundDigits, coarsest := 7, 7, 0 // no whole digit is lost
 	if c.Rounded {
-		historyDigits, boundDigits = 2, 4
+		historyDigits, boundDigits, coarsest = 2, 4, math.MaxInt
+	}
+	packValues := func(values []float64, digits int) string {
+		return pack(values, min(exponentOf(values, digits), coarsest))
 	}
 	s := viewerSeries{
 		ID: f.ID, Axis: v.axes.add(f.Timeline.Shift(len(f.Mean)-1), len(history)+len(f.Mean), 1), Size: float32(min(math.Abs(stat.Mean(f.Mean, nil)), math.MaxFloat32)),
-		Past: pack(history, exponentOf(history, historyDigits)), Mean: pack(f.Mean, exponentFor(f, 7)), Notes: f.Warnings,
+		Past: packValues(history, historyDigits), Mean: pack(f.Mean, min(exponentFor(f, 7), coarsest)), Notes: f.Warnings, Running: f.Cumulative,
 	}
-	coarse := exponentFor(f, boundDigits)
+	coarse := min(exponentFor(f, boundDigits), coarsest)
 	for _, band := range f.Intervals {
 		s.Bounds = append(s.Bounds, pack(band.Lo, coarse), pack(band.Hi, coarse))
 	}
 	lag := cmp.Or(c.Year, len(f.Mean))
 	earlier := stepsOf(past, cutoff+1-lag, cutoff+1-lag+len(f.Mean))
 	if s.Change = changeOf(f.Mean, earlier); c.Year > v.history {
-		s.LastYear = pack(earlier, exponentOf(earlier, historyDigits))
+		s.LastYear = packValues(earlier, historyDigits)
 	}
 	if truth := v.truth[f.ID]; truth != nil {
 		if actual := chart.ValuesAt(*truth, f.Timeline, len(f.Mean)); slices.ContainsFunc(actual, chart.Finite) {
-			s.Actual = pack(actual, exponentOf(actual, 7))
+			s.Actual = packValues(actual, 7)
 		}
 	}
 	s.addExplanation(f.Explanation, coarse)
@@ -249,8 +255,8 @@ func (s *viewerSeries) addExplanation(e *forecast.Explanation, exponent int) {
 	if e == nil {
 		return
 	}
-	s.Trend = pack(e.Baseline, exponent)
-	for _, part := range e.Effects {
+	s.Trend = pack(e.Trend, exponent)
+	for _, part := range append([]forecast.Effect{{Name: "season", Values: e.Season()}}, e.Effects...) {
 		if largest(part.Values) > 0 {
 			s.Parts = append(s.Parts, viewerPart{part.Name, pack(part.Values, exponent)})
 		}
@@ -266,11 +272,14 @@ func (s *viewerSeries) addExplanation(e *forecast.Explanation, exponent int) {
 	}
 }
 
-// addOutputs adds the table's total and tails. Those are of the total, if there is one.
+// addOutputs adds what else the table asks for. Its tails are of the total, if there is one.
 func (s *viewerSeries) addOutputs(f forecast.Forecast, table forecast.Table, exponent int) error {
 	const chanceExponent = -4
 	if table.Above != nil {
 		exponent = min(exponent, chanceExponent)
+	}
+	if table.Reaches != nil {
+		s.Reach = pack(table.Reach(f), chanceExponent)
 	}
 	if table.Summed() {
 		total, err := table.Rows(f)

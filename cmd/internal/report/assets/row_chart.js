@@ -23,6 +23,7 @@ function openCharts(list, body, headings, dialog) {
       times: unpack(layout.times.axes[axis]).slice(-actual.length).map((i) => layout.times.names[i]),
       lines: [{ label: "actual", name: "actual", color: layout.palette.ink, width: 1.2, values: actual }, ...forecasts.reverse()],
     });
+    plot.canvas.focus();
   };
   body.addEventListener("click", (event) => {
     const row = event.target.closest("tr");

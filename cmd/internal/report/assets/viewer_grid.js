@@ -39,7 +39,7 @@ class Grid {
     const alone = (v) => formatFor(Math.abs(v), 0, true)(v), totals = new Set(this.content.series.map((s) => s.total?.steps)), [steps = horizon] = totals;
     const summaries = [
       ["Mean", `per ${step}`, (s, write) => write(sum(unpack(s.mean)) / horizon)],
-      ["Sum", totals.size > 1 ? "of own steps" : `of ${counted(steps, step)}`, (s) => alone(s.total ? unpack(s.total.values)[0] : sum(unpack(s.mean)))],
+      ["Sum", totals.size > 1 ? "of own steps" : `of ${counted(steps, step)}`, (s) => alone(s.total ? unpack(s.total.values)[0] : s.running ? NaN : sum(unpack(s.mean)))],
       ["Against", year ? "last year" : `last ${horizon === 1 ? step : counted(horizon, step)}`, (s) => signed(s.change)],
       ...(byTime ? [] : [["", "After", (s) => this.cutoffOf(s)]]),
     ];

@@ -38,7 +38,8 @@ class Series {
     const counts = known(past).every((v) => v >= 0 && Number.isInteger(v)) && step !== "step";
     const per = counts ? ` ${step === "hour" ? "an" : "a"} ${step}` : "";
     let expected = horizon === 1 ? `be ${format(mean[0])} ${at(first)}` : `average ${format(sum(mean) / horizon)}${per} over the next ${counted(horizon, step)}`;
-    if (this.change !== undefined) {
+    if (this.running) expected = `stand at ${format(mean.at(-1))} ${at(last)}`;
+    else if (this.change !== undefined) {
       const earlier = year ? "a year before" : horizon === 1 ? `the last ${step}` : `the last ${counted(horizon, step)}`;
       expected += Math.abs(this.change) < 0.005 ? `, the same as ${earlier}` : `, ${percent(Math.abs(this.change))} ${this.change > 0 ? "more" : "less"} than ${earlier}`;
     }
@@ -51,6 +52,11 @@ class Series {
       const [middle, low, high, ...rest] = total.values, write = formatFor(Math.abs(middle), high - low);
       all.push(`The next ${counted(total.steps, step)} should add up to ${write(middle)}, and are ${levels.at(-1)}% likely to come to between ${write(low)} and ${write(high)}.` +
         rest.map((v, i) => ` The ${tails[i]} is ${chance && i === rest.length - 1 ? percent(v) : write(v)}.`).join(""));
+    }
+    if (this.reach) {
+      const [share, ...steps] = unpack(this.reach);
+      const dates = steps.flatMap((k, i) => (isNaN(k) ? [] : [`${[10, 50, 90][i]}% by ${this.nameAt(past.length + k)}`]));
+      all.push(`The chance that it gets to ${this.content.reaches.toLocaleString("en", { maximumSignificantDigits: 15 })} is ${dates.map((text) => `${text}, `).join("")}${dates.length ? "and " : ""}${percent(share)} by the end.`);
     }
     if (actual) {
       const steps = [...actual.keys()].filter((k) => Number.isFinite(actual[k])), average = (values) => format(sum(steps.map((k) => values[k])) / steps.length);

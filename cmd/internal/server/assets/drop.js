@@ -1,7 +1,7 @@
 // Leads from a dropped file, through the reader's questions, to the forecast and the backtest.
 const $ = (selector) => document.querySelector(selector);
 const fields = $("#settings").elements;
-let file, work, retry;
+let file, copy, work, retry;
 let answers = []; // {question, label, settings}, in the order given
 let results = {}; // the files of each route, under the present settings
 
@@ -26,7 +26,7 @@ async function attempt(label, task) {
     if (error.status === 401) askForToken(() => attempt(label, task));
     else if (error.question) ask(error);
     else if (error instanceof Problem) complain("plume could not do that.", error.message);
-    else complain("The file could not be sent, or the server did not answer.", `If the file has changed, choose it again. Is plume serve still running? (${error.message})`);
+    else complain("The file could not be read, or the server did not answer.", `Is it a file, not a folder, and is plume serve still running? (${error.message})`);
   } finally {
     if (work === own) $("#progress").hidden = true;
   }
@@ -81,6 +81,11 @@ function read(given) {
     const most = +$("#drop").dataset.maxBody;
     if (!file.size) throw new Problem({ detail: `${file.name} is empty.` });
     if (file.size > most) throw new Problem({ detail: `${file.name} is over ${Math.floor(most / 2 ** 20)} MB. Start plume serve with a larger --max-body, or use the command line.` });
+    if (file !== copy) { // the browser refuses to send a file that has changed since it was chosen
+      const bytes = await file.arrayBuffer();
+      signal.throwIfAborted();
+      file = copy = new File([bytes], file.name);
+    }
     showReading(await (await post("inspect", flagsOf(settingsOf()), file, "application/json", signal)).json());
   });
 }
