@@ -77,6 +77,8 @@ def test_files_in_and_out(sales: pd.DataFrame, tmp_path: Path) -> None:
     assert_same_numbers(got, want)
     assert plume.forecast(sales, config=tmp_path / "job.yaml", output=tmp_path / "out.csv") is None
     assert_same_numbers(pd.read_csv(tmp_path / "out.csv", float_precision="round_trip"), want)
+    plume.forecast(sales, config=tmp_path / "job.yaml", output=tmp_path / "out.html")
+    assert "north" in (tmp_path / "out.html").read_text()
 
 
 def test_evaluate(sales: pd.DataFrame, command: Command, tmp_path: Path) -> None:
@@ -93,6 +95,11 @@ def test_evaluate(sales: pd.DataFrame, command: Command, tmp_path: Path) -> None
     assert result.report == (tmp_path / "ours/report.html").read_text()
     assert html.unescape(re.findall(r'srcdoc="([^"]*)"', result._repr_html_())[0]) == result.report
     assert "naive" in repr(result)
+
+
+def test_the_panels_scores_are_not_the_totals(sales: pd.DataFrame) -> None:
+    metrics = plume.evaluate(sales, horizon=7, folds=1, model="naive", groups="total").metrics
+    assert list(metrics.query("store.isna() and model == 'naive' and metric == 'mae'")["whole-panel"]) == [True, False]
 
 
 def test_detect(sales: pd.DataFrame, command: Command) -> None:

@@ -193,3 +193,36 @@ def test_the_input_is_left_alone(sales: pd.DataFrame) -> None:
     before = sales.copy()
     plume.forecast(sales, id="store", **NAIVE)
     assert_frame_equal(sales, before)
+
+
+def test_names_with_spaces_around_them() -> None:
+    frame = panel(pd.Series([4, 5]), " store").rename(columns={"ds": " date "})
+    assert_series_equal(plume.forecast(frame, **NAIVE).dtypes[:2], frame.dtypes[[" store", " date "]])
+
+
+@pytest.mark.parametrize("name", ["hours out of summer time", "periods of M", "dates", "steps"])
+@pytest.mark.parametrize("target", [32.2, 1e6])
+def test_when_a_value_is_reached(name: str, target: float) -> None:
+    times = TIMES[name]
+    line = pd.DataFrame({"store": 7, "when": times[:30], "y": np.arange(30) + 0.5})
+    got = plume.forecast(line, time="when", horizon=5, model="polynomial", degree=1, reaches=target)
+    assert list(got.columns) == ["store", "plume-reaches", "ds-q-10", "ds-q-50", "ds-q-90"]
+    if target < 35:
+        assert_series_equal(got["ds-q-50"], pd.Series(times[32:33], name="ds-q-50"))
+    else:
+        assert got["ds-q-50"].isna().all()
+        assert got["ds-q-50"].dtype == ("Int64" if name == "steps" else line["when"].dtype)
+
+
+def test_a_wide_result() -> None:
+    frame = panel(pd.Series([4, 5], dtype="category"), "item").assign(store=3)
+    got = plume.forecast(frame, id=["store", "item"], wide=True, groups="store", horizon=2, model="naive")
+    means = [10.5, 20.5, 31]
+    want = {"store": 3, "item": pd.Categorical([4, 5, None]), "2024-01-31": means, "2024-02-01": means}
+    assert_frame_equal(got, pd.DataFrame(want))
+
+
+def test_an_empty_result_has_the_types_too() -> None:
+    frame = panel(pd.Series([4, 5], dtype="category"))
+    got = plume.detect(frame, model="naive", only_anomalies=True)
+    assert_frame_equal(got[["key", "ds"]], frame[["key", "ds"]][:0])

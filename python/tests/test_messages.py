@@ -35,6 +35,7 @@ def with_cell(frame: pd.DataFrame, value: object) -> pd.DataFrame:
         (lambda f: f, {"horizon": 0}, r"^horizon: 0 is impossible"),
         (lambda f: f, {"horizon": None}, r"Add horizon=N"),
         (lambda f: f, {"samples": 0}, r"^samples: .*1 or more$"),
+        (lambda f: f, {"series": []}, r"^series is empty"),
         (lambda f: f[:0], {}, r"^the frame is empty"),
         (lambda f: f[["date", "units", "units"]], {}, r'2 columns named "units"'),
         (lambda f: "absent.csv", {}, r"absent\.csv"),

@@ -90,7 +90,10 @@ class Evaluation(Generic[Table]):
     backtest: Table
     """Every forecast beside the truth, y, with its cutoff."""
     metrics: Table
-    """Each metric of each model, for the whole panel (with null ids) and for each series."""
+    """Each metric of each model, for the whole panel (with null ids) and for each series.
+
+    With groups, the column whole-panel tells the panel's rows from those of a sum.
+    """
     steps: Table
     """The metrics at each step of the horizon."""
     segments: Table
@@ -129,7 +132,7 @@ def evaluate(data: Data, *, output: Location | None = None, **keywords: Unpack[E
     with zipfile.ZipFile(io.BytesIO(reply.output)) as files:
 
         def table(name: str, timed: bool = False) -> object:
-            restored = restore(files.read(f"{name}.parquet"), reply, frame, name_lone_series=not timed)
+            restored = restore(files.read(f"{name}.parquet"), reply, frame, of_scores=not timed)
             return frame.like(restored.table, restored.models, indexed=timed)
 
         return Evaluation(

@@ -7,7 +7,7 @@ import logging
 import os
 import tempfile
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence, Sized
 from pathlib import Path
 
 from plume import _process
@@ -34,6 +34,8 @@ def run_on(
     """Run a command on a frame or a location. The result is to be like the frame that this returns."""
     known = keywords_of(declaration) | {"output": Keyword("", flag="output")}
     keywords = {name: value for name, value in {**keywords, "output": output}.items() if value is not None or name not in known}
+    if isinstance(chosen := keywords.get("series"), Sized) and len(chosen) == 0:
+        raise InputError("series is empty; name one, or leave it out")
     if isinstance(data, str | os.PathLike):
         import pandas as pd
 

@@ -35,7 +35,7 @@ class Frame(ABC):
     def find(self, name: str) -> str | None:
         """Return the column that the binary takes a name for."""
         names: list[str] = self.table.column_names
-        return name if name in names else next((own for own in names if own.casefold() == name.casefold()), None)
+        return name if name in names else next((own for own in names if own.strip().casefold() == name.casefold()), None)
 
     def parquet(self) -> bytes:
         """Return the file that the binary reads."""
@@ -77,7 +77,3 @@ def check_names(names: Iterable[str]) -> None:
 def decoded(values: pa.ChunkedArray) -> pa.ChunkedArray:
     """Return the values themselves, where they are stored as categories."""
     return values.cast(values.type.value_type) if pa.types.is_dictionary(values.type) else values
-
-
-def is_text(kind: pa.DataType) -> bool:
-    return kind in (pa.string(), pa.large_string()) or str(kind) == "string_view"

@@ -71,7 +71,10 @@ class PandasFrame(Frame):
 
     def like(self, table: pa.Table, models: Mapping[str, str], indexed: bool) -> pd.DataFrame:
         frame = pd.DataFrame(
-            {name: self._typed(table[name], models[name]) if name in models else table[name].to_pandas() for name in table.column_names},
+            {
+                name: self._typed(table[name], models[name]) if name in models else table[name].to_pandas(date_as_object=False)
+                for name in table.column_names
+            },
             copy=False,
         )
         if levels := [name for name in self.levels if indexed and name in frame]:

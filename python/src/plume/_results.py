@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from plume import _times
-from plume._frames import Frame, decoded, is_text
+from plume._frames import Frame, decoded
 from plume._process import LabelColumn, Reply
 
 _TIME_COLUMNS = re.compile(r"ds|cutoff|ds-q-.+")
@@ -25,7 +25,7 @@ class Restored:
     time: str
 
 
-def restore(parquet: bytes, reply: Reply, frame: Frame, name_lone_series: bool = False) -> Restored:
+def restore(parquet: bytes, reply: Reply, frame: Frame, of_scores: bool = False) -> Restored:
     """Read a table, and replace unique_id and ds by the columns that they came from."""
     table = pq.ParquetFile(pa.BufferReader(parquet)).read(use_threads=False)
     own: dict[str, pa.ChunkedArray] = {}
@@ -40,13 +40,17 @@ def restore(parquet: bytes, reply: Reply, frame: Frame, name_lone_series: bool =
             else:
                 own[model or column["name"]] = pa.array(column["labels"], pa.string()).take(series)
         # Series without an id column are known by their targets' names.
-        if not own and (name_lone_series or len(reply.labels["ids"]) > 1):
+        if not own and (of_scores or len(reply.labels["ids"]) > 1):
             own["unique_id"] = pa.array(reply.labels["ids"], pa.string()).take(series)
+        # The whole panel has null ids, and so has the sum of all series.
+        if of_scores and series.null_count and any(None in column["labels"] for column in reply.labels["columns"]):
+            own["whole-panel"] = series.is_null()
     ids = list(own)
 
     columns = {name: table[name] for name in table.column_names if name != "unique_id"}
     time = reply.columns["time"][0] if len(reply.columns["time"]) == 1 else "ds"
-    if reply.columns["time"] == [time] and time in frame.table.column_names:
+    if reply.columns["time"] == [time] and (found := frame.find(time)):
+        time = found
         for name in filter(_TIME_COLUMNS.fullmatch, columns):
             if (times := _times.like(columns[name], frame.table[time], reply.columns)) is not None:
                 columns[name], models[time if name == "ds" else name] = times, time
@@ -64,9 +68,7 @@ def restore(parquet: bytes, reply: Reply, frame: Frame, name_lone_series: bool =
 
 def _typed_labels(column: LabelColumn, source: pa.ChunkedArray) -> pa.Array | None:
     """Return labels in the type of the column that they were read from, or None if they do not fit it."""
-    kind = decoded(source[:0]).type
-    empty = "" if is_text(kind) and not source.null_count else None
-    labels = pa.array([empty if label == "" else label for label in column["labels"]], pa.string())
+    labels = pa.array([label or None for label in column["labels"]], pa.string())
     with contextlib.suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
-        return labels.cast(kind)
+        return labels.cast(decoded(source[:0]).type)
     return None

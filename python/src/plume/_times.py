@@ -27,6 +27,8 @@ class Notation(NamedTuple):
 def like(times: pa.ChunkedArray, source: pa.ChunkedArray, columns: Columns) -> pa.ChunkedArray | None:
     """Return times in the form of the input's column, or None if they do not fit it."""
     kind = decoded(source[:0]).type
+    if times.null_count == len(times):  # the binary had no time to show it their type
+        return pa.chunked_array([pa.nulls(len(times), kind)])
     with contextlib.suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
         if not pa.types.is_temporal(times.type):  # steps or years
             return None if pa.types.is_temporal(kind) else times.cast(kind)
