@@ -184,6 +184,53 @@ func (v *Attention) With(cfg AttentionConfig) (*Attention, error) {
 	return other, nil
 }
 
+// WithDropout returns the network under other dropout. The two share their weights, so neither may be
+// changed, and [Predict] does once what their passes have in common.
+func (v *Attention) WithDropout(rate float64, gaussian bool) (*Attention, error) {
+	other := *v
+	other.cfg.Rate, other.cfg.Gaussian = rate, gaussian
+	return &other, other.cfg.dropout().validate()
+}
+
+// Regrown returns a copy of the network that reads sets of other sizes. Each feature of a view, and of
+// the set, keeps the weights of the old feature whose index is given for it. Where that is -1, and
+// for a row's further features, weights start at zero.
+func (v *Attention) Regrown(cfg AttentionConfig, ofView, ofSet []int) (*Attention, error) {
+	old := v.cfg.Sizes
+	if cfg.Cell = v.cfg.Cell; len(ofView) != cfg.Sizes.ViewFeatures || len(ofSet) != cfg.Sizes.Features {
+		return nil, errors.New("each feature needs one source")
+	}
+	grown, err := NewAttention(cfg, 0)
+	if err != nil {
+		return nil, err
+	}
+	for i, p := range grown.layout.all {
+		was, width := v.layout.all[i], p.gates*p.units
+		from, to := was.appendPlain(nil, v.weights), make([]float32, (p.inputs+1)*width)
+		move := func(at, offset int, sources []int) {
+			for j, source := range sources {
+				if source >= 0 {
+					copy(to[(at+j)*width:][:width], from[(offset+source)*width:])
+				}
+			}
+		}
+		kept := min(p.inputs, was.inputs)
+		switch p {
+		case grown.parts.view:
+			kept = 2 * attentionUnits
+			move(kept, kept, ofView)
+			move(kept+len(ofView), kept+old.ViewFeatures, ofSet)
+		case grown.parts.pool:
+			kept = 2 * summaryWidth
+			move(kept, kept, ofSet)
+		}
+		copy(to, from[:kept*width])
+		copy(to[p.inputs*width:], from[was.inputs*width:]) // the bias
+		p.setPlain(grown.weights, to)
+	}
+	return grown, nil
+}
+
 // Approach moves the network's weights a share of the way to those of another of the same cell and sizes.
 func (v *Attention) Approach(other *Attention, share float64) {
 	v.session = new(session)

@@ -40,12 +40,17 @@ func Predict(ctx context.Context, networks []*Attention, s Predicting) error {
 	group := min(s.Sets, setsTogether)
 	groups := ceilDiv(s.Sets, group)
 	threads := make([]thread, min(threadCount(s.Threads), groups))
-	for _, v := range networks {
+	for n, v := range networks {
 		dropout := v.cfg.dropout()
 		if s.Passes == 0 {
 			dropout = Dropout{}
 		}
 		for i := range threads {
+			st := &threads[i]
+			if n > 0 && v.session == networks[n-1].session && st.members[n-1].dropout.Rate > 0 {
+				st.members = append(st.members, member{st.members[n-1].attentionWorker, dropout})
+				continue
+			}
 			t, err := v.borrowWorker(dropout)
 			if err != nil {
 				return err
@@ -55,7 +60,7 @@ func Predict(ctx context.Context, networks []*Attention, s Predicting) error {
 				t.sets, t.seeds, t.done = sets, seeds, nil
 				v.returnWorker(t)
 			}(t.sets, t.seeds)
-			t.done, threads[i].workers = ctx.Done(), append(threads[i].workers, t)
+			t.done, st.members = ctx.Done(), append(st.members, member{t, dropout})
 		}
 	}
 	share(len(threads), groups, func(n, i int) {
@@ -66,9 +71,15 @@ func Predict(ctx context.Context, networks []*Attention, s Predicting) error {
 	return ctx.Err()
 }
 
-// A thread of Predict has a worker for each network.
+// A member is a network on one thread. Those with the same weights share a worker.
+type member struct {
+	*attentionWorker
+	dropout Dropout
+}
+
+// A thread is one of those of Predict.
 type thread struct {
-	workers   []*attentionWorker
+	members   []member
 	estimates []Estimate // [set][network][pass]
 	emitted   [][]Estimate
 	shares    [][][]float32 // [set][view][row]
@@ -76,7 +87,7 @@ type thread struct {
 
 // predict emits count sets from the first on.
 func (st *thread) predict(s *Predicting, first, count int) {
-	lead, networks, passes := st.workers[0], len(st.workers), max(s.Passes, 1)
+	lead, networks, passes := st.members[0], len(st.members), max(s.Passes, 1)
 	lead.take(count, func(i int, b *Set) uint64 { return s.Fill(first+i, b) })
 	st.estimates = slices.Grow(st.estimates[:0], count*networks*passes)[:count*networks*passes]
 	if s.Shares != nil {
@@ -85,10 +96,13 @@ func (st *thread) predict(s *Predicting, first, count int) {
 			st.shares[i] = slices.Collect(slices.Chunk(make([]float32, len(set.Views)*lead.Rows), lead.Rows))
 		}
 	}
-	for network, t := range st.workers {
-		t.sets, t.seeds = lead.sets, lead.seeds
+	for network, m := range st.members {
+		t := m.attentionWorker
+		t.sets, t.seeds, t.dropout = lead.sets, lead.seeds, m.dropout
 		kernel.FlushingDenormals(func() {
-			t.runShared()
+			if network == 0 || t != st.members[network-1].attentionWorker {
+				t.runShared()
+			}
 			for pass := range passes {
 				if pass == 0 || t.dropout.Rate > 0 {
 					t.runPass(network*maxBatch + pass)

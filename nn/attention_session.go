@@ -15,8 +15,8 @@ type session struct {
 	plain, dropping sync.Pool
 }
 
-func (s *session) idle(d Dropout) *sync.Pool {
-	if d.Rate > 0 {
+func (s *session) idle(dropping bool) *sync.Pool {
+	if dropping {
 		return &s.dropping
 	}
 	return &s.plain
@@ -25,7 +25,7 @@ func (s *session) idle(d Dropout) *sync.Pool {
 // borrowWorker returns a worker for the caller alone, until it calls returnWorker.
 func (v *Attention) borrowWorker(dropout Dropout) (*attentionWorker, error) {
 	s := v.session
-	if t, ok := s.idle(dropout).Get().(*attentionWorker); ok {
+	if t, ok := s.idle(dropout.Rate > 0).Get().(*attentionWorker); ok {
 		return t, nil
 	}
 	s.pack.Do(func() {
@@ -35,7 +35,7 @@ func (v *Attention) borrowWorker(dropout Dropout) (*attentionWorker, error) {
 	return newAttentionWorker(v, s.packed, setsTogether, dropout, nil)
 }
 
-func (v *Attention) returnWorker(t *attentionWorker) { v.session.idle(t.dropout).Put(t) }
+func (v *Attention) returnWorker(t *attentionWorker) { v.session.idle(t.viewMask != nil).Put(t) }
 
 // SetWeights replaces the weights with tensors such as Weights returns, in any order. After an
 // error the network is unchanged.

@@ -2,7 +2,9 @@ package nn
 
 import (
 	"context"
+	"math"
 	"reflect"
+	"slices"
 	"testing"
 )
 
@@ -33,5 +35,59 @@ func TestEarlierPredictionsLeaveNoTrace(t *testing.T) {
 				t.Errorf("after %s, a used network differs from a fresh one at %d passes", name, passes)
 			}
 		}
+	}
+}
+
+func TestSharedWeightsGiveWhatCopiesDo(t *testing.T) {
+	v := scrambledAttention(AttentionConfig{})
+	var shared, copies []*Attention
+	for _, rate := range []float64{0.1, 0, 0.3, 0.05} {
+		shared, copies = append(shared, must(v.WithDropout(rate, false))), append(copies, must(v.With(AttentionConfig{Rate: rate})))
+	}
+	run := func(networks []*Attention) [][]Estimate {
+		all := make([][]Estimate, 40)
+		return must(all, Predict(t.Context(), networks, Predicting{
+			Sets: len(all), Passes: 2,
+			Fill: func(i int, b *Set) uint64 { fillSet(i, b); return uint64(i) },
+			Emit: func(i int, passes [][]Estimate) { all[i] = slices.Concat(passes...) },
+		}))
+	}
+	if !reflect.DeepEqual(run(shared), run(copies)) {
+		t.Error("members that share their weights differ from copies")
+	}
+}
+
+func TestARegrownNetworkIgnoresItsNewFeatures(t *testing.T) {
+	old, sizes := scrambledAttention(AttentionConfig{}), testSizes
+	sizes.RowFeatures, sizes.ViewFeatures, sizes.Features, sizes.Dormant = sizes.RowFeatures+Width, sizes.ViewFeatures+Width, sizes.Features+Width, testSizes.Dormant
+	after := func(n int) (sources []int) { // the old features follow a block of new ones
+		for i := range Width + n {
+			sources = append(sources, max(i-Width, -1))
+		}
+		return sources
+	}
+	grown := must(old.Regrown(AttentionConfig{Sizes: sizes}, after(testSizes.ViewFeatures), after(testSizes.Features)))
+	var got Estimate
+	must(0, Predict(t.Context(), []*Attention{grown}, Predicting{
+		Sets: 1, Emit: func(_ int, passes [][]Estimate) { got = passes[0][0] },
+		Fill: func(_ int, b *Set) uint64 {
+			narrow := NewSet(testSizes)
+			fillSet(3, narrow)
+			fillSet(3, b)
+			*b = Set{Views: b.Views[:len(narrow.Views)], Features: b.Features, Zero: narrow.Zero, Anchor: narrow.Anchor, Limit: narrow.Limit, Floor: narrow.Floor}
+			copy(b.Features[Width:], narrow.Features)
+			for i, v := range narrow.Views {
+				wide := &b.Views[i]
+				wide.Candidates, wide.Centres, wide.Count = v.Candidates, v.Centres, v.Count
+				copy(wide.Features[Width:], v.Features)
+				for row := range testSizes.Rows {
+					copy(wide.RowFeatures[row*sizes.RowFeatures:], v.RowFeatures[row*testSizes.RowFeatures:][:testSizes.RowFeatures])
+				}
+			}
+			return 0
+		},
+	}))
+	if want := estimates(old, []int{3}, 0, 1)[0][0]; math.Abs(float64(got.Mean-want.Mean))+math.Abs(float64(got.Quantiles[0]-want.Quantiles[0])) > 1e-4 {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }

@@ -177,7 +177,7 @@ func (t *attentionWorker) place(v *View, row int) {
 
 // runPass follows runShared. Each pass number has masks of its own.
 func (t *attentionWorker) runPass(pass int) {
-	if t.dropout.Rate > 0 {
+	if t.viewMask != nil {
 		for i := range t.sets {
 			seed := mix(t.seeds[i], pass)
 			t.setMask.SetKey(i, uint32(seed))
