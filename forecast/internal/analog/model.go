@@ -38,10 +38,10 @@ func (m *model) StartedFrom(w *Weights) bool { return m.Pretrained == w.digest }
 
 func (m *model) Notes(family.Settings) []string { return nil }
 
-// copyMembers gives every member the same weights.
-func (m *model) copyMembers(with func(nn.AttentionConfig) (*nn.Attention, error)) error {
-	for i := range m.trained.Dropout {
-		network, err := with(m.Inputs.memberConfig(m.trained, i))
+// shareWeights gives every member the same weights.
+func (m *model) shareWeights(shared *nn.Attention) error {
+	for _, rate := range m.trained.Dropout {
+		network, err := shared.WithDropout(rate, m.trained.Masks().Gaussian)
 		if err != nil {
 			return err
 		}
@@ -91,7 +91,7 @@ func (Family) Decode(s family.Settings, stored family.Stored) (family.Fitted, er
 			return nil, err
 		}
 		if !m.Tuned {
-			return m, m.copyMembers(network.With)
+			return m, m.shareWeights(network)
 		}
 		m.members = append(m.members, network)
 	}

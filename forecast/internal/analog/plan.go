@@ -158,7 +158,11 @@ func (p *plan) model(tuned bool) *model {
 // the data, so the same cutoffs test them fairly.
 func (p *plan) untuned(ctx context.Context) (*model, error) {
 	m := p.model(false)
-	if err := m.copyMembers(p.weights.member); err != nil {
+	network, err := p.weights.inPrecision(p.settings.Arithmetic())
+	if err == nil {
+		err = m.shareWeights(network)
+	}
+	if err != nil {
 		return nil, err
 	}
 	heldOut, err := p.predictHeldOut(ctx, m.members[0], p.settings.Threads)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"sync/atomic"
 
 	data "github.com/plume-forecast/plume/data/timeseries"
 	"github.com/plume-forecast/plume/forecast/internal/analog/example"
@@ -27,19 +28,34 @@ type job struct {
 	first   int // where in out its first step goes
 }
 
-// estimate has some members forecast so many steps of each job. How gives the passes, the threads
+// An estimate is what all passes make of one step, in its frame.
+type estimate struct {
+	quantiles
+	varDropout, varMembers float64
+	frame                  example.Frame
+}
+
+// estimate has the members forecast so many steps of each job. How gives the passes, the threads
 // and perhaps a receiver of the attention weights.
 func (m *model) estimate(ctx context.Context, members []*nn.Attention, jobs []job, steps int, how nn.Predicting) error {
-	frames := make([]example.Frame, len(jobs)*steps)
-	how.Sets = len(frames)
+	all, done := make([]estimate, len(jobs)*steps), make([]atomic.Int32, len(jobs))
+	how.Sets = len(all)
 	how.Fill = func(i int, set *nn.Set) uint64 {
 		j := &jobs[i/steps]
-		frames[i] = j.history.Fill(set, j.known, i%steps+1, nil)
+		all[i].frame = j.history.Fill(set, j.known, i%steps+1, nil)
 		return j.seed
 	}
-	how.Emit = func(i int, estimates [][]nn.Estimate) {
-		j := &jobs[i/steps]
-		m.merge(j.out, j.first+i%steps, frames[i], estimates)
+	how.Emit = func(i int, passes [][]nn.Estimate) {
+		if all[i].merge(passes); int(done[i/steps].Add(1)) < steps {
+			return
+		}
+		j, path := &jobs[i/steps], all[i-i%steps:][:steps]
+		if steps > 2 {
+			smooth(path, j.history.SmoothingRounds(), j.history.MayHaveEvents())
+		}
+		for step := range path {
+			m.setStep(j.out, j.first+step, &path[step])
+		}
 	}
 	return nn.Predict(ctx, members, how)
 }
@@ -82,31 +98,34 @@ func (m *model) setForm(p *predictive.Prediction, s family.Settings, t support.T
 	}
 }
 
-// merge sets one step of a prediction from every member's passes.
-func (m *model) merge(p *predictive.Prediction, step int, frame example.Frame, estimates [][]nn.Estimate) {
-	if frame.Unit == 0 {
-		p.Mean[step], p.VarDropout[step], p.VarMembers[step], p.VarNoise[step] = frame.Origin, 0, 0, 0
-		return
-	}
-	var v quantiles
+// merge averages passes, given as [member][pass], and splits the variance of their means.
+func (e *estimate) merge(estimates [][]nn.Estimate) {
 	members, merged := make([]ensemble.Moments, len(estimates)), ensemble.NewMoments(1)
 	for i, passes := range estimates {
 		var own ensemble.Passes
 		for _, pass := range passes {
 			own.Add(float64(pass.Mean), 0)
 			for j, quantile := range pass.Quantiles {
-				v.values[j] += float64(quantile) / float64(len(passes)*len(estimates))
+				e.values[j] += float64(quantile) / float64(len(passes)*len(estimates))
 			}
 		}
 		members[i] = ensemble.NewMoments(1)
 		own.Put(members[i], 0)
 	}
 	merged.Merge(members, 0)
-	v.mean = merged.Mean[0]
+	e.mean, e.varDropout, e.varMembers = merged.Mean[0], merged.VarDropout[0], merged.VarMembers[0]
+}
 
+// setStep gives one step of a prediction its calibrated distribution.
+func (m *model) setStep(p *predictive.Prediction, step int, e *estimate) {
+	v, frame := e.quantiles, e.frame
+	if frame.Unit == 0 {
+		p.Mean[step], p.VarDropout[step], p.VarMembers[step], p.VarNoise[step] = frame.Origin, 0, 0, 0
+		return
+	}
 	floor, ceiling := (p.Floor-frame.Origin)/frame.Unit, (p.Cap-frame.Origin)/frame.Unit
 	mean, noise := v.curve(floor, ceiling).moments()
-	variance := noise + merged.Variance(0)
+	variance := noise + e.varDropout + e.varMembers
 	if p.Curves != nil {
 		var factors [len(stretched)]float64
 		for i, log := range m.Calibration.Stretch {
@@ -118,6 +137,6 @@ func (m *model) merge(p *predictive.Prediction, step int, frame example.Frame, e
 		mean, variance = p.Curves.Set(step, c.knots[:], c.lower, c.upper)
 	}
 	square := frame.Unit * frame.Unit
-	p.Mean[step], p.VarDropout[step], p.VarMembers[step] = frame.Value(mean), square*merged.VarDropout[0], square*merged.VarMembers[0]
+	p.Mean[step], p.VarDropout[step], p.VarMembers[step] = frame.Value(mean), square*e.varDropout, square*e.varMembers
 	p.SetVariance(step, square*variance)
 }

@@ -26,8 +26,11 @@ type Weights struct {
 	file    []byte
 	digest  string
 
-	mu     sync.Mutex
-	shared map[nn.AttentionConfig]*nn.Attention
+	shared [nn.BFloat16 + 1]struct {
+		once    sync.Once
+		network *nn.Attention
+		err     error
+	}
 }
 
 // A weights file is a safetensors file of bfloat16, whose metadata gives its format and its cell.
@@ -128,24 +131,12 @@ func readTensors(file []byte) (tensors []nn.Tensor, err error) {
 	return tensors, nil
 }
 
-// member returns the weights as a network that must not be changed. Untuned models share these, so
+// inPrecision returns the weights as a network that must not be changed. Untuned models share it, so
 // that a small forecast does not pay for making one ready.
-func (w *Weights) member(cfg nn.AttentionConfig) (*nn.Attention, error) {
-	const mostShared = 16
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if network, ok := w.shared[cfg]; ok {
-		return network, nil
-	}
-	network, err := w.network.With(cfg)
-	if err != nil {
-		return nil, err
-	}
-	if w.shared == nil || len(w.shared) == mostShared {
-		w.shared = map[nn.AttentionConfig]*nn.Attention{}
-	}
-	w.shared[cfg] = network
-	return network, nil
+func (w *Weights) inPrecision(precision nn.Precision) (*nn.Attention, error) {
+	shared := &w.shared[precision]
+	shared.once.Do(func() { shared.network, shared.err = w.network.With(nn.AttentionConfig{Precision: precision}) })
+	return shared.network, shared.err
 }
 
 // Cell returns the weights' kind of recurrent unit.

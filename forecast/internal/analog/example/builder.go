@@ -24,6 +24,8 @@ type builder struct {
 
 	found    analogs
 	proposed [mostInputs]float64 // by the row that is being written
+	putBack  float64             // is added to what it proposes
+	curves   curves              // kept for the next lead from the same cutoff
 }
 
 // A question is what a builder knows of its target and its cutoff.
@@ -43,6 +45,8 @@ type question struct {
 	low, high, zeros, skew  float64
 	still                   float64 // the share of values that equal the median
 	usual                   float64 // in the target's place in the short season
+
+	drift float64 // over the lead, along the lines that were fitted
 
 	frame         Frame
 	unitsPerScale float32
@@ -165,7 +169,7 @@ func (b *builder) row(v *view, k int) row {
 // propose gives a view's k-th newest row those of b.proposed that the network reads.
 func (b *builder) propose(v *view, k, step int) {
 	const farthest = 1e6
-	out, floor, centre, perScale := &v.Candidates[mostRows-1-k], b.floor, b.centre, b.perScale
+	out, floor, centre, perScale := &v.Candidates[mostRows-1-k], b.floor-b.putBack, b.centre-b.putBack, b.perScale
 	for j, proposal := range &v.proposals {
 		out[j] = float32(hold((hold(b.proposed[proposal], floor, math.MaxFloat64)-centre)*perScale, -farthest, farthest))
 	}

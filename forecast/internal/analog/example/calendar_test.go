@@ -47,8 +47,8 @@ func TestAnalogsFallOnTheirDates(t *testing.T) {
 		{"2024-11-28", "same-weekday", []string{"2023-11-23", "2022-11-24", "2021-11-25"}},  // the fourth Thursday
 		{"2023-05-29", "same-weekday", []string{"2022-05-30", "2021-05-31"}},                // the last Monday
 		{"2024-03-29", "moving-feasts", []string{"2023-04-07", "2022-04-15", "2021-04-02"}}, // Good Friday
-		{"2024-04-01", "month-start", []string{"2024-03-01", "2024-02-01", "2024-01-01"}},
-		{"2024-03-31", "month-end", []string{"2024-02-29", "2024-01-31", "2023-12-31"}},
+		{"2024-04-01", "shown-month-start", []string{"2024-03-01", "2024-02-01", "2024-01-01"}},
+		{"2024-03-31", "shown-month-end", []string{"2024-02-29", "2024-01-31", "2023-12-31"}},
 		{"2024-07-05", "holidays", []string{"2023-07-05", "2022-07-05", "2021-07-05"}},
 		{"2024-07-05", "short-season", []string{"2024-06-28", "2024-06-21", "2024-06-14"}},
 	} {
@@ -60,7 +60,9 @@ func TestAnalogsFallOnTheirDates(t *testing.T) {
 		known := target + 1 - lead
 		b := *nn.NewSet(current.Sizes)
 		var steps Steps
-		NewHistory(Series{Layout: current, Values: noise(known), Calendar: calendar, Seasons: Seasons{Short: 7 * perDay}}, known).Fill(&b, known, lead, &steps)
+		h := NewHistory(Series{Layout: current, Values: noise(known), Calendar: calendar, Seasons: Seasons{Short: 7 * perDay}}, known)
+		h.monthly = true
+		h.Fill(&b, known, lead, &steps)
 		view := slices.IndexFunc(b.Views, func(v nn.View) bool { return current.Views()[v.Kind] == c.kind })
 		if view < 0 {
 			t.Errorf("%s has no view by %s", c.target, c.kind)

@@ -17,13 +17,15 @@ const (
 	leastLikeness, leastRise = 0.2, 0.25
 )
 
-// findCycle returns the length of a cycle other than the known seasons, or 0.
-func findCycle(values []float64, seasons Seasons) float64 {
+// findCycle returns the length of a cycle other than the known seasons, or 0. It also reports
+// whether the cycle is beyond what chance gives in so many steps.
+func findCycle(values []float64, seasons Seasons) (cycle float64, certain bool) {
 	values = values[max(len(values)-cycleSteps, 0):]
 	if len(values) < 24 {
-		return 0
+		return 0, false
 	}
-	likeness := autocorrelation(remainder(values, int(math.Round(seasons.Short))))
+	x, _ := remainder(values, int(math.Round(seasons.Short)))
+	likeness := autocorrelation(x)
 	rises, lowest := make([]float64, len(likeness)), 1.0
 	for lag := 1; lag < len(likeness)-1; lag++ {
 		r := likeness[lag]
@@ -33,28 +35,38 @@ func findCycle(values []float64, seasons Seasons) float64 {
 	}
 	best := floats.Max(rises)
 	if !(best > leastRise) {
-		return 0
+		return 0, false
 	}
 	// A multiple of the cycle may be a little better by chance.
-	cycle := sharpen(likeness, slices.IndexFunc(rises, func(rise float64) bool { return rise >= 0.88*best }))
+	lag := slices.IndexFunc(rises, func(rise float64) bool { return rise >= 0.88*best })
+	cycle = sharpen(likeness, lag)
 	for _, season := range []float64{seasons.Short, seasons.Long, seasons.Given} {
 		if math.Abs(cycle-season) <= 0.03*season {
-			return 0
+			return 0, false
 		}
 	}
-	return cycle
+	return cycle, likeness[lag]*math.Sqrt(float64(len(values))) > 3
 }
 
-// remainder returns values without their outliers, their line and their short season.
-func remainder(values []float64, season int) []float64 {
-	x, n := slices.Clone(values), float64(len(values))
-	for range 3 {
+// standardise centres x, holds its outliers in, and returns the unit that it is then in: about its mean deviation.
+func standardise(x []float64) (unit float64) {
+	const rounds, wildest = 3, 6
+	unit = 1
+	for range rounds {
 		floats.AddConst(-stat.Mean(x, nil), x)
-		size := floats.Norm(x, 1) / n
+		size := floats.Norm(x, 1) / float64(len(x))
 		for t := range x {
-			x[t] = min(max(x[t]/(size+math.SmallestNonzeroFloat64), -6), 6)
+			x[t] = hold(x[t]/(size+math.SmallestNonzeroFloat64), -wildest, wildest)
 		}
+		unit *= size
 	}
+	return unit
+}
+
+// remainder returns values without their outliers, their line and their season, and the unit that they are then in.
+func remainder(values []float64, season int) (x []float64, unit float64) {
+	x = slices.Clone(values)
+	unit = standardise(x)
 	times := floats.Span(make([]float64, len(x)), -1, 1)
 	floats.AddScaled(x, -floats.Dot(x, times)/floats.Dot(times, times), times)
 	if season < 2 || 3*season > len(x) {
@@ -69,27 +81,45 @@ func remainder(values []float64, season int) []float64 {
 			x[t] -= sum / count
 		}
 	}
-	return x
+	return x, unit
 }
 
 // transforms keeps an FFT of each power of two, which is costly to set up.
 var transforms [16]sync.Pool
 
-// autocorrelation reaches to lags of two fifths of the length. It is 0 where x is only rounding.
-func autocorrelation(x []float64) []float64 {
-	lags := 2 * len(x) / 5
+// squaredSpectrum returns that of x, padded with zeros to allow for so many lags, and the FFT that
+// made it, which the caller puts back.
+func squaredSpectrum(x []float64, lags int) (spectrum []complex128, fft *fourier.FFT, pool *sync.Pool) {
 	power := bits.Len(uint(len(x) + lags - 1))
-	fft, ok := transforms[power].Get().(*fourier.FFT)
+	pool = &transforms[power]
+	fft, ok := pool.Get().(*fourier.FFT)
 	if !ok {
 		fft = fourier.NewFFT(1 << power)
 	}
-	defer transforms[power].Put(fft)
-	padded := append(x, make([]float64, fft.Len()-len(x))...) //nolint:gocritic // x is the caller's scratch
-	spectrum := fft.Coefficients(nil, padded)
+	spectrum = fft.Coefficients(nil, slices.Concat(x, make([]float64, fft.Len()-len(x))))
 	for i, c := range spectrum {
 		spectrum[i] = complex(real(c)*real(c)+imag(c)*imag(c), 0)
 	}
-	likeness := fft.Sequence(padded, spectrum)[:lags]
+	return spectrum, fft, pool
+}
+
+// periodogram returns the power of x at even steps of frequency, from 0 to π.
+func periodogram(x []float64) []float64 {
+	spectrum, fft, pool := squaredSpectrum(x, 2*len(x)/5)
+	pool.Put(fft)
+	power := make([]float64, len(spectrum))
+	for i, c := range spectrum {
+		power[i] = real(c)
+	}
+	return power
+}
+
+// autocorrelation reaches to lags of two fifths of the length. It is 0 where x is only rounding.
+func autocorrelation(x []float64) []float64 {
+	lags := 2 * len(x) / 5
+	spectrum, fft, pool := squaredSpectrum(x, lags)
+	defer pool.Put(fft)
+	likeness := fft.Sequence(nil, spectrum)[:lags]
 	floats.Scale(1/(likeness[0]+1e-6), likeness)
 	return likeness
 }

@@ -2,6 +2,7 @@ package example
 
 import (
 	"math"
+	"slices"
 
 	"github.com/plume-forecast/plume/forecast/internal/arith"
 )
@@ -122,6 +123,41 @@ func (b *builder) effectFeatures(out []float32) {
 	if e := b.Effect; e != nil {
 		inUnits, multiplies := b.effectScale()*b.scale*b.perUnit(), arith.OneIf[float32](e.Multiplies)
 		put(out, multiplies-0.5, float32(2*e.Explained), float32(b.effect*inUnits), float32((b.effect-b.effects[b.now])*inUnits), multiplies*float32(b.effect))
+	}
+}
+
+func (b *builder) unknownEffectFeature(out []float32) {
+	if b.Effect != nil {
+		out[0] = float32(2 * b.Effect.Unknown(b.target, b.known) * b.effectScale() * b.scale * b.perUnit())
+	}
+}
+
+func (b *builder) noiseFeatures(out []float32) {
+	for i, width := range [...]int{max(24, 3*b.season), b.length()} {
+		plain, seasonal := b.kinks(width)
+		if out[i] = b.logSize(b.noise(width)); seasonal > 0 {
+			out[2+i] = 2 * roughLog(plain/seasonal+0.1)
+		}
+	}
+	if usual := b.usualMove(); usual > 0 {
+		out[4] = float32((b.adjusted[b.now] - b.adjusted[max(b.now-1, b.first)]) / (6 * usual))
+	}
+}
+
+func (b *builder) directionFeatures(out []float32) {
+	for i, width := range [...]int{min(max(2*b.lead, 12), b.length()-1), b.length() - 1} {
+		if moves := b.meanMove(width) * float64(width); moves > 0 {
+			share := (b.adjusted[b.now] - b.adjusted[b.now-width]) / moves
+			out[i], out[2] = float32(2*share), float32(share*math.Sqrt(float64(width))/2)
+		}
+	}
+}
+
+func (b *builder) standstillFeatures(out []float32) {
+	changes := b.moveCounts[b.now+1]
+	after, _ := slices.BinarySearch(b.moveCounts[:b.now+2], changes)
+	if since := float64(b.now + 1 - after); changes > 0 {
+		put(out, roughLog(1+since)/2, roughLog(1+since*float64(changes)/float64(after-b.first)))
 	}
 }
 

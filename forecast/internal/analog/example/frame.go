@@ -1,6 +1,8 @@
 package example
 
 import (
+	"math"
+
 	"github.com/plume-forecast/plume/forecast/internal/arith"
 )
 
@@ -52,6 +54,10 @@ func (b *builder) agreed() (origin, unit float32) {
 // chooseFrame puts all proposals in the agreed frame, and gives each row the features that all have.
 func (b *builder) chooseFrame() {
 	origin, unit := b.agreed()
+	// Analogs agree on what they have seen, which at a long lead is little of a trend.
+	if unseen := min(2*float64(b.lead)/float64(b.length()), 1); b.drift != 0 {
+		unit += b.inScales(0.08 * unseen * unseen * math.Abs(b.drift))
+	}
 	b.frame, b.unitsPerScale = Frame{b.centre + float64(origin)*b.scale, float64(unit) * b.scale}, 1/unit
 	perUnit, centre := b.unitsPerScale, b.inScales(b.centre)
 	for i := range b.views {

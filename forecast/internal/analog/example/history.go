@@ -47,6 +47,11 @@ type History struct {
 	cycle  float64
 	season int // the short one, rounded; 0 if there is none
 
+	cycleIsCertain bool
+	monthly        bool // some days of the month stand out
+	waves          waves
+	withoutWaves   *History // nil if there are none
+
 	first    int       // observed step
 	adjusted []float64 // the values without their effect, and with gaps filled
 	observed []bool
@@ -58,15 +63,33 @@ type History struct {
 	guessMisses [3]float64 // of the ways to fill a gap
 	fadingMean  float64
 
-	base                     float64   // sums leave it out, so that a high level keeps its wiggles
-	sums, moves              []float64 // before each step: of adjusted, and of its absolute changes
-	logMoves                 []float64 // of the logarithms of the changes that are not zero
-	moveCounts               []int32
-	signedFrom, fractionFrom int // the first negative value, and the first that is not whole
+	base                      float64   // sums leave it out, so that a high level keeps its wiggles
+	sums, moves               []float64 // before each step: of adjusted, and of its absolute changes
+	plainKinks, seasonalKinks []float64 // of the absolute changes in those changes, over a step and over a season
+	logMoves                  []float64 // of the logarithms of the changes that are not zero
+	moveCounts                []int32
+	signedFrom, fractionFrom  int // the first negative value, and the first that is not whole
 }
 
-// NewHistory prepares a series. Its cycle is sought in the first known steps.
+// NewHistory prepares a series. Its cycles and its monthly pattern are sought in the first known steps.
 func NewHistory(s Series, known int) *History {
+	h := summed(s, known)
+	if known <= h.first {
+		return h
+	}
+	h.cycle, h.cycleIsCertain = findCycle(h.adjusted[h.first:known], s.Seasons)
+	h.monthly = s.Layout.reads[monthStart] && h.showsMonths(known)
+	if s.Layout.reads[levelsBesideWaves] {
+		if h.waves = findWaves(h.adjusted[h.first:known], s.Seasons); h.waves.lines != nil {
+			h.waves.origin += h.first
+			h.takeOutWaves()
+		}
+	}
+	return h
+}
+
+// summed returns a history that has only its values and their running sums.
+func summed(s Series, known int) *History {
 	h := &History{Series: s, fitted: known, signedFrom: math.MaxInt, fractionFrom: math.MaxInt}
 	if s.Seasons.Short >= 2 {
 		h.season = int(math.Round(s.Seasons.Short))
@@ -83,9 +106,6 @@ func NewHistory(s Series, known int) *History {
 		h.base = low
 	}
 	h.accumulate(0)
-	if known > h.first {
-		h.cycle = findCycle(h.adjusted[h.first:known], s.Seasons)
-	}
 	return h
 }
 
@@ -96,6 +116,9 @@ func (h *History) Extend(values []float64) {
 	h.Values = values
 	h.read()
 	h.accumulate(from)
+	if h.withoutWaves != nil {
+		h.takeOutWaves()
+	}
 }
 
 // read takes in the values that are new.
@@ -184,7 +207,9 @@ func (h *History) accumulate(from int) {
 	n := len(h.adjusted)
 	h.sums, h.moves = lengthen(h.sums, n+1), lengthen(h.moves, n+1)
 	h.logMoves, h.moveCounts = lengthen(h.logMoves, n+1), lengthen(h.moveCounts, n+1)
+	h.plainKinks, h.seasonalKinks = lengthen(h.plainKinks, n+1), lengthen(h.seasonalKinks, n+1)
 	for t := max(from, h.first); t < n; t++ {
+		h.plainKinks[t+1], h.seasonalKinks[t+1] = h.plainKinks[t]+h.kink(t, 1), h.seasonalKinks[t]+h.kink(t, h.season)
 		move := math.Abs(h.adjusted[t] - h.adjusted[max(t-1, h.first)])
 		h.sums[t+1], h.moves[t+1] = h.sums[t]+(h.adjusted[t]-h.base), h.moves[t]+move
 		h.logMoves[t+1], h.moveCounts[t+1] = h.logMoves[t], h.moveCounts[t]
@@ -193,4 +218,13 @@ func (h *History) accumulate(from int) {
 			h.moveCounts[t+1]++
 		}
 	}
+}
+
+// kink returns how much the change into a step differs from the one a lag before.
+func (h *History) kink(t, lag int) float64 {
+	if t-lag <= h.first {
+		return 0
+	}
+	y := h.adjusted
+	return math.Abs(y[t] - y[t-1] - y[t-lag] + y[t-lag-1])
 }

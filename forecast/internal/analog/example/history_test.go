@@ -87,7 +87,7 @@ func TestFindCycle(t *testing.T) {
 		for i := range values {
 			values[i] += 0.01*float64(i) + float64(i%7) + 3*math.Sin(2*math.Pi*float64(i)/c.period)
 		}
-		if got := findCycle(values, Seasons{Short: 7}); math.Abs(got-c.want) > 0.005*c.want {
+		if got, _ := findCycle(values, Seasons{Short: 7}); math.Abs(got-c.want) > 0.005*c.want {
 			t.Errorf("a period of %v beside a week gives the cycle %v, want %v", c.period, got, c.want)
 		}
 	}

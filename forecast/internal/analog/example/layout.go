@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	mostViews = 16 // in an example; one kind may give several
+	mostViews = 20 // in an example; one kind may give several
 	mostRows  = 12 // in a view
 	proposals = nn.Width
 )
@@ -30,6 +30,7 @@ const (
 	rules            part = "rule"
 	analogProposals  part = "analog"
 	windowProposals  part = "window"
+	curveProposals   part = "curve"
 	siblingProposals part = "sibling"
 	rowFeatures      part = "row"
 	viewFeatures     part = "of-view"
@@ -98,6 +99,11 @@ func newTunedFeatures(name, doc string, width int, write func(*builder, []float3
 
 func (in input) averaged() input {
 	table[in].isAveraged = true
+	return in
+}
+
+func (in input) retired() input {
+	table[in].isRetired = true
 	return in
 }
 
@@ -245,3 +251,23 @@ func (l *Layout) Views() []string {
 
 // A ViewSet has bit k set for the k-th of [Layout.Views].
 type ViewSet uint32
+
+// Sources says where each feature of a view, and of a whole example, stands in an earlier layout.
+// It is -1 for one that is new.
+func (l *Layout) Sources(earlier *Layout) (ofView, ofWhole []int) {
+	find := func(size int, own, theirs []placed) []int {
+		sources := slices.Repeat([]int{-1}, size)
+		for _, p := range own {
+			i := slices.IndexFunc(theirs, func(q placed) bool { return q.input == p.input })
+			for j := 0; i >= 0 && j < p.to-p.from; j++ {
+				if p.input != viewKind {
+					sources[p.from+j] = theirs[i].from + j
+				} else if number := slices.Index(earlier.Views(), l.Views()[j]); number >= 0 {
+					sources[p.from+j] = theirs[i].from + number
+				}
+			}
+		}
+		return sources
+	}
+	return find(l.Sizes.ViewFeatures, l.viewFeatures, earlier.viewFeatures), find(l.Sizes.Features, l.features, earlier.features)
+}

@@ -11,7 +11,7 @@ import (
 type widths struct {
 	period, near, brief, season, wide       int
 	periodNow, briefNow, seasonNow, wideNow float64
-	slope                                   float64 // of the last period's mean
+	periodAhead                             float64 // the last period's mean, carried on along its slope
 }
 
 func (b *builder) widthsOf(v *view, period float64) widths {
@@ -30,8 +30,14 @@ func (b *builder) widthsOf(v *view, period float64) widths {
 	}
 	w.briefNow, w.seasonNow = b.mean(b.now, w.brief), b.mean(b.now, w.season)
 	w.wideNow, w.periodNow = b.mean(b.now, w.wide), b.mean(b.now, w.period)
+	w.periodAhead = w.periodNow
 	if lag := min(w.period, b.length()-w.period); lag > 0 {
-		w.slope = (w.periodNow - b.mean(b.now-lag, w.period)) / float64(w.period)
+		rise := w.periodNow - b.mean(b.now-lag, w.period)
+		if b.Layout.reads[scaledByTrend] {
+			w.periodAhead += rise / float64(w.period) * float64(min(b.lead+w.period/2, 2*w.period))
+		} else {
+			w.periodAhead += rise / float64(lag) * float64(min(b.lead+w.period/2, 4*lag))
+		}
 	}
 	return w
 }
@@ -73,7 +79,8 @@ func (b *builder) addAnalog(v *view, w *widths, k int, a analog) {
 	periodRatio, seasonRatio := ratio(w.periodNow, around), 1.0
 	shifted, scaled := y-around+w.periodNow, y*periodRatio
 	p[asItWas], p[shiftedByPeriod], p[scaledByPeriod], p[smoothed] = y, shifted, scaled, smooth
-	p[scaledByTrend] = exact * ratio(w.periodNow+w.slope*float64(min(b.lead+w.period/2, 2*w.period)), around)
+	p[scaledBySlope] = exact * ratio(w.periodAhead, around)
+	p[scaledByTrend] = p[scaledBySlope]
 	if then >= b.first {
 		seasonRatio = ratio(w.seasonNow, seasonThen)
 		p[shiftedByLast], p[scaledByLast] = y+last-lastThen, y*ratio(last, lastThen)

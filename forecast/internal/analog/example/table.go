@@ -6,10 +6,11 @@ import "github.com/plume-forecast/plume/forecast/internal/arith"
 // name keeps its meaning for good: a changed meaning gets a new row, and the old one is retired.
 // Rows are entered in this order, so each must stand below those that its function uses.
 
-// The rules that leave out what a series contradicts.
+// The rules, which leave out what a series contradicts.
 var (
 	outOfScaleIsGap = newRule("out-of-scale", "a value over 300 ranges outside those before it is a gap")
 	yearsByDate     = newRule("years-by-date", "the yearly views by weekday go where the same dates line the past up far better")
+	smoothedLeads   = newRule("smoothed-leads", "where nothing repeats or drives a series, its forecast is smoothed along the horizon")
 )
 
 // What an analog proposes. A shift adds, and a scaling multiplies by, the change of a level from the
@@ -29,7 +30,8 @@ var (
 	scaledByLast    = analogProposals.add("scaled-by-last", "scaled by the last value")
 	scaledByWide    = analogProposals.add("scaled-by-wide", "scaled by the same mean as shifted-by-wide")
 	smoothScaled    = analogProposals.add("smooth-scaled", "its nearest neighbours' mean, shifted or scaled; if nested, the usual value scaled as the level was then").averaged()
-	scaledByTrend   = analogProposals.add("scaled-by-trend", "as scaled-by-period, with the last period's mean carried on along its slope")
+	scaledByTrend   = analogProposals.add("scaled-by-trend", "as scaled-by-slope, but the slope is too flat in a history of under two periods").retired()
+	scaledBySlope   = analogProposals.add("scaled-by-slope", "as scaled-by-period, with the last period's mean carried on along its slope")
 	continued       = analogProposals.add("continued", "plus its change since as long before it; with covariates, shifted as though they did nothing").averaged()
 )
 
@@ -54,6 +56,28 @@ var (
 	lineExtended   = windowProposals.add("end-extended", "its line, over the whole lead")
 )
 
+// What a window of the view of curves proposes. Each curve is fitted to six block means, and has the
+// short season put back by a factor, or by a sum where a mean is not positive. Anchored curves start
+// from the last season's mean, or from the last value.
+var (
+	lineCurve      = curveProposals.add("line", "a line")
+	growthCurve    = curveProposals.add("growth", "a line in the logarithms")
+	bendingCurve   = curveProposals.add("bending", "a curve whose slope fades or grows at a constant rate")
+	gompertzCurve  = curveProposals.add("gompertz", "a curve whose slope in the logarithms fades")
+	logisticCurve  = curveProposals.add("logistic", "a curve whose slope in the inverses fades")
+	anchoredLine   = curveProposals.add("anchored-line", "the line, anchored")
+	anchoredGrowth = curveProposals.add("anchored-growth", "the growth, anchored")
+	dampedLine     = curveProposals.add("damped", "the anchored line, which fades over half the window")
+	stoppedLine    = curveProposals.add("stopped", "the line's value at the cutoff")
+	lineAdded      = curveProposals.add("line-added", "the line, with the season put back by a sum")
+	anchoredAdded  = curveProposals.add("anchored-added", "the anchored line, likewise")
+	plainLine      = curveProposals.add("plain-line", "the line, without a season")
+	plainGrowth    = curveProposals.add("plain-growth", "the growth, without a season")
+	plainBending   = curveProposals.add("plain-bending", "the bending curve, without a season")
+	lastOnLine     = curveProposals.add("last-on-line", "the last value, carried on by the line's slope")
+	lastOnGrowth   = curveProposals.add("last-on-growth", "the last value, carried on by the growth")
+)
+
 // What the view of siblings proposes.
 var siblingSpread = siblingProposals.add("spread", "in turns: values that cover the siblings', and one of the series' own drawn part of the way to theirs").wide(proposals)
 
@@ -72,7 +96,7 @@ var (
 	effectGap = newRowFeature(10, "effect", "the target's effect, less its own")
 	distance  = newRowFeature(11, "distance", "how unlike the target it is, where rows are chosen by likeness")
 	rank      = newRowFeature(12, "rank", "its place in its view, from the newest or likest")
-	viewSort  = newRowFeature(13, "sort", "a number for each of: levels, stride, nested, siblings, any other")
+	viewSort  = newRowFeature(13, "sort", "a number for each of: levels, curves, stride, nested, siblings, any other")
 	size      = newRowFeature(14, "size", "its first proposal's distance from zero")
 	rowLead   = newRowFeature(15, "lead", "the logarithm of the lead")
 
@@ -80,6 +104,17 @@ var (
 	recentHeight     = newRowFeature(5, "recent-height", "the height of the proposal recent-value")
 	recentGap        = newRowFeature(7, "recent-gap", "whether that value was a gap")
 	siblingVariation = newRowFeature(5, "sibling-variation", "the logarithm of the siblings' spread over their level")
+
+	lineMisfit       = newRowFeature(1, "line-misfit", "the logarithm of a line's residuals, over what noise alone would leave")
+	growthMisfit     = newRowFeature(2, "growth-misfit", "that of the growth, less the line's")
+	bendingMisfit    = newRowFeature(4, "bending-misfit", "that of the bending curve")
+	slopeEvidence    = newRowFeature(5, "slope-evidence", "the line's rise over its window, in residuals")
+	bend             = newRowFeature(6, "bend", "the logarithm of the factor on the bending curve's slope, over a third of the window")
+	offLine          = newRowFeature(7, "off-line", "how far the anchor lies from the line, in residuals")
+	growthOverWindow = newRowFeature(8, "growth", "the logarithm of the growth over the window")
+	wholeSeasons     = newRowFeature(9, "whole-seasons", "whether the blocks are whole seasons, and how little they overlap")
+	gompertzMisfit   = newRowFeature(10, "gompertz-misfit", "the Gompertz curve's misfit, less the bending curve's")
+	curveNoise       = newRowFeature(11, "curve-noise", "the logarithm of the noise of a block's mean")
 )
 
 // The views: the ways of finding past steps like the target.
@@ -97,11 +132,21 @@ var (
 	sameDate    = newView("same-date", "the target's date in earlier years", analogProposals, (*builder).addSameDate)
 	sameWeekday = newView("same-weekday", "such as the fourth Thursday or the last Monday of its month, in earlier years", analogProposals, (*builder).addSameWeekday)
 
-	_ = newView("month-start", "as many steps from the start of earlier months", analogProposals, (*builder).addMonthStart)
-	_ = newView("month-end", "in a month's last week, as many steps from the end of earlier months", analogProposals, (*builder).addMonthEnd)
+	_ = newView("month-start", "as many steps from the start of earlier months", analogProposals, (*builder).addMonthStart).retired()
+	_ = newView("month-end", "in a month's last week, as many steps from the end of earlier months", analogProposals, (*builder).addMonthEnd).retired()
+
+	monthStart = newView("shown-month-start", "month-start, for a series in which some days of the month stand out", analogProposals, ifMonthly((*builder).addMonthStart))
+
+	_ = newView("shown-month-end", "month-end, for such a series", analogProposals, ifMonthly((*builder).addMonthEnd))
 	_ = newView("moving-feasts", "as many days from Easter, the end of Ramadan or the lunar new year", analogProposals, (*builder).addFeasts)
 	_ = newView("holidays", "on or within three days of the same listed holiday", analogProposals, (*builder).addHolidays)
 	_ = newView("siblings", "for a young series, the recent level of the series that are like it", siblingProposals, (*builder).addSiblings)
+	_ = newView("curves", "lines, growth and levelling off, fitted to ever narrower windows that end at the cutoff; at long leads their drift widens the frame", curveProposals, (*builder).addCurves)
+
+	levelsBesideWaves = newView("levels-beside-waves", "for a series with several cycles, the levels of what they leave", windowProposals, besideWaves((*builder).addLevels))
+
+	_ = newView("season-beside-waves", "likewise its short season, or its stride", analogProposals, besideWaves((*builder).addSeasonOrStride))
+	_ = newView("curves-beside-waves", "likewise its curves", curveProposals, besideWaves((*builder).addCurves))
 )
 
 // The features of a view. Those of analogs are 0 for a view that has none.
@@ -137,6 +182,10 @@ var (
 	_ = newFeatures("record", "the highest value, that of the first half, and how often values came near it", 3, (*builder).recordFeatures)
 	_ = newFeatures("day-off", "whether the target is a holiday, and at a weekend", 2, (*builder).dayOffFeatures)
 	_ = newFeatures("effect", "whether covariates multiply, what they explain, and their effect at the target and since the cutoff", 5, (*builder).effectFeatures)
+	_ = newFeatures("noise", "its size lately and ever, how much a season explains lately and ever, and the last change beside it", 5, (*builder).noiseFeatures)
+	_ = newFeatures("direction", "the net change as a share of all moves, lately and ever, and beside a random walk's", 3, (*builder).directionFeatures)
+	_ = newFeatures("standstill", "the steps since the last change, and the changes that so many used to bring", 2, (*builder).standstillFeatures)
+	_ = newFeatures("unknown-effect", "the spread of the part of the effect at the target that the cutoff cannot know", 1, (*builder).unknownEffectFeature)
 )
 
 // The features that only a user's data gives a meaning. Pretraining leaves them at zero.
