@@ -63,10 +63,11 @@ func LoadWeights(r io.Reader) (*Weights, error) {
 // PretrainingSteps is how long the shipped weights were trained.
 const PretrainingSteps = 110_000
 
-// A Pretraining says how to make [Weights], from generated series alone. The zero value makes the
-// shipped LSTM again: byte for byte on a processor with bfloat16, and its equal on any other.
+// A Pretraining says how to make [Weights], from generated series alone. The same settings give the
+// same bytes on the same kind of processor.
 type Pretraining struct {
-	Kind      Kind      // LSTM or GRU; default LSTM
+	Kind      Kind      // LSTM or GRU; default LSTM, or that of From
+	From      *Weights  // where training starts, even if they read other inputs; nil means random weights
 	Steps     int       // of 256 examples; 0 means PretrainingSteps
 	Seed      *uint64   // nil means 1
 	Precision Precision // default AutoPrecision
@@ -76,13 +77,17 @@ type Pretraining struct {
 
 // Run pretrains a network.
 func (p Pretraining) Run(ctx context.Context) (*Weights, error) {
-	m := Model{Kind: p.Kind, Steps: cmp.Or(p.Steps, PretrainingSteps), Seed: p.Seed, Precision: p.Precision, Threads: p.Threads}
+	var from *analog.Weights
+	if p.From != nil {
+		from, p.Kind = p.From.family.Weights, cmp.Or(p.Kind, p.From.Kind())
+	}
+	m := Model{Kind: p.Kind, Weights: p.From, Steps: cmp.Or(p.Steps, PretrainingSteps), Seed: p.Seed, Precision: p.Precision, Threads: p.Threads}
 	if err := cmp.Or(oneOf("model.kind", m.Kind, LSTM, GRU), m.Validate()); err != nil {
 		return nil, err
 	}
 	s, progress := m.withDefaults().settings(1), newMeter(p.Progress, m.Steps)
 	network, err := pretrain.Run(ctx, pretrain.Options{
-		Cell: s.Cell(), Precision: s.Arithmetic(), Steps: s.Steps, Seed: s.Seed, Threads: s.Threads,
+		Cell: s.Cell(), From: from, Precision: s.Arithmetic(), Steps: s.Steps, Seed: s.Seed, Threads: s.Threads,
 		OnStep: func(int, float64) { progress.add(1) },
 	})
 	if err != nil {

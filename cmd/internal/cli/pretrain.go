@@ -12,11 +12,11 @@ func pretrainCommand() *cobra.Command {
 	var output string
 	cmd := &cobra.Command{
 		Use:   "pretrain -o FILE",
-		Short: "Make the analog network's weights again, from generated series",
-		Long: `Make the analog network's weights again, from generated series.
+		Short: "Make weights for the analog network, from generated series",
+		Long: `Make weights for the analog network, from generated series.
 
-No data is read. With no other flag the result is the LSTM that plume ships. To
-start from the file in its place, name it in model.weights.`,
+No data is read. To forecast with the file in place of the shipped weights, name
+it in model.weights.`,
 		Example: `  plume pretrain -o mine.weights --steps 20000 --seed 2
   plume forecast sales.csv --horizon 28 --set model.weights=mine.weights`,
 		Args: cobra.NoArgs,
@@ -30,6 +30,7 @@ start from the file in its place, name it in model.weights.`,
 	}
 	addPathFlag(cmd, &output, "output", "o", "save the weights in `FILE`")
 	AddSetting(cmd, "model", "model.kind", "the `KIND`: lstm (default) or gru")
+	AddSetting(cmd, "from", "model.weights", "go on from the weights in `FILE`, not from random ones")
 	AddSetting(cmd, "steps", "train.steps", fmt.Sprintf("train for `N` steps (default %d)", forecast.PretrainingSteps))
 	AddSetting(cmd, "seed", "train.seed", "seed the series and the first weights with `N` (default 1)")
 	AddSetting(cmd, "threads", "train.threads", "use `N` threads (default: all cores); the result is the same")

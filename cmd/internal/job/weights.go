@@ -21,8 +21,12 @@ func (j *Job) Pretrain(ctx context.Context, location string) error {
 		return err
 	}
 	m := j.Config.Recipe()
+	from, err := j.readWeights(ctx, j.Config.Model.Weights)
+	if err != nil {
+		return err
+	}
 	report, done := j.Console.Progress("pretraining")
-	weights, err := forecast.Pretraining{Kind: m.Kind, Steps: m.Steps, Seed: m.Seed, Precision: m.Precision, Threads: m.Threads, Progress: report}.Run(ctx)
+	weights, err := forecast.Pretraining{Kind: m.Kind, From: from, Steps: m.Steps, Seed: m.Seed, Precision: m.Precision, Threads: m.Threads, Progress: report}.Run(ctx)
 	if done(); err != nil {
 		return j.Config.Locate(err)
 	}

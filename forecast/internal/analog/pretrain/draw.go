@@ -27,6 +27,17 @@ func (d dice) sign(positive float64) float64 {
 	return -1
 }
 
+// among returns an index below n, by shares that add up to 1.
+func (d dice) among(n int, share func(i int) float64) int {
+	left := d.Float64()
+	for i := range n - 1 {
+		if left -= share(i); left < 0 {
+			return i
+		}
+	}
+	return n - 1
+}
+
 func oneOf[T any](d dice, choices ...T) T { return choices[d.IntN(len(choices))] }
 
 // shocks returns independent symmetric noise of about unit size, whose tails may be heavy.

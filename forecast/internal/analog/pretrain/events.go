@@ -56,12 +56,7 @@ func (g *generator) fillAlmanac() {
 		strength = g.sized(0.2, 1.4)
 	}
 	size := func() float64 { return strength * (0.2 + g.NormFloat64()) }
-	// What wanders far is seldom taken to be ruled by the calendar, until some years have shown it.
-	ruled := 0.4 / (1 + 30*g.stride*g.stride*arith.OneIf[float64](g.days[g.known]-g.days[0] < 3*365))
-	if g.steady {
-		ruled = 0.65
-	}
-	for range g.sometimes(ruled, 5) {
+	for range g.sometimes(g.course.calendar, 5) {
 		on, length, logFactor := g.yearlyDay(), int(oneOf(g.dice, 1, g.sized(1, 12), g.sized(3, 20), g.sized(10, 130))), 1.5*size()
 		if g.chance(0.1) {
 			logFactor = -30
@@ -75,11 +70,11 @@ func (g *generator) fillAlmanac() {
 			}
 		})
 	}
-	if g.chance(0.25 + ruled/2) {
+	if g.chance(holidayShare) {
 		g.addHolidays(size())
 	}
 	if f.months == 0 {
-		for range g.sometimes(0.17, 3) {
+		for range g.sometimes(monthlyShare, 3) {
 			g.addMonthly(math.Exp(strength * (0.6 + g.NormFloat64())))
 		}
 		return
@@ -213,7 +208,7 @@ func (g *generator) calendarFactors() []float64 {
 // addClosing shuts some series for a part of every short season: nights, weekends or months.
 func (g *generator) addClosing(factors []float64) {
 	short := g.seasons.Short
-	if short < 2 || g.priced || !g.chance(0.04+0.08*arith.OneIf[float64](g.steady)) {
+	if short < 2 || g.priced || !g.chance(closingShare) {
 		return
 	}
 	start, closed := g.Float64(), g.within(0.1, 0.85)
@@ -228,55 +223,55 @@ func (g *generator) addClosing(factors []float64) {
 // a collapse with its recovery, a change of currency, and long times without sales.
 func (g *generator) addUpsets(factors []float64) {
 	n := g.steps
-	upsets := 1.0
-	if g.steady {
-		upsets = 0.3
-	}
-	for range g.rarely(0.1*upsets, 3) {
-		floats.Scale(math.Exp(0.6*g.NormFloat64()-0.18), factors[g.IntN(n):])
-	}
-	for range g.rarely(0.18+0.45*arith.OneIf[float64](g.priced || g.stride > 0.3 && g.frequency.days > 0), 3) {
-		from, to := g.episode()
-		if days := g.frequency.stepDays(); days >= 1 && days < 8 && (g.priced || g.chance(0.4)) && to < g.known {
-			// About a year before the cutoffs, it is the hardest to tell from a season.
-			shift := g.known + g.IntN(g.steps-g.known) - int(arith.DaysPerYear/days) - from
-			if from+shift >= 0 && to+shift < g.known {
-				from, to = from+shift, to+shift
-			}
+	for range g.rarely(rescalingShare, 3) {
+		// A steady series that has changed once is seldom about to again.
+		until := n
+		if g.steady && g.chance(0.8) {
+			until = g.known
 		}
+		floats.Scale(math.Exp(0.6*g.NormFloat64()-0.18), factors[g.IntN(until):])
+	}
+	for range g.rarely(oneOffShare, 3) {
+		from, to := g.episode()
 		floats.Scale(math.Exp(g.sign(0.6)*g.sized(0.15, 1.8)), factors[from:to])
-		// A year on, it must not be expected again.
+		// Its anniversaries are asked about, as those of yearly events are.
 		if days := g.frequency.stepDays(); days > 0 && days < 8 {
-			for t := max(from+int(arith.DaysPerYear/days+0.5), g.known+1); t < min(to+int(arith.DaysPerYear/days+0.5), n); t++ {
+			year := int(arith.DaysPerYear/days + 0.5)
+			for t := max(from+year, g.known+1); t < min(to+year, n); t++ {
 				g.notable = append(g.notable, t)
 			}
 		}
 	}
-	if g.rarely(0.04*upsets, 1) > 0 {
+	if g.rarely(collapseShare, 1) > 0 {
 		from, depth, lasts, recovery := g.IntN(g.known), g.within(0, 0.5), g.sized(0.02, 0.2)*float64(n), g.sized(0.01, 0.15)*float64(n)
 		for t := from; t < n; t++ {
 			factors[t] *= min(max((float64(t-from)-lasts)/recovery, depth), 1)
 		}
 	}
-	if g.chance(0.008) {
+	if g.chance(currencyShare) {
 		floats.Scale(math.Pow(10, g.sign(0.7)*g.within(1, 5)), factors[:g.IntN(g.known)])
 	}
-	if g.chance(0.07) {
+	if g.chance(dormantShare) {
 		to := g.IntN(g.known)
 		from := oneOf(g.dice, 0, 0, g.IntN(to+1))
 		clear(factors[from:to])
 	}
-	if g.rarely(0.015*upsets, 1) > 0 {
-		clear(factors[g.IntN(n):])
+	if g.rarely(discontinuedShare, 1) > 0 {
+		clear(factors[g.IntN(min(g.known*5/4, n)):])
 	}
 }
 
-// addNews puts an odd value or a lasting change just before the first cutoff, where it matters most.
-func (g *generator) addNews(factors []float64) {
-	factor := math.Exp(g.sign(0.5) * g.sized(0.3, 1.6))
-	if g.chance(0.26) || g.known < 12 {
-		factors[max(g.known-oneOf(g.dice, 1, 1, g.count(2, 5)), 0)] *= oneOf(g.dice, factor, factor, 0)
-		return
+// addEnding puts an odd value or a lasting change just before the first cutoff, where it matters most.
+func (g *generator) addEnding(factors []float64, end ending) {
+	switch {
+	case end == oddEnd || end == lateShift && g.known < 12:
+		factor := math.Exp(g.sign(0.6) * g.sized(0.3, 3.5))
+		factors[max(g.known-oneOf(g.dice, 1, 1, g.count(2, 5)), 0)] *= oneOf(g.dice, factor, factor, factor, 0)
+	case end == lateShift:
+		factor := math.Exp(g.sign(0.5) * g.sized(0.3, 1.6))
+		if g.chance(0.1) {
+			factor = 0
+		}
+		floats.Scale(factor, factors[g.known-int(g.sized(2, min(float64(g.known)/3, 200))):])
 	}
-	floats.Scale(factor, factors[g.known-int(g.sized(2, min(float64(g.known)/3, 200))):])
 }

@@ -20,7 +20,7 @@ var frequencies = []frequency{
 	{share: 0.06, months: 12, shortest: 7, longest: 80, horizon: 8},
 	{share: 0.07, months: 3, shortest: 12, longest: 200, horizon: 10},
 	{share: 0.17, months: 1, shortest: 18, longest: 450, horizon: 24},
-	{share: 0.13, days: 7, shortest: 40, longest: 1400, horizon: 30},
+	{share: 0.13, days: 7, shortest: 28, longest: 1400, horizon: 30},
 	{share: 0.05, perDay: 1, openDays: 5, shortest: 60, longest: 3500, horizon: 50},
 	{share: 0.015, perDay: 1, openDays: 6, shortest: 60, longest: 2500, horizon: 50},
 	{share: 0.09, perDay: 1, openDays: 7, shortest: 25, longest: 800, horizon: 60},
@@ -33,12 +33,7 @@ var frequencies = []frequency{
 }
 
 func (d dice) frequency() frequency {
-	f, left := frequencies[0], d.Float64()
-	for _, f = range frequencies {
-		if left -= f.share; left < 0 {
-			break
-		}
-	}
+	f := frequencies[d.among(len(frequencies), func(i int) float64 { return frequencies[i].share })]
 	switch f.perDay {
 	case -1:
 		f.perDay, f.openDays = d.count(4, 18), d.count(5, 7)

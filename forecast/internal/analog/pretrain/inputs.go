@@ -20,7 +20,7 @@ type input struct {
 
 // drawInputs gives some series promotions, prices, weather, closures, leading signs and mere noise.
 func (g *generator) drawInputs() {
-	for range g.sometimes(0.25, 3) {
+	for range g.sometimes(inputShare, 3) {
 		in := oneOf(g.dice, g.promotion, g.promotion, g.price, g.weather, g.weather, g.weather, g.closure, g.leadingSign)()
 		if g.chance(0.2) {
 			clear(in.effect)
@@ -33,8 +33,11 @@ func (g *generator) drawInputs() {
 }
 
 func (g *generator) promotion() input {
-	length := g.sized(1, 10) * float64(max(g.frequency.perDay, 1))
-	in := input{values: g.spells(g.steps, length, length*g.sized(2, 25)), effect: make([]float64, g.steps)}
+	length, apart := g.sized(1, 10)*float64(max(g.frequency.perDay, 1)), g.sized(2, 25)
+	if g.chance(0.3) { // a switch, whose states both last
+		length, apart = g.sized(1, float64(g.known)/6+2), g.sized(0.5, 2)
+	}
+	in := input{values: g.spells(g.steps, length, length*apart), effect: make([]float64, g.steps)}
 	lift, dip := g.sign(0.85)*g.sized(0.1, 3), oneOf(g.dice, 0, 0, g.within(-0.3, 0.3))
 	if first := g.chance(0.15); first || g.chance(0.25) {
 		in.sibling = lift * math.Exp(oneOf(g.dice, 0.05, 0.3)*g.NormFloat64())
@@ -53,7 +56,7 @@ func (g *generator) promotion() input {
 
 func (g *generator) price() input {
 	in := input{values: make([]float64, g.steps), effect: make([]float64, g.steps)}
-	changes, elasticity, usual, now := 1/g.sized(1, 20), -g.sized(0.3, 5), 0.0, 0.0
+	changes, elasticity, usual, now := 1/g.sized(1, oneOf(g.dice, 20, 20, float64(g.known)/6+2)), -g.sized(0.3, 5), 0.0, 0.0
 	for t := range in.values {
 		if g.chance(changes) {
 			if g.chance(0.1) {
@@ -68,15 +71,15 @@ func (g *generator) price() input {
 
 // weather follows the series' own seasons, and its effect may bend, saturate or lag.
 func (g *generator) weather() input {
-	turn := max(float64(g.frequency.perDay), 1)
-	x := g.wander(g.steps, turn*g.sized(0.3, 6), 0)
-	blur(x, turn*g.within(0, 0.3))
+	period := max(float64(g.frequency.perDay), 1)
+	x := g.wander(g.steps, oneOf(g.dice, period*g.sized(0.3, 6), period*g.sized(0.3, 6), g.sized(1, float64(g.known)/12+2)), 0)
+	blur(x, period*g.within(0, 0.3))
 	if g.seasons.Short > 1 && g.chance(0.6) {
 		floats.AddScaled(x, g.sized(0.2, 3), g.season(g.seasons.Short, 0))
 	}
 	in := input{values: standardised(x), effect: slices.Clone(x)}
 	if g.chance(0.3) {
-		blur(in.effect, turn*g.within(0, 0.7))
+		blur(in.effect, period*g.within(0, 0.7))
 	}
 	size, knot, bent := g.sign(0.5)*g.sized(0.05, 0.7), g.NormFloat64(), oneOf(g.dice, 0, g.within(-2, 2))
 	bend := oneOf(g.dice, math.Abs, math.Tanh, func(x float64) float64 { return x * x / 2 }, func(x float64) float64 { return max(x, 0) * x })
@@ -94,8 +97,11 @@ func (g *generator) closure() input {
 }
 
 func (g *generator) leadingSign() input {
-	lag := int(g.sized(1, 15))
-	x := g.wander(g.steps+lag, g.sized(0.3, 10), 0)
+	lag := int(g.sized(1, oneOf(g.dice, 15, float64(g.known)/4+2)))
+	if g.chance(0.4) { // it is known over the whole horizon
+		lag = max(lag, min(g.horizon, g.known/5))
+	}
+	x := g.wander(g.steps+lag, g.sized(0.3, oneOf(g.dice, 10, float64(g.known)/15+2)), 0)
 	return input{values: x[lag:], past: true, effect: floats.ScaleTo(make([]float64, g.steps), g.sign(0.5)*g.sized(0.05, 0.6), x[:g.steps])}
 }
 

@@ -57,6 +57,7 @@ func (g *generator) noise() [2][]float64 {
 type link struct {
 	of             func(z float64) float64
 	signed, capped bool
+	height         float64 // of an additive path
 }
 
 // link returns the signal at some height, its exponential, a share that saturates, or the signal
@@ -66,7 +67,20 @@ func (g *generator) link() link {
 	if len(g.inputs) > 0 && g.chance(0.1) {
 		kind = g.within(0.81, 0.9)
 	}
-	switch height, growth, cut := g.sized(2, 50), g.sized(0.06, 1.3), g.within(-0.7, 1.5); {
+	height, growth, cut := g.sized(2, 50), g.sized(0.06, 1.3), g.within(-0.7, 1.5)
+	switch {
+	case g.path != nil && g.additive:
+		height = g.sized(3, 600) / max(floats.Min(g.path[:g.known]), floats.Max(g.path[:g.known])/4)
+		if g.chance(0.25) && !g.counts {
+			offset := height * g.path[g.IntN(g.steps)] * oneOf(g.dice, 0.0, 1)
+			return link{of: func(z float64) float64 { return z - offset }, signed: true, height: height}
+		}
+		return link{of: func(z float64) float64 { return max(z, 0) }, height: height}
+	case g.path != nil && kind < 0.75 || g.steady && kind < 0.32 && kind >= 0.08:
+		height = g.sized(3, 600)
+		return link{of: func(z float64) float64 { return max(z+height, 0) }}
+	case g.path != nil:
+		return link{of: func(z float64) float64 { return math.Exp(min(max(z*growth/2, -8), 6)) }}
 	case kind < 0.08 && !g.counts:
 		height = g.NormFloat64() * 2
 		return link{of: func(z float64) float64 { return z + height }, signed: true}
@@ -98,6 +112,11 @@ func (g *generator) linked(l link, x, factors []float64, noise [2][]float64) (d 
 		for _, in := range g.inputs {
 			effects += in.effect[t]
 		}
+		if l.height > 0 {
+			z += l.height * g.path[t]
+		} else if g.path != nil {
+			factor *= max(g.path[t], 0)
+		}
 		switch {
 		case l.signed:
 			z, factor = z+3*math.Log(min(max(factor, 0.1), 10))+4*max(effects, -2), 1
@@ -119,6 +138,11 @@ func (g *generator) observe(x, factors []float64) draws {
 	noise, l := g.noise(), g.link()
 	scatter := g.scatter(g.counts, l.signed)
 	if scatter != nil && g.chance(0.65) {
+		clear(noise[0])
+		clear(noise[1])
+	}
+	if g.path != nil && g.chance(0.04) { // an exact curve
+		clear(x)
 		clear(noise[0])
 		clear(noise[1])
 	}
@@ -181,10 +205,10 @@ func (g *generator) round(d draws) {
 // scatter returns a draw whose mean is its argument: a count, a share more or less, or a lump.
 // It is nil for a series that has only its symmetric noise.
 func (g *generator) scatter(counts, signed bool) func(mean float64) float64 {
-	if signed || g.priced || g.smooth || !counts && g.chance(0.7) {
+	if signed || g.priced || g.smooth || !counts && g.chance(0.7+0.15*arith.OneIf[float64](g.path != nil)) {
 		return nil
 	}
-	spread, occurs := g.sized(0.01, 0.3), 1.0
+	spread, occurs := g.sized(0.01, 0.6), 1.0
 	switch {
 	case counts && g.chance(0.3):
 		spread = 0

@@ -1,13 +1,13 @@
 // Package pretrain makes the analog network's first weights, from generated series alone.
 //
-// The generator draws families of behaviour, never one data set: levels that wander, trend and
-// shift; seasons and cycles; the calendar's events; covariates; counts and lumps; and damage.
+// The generator draws families of behaviour, never one data set. families.go lists them.
 package pretrain
 
 import (
 	"context"
 	"math/rand/v2"
 
+	"github.com/plume-forecast/plume/forecast/internal/analog"
 	"github.com/plume-forecast/plume/forecast/internal/analog/effect"
 	"github.com/plume-forecast/plume/forecast/internal/analog/example"
 	"github.com/plume-forecast/plume/forecast/internal/parallel"
@@ -24,25 +24,32 @@ const (
 )
 
 // Method is how pretraining estimates the effects of covariates.
-const Method = effect.Neighbours
+const Method = effect.Latest
 
 // Options says what to pretrain.
 type Options struct {
 	Cell      nn.Cell
 	Precision nn.Precision
-	Steps     int // of 256 examples
-	Seed      uint64
-	Threads   int                          // 0 means all cores; the weights do not depend on it
-	OnStep    func(done int, loss float64) // may be nil
+	// From, unless nil, is where training starts, and gives the cell. It may read other inputs.
+	From    *analog.Weights
+	Steps   int // of 256 examples
+	Seed    uint64
+	Threads int                          // 0 means all cores; the weights do not depend on it
+	OnStep  func(done int, loss float64) // may be nil
 }
 
-// Run trains a network that reads [example.Current], from random weights.
+// Run trains a network that reads [example.Current].
 func Run(ctx context.Context, o Options) (*nn.Attention, error) {
 	layout, err := example.NewLayout(example.Current())
 	if err != nil {
 		return nil, err
 	}
-	network, err := nn.NewAttention(nn.AttentionConfig{Cell: o.Cell, Sizes: layout.Sizes, Rate: dropout, Precision: o.Precision}, o.Seed)
+	cfg := nn.AttentionConfig{Cell: o.Cell, Sizes: layout.Sizes, Rate: dropout, Precision: o.Precision}
+	network, err := nn.NewAttention(cfg, o.Seed)
+	if o.From != nil {
+		ofView, ofWhole := layout.Sources(o.From.Layout())
+		network, err = o.From.Network().Regrown(cfg, ofView, ofWhole)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -151,7 +151,7 @@ func BenchmarkAblation(b *testing.B) {
 }
 
 func BenchmarkPretraining(b *testing.B) {
-	const steps = 2 * poolSteps
+	const steps = poolSteps
 	for b.Loop() {
 		if _, err := Run(b.Context(), Options{Precision: nn.BFloat16, Steps: steps, Threads: 1}); err != nil {
 			b.Fatal(err)

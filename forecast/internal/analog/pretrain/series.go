@@ -21,12 +21,14 @@ type generator struct {
 	seasons   example.Seasons
 	days      []int // of each step, and of one more
 
-	counts   bool
-	priced   bool    // it behaves as a price does
-	steady   bool    // its level and its seasons hardly change
-	smooth   bool    // it changes only slowly, with little noise
-	glitched bool    // shortly before the first cutoff
-	stride   float64 // of its random walk, if it has one
+	course course
+	counts bool
+	priced bool // it behaves as a price does
+	steady bool // its signal's level and seasons hardly change
+	smooth bool // it changes only slowly, with little noise
+	// path, unless nil, multiplies the series, or if additive only its level.
+	path     []float64
+	additive bool
 
 	steps   int
 	known   int // the first cutoff that is trained on
@@ -55,32 +57,41 @@ func generate(layout *example.Layout, seed, index uint64) series {
 	}
 }
 
-// drawOutline chooses a series' frequency, length and character, and whether news breaks just before its cutoff.
-func (g *generator) drawOutline() (news bool) {
+// An ending is what happens just before a series' first cutoff.
+type ending int
+
+const (
+	plainEnd ending = iota
+	oddEnd
+	lateShift
+	lateCode
+)
+
+// drawOutline chooses a series' frequency, length, course and ending.
+func (g *generator) drawOutline() ending {
+	const longestLead = 2000
 	f := g.dice.frequency()
 	g.frequency, g.seasons, g.known = f, f.seasons(), int(g.sized(float64(f.shortest), float64(f.longest)))
-	if g.chance(0.06 + 0.1*arith.OneIf[float64](f.perDay == 1)) {
+	if g.chance(youngShare) {
 		g.known = int(g.sized(2, min(float64(f.shortest), oneOf(g.dice, 20.0, 100))))
 	}
-	g.smooth = g.chance(0.07)
-	g.priced = g.chance(0.06) || f.days > 0 && g.chance(0.12) || f.openDays == 5 && g.chance(0.3)
-	g.steady = g.chance(0.18-0.1*arith.OneIf[float64](f.months > 1)) || f.perDay == 1 && g.chance(0.12) || g.known < 20 && f.months == 0 && g.chance(0.65)
-	if g.chance(0.5 + 0.3*arith.OneIf[float64](f.perDay == 0)) {
-		g.stride = g.sized(0.05, 1.5)
-	}
-	g.counts = !g.priced && !g.smooth && g.chance(0.25+0.25*arith.OneIf[float64](g.known < 20)-0.15*arith.OneIf[float64](f.months > 1))
+	pace := min(max(2-f.perDay, 0), 2)
+	g.course = courses[g.among(len(courses), func(i int) float64 { return courses[i].shares[pace] })]
 	g.horizon = min(f.horizon, max(g.known*2/3, 14))
-	g.steps = g.known + g.known/4 + g.horizon + 1
-	news = g.chance(0.07) || g.steady && g.chance(0.38) || g.known < 20 && f.months == 0 && g.chance(0.45)
-	g.glitched = !news && g.known > 12 && g.chance(0.025)
-	if news || g.glitched {
-		g.steps = g.known + g.horizon + 1
+	if g.chance(longLeadShare) {
+		g.horizon = max(g.horizon, min(int(float64(g.known)*g.sized(0.3, oneOf(g.dice, 1.3, 1.3, 3))), longestLead))
 	}
-	return news
+	endings := [...]float64{plainEnd: 1 - oddEndShare - lateShiftShare - lateCodeShare, oddEnd: oddEndShare, lateShift: lateShiftShare, lateCode: lateCodeShare}
+	end := ending(g.among(len(endings), func(i int) float64 { return endings[i] }))
+	// Later cutoffs would leave an ending behind.
+	if g.steps = g.known + g.horizon + 1; end == plainEnd {
+		g.steps += g.known / 4
+	}
+	return end
 }
 
 func (g *generator) series(layout *example.Layout) series {
-	news := g.drawOutline()
+	end := g.drawOutline()
 	f := g.frequency
 	var dayOf func(step int) int
 	if f.stepDays() > 0 {
@@ -89,19 +100,22 @@ func (g *generator) series(layout *example.Layout) series {
 			g.days = append(g.days, dayOf(step))
 		}
 	}
+	g.counts = g.chance(countShare * (1 - 0.6*arith.OneIf[float64](f.months > 1)))
+	x := g.course.draw(g)
+	g.counts = g.counts && !g.priced && !g.smooth
 	g.fillAlmanac()
 	g.drawInputs()
+	g.addSeasons(x)
 	factors := g.calendarFactors()
 	g.addClosing(factors)
-	if g.addUpsets(factors); news {
-		g.addNews(factors)
-	}
-	d := g.observe(g.signal(), factors)
+	g.addUpsets(factors)
+	g.addEnding(factors, end)
+	d := g.observe(x, factors)
 
-	s := example.Series{Layout: layout, Generated: true, Values: g.damage(d), Seasons: g.seasons}
+	s := example.Series{Layout: layout, Generated: true, Values: g.damage(d, end == lateCode), Seasons: g.seasons}
 	var holidays []float64
 	switch {
-	case dayOf == nil || g.chance(0.12): // steps are only numbered
+	case dayOf == nil || g.chance(numberedShare): // steps are only numbered
 		if float64(g.known) > 4*g.seasons.Short+24 && g.chance(0.2) {
 			s.Seasons = example.Seasons{}
 		}
@@ -113,11 +127,11 @@ func (g *generator) series(layout *example.Layout) series {
 		holidays = s.Calendar.HolidayShares(g.steps)
 	}
 	s.Effect, s.Strongest = g.estimate(s.Values, holidays)
-	if g.known < example.YoungSteps && g.chance(0.6) {
+	if g.known < example.YoungSteps && g.chance(siblingShare) {
 		s.Siblings = g.siblings(d.happened(), d.expected())
 	}
-	if g.chance(0.1) { // so that no view is needed for the others to work
-		s.Without = 2 << g.IntN(len(layout.Views())-1)
+	if g.chance(fewerViewShare) {
+		s.Without = 2 << g.IntN(len(layout.Views())-1) // never the first
 	}
 	for i, values := range d {
 		d[i] = slices.Clone(values[g.known:])
@@ -138,7 +152,7 @@ func (g *generator) siblings(outcomes, expected []float64) example.Level {
 
 // damage returns the outcomes as a file might hold them: with gaps, outages and a sensor's codes.
 // Only outages are outcomes too.
-func (g *generator) damage(d draws) []float64 {
+func (g *generator) damage(d draws, lateCode bool) []float64 {
 	outcomes := d.happened()
 	now := func(values []float64, rate, length, value float64) {
 		for t, hit := range g.spells(len(values), length, length/rate) {
@@ -147,23 +161,23 @@ func (g *generator) damage(d draws) []float64 {
 			}
 		}
 	}
-	if g.chance(0.05) && floats.Min(outcomes) >= 0 {
+	if g.chance(outageShare) && floats.Min(outcomes) >= 0 {
 		working := ones(g.steps)
 		now(working, g.sized(0.002, 0.05), oneOf(g.dice, 0.5, g.sized(1, 10)), 0)
 		d.multiply(working)
 	}
 	values := slices.Clone(outcomes)
 	code := g.sign(0.7) * g.sized(10, 1e6) * floats.Norm(values, 1) / float64(len(values))
-	if g.chance(0.02) {
-		now(values, g.sized(0.002, 0.02), 0.5, code)
+	if g.chance(codeShare) {
+		now(values, g.sized(0.002, 0.03), 0.5, code)
 	}
-	if g.glitched {
+	if lateCode && g.known > 12 {
 		from := g.known - int(g.sized(1, min(float64(g.known)/2, 60)))
 		for t := from; t < min(from+oneOf(g.dice, 1, 1, 2), g.known); t++ {
 			values[t] = code
 		}
 	}
-	if g.chance(0.1) {
+	if g.chance(gapShare) {
 		now(values, g.sized(0.01, 0.7), oneOf(g.dice, 0.5, g.sized(1, float64(g.known)/10+2)), math.NaN())
 	}
 	return values
@@ -183,7 +197,7 @@ func (s *series) ask(d dice, set *nn.Set) {
 func (s *series) question(d dice) (known, lead int) {
 	const usualHorizon = 60
 	horizon := s.horizon
-	if horizon > 4*usualHorizon && d.chance(0.55) {
+	if horizon > 4*usualHorizon && d.chance(0.45) {
 		horizon = usualHorizon
 	}
 	lead = 1 + d.IntN(horizon)
@@ -191,7 +205,7 @@ func (s *series) question(d dice) (known, lead int) {
 		lead = int(d.sized(1, float64(horizon+1)))
 	}
 	known = d.count(s.known, len(s.history.Values)-s.horizon)
-	if len(s.notable) > 0 && d.chance(0.45) {
+	if len(s.notable) > 0 && d.chance(0.4) {
 		target := oneOf(d, s.notable...)
 		if len(s.edges) > 0 && d.chance(0.65) {
 			target = oneOf(d, s.edges...)

@@ -9,12 +9,12 @@ import (
 	"github.com/plume-forecast/plume/forecast/internal/arith"
 )
 
-// level returns the slow part of a signal, in which a usual noise has a size of about ½.
+// level returns a sum of a random walk, a trend and passing departures, any of which may be absent.
 func (g *generator) level() []float64 {
 	n, x := g.steps, make([]float64, g.steps)
-	turn, slow := max(g.seasons.Short, 4), g.frequency.perDay == 0
-	if g.stride > 0 { // a random walk, perhaps with momentum or with quiet and wild times
-		moves, size := g.shocks(n, 0.6), g.stride
+	period, slow := max(g.seasons.Short, 4), g.frequency.perDay == 0
+	if g.chance(0.5 + 0.3*arith.OneIf[float64](slow)) { // a random walk, perhaps with momentum or with quiet and wild times
+		moves, size := g.shocks(n, 0.6), g.sized(0.05, 1.5)
 		if g.chance(0.4) {
 			floats.Mul(moves, g.swell(n, g.within(0.2, 0.8), g.sized(5, float64(n)/4+6)))
 		}
@@ -22,12 +22,12 @@ func (g *generator) level() []float64 {
 			blur(moves, g.sized(0.2, 3))
 		}
 		if !slow {
-			size *= 1.5 / math.Sqrt(turn)
+			size *= 1.5 / math.Sqrt(period)
 		}
 		floats.AddScaled(x, size, floats.CumSum(moves, moves))
 	}
 	if g.chance(0.3 + 0.45*arith.OneIf[float64](slow)) { // a trend whose slope drifts
-		slope, size := g.wander(n, g.sized(2, float64(n)/2+3), 0.3), g.sized(0.1, 7)/turn
+		slope, size := g.wander(n, g.sized(2, float64(n)/2+3), 0.3), g.sized(0.1, 7)/period
 		floats.Scale(g.within(0, 1.3), slope)
 		floats.AddConst(0.5*arith.OneIf[float64](!g.counts)+0.7*g.NormFloat64(), slope)
 		if !slow {
@@ -39,29 +39,18 @@ func (g *generator) level() []float64 {
 		floats.AddScaled(x, size, floats.CumSum(slope, slope))
 	}
 	for range g.count(0, 3) { // departures that fade
-		memory := g.sized(0.7, oneOf(g.dice, 2*turn, max(8*turn, float64(n)/10)))
+		memory := g.sized(0.7, oneOf(g.dice, 2*period, max(8*period, float64(n)/10)))
 		departure := g.wander(n, memory, 0.3)
 		if g.chance(0.3) {
 			blur(departure, memory*g.sized(0.05, 1))
 		}
 		floats.AddScaled(x, g.sized(0.2, 4), departure)
 	}
-	if g.smooth {
-		return blur(blur(x, turn*g.sized(0.2, 5)), turn*g.sized(0.2, 5))
-	}
-	if g.steady {
-		floats.Scale(g.sized(0.0003, 0.1), x)
-		return x
-	}
-	if g.chance(0.15) {
-		floats.Scale(g.sized(0.03, 0.5), x)
-	}
-	g.addChanges(x, turn)
 	return x
 }
 
 // addChanges adds what happens now and then: shifts, regimes, take-offs and bursts.
-func (g *generator) addChanges(x []float64, turn float64) {
+func (g *generator) addChanges(x []float64, period float64) {
 	n := len(x)
 	for range g.rarely(0.13, 4) {
 		size := g.NormFloat64() * g.sized(2, 20)
@@ -82,7 +71,7 @@ func (g *generator) addChanges(x []float64, turn float64) {
 		}
 	}
 	if g.chance(0.12) {
-		rate, size, keep, burst := g.sized(0.005, 0.15)/math.Sqrt(turn/4), g.sized(2, 30), math.Exp(-1/g.sized(0.5, 5*math.Sqrt(turn))), 0.0
+		rate, size, keep, burst := g.sized(0.005, 0.15)/math.Sqrt(period/4), g.sized(2, 30), math.Exp(-1/g.sized(0.5, 5*math.Sqrt(period))), 0.0
 		for t := range x {
 			if burst *= keep; g.chance(rate) {
 				burst += size * g.ExpFloat64()
@@ -116,18 +105,7 @@ func (g *generator) episode() (from, to int) {
 	return from, min(from+length, g.steps)
 }
 
-// walk returns the signal of a price: a random walk, with quiet and wild times, and little else.
-func (g *generator) walk() []float64 {
-	moves := g.shocks(g.steps, 0.7)
-	if g.chance(0.6) {
-		floats.Mul(moves, g.swell(g.steps, g.within(0.1, 0.7), g.sized(5, float64(g.steps)/4+6)))
-	}
-	floats.AddConst(oneOf(g.dice, 0, 0, 0.15*(0.5+g.NormFloat64())), moves)
-	floats.Scale(g.sized(2, 100), moves)
-	return floats.CumSum(moves, moves)
-}
-
-// profile returns one turn of a season: smooth, rough, a few peaks, a ramp, or on and off.
+// profile returns one period of a season: smooth, rough, a few peaks, a ramp, or on and off.
 func (d dice) profile(steps int) []float64 {
 	x := make([]float64, steps)
 	each := func(f func(phase float64) float64) {
@@ -169,14 +147,14 @@ func (d dice) profile(steps int) []float64 {
 	return standardised(x)
 }
 
-// repeated returns a new profile at each of the given places, which count turns.
+// repeated returns a new profile at each of the given places, which count periods.
 func (d dice) repeated(places []float64, period float64) []float64 {
 	const finest = 400
-	turn, x := d.profile(min(max(int(period+0.5), 2), finest)), make([]float64, len(places))
+	profile, x := d.profile(min(max(int(period+0.5), 2), finest)), make([]float64, len(places))
 	for t, place := range places {
-		at := (place - math.Floor(place) + 1e-9) * float64(len(turn))
+		at := (place - math.Floor(place) + 1e-9) * float64(len(profile))
 		i := int(at)
-		x[t] = turn[i%len(turn)] + (at-float64(i))*(turn[(i+1)%len(turn)]-turn[i%len(turn)])
+		x[t] = profile[i%len(profile)] + (at-float64(i))*(profile[(i+1)%len(profile)]-profile[i%len(profile)])
 	}
 	return x
 }
@@ -219,37 +197,50 @@ func (g *generator) season(period, looseness float64) []float64 {
 	return x
 }
 
-// signal returns the series before its noise and its link.
-func (g *generator) signal() []float64 {
+// addSeasons adds what repeats to a signal.
+func (g *generator) addSeasons(x []float64) {
+	f, short := g.frequency, g.seasons.Short
 	if g.priced {
-		return g.walk()
+		return
 	}
-	x, f, short := g.level(), g.frequency, g.seasons.Short
-	if seasonal := 0.8 - arith.OneIf[float64](f.days > 0)*min(0.1+g.stride/2, 0.55); short > 1 && g.chance(seasonal) {
+	// A year of weeks shows a season less often than a week of days, or a year of months.
+	if short > 1 && g.chance(g.course.seasonal*(1-0.4*arith.OneIf[float64](f.days > 0))) {
 		size := g.sized(0.3, 8)
-		if f.perDay > 1 || g.chance(0.3) {
+		if f.perDay > 1 || g.chance(0.4) {
 			size = g.sized(0.5, 60)
 		}
 		floats.AddScaled(x, size, g.shortSeason())
 	}
-	switch {
-	case g.steady && g.chance(0.6):
-	case f.perDay > 0 && g.chance(0.6):
+	share := longSeasonShare * (1.2 - 0.75*arith.OneIf[float64](g.steady))
+	if f.perDay > 0 && g.chance(share) {
 		floats.AddScaled(x, g.sized(0.3, 8), g.yearly(arith.DaysPerYear/f.stepDays()))
-	case f.perDay > 1 && g.chance(0.5):
+	}
+	if f.perDay > 1 && g.chance(share/2) {
 		floats.AddScaled(x, g.sized(0.3, 8), g.season(g.seasons.Long, 0))
 	}
-	if g.known < 24 { // too short to show a cycle
-		return x
-	}
-	if g.chance(0.11) || f.stepDays() == 0 && g.chance(0.4) || short > 300 && g.chance(0.3) {
-		period, looseness := g.sized(3, max(min(float64(g.known)/3, oneOf(g.dice, 40.0, 600)), 4)), 0.0
-		if g.chance(0.5) {
-			period = math.Round(period)
-		} else if g.chance(0.5) {
-			looseness = g.sized(0.02, 0.3)
+	// Where the calendar says little, what repeats is more often a cycle of the series' own.
+	if share = cycleShare * (1 + 2.5*arith.OneIf[float64](f.stepDays() == 0 || short > 300)); g.known >= 24 && g.chance(share) {
+		size := g.sized(0.5, 25)
+		for range oneOf(g.dice, 1, 1, 2) {
+			floats.AddScaled(x, size*g.sized(0.5, 1.5), g.cycle())
 		}
-		floats.AddScaled(x, g.sized(0.5, 25), g.season(period, looseness))
+	}
+}
+
+// cycle returns a pattern of any length, whose timing may slip.
+func (g *generator) cycle() []float64 {
+	period, looseness := g.sized(3, max(min(float64(g.known)/3, oneOf(g.dice, 40.0, 600)), 4)), 0.0
+	if g.chance(0.4) {
+		period = math.Round(period)
+	} else if g.chance(0.35) {
+		looseness = g.sized(0.02, 0.3)
+	}
+	if looseness > 0 || g.chance(0.65) {
+		return g.season(period, looseness)
+	}
+	x, phase := make([]float64, g.steps), g.Float64()
+	for t := range x {
+		x[t] = math.Sqrt2 * math.Sin(2*math.Pi*(float64(t)/period+phase))
 	}
 	return x
 }

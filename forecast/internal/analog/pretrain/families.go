@@ -1,0 +1,58 @@
+package pretrain
+
+// This file is the table of what the generator draws, and how often. A series has one course. Each
+// trait then comes by its own draw, whatever the course and the other traits, where it makes sense.
+
+// A course is a family of slow movement.
+type course struct {
+	shares   [3]float64 // of the series whose steps are under a day, a day, and longer
+	seasonal float64    // the share of its series that have a short season
+	calendar float64    // the share on which yearly events act
+	draw     func(*generator) []float64
+}
+
+var courses = []course{
+	{[3]float64{0.50, 0.40, 0.38}, 0.8, 0.25, (*generator).wandering},
+	{[3]float64{0.17, 0.22, 0.11}, 0.7, 0.6, (*generator).flat},
+	{[3]float64{0.10, 0.15, 0.20}, 0.6, 0.25, (*generator).trending},
+	{[3]float64{0.04, 0.10, 0.12}, 0, 0, (*generator).randomWalk},
+	{[3]float64{0.05, 0.05, 0.11}, 0.4, 0.1, (*generator).momentum},
+	{[3]float64{0.07, 0.04, 0.04}, 0.8, 0.25, (*generator).gliding},
+	{[3]float64{0.01, 0.025, 0.035}, 0.2, 0.1, (*generator).outbreaks},
+	{[3]float64{0.06, 0.015, 0.005}, 0.4, 0.1, (*generator).plateaus},
+}
+
+// The shares of the traits.
+const (
+	// The outline.
+	youngShare    = 0.11 // the history is shorter than is usual for its frequency
+	longLeadShare = 0.25 // it is forecast about as far ahead as it is long
+	countShare    = 0.25
+
+	// What repeats.
+	longSeasonShare = 0.5
+	cycleShare      = 0.12 // one or two that the calendar does not have
+	holidayShare    = 0.45
+	monthlyShare    = 0.17 // some days of each month differ
+	closingShare    = 0.06 // it is shut for a part of every short season
+	inputShare      = 0.28 // covariates
+
+	// What cannot be foreseen.
+	rescalingShare    = 0.07
+	oneOffShare       = 0.27
+	collapseShare     = 0.03
+	currencyShare     = 0.008
+	dormantShare      = 0.07 // it sold nothing at first, or for a long time
+	discontinuedShare = 0.012
+	oddEndShare       = 0.08 // one of its last values is odd
+	lateShiftShare    = 0.12 // its level changed shortly before the cutoff
+
+	// What a file does to it.
+	outageShare    = 0.05
+	codeShare      = 0.025 // a sensor's code stands for some values
+	lateCodeShare  = 0.02
+	gapShare       = 0.1
+	numberedShare  = 0.12 // its steps have no dates
+	siblingShare   = 0.6  // of young series
+	fewerViewShare = 0.1  // one view is left out, so that none is needed for the others to work
+)
