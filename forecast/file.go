@@ -56,7 +56,7 @@ func restore(manifest modelfile.Manifest, tensors []nn.Tensor) (*Predictor, erro
 	}
 	sound := p.family == m.family() && p.season >= 1 && p.season <= maxSeason && (m.Horizon > 0 || m.Task == TaskReconstruct)
 	for key, group := range manifest.Groups {
-		p.groups[key], sound = newitem.Group(group), sound && group.Variance >= 0
+		p.groups[key], sound = newitem.Group(group), sound && group.Variance >= 0 && group.Noise >= 0
 	}
 	for _, bounds := range manifest.Ranges {
 		sound = sound && bounds[0] <= bounds[1]

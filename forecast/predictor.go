@@ -199,6 +199,9 @@ func (p *Predictor) finish(s family.Settings, batch data.Panel, series data.Seri
 	if !prediction.Finite() {
 		return f, p.overflow(series)
 	}
+	if p.groups.Unlike(batch, series) {
+		f.Warnings = append(f.Warnings, unlikeWarning)
+	}
 	if p.model.Kind.Network() {
 		f.warnOfHolidays(s.Holidays)
 	}

@@ -79,11 +79,14 @@ func (p *Predictor) accumulate(series data.Series, increments Forecast) Forecast
 	f := describe(series, total, p.model.Levels)
 	f.Cumulative, f.Warnings, f.Explanation = true, increments.Warnings, increments.Explanation
 	if e := f.Explanation; e != nil {
+		season := e.Season()
+		r.Sum(season, season)
 		copy(e.Baseline, f.Mean)
 		for _, effect := range e.Effects {
 			r.Sum(effect.Values, effect.Values)
 			floats.Sub(e.Baseline, effect.Values)
 		}
+		floats.SubTo(e.Trend, e.Baseline, season)
 	}
 	return f
 }

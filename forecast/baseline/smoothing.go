@@ -4,6 +4,8 @@ import (
 	"context"
 	"math"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/plume-forecast/plume/forecast/internal/smoothing"
 )
 
@@ -11,12 +13,67 @@ import (
 // and a season, each weighted by how well it had forecast the horizon. The variance is that of
 // the blend's recent errors, and rises as [MovingAverage]'s does.
 //
+// A steady drift is taken out first and carried on in full, since smoothings lag behind it.
 // [Naive] stands in for a series of under 8 steps, or one that never changes.
 func Smoothing(y []float64, season, horizon int) (mean, variance []float64) {
-	const shortest = 8 // steps; with fewer, any change passes for a trend
+	season = max(season, 1)
+	last := lastObserved(y, len(y)-1, 1)
+	slope, slopeError := drift(y[max(last+1-remembered(season, horizon), 0):last+1], season)
+	if slope == 0 {
+		return smooth(y, season, horizon)
+	}
+	level := make([]float64, len(y))
+	for step, value := range y {
+		level[step] = value - slope*float64(step-last)
+	}
+	mean, variance = smooth(level, season, horizon)
+	for step := range mean {
+		lead := float64(len(y) + step - last)
+		mean[step], variance[step] = mean[step]+slope*lead, variance[step]+slopeError*slopeError*lead*lead
+	}
+	return mean, variance
+}
+
+const shortest = 8 // steps; with fewer, any change passes for a trend
+
+// drift returns the change in a step, and its standard error, if the means of about eight blocks of
+// whole seasons have moved more steadily than a random walk's would. Otherwise both are 0.
+func drift(y []float64, season int) (slope, standardError float64) {
+	const blocks, leastBlocks, leastScore = 8, 4, 5
+	if len(y) < leastBlocks*season {
+		season = 1
+	}
+	width := max(len(y)/blocks/season, 1) * season
+	var steps, means, slopes []float64
+	for end := len(y); end >= width; end -= width {
+		var step, mean, count float64
+		for i := end - width; i < end; i++ {
+			if !math.IsNaN(y[i]) {
+				step, mean, count = step+float64(i), mean+y[i], count+1
+			}
+		}
+		if count == 0 {
+			continue
+		}
+		if n := len(means); n > 0 {
+			slopes = append(slopes, (mean/count-means[n-1])/(step/count-steps[n-1]))
+		}
+		steps, means = append(steps, step/count), append(means, mean/count)
+	}
+	if len(y) < shortest || len(means) < leastBlocks {
+		return 0, 0
+	}
+	slope, sd := stat.MeanStdDev(slopes, nil)
+	if standardError = sd / math.Sqrt(float64(len(slopes))); !(math.Abs(slope) > leastScore*standardError) {
+		return 0, 0
+	}
+	return slope, standardError
+}
+
+func smooth(y []float64, season, horizon int) (mean, variance []float64) {
 	mean, variance = Naive(y, horizon)
 	last := lastObserved(y, len(y)-1, 1)
-	gap, season := len(y)-1-last, max(season, 1)
+	gap := len(y) - 1 - last
 	y = y[max(last+1-remembered(season, horizon), 0) : last+1]
 	unit, sparse := typicalChange(y, season)
 	if !(unit > 0) || len(y) < shortest {
@@ -26,7 +83,8 @@ func Smoothing(y []float64, season, horizon int) (mean, variance []float64) {
 	for i, value := range y {
 		scaled[i] = float32(min(max((value-origin)/unit, -1e9), 1e9)) // squares must fit a float32
 	}
-	blend, _ := smoothing.New(context.Background(), scaled, len(y), season, horizon, sparse) // only a context stops it
+	scored := min(horizon, len(y)/2)                                                        // no smoothing could be judged at leads as long as the series
+	blend, _ := smoothing.New(context.Background(), scaled, len(y), season, scored, sparse) // only a context stops it
 	for step := range mean {
 		mean[step] = origin + unit*float64(blend.Ahead(len(y), gap+step))
 	}

@@ -58,3 +58,25 @@ func TestSmoothingOfFewValues(t *testing.T) {
 		}
 	}
 }
+
+func TestSmoothingFollowsALineAtAnyHorizon(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	for _, n := range []int{12, 60, 400} {
+		for _, horizon := range []int{1, n / 2, 2 * n, 10 * n} {
+			for _, c := range []struct{ slope, noise, swing float64 }{{0.5, 0, 0}, {-3, 0, 0}, {0.5, 0.002 * float64(n), 0}, {0.5, 0, 0.05 * float64(n/60*60)}} {
+				truth := func(step int) float64 {
+					return 10 + c.slope*float64(step) + c.swing*math.Sin(2*math.Pi*float64(step)/7)
+				}
+				y := make([]float64, n)
+				for step := range y {
+					y[step] = truth(step) + c.noise*random.NormFloat64()
+				}
+				mean, variance := baseline.Smoothing(y, 7, horizon)
+				miss := math.Abs(mean[horizon-1] - truth(n+horizon-1))
+				if miss > 1e-3+c.noise*(1+5*float64(horizon)/float64(n)) || miss > 1e-3+3*math.Sqrt(variance[horizon-1]) {
+					t.Errorf("%d steps of %+v: off by %.3g after %d, with a variance of %.3g", n, c, miss, horizon, variance[horizon-1])
+				}
+			}
+		}
+	}
+}

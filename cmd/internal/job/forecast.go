@@ -29,6 +29,7 @@ func (j *Job) Forecast(ctx context.Context, engine Engine, out Output) error {
 		return err
 	}
 	model.Input, in.seen, in.warnings = in.reading.Options, forecast.RangesOf(in.panel), warnings
+	in.unlike = model.Unlike(in.panel)
 	return j.forecastAndWrite(ctx, out, model, in, func(model forecast.Model, past data.Panel) (Forecasts, error) {
 		j.noteIdleKeys(model.Kind)
 		j.NoteNetwork(model)

@@ -43,7 +43,8 @@ type input struct {
 	panel    data.Panel
 	reading  data.Reading
 	seen     forecast.Ranges
-	truth    data.Panel // the data without --as-of, if the output shows it
+	truth    data.Panel        // the data without --as-of, if the output shows it
+	unlike   map[string]string // by id, why a series has nothing to be forecast from
 	warnings func() []string
 }
 
@@ -66,6 +67,9 @@ func (j *Job) forecastAndWrite(ctx context.Context, out Output, model forecast.M
 	}
 	if err != nil {
 		return j.Config.Locate(err)
+	}
+	if asked, err = j.withoutUnlike(asked, in.unlike); err != nil {
+		return err
 	}
 	if asked, err = j.planned(asked, model, out.Scenario, in.seen, in.reading); err != nil {
 		return err
@@ -95,6 +99,26 @@ func (j *Job) forecastAndWrite(ctx context.Context, out Output, model forecast.M
 		return err
 	}
 	return j.writeForecasts(ctx, out, model, v, forecasts)
+}
+
+// withoutUnlike leaves out, with a warning, the series that have nothing to be forecast from.
+func (j *Job) withoutUnlike(panel data.Panel, reasons map[string]string) (data.Panel, error) {
+	var ids []string
+	panel.Series = slices.DeleteFunc(slices.Clone(panel.Series), func(s data.Series) bool {
+		_, unlike := reasons[s.ID]
+		if unlike {
+			ids = append(ids, s.ID)
+		}
+		return unlike
+	})
+	switch {
+	case ids == nil:
+	case len(panel.Series) == 0:
+		return panel, data.Invalidf("cannot forecast %s: %s", someOf(ids), reasons[ids[0]])
+	default:
+		j.Console.Warnf("left out %s: %s", someOf(ids), reasons[ids[0]])
+	}
+	return panel, nil
 }
 
 // heldSteps is how much of the output is made before any is written. An ordinary job so

@@ -41,6 +41,7 @@ func (j *Job) Predict(ctx context.Context, location string, out Output) error {
 	}
 	in.seen, _ = predictor.Ranges()
 	in.panel, in.warnings = in.panel.On(predictor.Frequency()), warnings
+	in.unlike = predictor.Unlike(in.panel)
 	return j.forecastAndWrite(ctx, out, model, in, func(model forecast.Model, past data.Panel) (Forecasts, error) {
 		j.NoteNetwork(model)
 		predictor, err := predictor.With(func(m *forecast.Model) { m.Outputs = model.Outputs })

@@ -128,12 +128,16 @@ func (n *night) screenFuture() {
 		model = n.incumbent.Model()
 	}
 	model.Extrapolate = n.recipe.Extrapolate
-	seen := n.seenRanges()
+	seen, unlike := n.seenRanges(), model.Unlike(n.panel)
 	n.served = n.panel
 	n.served.Series = make([]data.Series, 0, len(n.panel.Series))
 	for i, s := range n.panel.Series {
 		if stale[s.ID] {
 			r.Stale = append(r.Stale, s.ID)
+		}
+		if reason, ok := unlike[s.ID]; ok {
+			r.SetAside = append(r.SetAside, record.Remark{ID: s.ID, Reason: reason})
+			continue
 		}
 		// Nobody plans ahead for a series that has stopped, so that is no fault.
 		lone := data.Panel{Series: n.panel.Series[i : i+1], Future: n.panel.Future}

@@ -84,7 +84,7 @@ func (m *model) Explain(ctx context.Context, s family.Settings, panel data.Panel
 	return reasons, err
 }
 
-func (e *explanation) isNew() bool { return e.history.First() == len(e.series.Values) }
+func (e *explanation) isNew() bool { return arith.Observed(e.series.Values) <= 1 }
 
 // acts reports whether a driver can change the forecast. Only a few can, so the cost of
 // explaining does not grow with the square of their number.
@@ -107,12 +107,8 @@ func (e *explanation) atRest(ctx context.Context, drivers ...driver) (*predictiv
 	if !e.isNew() {
 		return e.predict(ctx, e.resting(drivers), nil)
 	}
-	inputs := e.restingInputs(drivers)
-	for i := range inputs {
-		inputs[i] = inputs[i][len(e.series.Values):]
-	}
 	p := e.settings.NewPrediction(e.series)
-	p.Factors = e.Inputs.factors(inputs, e.reader.ahead(e.series, e.settings.Horizon))
+	e.Inputs.setFactors(&p, e.series, e.restingInputs(drivers), e.inputs)
 	return &p, nil
 }
 

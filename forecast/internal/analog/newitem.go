@@ -2,12 +2,14 @@ package analog
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	data "github.com/plume-forecast/plume/data/timeseries"
 	"github.com/plume-forecast/plume/forecast/internal/analog/effect"
+	"github.com/plume-forecast/plume/forecast/internal/predictive"
 )
 
 // An anchor says how much of a column's shared effect is already in the recent values of the
@@ -45,14 +47,22 @@ func (a anchor) sound() bool {
 	return math.Abs(a.Recent) <= math.MaxFloat64 && a.Own >= 0 && a.Own <= 1
 }
 
-// ahead returns the columns of a series without values, over the horizon.
-func (r *reader) ahead(series data.Series, horizon int) [][]float64 {
-	known := len(series.Values)
-	columns := r.regressors(series, calendarOf(series.Timeline, known+horizon, r.holidays), horizon).Inputs
-	for i := range columns {
-		columns[i] = columns[i][known:]
+// setFactors gives a series that is too short to propose anything the shared effects of some inputs,
+// over the horizon and at its value, if it has one. Planned are the inputs that it truly has.
+func (in *inputs) setFactors(p *predictive.Prediction, series data.Series, inputs, planned [][]float64) {
+	known, first := len(series.Values), slices.IndexFunc(series.Values, func(y float64) bool { return !math.IsNaN(y) })
+	if first < 0 {
+		first = known
 	}
-	return columns
+	from := func(columns [][]float64) (cut [][]float64) {
+		for _, column := range columns {
+			cut = append(cut, column[min(first, len(column)):])
+		}
+		return cut
+	}
+	if factors := in.factors(from(inputs), from(planned)); factors != nil {
+		p.Factors, p.OwnFactor = factors[known-first:], factors[0]
+	}
 }
 
 // factors returns what the shared effects of some inputs multiply a new item's group mean by,

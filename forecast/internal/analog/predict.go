@@ -14,7 +14,6 @@ import (
 	"github.com/plume-forecast/plume/forecast/internal/parallel"
 	"github.com/plume-forecast/plume/forecast/internal/predictive"
 	"github.com/plume-forecast/plume/forecast/internal/random"
-	"github.com/plume-forecast/plume/forecast/internal/rule"
 	"github.com/plume-forecast/plume/forecast/internal/support"
 	"github.com/plume-forecast/plume/nn"
 )
@@ -71,15 +70,12 @@ func (m *model) Predict(ctx context.Context, s family.Settings, batch data.Panel
 		series := batch.Series[i]
 		history, traits := r.history(series, len(series.Values), s.Horizon), support.TraitsOf(series.Values)
 		switch {
-		case traits.Observed == 1: // too short to propose anything
-			out[i].Rounded = s.Counts(traits)
-			return rule.Fill(&out[i], rule.Naive, s, series)
-		case history.First() < len(series.Values):
+		case traits.Observed > 1:
 			jobs[i] = job{history: history, known: len(series.Values), seed: random.Mix(s.Seed, random.OfID(series.ID)), out: &out[i]}
 			m.setForm(&out[i], s, traits)
 		default:
-			planned := r.ahead(series, s.Horizon)
-			out[i].Factors = r.factors(planned, planned)
+			planned := r.regressors(series, history.Calendar, s.Horizon).Inputs
+			r.setFactors(&out[i], series, planned, planned)
 		}
 		return nil
 	})

@@ -29,16 +29,13 @@ type Errors struct {
 	// Values counts the distinct held-out values. Paths from nearby cutoffs share most of theirs.
 	Values int `json:"values"`
 
-	Scores  []float32 `json:"-"` // [path][step]: (outcome − mean)/sd; NaN where there was no outcome
-	Spreads []float32 `json:"-"` // [path][step]: sd, in any one unit for each path
+	Scores []float32 `json:"-"` // [path][step]: (outcome − mean)/sd; NaN where there was no outcome
 
 	once   sync.Once
 	shapes []*distribution.Curve // [step]
 
 	factorOnce sync.Once
 	factor     [][]float64
-
-	totals sync.Map // steps → *distribution.Curve
 }
 
 // None stands for no errors at all, whose shape is the prior's.
@@ -161,6 +158,6 @@ func (e *Errors) Add(outcomes, means []float64, sd func(step int) float64) {
 		if step < len(outcomes) && spread > 0 && spread < math.MaxFloat32 {
 			score = min(max((outcomes[step]-mean)/sd(step), -limit), limit)
 		}
-		e.Scores, e.Spreads = append(e.Scores, float32(score)), append(e.Spreads, float32(spread))
+		e.Scores = append(e.Scores, float32(score))
 	}
 }

@@ -20,13 +20,10 @@ func TestRank(t *testing.T) {
 
 // errorsOf returns independent paths.
 func errorsOf(paths, steps int, path func(random *rand.Rand, scores []float32)) *Errors {
-	e := &Errors{Steps: steps, Values: paths * steps, Scores: make([]float32, paths*steps), Spreads: make([]float32, paths*steps)}
+	e := &Errors{Steps: steps, Values: paths * steps, Scores: make([]float32, paths*steps)}
 	random := rand.New(rand.NewPCG(1, 1))
 	for i := range paths {
 		path(random, e.Scores[i*steps:][:steps])
-	}
-	for i := range e.Spreads {
-		e.Spreads[i] = 1
 	}
 	return e
 }
@@ -56,9 +53,6 @@ func TestTotalsFollowCorrelation(t *testing.T) {
 	})
 	if got, want := e.SumVariance([]float64{1, 1, 1, 1}), steps+0.5*steps*(steps-1); math.Abs(got/want-1) > 0.03 {
 		t.Errorf("the sum's variance is %.2f, want %.2f", got, want)
-	}
-	if below, above := -e.TotalShape(steps).Quantile(0.025), e.TotalShape(steps).Quantile(0.975); math.Abs(below-1.96) > 0.1 || math.Abs(above-1.96) > 0.1 {
-		t.Errorf("the total reaches %.2f and %.2f, want 1.96", below, above)
 	}
 }
 

@@ -6,8 +6,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
-
-	"github.com/plume-forecast/plume/forecast/internal/distribution"
 )
 
 // maxScore keeps one wild error from deciding every correlation.
@@ -106,26 +104,4 @@ func (e *Errors) Draw(path []float64, random *rand.Rand) {
 			path[step] = math.Sqrt(1-own)*shared + math.Sqrt(own)*random.NormFloat64()
 		}
 	}
-}
-
-// TotalShape returns the shape of the errors of sums of the first steps, in units of the root of [Errors.SumVariance].
-func (e *Errors) TotalShape(steps int) *distribution.Curve {
-	if known, ok := e.totals.Load(steps); ok {
-		return known.(*distribution.Curve)
-	}
-	var scores []float32
-	sds := make([]float64, steps)
-	for start := 0; start < len(e.Scores); start += e.Steps {
-		miss := 0.0
-		for step := range sds {
-			sds[step] = float64(e.Spreads[start+step])
-			miss += sds[step] * float64(e.Scores[start+step])
-		}
-		if score := miss / math.Sqrt(e.SumVariance(sds)); !math.IsNaN(score) && !math.IsInf(score, 0) {
-			scores = append(scores, float32(score))
-		}
-	}
-	shape := newSample(scores, e.paths(steps)).curve()
-	e.totals.Store(steps, shape)
-	return shape
 }

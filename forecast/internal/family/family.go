@@ -41,7 +41,7 @@ type Plan interface {
 // get are those of training, but for Horizon, Levels, Minimum, Maximum, Passes, Seed and Threads.
 type Fitted interface {
 	// Predict fills one prediction for each series of a batch, whatever the other series are.
-	// It may leave a series that has no values as it is, to be forecast from its group.
+	// It may leave a series that has no values, or one, as it is, to be forecast from its group.
 	Predict(ctx context.Context, s Settings, batch data.Panel, out []predictive.Prediction) error
 	// Horizon returns the most steps that it can forecast, or 0 if there is no limit.
 	Horizon() int

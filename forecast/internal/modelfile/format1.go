@@ -5,7 +5,7 @@ import (
 	"errors"
 )
 
-// Format 1 is released. Nothing in this file's types may change.
+// Format 1 is released. No key of this file's types may change or go.
 
 type manifest1 struct {
 	Model struct {
@@ -30,6 +30,9 @@ type Group1 struct {
 	Values   int     `json:"values"`
 	Negative bool    `json:"negative"`
 	Counts   bool    `json:"counts,omitempty"`
+	// Since format 2.
+	Noise float64 `json:"noise,omitempty"`
+	Mixed bool    `json:"mixed,omitempty"`
 }
 
 type input1 struct {

@@ -151,7 +151,7 @@ func Shrunk(measured, evidence, prior float64) float64 {
 	}
 	distance := math.Pow(math.Log(max(measured/prior, 1e-6)), 2)
 	weight := distance / (distance + 2/evidence) * evidence / (evidence + 1)
-	return (weight*measured + (1-weight)*prior) * (1 + 1/(evidence+1))
+	return (weight*measured + (1-weight)*prior) * (1 + weight/(evidence+1))
 }
 
 // A mixer draws paths of standard normals as random blends of a series' past errors. Every series

@@ -52,7 +52,6 @@ type Form struct {
 	Closed          []bool      // the steps that are exactly 0, whatever the bounds; nil if none is
 	Past            *Past       // the series' own past errors, if they were measured
 	Members         []Member    // of a sum of series
-	Summed          int         // in a total, its steps
 	Location, Scale []float64   // of the shape; nil where they are the mean and the sd
 	Lifts           []float64   // how far each true mean is above the forecast, under KeepBand; nil for 0
 	Dormant         bool        // the series has been at its floor for far longer than ever before
@@ -100,8 +99,6 @@ func (f *Form) shape(step int) distribution.Shape {
 		return f.Curves.At(f.First + step)
 	case f.Calibration == nil:
 		return distribution.Normal{}
-	case f.Summed > 0:
-		return f.Calibration.TotalShape(f.Summed)
 	}
 	return f.Calibration.Shape(f.First + step)
 }

@@ -97,14 +97,22 @@ func (p Prediction) describeSamples() {
 			values[i] = path[step]
 		}
 		p.Knots[step] = knotsOf(values)
-		origin, centred := values[0], slices.Clone(p.Knots[step]) // so that a high level keeps its spread
-		floats.AddConst(-origin, centred)
-		d := distribution.New(distribution.NewCurve(knotShares, centred, 0, 0), 0, 1)
-		d.Rounded = p.Rounded
-		mean, variance := d.Moments()
-		p.Mean[step] = origin + mean
+		mean, variance := momentsOf(p.Knots[step], p.Rounded)
+		p.Mean[step] = mean
 		p.SetVariance(step, variance)
 	}
+}
+
+func momentsOf(knots []float64, rounded bool) (mean, variance float64) {
+	origin, centred := math.Floor(knots[0]), slices.Clone(knots) // so that a high level keeps its spread
+	if !rounded {
+		origin = knots[0]
+	}
+	floats.AddConst(-origin, centred)
+	d := distribution.New(distribution.NewCurve(knotShares, centred, 0, 0), 0, 1)
+	d.Rounded = rounded
+	mean, variance = d.Moments()
+	return origin + mean, variance
 }
 
 // knotsOf sorts the samples of one value, and returns their quantiles.
@@ -117,13 +125,24 @@ func knotsOf(values []float64) []float64 {
 	return knots
 }
 
-// sampledTotal returns the shape and the variance of the samples' sums over the first steps.
-func (p Prediction) sampledTotal(steps int) (shape *distribution.Curves, variance float64) {
+// sampledTotal returns the quantiles of the samples' sums over the first steps, moved to have a mean
+// without leaving the floor of the sum, and their variance.
+func (p Prediction) sampledTotal(steps int, mean, floor float64) (knots []float64, variance float64) {
+	if p.Knots == nil && p.Members != nil { // its own spread has the shocks that its members' paths lack
+		p.Form = new(*p.Form)
+		p.Members = nil
+	}
 	sums := make([]float64, manyPaths)
 	for i, path := range p.Samples(manyPaths) {
 		sums[i] = floats.Sum(path[:steps])
 	}
-	shape = distribution.NewCurves(knotShares, 1)
-	_, variance = shape.Set(0, knotsOf(sums), 0, 0)
-	return shape, variance
+	knots = knotsOf(sums)
+	sampled, _ := momentsOf(knots, false)
+	for i, knot := range knots {
+		if knots[i] += mean - sampled; !math.IsInf(floor, -1) && sampled > floor {
+			knots[i] = floor + (knot-floor)*(mean-floor)/(sampled-floor)
+		}
+	}
+	_, variance = momentsOf(knots, p.Whole())
+	return knots, variance
 }

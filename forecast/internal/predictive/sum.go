@@ -170,7 +170,7 @@ func (p Prediction) sumOfSamples(n int) [][]float64 {
 // steps, at most longest. Its variance is the share of the longest total's that past errors show.
 func (p Prediction) TotalOfMembers(steps func(id string) int, longest int) Prediction {
 	total := p.Total(longest)
-	total.Location, total.Scale, total.Lifts = nil, nil, nil
+	total.Location, total.Scale, total.Lifts, total.Knots = nil, nil, nil, nil // it is settled anew
 	var mean, floor, most, partial, whole float64
 	var partials, wholes []float64 // [cutoff]: sums of errors
 	for _, m := range p.Members {

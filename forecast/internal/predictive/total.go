@@ -2,7 +2,6 @@ package predictive
 
 import (
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -31,11 +30,11 @@ func (p Prediction) Total(steps int) Prediction {
 		return total
 	}
 	least, most := p.bounds()
-	counts := p.Knots == nil && (p.NegativeBinomial || (p.Rounded && least >= 0))
+	counts := p.NegativeBinomial || (p.Rounded && least >= 0)
 	lift := p.lift(0, steps)
 	*total.Form = Form{
 		NegativeBinomial: counts, Rounded: p.Rounded && !counts, Floor: least * open, Cap: most * open,
-		KeepMoments: true, KeepMean: true, Lifts: []float64{lift}, Seed: p.Seed, Summed: steps,
+		KeepMoments: true, KeepMean: true, Lifts: []float64{lift}, Seed: p.Seed,
 	}
 	dropout, members, noise := floats.Sum(p.VarDropout[:steps]), floats.Sum(p.VarMembers[:steps]), floats.Sum(p.VarNoise[:steps])
 	sum := dropout + members + noise
@@ -44,21 +43,13 @@ func (p Prediction) Total(steps int) Prediction {
 	case sum == 0: // a binomial only comes near to certainty
 		total.NegativeBinomial, total.Rounded = false, p.Whole()
 		return total
-	case p.Knots != nil:
-		total.Curves, variance = p.sampledTotal(steps)
-	case measured:
+	case measured && p.Knots == nil:
 		variance = p.measuredVariance(steps, parts)
 		total.Curves = skewedShape(total.Mean[0]+lift-total.Floor, math.Sqrt(variance), counts)
 	default:
-		if !counts {
-			total.Calibration = p.Calibration
-		}
-		sds := p.sds(steps)
-		for step := 0; total.Calibration != nil && step < steps; step++ {
-			_, correction := p.shape(step).Moments() // the total's shape makes its own
-			sds[step] /= math.Sqrt(correction)
-		}
-		variance = p.sumVariance(sds)
+		total.NegativeBinomial, total.Rounded = false, p.Whole()
+		total.Knots = make([][]float64, 1)
+		total.Knots[0], variance = p.sampledTotal(steps, total.Mean[0]+lift, total.Floor)
 	}
 	growth := variance / sum
 	total.VarDropout[0], total.VarMembers[0], total.VarNoise[0] = growth*dropout, growth*members, growth*noise
@@ -72,7 +63,7 @@ func (p Prediction) step(step int) Prediction {
 	location, scale := p.place(step)
 	one.Method, *one.Form = p.Method, Form{
 		NegativeBinomial: p.NegativeBinomial, Curves: p.Curves, Calibration: p.Calibration, Knots: p.Knots, First: p.First + step,
-		Rounded: p.Rounded, Floor: p.Floor, Cap: p.Cap, KeepMoments: p.KeepMoments, Seed: p.Seed, Summed: p.Summed,
+		Rounded: p.Rounded, Floor: p.Floor, Cap: p.Cap, KeepMoments: p.KeepMoments, Seed: p.Seed,
 		Location: []float64{location}, Scale: []float64{scale},
 	}
 	return one
@@ -97,9 +88,11 @@ func (p Prediction) measuredVariance(steps int, parts errorParts) float64 {
 	lift := p.lift(0, steps)
 	room := floats.Sum(p.Mean[:steps]) + lift - least*float64(steps)
 	times, evidence := p.Past.Excess(0, steps)
-	// Where the history holds hardly one such sum, shorter ones must say how errors build up.
-	prior := p.priorGrowth(p.sumVariance(slices.Clone(sds))/sum, steps)
-	prior += (parts.sumVariance(sds)/sum - prior) / (1 + evidence*evidence)
+	// Before its own sums are seen, the series' steps say how errors build up, and so do the held-out errors of all series.
+	prior := parts.sumVariance(sds) / sum
+	if p.measured() {
+		prior += (p.Correlation.SumVariance(sds)/sum - prior) * p.Correlation.Weight(steps)
+	}
 	growth := Shrunk(times, evidence, prior)
 	growth *= kurtosisFactor(skewness(room, math.Sqrt(growth*sum)), evidence)
 	variance := min(growth*sum, max(prior*sum, widestSD*widestSD*room*room))
@@ -139,30 +132,4 @@ func skewness(room, sd float64) float64 {
 		return 0
 	}
 	return min(1.5*sd/max(room, 0), most)
-}
-
-// priorGrowth returns how many times the summed variances a total's is, before the series' own
-// errors are seen: as the held-out errors of all series say, or else as for noise around a level
-// that is known from a hundred values.
-func (p Prediction) priorGrowth(pooled float64, steps int) float64 {
-	noise := 1 + float64(steps-1)/100
-	if !p.measured() {
-		return noise
-	}
-	return noise + (pooled-noise)*p.Correlation.Weight(steps)
-}
-
-// sumVariance returns the variance of the sum of steps with these sds, which it overwrites.
-func (p Prediction) sumVariance(sds []float64) (variance float64) {
-	if p.measured() {
-		return p.Correlation.SumVariance(sds)
-	}
-	// From the end, sds gathers how much each step's own shock moves the sum.
-	for step := len(sds) - 1; step >= 0; step-- {
-		carry := p.carry(step)
-		if variance += sds[step] * sds[step] * (1 - carry*carry); carry > 0 {
-			sds[step-p.Lag] += carry * sds[step]
-		}
-	}
-	return variance
 }
