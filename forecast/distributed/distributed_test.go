@@ -68,6 +68,7 @@ func TestResultsTravelWhole(t *testing.T) {
 	for _, f := range slices.Concat(
 		must(forecast.Model{Horizon: 3, Hidden: []int{4}, Steps: 5, Batch: 4}.Forecast(t.Context(), mixedPanel())),
 		must(forecast.Model{Horizon: 3, Tune: new(false), Explain: true, Maximum: new(2.0)}.Forecast(t.Context(), mixedPanel())),
+		must(forecast.Model{Horizon: 3, Tune: new(false), Cumulative: new(true)}.Forecast(t.Context(), mixedPanel())),
 	) {
 		sent = append(sent, forecast.Reconstruction{Forecast: f, Actual: []float64{1, 2, 3}, Window: 3})
 	}
@@ -79,7 +80,7 @@ func TestResultsTravelWhole(t *testing.T) {
 				}
 			}
 		}
-		return append(all, fmt.Sprint(r.Actual, r.Window, r.Samples(3), r.CRPS(1, 1)))
+		return append(all, fmt.Sprint(r.Actual, r.Window, r.Samples(3), r.CRPS(1, 1), r.Reaches(1.5)))
 	}
 	for i, got := range must(distributed.UnmarshalResults(must(distributed.MarshalResults(sent)))) {
 		if got, want := describe(got), describe(sent[i]); !reflect.DeepEqual(got, want) {
