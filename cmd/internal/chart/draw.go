@@ -34,7 +34,13 @@ func (c Chart) drawAxes(canvas draw.Canvas) {
 	p.Y.Width, p.Y.Tick.Width, p.Y.Tick.Length = 0, 0, 2
 	p.Y.Label.Padding = 4
 	p.Add(&plotter.Grid{Horizontal: draw.LineStyle{Color: Faint, Width: 0.7}}, marks{c})
-	p.Draw(draw.Crop(canvas, 1, -6, 3, -4))
+	area := draw.Crop(canvas, 1, -6, 3, -4)
+	// The library makes room for the last label, but not for a first one that is wider than the other axis.
+	if ticks := p.X.Tick.Marker.Ticks(p.X.Min, p.X.Max); len(ticks) > 0 {
+		inner := p.DataCanvas(area)
+		area.Min.X += max(area.Min.X-inner.X(p.X.Norm(ticks[0].Value))+p.X.Tick.Label.Width(ticks[0].Label)/2, 0)
+	}
+	p.Draw(area)
 }
 
 func (a Axis) apply(axis *plot.Axis, data span, margin, ticks float64) {

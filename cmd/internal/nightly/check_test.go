@@ -190,14 +190,15 @@ func TestOnlyASeriesThatNearlyAlwaysSoldStops(t *testing.T) {
 		"only the weekend":     {3, 0, func(_, day int) bool { return day%7 < 5 }},
 		"a slow seller":        {3, 0, func(series, day int) bool { return series > 0 || day < 60 && day%2 == 0 }},
 	} {
-		g, s := weekly(c.series, 70), newSite(t, baseline)
+		g, s := weekly(c.series, 73), newSite(t, baseline)
 		for i := range g {
 			for day := range g[i] {
 				g[i][day] *= truth(c.sells(i, day))
 			}
 		}
-		s.night(g.csv(68))
-		first, again := s.night(g.csv(69)), s.night(g.csv(70))
+		s.night(g.csv(65))
+		s.waited = 7 * 24 * time.Hour
+		first, again := s.night(g.csv(72)), s.night(g.csv(73))
 		if news := "1 series stopped."; len(again.Stopped) != c.stopped || slices.Contains(first.Concerns, news) != (c.stopped > 0) || slices.Contains(again.Concerns, news) {
 			t.Errorf("%s: %+v, then %+v", name, first, again)
 		}

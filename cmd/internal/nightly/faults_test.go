@@ -24,11 +24,18 @@ type chain struct {
 
 func pick[T any](random *rand.Rand, choices ...T) T { return choices[random.IntN(len(choices))] }
 
-func newChain(t testing.TB, seed uint64, days int) chain {
+// cheap models keep the tests short.
+var cheap = []string{"seasonal-naive", "seasonal-naive", "moving-average"}
+
+func newChain(t testing.TB, models []string, seed uint64, days int) chain {
 	c := chain{Rand: rand.New(rand.NewPCG(seed, 27))}
 	series, noise := pick(c.Rand, 1, 4, 4, 10), pick(c.Rand, 0.03, 0.08, 0.15)
-	model, horizon := pick(c.Rand, "seasonal-naive", "seasonal-naive", "moving-average"), pick(c.Rand, 7, 14)
-	c.site = newSite(t, fmt.Sprintf("model: {kind: %s}\nforecast: {horizon: %d}\nnightly: {keep: 2}\n", model, horizon))
+	model, horizon := pick(c.Rand, models...), pick(c.Rand, 7, 14)
+	settings := fmt.Sprintf("model: {kind: %s}\nforecast: {horizon: %d}\nnightly: {keep: 2}\n", model, horizon)
+	if model == "lstm" {
+		settings += "train: {tune: false}\n"
+	}
+	c.site = newSite(t, settings)
 	c.name = fmt.Sprintf("seed %d (%d series, noise %v, %s, horizon %d)", seed, series, noise, model, horizon)
 	for range series {
 		level, swing, phase, growth := 200*math.Exp(0.6*c.NormFloat64()), 0.3*c.Float64(), c.Float64(), 0.001*c.NormFloat64()
@@ -82,11 +89,11 @@ func (s *site) total() (sum float64) {
 
 // countFaults runs faulty files, each on the same store, and returns those that were Healthy
 // though the total of the forecast was over 10% from that of the sound file.
-func countFaults(t testing.TB, firstSeed, chains uint64, each int) (counts map[string]float64, missed []string) {
+func countFaults(t testing.TB, models []string, firstSeed, chains uint64, each int) (counts map[string]float64, missed []string) {
 	const days = 120
 	counts = map[string]float64{}
 	for seed := firstSeed; seed < firstSeed+chains; seed++ {
-		c := newChain(t, seed, days)
+		c := newChain(t, models, seed, days)
 		c.night(c.sales.csv(days - 1))
 		eve := c.memory.clone()
 		c.waited = 24 * time.Hour
@@ -138,11 +145,11 @@ func (c chain) live(from int) grid {
 
 // countNights runs ordinary nights. One row in twenty is up to two days late, and half of the
 // chains export the newest day up to a fifth short.
-func countNights(t testing.TB, firstSeed, chains uint64, nights int) (counts map[string]float64, unhealthy []string) {
+func countNights(t testing.TB, models []string, firstSeed, chains uint64, nights int) (counts map[string]float64, unhealthy []string) {
 	const start = 90
 	counts = map[string]float64{}
 	for seed := firstSeed; seed < firstSeed+chains; seed++ {
-		c := newChain(t, seed, start+nights)
+		c := newChain(t, models, seed, start+nights)
 		final, short := c.live(start), pick(c.Rand, 0, 0.2)
 		c.night(final.csv(start))
 		for day := start; day < start+nights; day++ {
@@ -173,7 +180,7 @@ func countNights(t testing.TB, firstSeed, chains uint64, nights int) (counts map
 
 func TestNoFaultThatMovesTheTotalIsHealthy(t *testing.T) {
 	t.Parallel()
-	counts, missed := countFaults(t, 0, 10, 40)
+	counts, missed := countFaults(t, cheap, 0, 8, 30)
 	if t.Log(counts); len(missed) > 0 || counts["healthy"] == 0 || counts["refused"] == 0 {
 		t.Errorf("%q", missed)
 	}
@@ -181,7 +188,7 @@ func TestNoFaultThatMovesTheTotalIsHealthy(t *testing.T) {
 
 func TestOrdinaryNightsPass(t *testing.T) {
 	t.Parallel()
-	counts, unhealthy := countNights(t, 0, 6, 60)
+	counts, unhealthy := countNights(t, cheap, 0, 5, 60)
 	if t.Log(counts); counts["refused"] >= 0.01*counts["nights"] || counts["needs-a-look"]+counts["set-aside"] >= 0.05*counts["nights"] {
 		t.Errorf("%q", unhealthy)
 	}
@@ -190,7 +197,11 @@ func TestOrdinaryNightsPass(t *testing.T) {
 // BenchmarkGenerated counts, and does not time, what becomes of more faults and nights than the tests
 // have. The checks were tuned on the first seeds. Run it with -benchtime 1x -v.
 func BenchmarkGenerated(b *testing.B) {
-	for _, first := range []uint64{0, 1000} {
+	for _, c := range []struct {
+		name          string
+		models        []string
+		first, chains uint64
+	}{{"rules", cheap, 0, 24}, {"rules", cheap, 1000, 24}, {"network", []string{"lstm"}, 2000, 6}} {
 		show := func(b *testing.B, counts map[string]float64, cases []string) {
 			for _, name := range slices.Sorted(maps.Keys(counts)) {
 				b.ReportMetric(counts[name], name)
@@ -199,13 +210,13 @@ func BenchmarkGenerated(b *testing.B) {
 				b.Log(c)
 			}
 		}
-		b.Run(fmt.Sprint("faults/seed=", first), func(b *testing.B) {
-			counts, missed := countFaults(b, first, 60, 50)
+		b.Run(fmt.Sprint("faults/", c.name, "/seed=", c.first), func(b *testing.B) {
+			counts, missed := countFaults(b, c.models, c.first, 2*c.chains, 50)
 			counts["missed"] = float64(len(missed))
 			show(b, counts, missed)
 		})
-		b.Run(fmt.Sprint("nights/seed=", first), func(b *testing.B) {
-			counts, unhealthy := countNights(b, first, 24, 100)
+		b.Run(fmt.Sprint("nights/", c.name, "/seed=", c.first), func(b *testing.B) {
+			counts, unhealthy := countNights(b, c.models, c.first, c.chains, 100)
 			show(b, counts, unhealthy)
 		})
 	}

@@ -45,7 +45,7 @@ func (n *night) assess() {
 		}
 	}
 	stopped := n.findStopped()
-	add(stopped > 0, "%s series stopped.", report.Count(stopped))
+	add(stopped > 0 && n.state.File.Series > 0, "%s series stopped.", report.Count(stopped))
 	add(n.reading.Unfinished, "The last step, %s, was masked as unfinished: most series collapse at it.", r.AsOf)
 	if was, is := n.known.Panel.Frequency, n.panel.Frequency; len(n.known.Panel.Series) > 0 && !was.SameStep(is) {
 		add(true, "The calendar is now %s, and was %s.", is.Describe(), was.Describe())
@@ -78,14 +78,13 @@ func servingOf(s Summary) string {
 
 // findStopped lists the series that have lately stopped or only now become stale, and counts those that are news.
 func (n *night) findStopped() (news int) {
-	r, served := &n.record, idsOf(n.served)
-	if len(n.known.Panel.Series) == 0 {
-		return 0
-	}
-	r.Stopped = slices.DeleteFunc(check.Stopped(n.panel), func(stop record.Remark) bool { return !served[stop.ID] })
-	if !n.panel.Rules.ZeroGaps { // a slow seller is often stale for a while
-		for _, id := range without(r.Stale, slices.Concat(n.last.Stale, r.New, n.state.File.Unread, idsIn(r.Stopped))) {
-			r.Stopped = append(r.Stopped, record.Remark{ID: id, Reason: "it stopped long before the rest"})
+	r := &n.record
+	stale := setOf(without(r.Stale, slices.Concat(n.last.Stale, r.New, n.state.File.Unread)))
+	for _, s := range n.served.Series {
+		if reason := check.Stopped(s, r.AsOf); reason != "" {
+			r.Stopped = append(r.Stopped, record.Remark{ID: s.ID, Reason: reason})
+		} else if stale[s.ID] && !n.panel.Rules.ZeroGaps { // a slow seller is often stale for a while
+			r.Stopped = append(r.Stopped, record.Remark{ID: s.ID, Reason: "it stopped long before the rest"})
 		}
 	}
 	return len(without(idsIn(r.Stopped), idsIn(n.last.Stopped)))

@@ -40,7 +40,7 @@ func TestTheFirstScreenSaysHowTheNightWent(t *testing.T) {
 		"written as 0":    {file: one(g.changed(60, 70, times(0))).csv(62), want: "^warn .* 1 series stopped.* Look at s2: nothing but 0 since " + date(59)},
 		"set aside":       {file: one(g.changed(0, 70, times(3))).csv(61), want: "^warn .* 1 series had to be set aside.* Look at s2: stored values are now 3 times what they were"},
 		"out of bands":    {file: g.changed(60, 61, times(1.4)).csv(61), want: "^warn .* 6 of 6 series left their bands"},
-		"one wild value":  {file: one(g.changed(60, 61, times(100))).csv(61), want: "^warn .* Look at s2: .* takes its forecast from 214.8 a step"},
+		"one wild value":  {file: one(g.changed(60, 61, times(100))).csv(61), want: "^warn .* Look at s2: .* is far beyond any earlier value"},
 		"config rejected": {file: g.csv(61), config: strings.Replace(job, "seasonal-", "", 1), want: "^warn .* has not passed the gate, and the older model of run 1 serves"},
 	} {
 		if s.restore(eve); c.config != "" {

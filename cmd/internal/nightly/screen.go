@@ -88,6 +88,9 @@ func (n *night) screenDates() {
 			calendar.Due = end.Add(n.now.Sub(cmp.Or(last.Reached, n.now))).Add(deliveries * n.usualWait())
 		}
 	}
+	if n.job.AsOf != "" { // the user has said what day it is
+		calendar.Due, _ = n.record.AsOf.Calendar()
+	}
 	future, gap := calendar.Future(n.panel)
 	switch all := len(n.panel.Series); {
 	case len(future) == 0 || n.force:

@@ -14,15 +14,28 @@ import (
 	"github.com/plume-forecast/plume/forecast"
 )
 
-const (
-	// New values are meant to move a forecast, so they must move it further than a revision to be in doubt.
-	revisedBands, arrivedBands = 1, 3
-	// Likewise for the sum of all forecasts. The shares leave a margin under 10%, since the
-	// chance in the new values may hide part of a fault.
-	revisedShare, arrivedShare = 0.05, 0.075
-	// leastValues is how many stored values it takes to hold anything against them.
-	leastValues = 8
+// leastValues is how many stored values it takes to hold anything against them.
+const leastValues = 8
+
+// A cause is a kind of difference, with how far it may move a series in half-widths of its band,
+// and the sum of all forecasts as a share of that. The shares leave a margin under 10%, since
+// chance in the new values may hide part of a fault.
+type cause struct {
+	name         string
+	bands, share float64
+}
+
+var (
+	revisions = cause{"revisions", 1, 0.05}
+	arrivals  = cause{"unexpected values", 3, 0.075} // new values are meant to move a forecast
+	plans     = cause{"plans unlike any before", 1, 0.075}
 )
+
+// A move is the effect of a cause on one series. A new value that was as forecast has no description.
+type move struct {
+	Effect
+	what string
+}
 
 // A Verdict is what to do with a delivery. The zero value is to publish it.
 type Verdict struct {
@@ -85,15 +98,13 @@ func (e Effect) String() string {
 // Verdict is the third step. The table in docs/nightly.md follows it.
 func (fs *Findings) Verdict() Verdict {
 	v := Verdict{Shortened: map[string]int{}, Corrected: map[string]data.Time{}}
-	var first *finding // of those rewritten
-	looks := map[string]int{}
-	var revised, arrived, lost []record.Remark
-	var revisions, arrivals []move
-	stored, gone, withdrawn, surprised := 0, 0, 0, false
+	var rewritten []*finding
+	var revised, arrived []move
+	var changed, wild []record.Remark
+	stored, withdrawn, zeroed := 0, 0, 0
 	for _, f := range fs.series {
-		id, rewrite := f.now.ID, f.rewrite()
-		toppedUp := f.restores && f.recent && f.withdrawn == 0
-		stored, gone, withdrawn = stored+f.stored, gone+f.withdrawn+f.zeroed, withdrawn+f.withdrawn
+		id, rewrite, toppedUp := f.now.ID, f.rewrite(), f.restores && f.recent && f.withdrawn == 0
+		stored, withdrawn, zeroed = stored+f.stored, withdrawn+f.withdrawn, zeroed+f.zeroed
 		if f.corrected > 0 {
 			v.Corrected[id] = f.now.Timeline.At(f.corrected - 1)
 		}
@@ -101,126 +112,99 @@ func (fs *Findings) Verdict() Verdict {
 			v.Shortened[id] = f.shortened
 		}
 		switch {
-		case rewrite != "" && !f.restores && (f.revisions.Distance > revisedBands || 2*(f.withdrawn+f.zeroed) > max(f.stored, 2*leastValues)):
-			first, looks[rewrite] = cmp.Or(first, f), looks[rewrite]+1
-			v.Rewritten = append(v.Rewritten, record.Remark{ID: id, Reason: fmt.Sprintf("%s (%s)", rewrite, f.changes())})
+		case rewrite != "" && !f.restores && (f.revisions.Distance > revisions.bands || 2*(f.withdrawn+f.zeroed) > max(f.stored, 2*leastValues)):
+			rewritten, v.Rewritten = append(rewritten, f), append(v.Rewritten, record.Remark{ID: id, Reason: fmt.Sprintf("%s (%s)", rewrite, f.changes())})
 			continue
 		case f.cut && id == fs.Unterminated && !toppedUp:
-			v.Cut = append(v.Cut, record.Remark{ID: id, Reason: fmt.Sprintf("the file may be cut within its last number, %s, which has no line end after it and is a digit short of its band", report.Actual(at(f.now.Values, len(f.now.Values)-1)))})
+			v.Cut = []record.Remark{{ID: id, Reason: "the file may be cut within its last number, which has no line end after it and is a digit short of its band"}}
 			continue
 		case len(f.old.Values) < leastValues: // any value is bound to move the forecast of a new series
 			continue
-		case toppedUp:
-			f.revisions = Effect{}
-		case f.revisions.Distance > revisedBands && f.revisions.Steps > 0:
-			revised = append(revised, f.revision().Remark)
-		case rewrite != "" && f.stored >= leastValues, f.shortened > 1, f.withdrawn > max(f.stored/10, 2):
-			lost = append(lost, record.Remark{ID: id, Reason: f.changes()})
+		case rewrite != "" && !toppedUp && f.stored >= leastValues, f.shortened > 1, f.withdrawn > max(f.stored/10, 2):
+			changed = append(changed, record.Remark{ID: id, Reason: f.changes()})
 		}
-		if f.revisions.Is != f.revisions.Was {
-			revisions = append(revisions, f.revision())
+		if f.revisions.Steps > 0 && f.was+float64(f.withdrawn) > 0 && !toppedUp {
+			revised = append(revised, move{f.revisions, fmt.Sprintf("a revision (%s)", f.changes())})
 		}
-		arrival := move{Remark: record.Remark{ID: id}, by: f.arrivals.Is - f.arrivals.Was}
-		if f.surprised && f.arrivals.Steps > 0 {
-			arrival.Reason, surprised = fmt.Sprintf("%s at %s %s", report.Actual(f.surprise.is), f.surprise.at, f.arrivals), true
-			if f.arrivals.Distance > arrivedBands || f.wild() {
-				arrived = append(arrived, arrival.Remark)
+		if arrived = append(arrived, move{Effect: f.arrivals}); f.surprised && f.arrivals.Steps > 0 {
+			what := fmt.Sprintf("%s at %s", report.Actual(f.surprise.is), f.surprise.at)
+			if arrived[len(arrived)-1].what = what; f.wild() {
+				wild = append(wild, record.Remark{ID: id, Reason: what + " is far beyond any earlier value"})
 			}
 		}
-		arrivals = append(arrivals, arrival)
 	}
-	switch {
-	case 2*len(v.Shortened) > len(fs.series) && len(v.Shortened) > 1:
-		v.Refusal = fmt.Sprintf("it seems cut short, since the newest values are gone %s", In(len(v.Shortened), len(fs.series)))
-	case 2*len(v.Rewritten) > len(fs.series):
-		look := first.rewrite()
-		if looks[look] < len(v.Rewritten) {
-			look = "the history is not the one stored"
+	switch all := len(fs.series); {
+	case 2*len(v.Shortened) > max(all, 2):
+		v.Refusal = fmt.Sprintf("it seems cut short, since the newest values are gone %s", In(len(v.Shortened), all))
+	case 2*len(rewritten) > all:
+		looks := rewritten[0].rewrite()
+		if slices.ContainsFunc(rewritten, func(f *finding) bool { return f.rewrite() != looks }) {
+			looks = "the history is not the one stored"
 		}
-		v.Restated, v.Refusal = true, fmt.Sprintf("%s, %s (in %q, %s)", look, In(len(v.Rewritten), len(fs.series)), first.now.ID, first.changes())
-	case 2*gone > max(stored, 2*leastValues): // series that seldom sell have too few values to be judged alone
-		v.Restated, v.Refusal = true, fmt.Sprintf("%s of its %s stored values other than 0 are gone or now 0", report.Count(gone), report.Count(stored))
+		v.Restated, v.Refusal = true, fmt.Sprintf("%s, %s (in %q, %s)", looks, In(len(rewritten), all), rewritten[0].now.ID, rewritten[0].changes())
+	case 2*(withdrawn+zeroed) > max(stored, 2*leastValues): // series that seldom sell have too few values to be judged alone
+		v.Restated, v.Refusal = true, fmt.Sprintf("%s of its %s stored values other than 0 are gone or now 0", report.Count(withdrawn+zeroed), report.Count(stored))
+	case withdrawn > 0:
+		v.Notes = []string{fmt.Sprintf("the file lacks %s of the values that the last one had", report.Count(withdrawn))}
 	}
-	v.look(revised, "Revisions moved the forecast of %s series out of its band.")
-	v.look(lost, "Much of the stored history of %s series has changed or gone.")
-	v.lookAtTotal(revisions, 0, fs.total, revisedShare, "Revisions")
+	revisedBy := v.weigh(revisions, revised, 0, fs.total)
+	v.look(changed, "changed or lost much of the stored history")
 	unflagged := len(v.LookAt)
-	if v.look(arrived, "%s series had a new value far beyond any before, or one that moved its forecast far."); surprised {
-		v.lookAtTotal(arrivals, sumOf(revisions), fs.total, arrivedShare, "Values outside their bands")
-	}
+	v.look(wild, "had a value far beyond any earlier one")
+	v.weigh(arrivals, arrived, revisedBy, fs.total)
 	v.Flagged = v.LookAt[unflagged:]
-	if withdrawn > 0 {
-		v.Notes = append(v.Notes, fmt.Sprintf("the file lacks %s of the values that the last one had", report.Count(withdrawn)))
-	}
 	return v
 }
 
 func (v *Verdict) look(series []record.Remark, concern string) {
 	if len(series) > 0 {
-		v.Concerns, v.LookAt = append(v.Concerns, fmt.Sprintf(concern, report.Count(len(series)))), append(v.LookAt, series...)
+		v.Concerns, v.LookAt = append(v.Concerns, fmt.Sprintf("%s series %s.", report.Count(len(series)), concern)), append(v.LookAt, series...)
 	}
 }
 
-// A move is one series' part of a change in the total. It has no reason if it was as forecast.
-type move struct {
-	record.Remark
-	by float64
-}
-
-func (f *finding) revision() move {
-	return move{record.Remark{ID: f.now.ID, Reason: fmt.Sprintf("a revision %s: %s", f.revisions, f.changes())}, f.revisions.Is - f.revisions.Was}
-}
-
-func sumOf(moves []move) (sum float64) {
+// weigh asks for a look if a cause moves any series too far, or the total, alone or on top of
+// an earlier move. It names the largest moves first, and returns their sum.
+func (v *Verdict) weigh(c cause, moves []move, earlier, total float64) (sum float64) {
 	for _, m := range moves {
-		sum += m.by
+		sum += m.Is - m.Was
 	}
-	return sum
-}
-
-// lookAtTotal asks for a look if moves, alone or with others, add up to over a share of the total. It names the largest first.
-func (v *Verdict) lookAtTotal(moves []move, others, total, share float64, cause string) {
-	sum := sumOf(moves)
-	if total == 0 || max(math.Abs(sum), math.Abs(sum+others)) <= share*total {
-		return
+	moves = slices.DeleteFunc(moves, func(m move) bool { return m.what == "" })
+	concern, whole := "had "+c.name+" that moved the forecast out of its band", max(math.Abs(sum), math.Abs(sum+earlier)) > c.share*total && total > 0
+	if whole {
+		concern = fmt.Sprintf("had %s that moved the total of the forecast by %s", c.name, report.SignedPercent(sum/total))
 	}
-	v.Concerns = append(v.Concerns, fmt.Sprintf("%s moved the total of the forecast by %s.", cause, report.SignedPercent(sum/total)))
-	slices.SortStableFunc(moves, func(a, b move) int { return cmp.Compare(math.Abs(b.by), math.Abs(a.by)) })
+	slices.SortStableFunc(moves, func(a, b move) int { return cmp.Compare(math.Abs(b.Is-b.Was), math.Abs(a.Is-a.Was)) })
+	var far []record.Remark
 	for _, m := range moves {
-		if m.Reason != "" && sum*m.by > 0 {
-			v.LookAt = append(v.LookAt, m.Remark)
+		if m.Distance > c.bands || whole && sum*(m.Is-m.Was) > 0 {
+			far = append(far, record.Remark{ID: m.ID, Reason: fmt.Sprint(m.what, " ", m.Effect)})
 		}
 	}
+	v.look(far, concern)
+	return sum
 }
 
 // Plans takes the three steps for planned covariates that a series has never had, given the forecasts of a panel.
 func (v *Verdict) Plans(ctx context.Context, predictor *forecast.Predictor, panel data.Panel, forecasts []forecast.Forecast) error {
 	var usual, planned []data.Series
-	var reasons []string
-	total := 0.0
+	var moves []move
+	total, others := 0.0, v.LookAt
 	for i, s := range panel.Series {
 		total += sizeOf(forecasts[i])
 		if other, name, plan := withUsualPlan(s, panel.Future, len(forecasts[i].Mean)); name != "" {
 			usual, planned = append(usual, other), append(planned, s)
-			reasons = append(reasons, fmt.Sprintf("the planned %s of %s at %s, unlike any before,", name, report.Actual(plan.is), plan.at))
+			moves = append(moves, move{what: fmt.Sprintf("the planned %s of %s at %s, unlike any before,", name, report.Actual(plan.is), plan.at)})
 		}
 	}
 	both, err := predictEach(ctx, predictor, panel, usual, planned)
 	if err != nil {
 		return err
 	}
-	var moves []move
-	var far []record.Remark
 	for i, was := range both[0] {
-		e := effectOf(was, both[1][i], leastReach*sizeOf(was)/float64(len(was.Mean)))
-		if moves = append(moves, move{record.Remark{ID: e.ID, Reason: fmt.Sprint(reasons[i], " ", e)}, e.Is - e.Was}); e.Distance > revisedBands {
-			far = append(far, moves[i].Remark)
-		}
+		moves[i].Effect = effectOf(was, both[1][i], leastReach*sizeOf(was)/float64(len(was.Mean)))
 	}
-	others := v.LookAt // which a plan may explain, so it comes first
-	v.LookAt = nil
-	v.look(far, "Plans unlike any before moved the forecast of %s series out of its band.")
-	v.lookAtTotal(moves, 0, total, arrivedShare, "Plans unlike any before")
+	v.LookAt = nil // a plan may explain the rest, so it comes first
+	v.weigh(plans, moves, 0, total)
 	v.LookAt = append(v.LookAt, others...)
 	return nil
 }
