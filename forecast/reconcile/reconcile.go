@@ -198,7 +198,7 @@ func (r *reconciliation) addUp(position int) {
 		variances[step] = seen[step].possible(factor*ofOpen(step, seen[step], own.Variance(step))) + unseen[step]
 	}
 	own.SetSum(members, means, variances)
-	f.Cumulative = own.Knots != nil
+	f.Cumulative = !slices.ContainsFunc(positions, func(m int) bool { return !r.forecasts[m].Cumulative })
 	f.Counts, f.Minimum, f.Explanation = own.Whole(), own.Floor, forecast.SumExplanations(explanations...)
 	for step := range steps {
 		setBounds(f, own, step)

@@ -131,7 +131,9 @@ func (p Prediction) SetSum(members []Member, means, variances []float64) {
 		form.Rounded, form.NegativeBinomial = form.Rounded && m.Whole(), form.NegativeBinomial && m.Whole()
 	}
 	*p.Form = form
-	if !slices.ContainsFunc(members, func(m Member) bool { return m.Knots == nil }) { // a sum of running totals is one
+	// A sum with a running total in it is read off its paths too, if those hold the shocks that its members share.
+	if slices.ContainsFunc(members, func(m Member) bool { return m.Running != nil }) &&
+		!slices.ContainsFunc(members, func(m Member) bool { return m.Running == nil && m.Past == nil }) {
 		p.Members, p.NegativeBinomial = members, false
 		p.describeSamples()
 		copy(p.Mean, means)
