@@ -23,13 +23,13 @@ type SetSizes struct {
 	Views, Rows               int // at most; the weights do not depend on them
 	RowFeatures, ViewFeatures int
 	Features                  int
-	// Dormant is how many of the last Features start with weights of zero. They may be left at
+	// TuningOnly is how many of the last Features start with weights of zero. They may be left at
 	// zero in pretraining, and given a meaning when the network is tuned.
-	Dormant int
+	TuningOnly int
 }
 
 func (s SetSizes) validate() error {
-	if min(s.Views, s.Rows, s.RowFeatures, s.ViewFeatures, s.Features) < 1 || s.Dormant < 0 || s.Dormant > s.Features ||
+	if min(s.Views, s.Rows, s.RowFeatures, s.ViewFeatures, s.Features) < 1 || s.TuningOnly < 0 || s.TuningOnly > s.Features ||
 		s.RowFeatures%Width+s.ViewFeatures%Width+s.Features%Width > 0 {
 		return fmt.Errorf("the sizes %+v must be positive, with features in multiples of %d", s, Width)
 	}
@@ -95,7 +95,7 @@ type AttentionConfig struct {
 //
 //  1. One recurrent layer reads each view's rows.
 //  2. The views' summaries are pooled into one of the set.
-//  3. Three softmaxes over all candidates give a median, a spread and a mean.
+//  3. Three softmaxes over all candidates give three weighted averages: trained to be a median, a spread and a mean.
 //  4. A small head gives quantiles that cannot cross.
 //
 // Only its setters change it; its other methods may be called concurrently.
@@ -125,7 +125,8 @@ type attentionLayout struct {
 	back, query, logits, head, output *parameter
 }
 
-// newAttentionLayout gives the tensors the names that they have in stored files.
+// newAttentionLayout gives the tensors the names that they have in stored files: "think" is the mixing
+// layer, "advice" the query, and "vote" the logits.
 func newAttentionLayout(cell Cell, s SetSizes) (*layout, *attentionLayout) {
 	l := new(layout)
 	l.encoder = l.addStack(Config{Cell: cell, Hidden: []int{attentionUnits}, Decoder: Shape{Steps: 1}}, "analogs", s.tokenWidth())
@@ -161,7 +162,7 @@ func NewAttention(cfg AttentionConfig, seed uint64) (*Attention, error) {
 		}
 		plain := uniform(rng, (p.inputs+1)*p.gates*p.units, limit)
 		if p == parts.view || p == parts.pool {
-			clear(plain[(p.inputs-cfg.Sizes.Dormant)*p.units : p.inputs*p.units])
+			clear(plain[(p.inputs-cfg.Sizes.TuningOnly)*p.units : p.inputs*p.units])
 		}
 		p.setPlain(set.weights, plain)
 	}
@@ -192,10 +193,10 @@ func (v *Attention) WithDropout(rate float64, gaussian bool) (*Attention, error)
 	return &other, other.cfg.dropout().validate()
 }
 
-// Regrown returns a copy of the network that reads sets of other sizes. Each feature of a view, and of
+// Resized returns a copy of the network that reads sets of other sizes. Each feature of a view, and of
 // the set, keeps the weights of the old feature whose index is given for it. Where that is -1, and
 // for a row's further features, weights start at zero.
-func (v *Attention) Regrown(cfg AttentionConfig, ofView, ofSet []int) (*Attention, error) {
+func (v *Attention) Resized(cfg AttentionConfig, ofView, ofSet []int) (*Attention, error) {
 	old := v.cfg.Sizes
 	if cfg.Cell = v.cfg.Cell; len(ofView) != cfg.Sizes.ViewFeatures || len(ofSet) != cfg.Sizes.Features {
 		return nil, errors.New("each feature needs one source")
@@ -231,8 +232,8 @@ func (v *Attention) Regrown(cfg AttentionConfig, ofView, ofSet []int) (*Attentio
 	return grown, nil
 }
 
-// Approach moves the network's weights a share of the way to those of another of the same cell and sizes.
-func (v *Attention) Approach(other *Attention, share float64) {
+// BlendToward moves the network's weights a share of the way to those of another of the same cell and sizes.
+func (v *Attention) BlendToward(other *Attention, share float64) {
 	v.session = new(session)
 	own := kernel.Vector(v.weights)
 	v.isa.AddScaled(own, own, own, float32(-share))

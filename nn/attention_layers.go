@@ -8,7 +8,7 @@ import (
 	"github.com/plume-forecast/plume/nn/internal/kernel"
 )
 
-// viewSummary describes each view by its last state, its mean state, its features, and those
+// viewSummary describes each view by its last state, the sum of its states over one more than their number, its features, and those
 // of its set.
 type viewSummary struct {
 	*attentionWorker

@@ -8,15 +8,15 @@ import (
 
 // The head writes the logarithms of the gaps between quantiles, then these.
 const (
-	headStretch = Quantiles - 1 + iota // the logarithm of a factor on every gap
-	headNudge                          // moves the quantiles
-	headLift                           // moves the mean
+	headStretch     = Quantiles - 1 + iota // the logarithm of a factor on every gap
+	headMedianShift                        // moves the quantiles
+	headMeanShift                          // moves the mean
 	headOutputs
 )
 
 const (
-	middle                = Quantiles / 2
-	nudgeScale, liftScale = 0.3, 0.2 // in spreads
+	middle                           = Quantiles / 2
+	medianShiftScale, meanShiftScale = 0.3, 0.2 // in spreads
 )
 
 // plainGaps, in spreads, are about those of a Gaussian.
@@ -33,12 +33,12 @@ func (t *attentionWorker) estimate(set int, head []float32) (v Estimate) {
 	pooled, shaped := t.pooling.y.Row(set), t.shaped.Row(set)
 	spread := pooled[kernel.ForSpread] * shaped[headStretch]
 	q := &v.Quantiles
-	q[middle] = pooled[kernel.ForMedian] + spread*nudgeScale*head[headNudge]
+	q[middle] = pooled[kernel.ForMedian] + spread*medianShiftScale*head[headMedianShift]
 	for i := range middle {
 		q[middle+i+1] = q[middle+i] + spread*plainGaps[middle+i]*shaped[middle+i]
 		q[middle-i-1] = q[middle-i] - spread*plainGaps[middle-i-1]*shaped[middle-i-1]
 	}
-	v.Mean = pooled[kernel.ForMean] + spread*liftScale*head[headLift]
+	v.Mean = pooled[kernel.ForMean] + spread*meanShiftScale*head[headMeanShift]
 	return v
 }
 
@@ -100,7 +100,7 @@ func (l *attentionLoss) forward(in []*value) value {
 			below, above = below+d.Quantiles[j], above+d.Quantiles[top+1]
 			dHead[j], dHead[top] = -below*spread*plainGaps[j]*shaped[j], above*spread*plainGaps[top]*shaped[top]
 		}
-		dHead[headStretch], dHead[headNudge], dHead[headLift] = dLogSpread, dMedian*spread*nudgeScale, d.Mean*spread*liftScale
+		dHead[headStretch], dHead[headMedianShift], dHead[headMeanShift] = dLogSpread, dMedian*spread*medianShiftScale, d.Mean*spread*meanShiftScale
 		for j := range headStretch + 1 {
 			dHead[j] *= kernel.SquashedSlope(head[j])
 		}
@@ -128,7 +128,7 @@ func (l *attentionLoss) score(b *Set, v *Estimate) (loss float64, d Estimate) {
 		}
 	}
 	knee, far := float32(8), float32(24)
-	if len(b.Targets) == 1 { // a lone outcome strays further than an expected value, and its lumps make the mean
+	if len(b.Targets) == 1 { // a lone outcome strays further than an expected value, and its rare large values make the mean
 		knee, far = 20, 200
 	}
 	meanLoss, slope := huber((v.Mean-b.Expected)/meanScale, knee, far)
@@ -156,7 +156,7 @@ func pinball(quantiles *[Quantiles]float32, target, floor float32) (loss float32
 }
 
 // huber is half the square up to a knee and then straight, and far out only a logarithm, so that
-// neither a lump nor a sensor's code decides a batch.
+// neither a huge order nor a sensor's code decides a batch.
 func huber(miss, knee, far float32) (loss, slope float32) {
 	slope, held := clamp(miss, knee), clamp(miss, far)
 	if loss = slope * (held - slope/2); held != miss {

@@ -25,9 +25,9 @@ func TestEarlierPredictionsLeaveNoTrace(t *testing.T) {
 	}
 	other := must(NewAttention(cfg, 5))
 	for name, change := range map[string]func(){
-		"nothing":    func() {},
-		"Approach":   func() { used.Approach(other, 0.5) },
-		"SetWeights": func() { must(0, used.SetWeights(other.Weights())) },
+		"nothing":     func() {},
+		"BlendToward": func() { used.BlendToward(other, 0.5) },
+		"SetWeights":  func() { must(0, used.SetWeights(other.Weights())) },
 	} {
 		change()
 		for _, passes := range []int{0, 2} {
@@ -57,16 +57,16 @@ func TestSharedWeightsGiveWhatCopiesDo(t *testing.T) {
 	}
 }
 
-func TestARegrownNetworkIgnoresItsNewFeatures(t *testing.T) {
+func TestAResizedNetworkIgnoresItsNewFeatures(t *testing.T) {
 	old, sizes := scrambledAttention(AttentionConfig{}), testSizes
-	sizes.RowFeatures, sizes.ViewFeatures, sizes.Features, sizes.Dormant = sizes.RowFeatures+Width, sizes.ViewFeatures+Width, sizes.Features+Width, testSizes.Dormant
+	sizes.RowFeatures, sizes.ViewFeatures, sizes.Features, sizes.TuningOnly = sizes.RowFeatures+Width, sizes.ViewFeatures+Width, sizes.Features+Width, testSizes.TuningOnly
 	after := func(n int) (sources []int) { // the old features follow a block of new ones
 		for i := range Width + n {
 			sources = append(sources, max(i-Width, -1))
 		}
 		return sources
 	}
-	grown := must(old.Regrown(AttentionConfig{Sizes: sizes}, after(testSizes.ViewFeatures), after(testSizes.Features)))
+	grown := must(old.Resized(AttentionConfig{Sizes: sizes}, after(testSizes.ViewFeatures), after(testSizes.Features)))
 	var got Estimate
 	must(0, Predict(t.Context(), []*Attention{grown}, Predicting{
 		Sets: 1, Emit: func(_ int, passes [][]Estimate) { got = passes[0][0] },

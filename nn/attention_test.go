@@ -15,7 +15,7 @@ import (
 	"github.com/plume-forecast/plume/nn/internal/kernel"
 )
 
-var testSizes = SetSizes{Views: 6, Rows: 12, RowFeatures: 2 * Width, ViewFeatures: 48, Features: 80, Dormant: 20}
+var testSizes = SetSizes{Views: 6, Rows: 12, RowFeatures: 2 * Width, ViewFeatures: 48, Features: 80, TuningOnly: 20}
 
 // fillSet gives views of many lengths. The target is the first candidate of the first view's last row.
 func fillSet(seed int, b *Set) {

@@ -10,8 +10,8 @@ import (
 // maxCandidate keeps a wild candidate with a tiny weight from deciding a statistic.
 const maxCandidate = 2000
 
-// dormantGain lets the weights of dormant features, which start at zero, grow within a brief tuning.
-const dormantGain = 6
+// tuningOnlyGain lets the weights of tuning-only features, which start at zero, grow within a brief tuning.
+const tuningOnlyGain = 6
 
 // An attentionWorker is one thread's instance of an attention network: its graph and all its buffers.
 //
@@ -156,8 +156,8 @@ func (t *attentionWorker) runShared() {
 			*row++
 		}
 		t.Squash(t.features.sequence.Slice(i, 1), kernel.Vector(b.Features))
-		for j := t.Features - t.Dormant; j < t.Features; j++ {
-			t.features.sequence.Row(i)[j] *= dormantGain
+		for j := t.Features - t.TuningOnly; j < t.Features; j++ {
+			t.features.sequence.Row(i)[j] *= tuningOnlyGain
 		}
 	}
 	t.shared.run(&t.engine)

@@ -182,13 +182,13 @@ func (e *explanation) rest(d driver) []float64 {
 // predict forecasts a history and, unless like is nil, finds each step's weightiest analogs.
 func (e *explanation) predict(ctx context.Context, history *example.History, like [][]family.Analog) (*predictive.Prediction, error) {
 	s := e.settings
-	p, how := s.NewPrediction(e.series), nn.Predicting{Passes: s.Passes, Threads: s.Threads}
+	p, options := s.NewPrediction(e.series), nn.Predicting{Passes: s.Passes, Threads: s.Threads}
 	e.setForm(&p, s, support.TraitsOf(e.series.Values))
 	if like != nil {
-		how.Shares = func(i int, shares [][]float32) { like[i] = weightiest(history, i+1, shares) }
+		options.Shares = func(i int, shares [][]float32) { like[i] = weightiest(history, i+1, shares) }
 	}
 	only := job{history: history, known: len(e.series.Values), seed: random.Mix(s.Seed, random.OfID(e.series.ID)), out: &p}
-	return &p, e.estimate(ctx, e.members, []job{only}, s.Horizon, how)
+	return &p, e.forecast(ctx, e.members, []job{only}, s.Horizon, options)
 }
 
 // weightiest adds up each past step's attention over the views in which it stands.

@@ -34,17 +34,17 @@ type estimate struct {
 	frame                  example.Frame
 }
 
-// estimate has the members forecast so many steps of each job. How gives the passes, the threads
+// forecast has the members forecast the steps of each job. The options give the passes, the threads
 // and perhaps a receiver of the attention weights.
-func (m *model) estimate(ctx context.Context, members []*nn.Attention, jobs []job, steps int, how nn.Predicting) error {
+func (m *model) forecast(ctx context.Context, members []*nn.Attention, jobs []job, steps int, options nn.Predicting) error {
 	all, done := make([]estimate, len(jobs)*steps), make([]atomic.Int32, len(jobs))
-	how.Sets = len(all)
-	how.Fill = func(i int, set *nn.Set) uint64 {
+	options.Sets = len(all)
+	options.Fill = func(i int, set *nn.Set) uint64 {
 		j := &jobs[i/steps]
 		all[i].frame = j.history.Fill(set, j.known, i%steps+1, nil)
 		return j.seed
 	}
-	how.Emit = func(i int, passes [][]nn.Estimate) {
+	options.Emit = func(i int, passes [][]nn.Estimate) {
 		if all[i].merge(passes); int(done[i/steps].Add(1)) < steps {
 			return
 		}
@@ -56,7 +56,7 @@ func (m *model) estimate(ctx context.Context, members []*nn.Attention, jobs []jo
 			m.setStep(j.out, j.first+step, &path[step])
 		}
 	}
-	return nn.Predict(ctx, members, how)
+	return nn.Predict(ctx, members, options)
 }
 
 func (m *model) Predict(ctx context.Context, s family.Settings, batch data.Panel, out []predictive.Prediction) error {
@@ -83,14 +83,14 @@ func (m *model) Predict(ctx context.Context, s family.Settings, batch data.Panel
 		return err
 	}
 	jobs = slices.DeleteFunc(jobs, func(j job) bool { return j.history == nil })
-	return m.estimate(ctx, m.members, jobs, s.Horizon, nn.Predicting{Passes: s.Passes, Threads: s.Threads})
+	return m.forecast(ctx, m.members, jobs, s.Horizon, nn.Predicting{Passes: s.Passes, Threads: s.Threads})
 }
 
 func (m *model) setForm(p *predictive.Prediction, s family.Settings, t support.Traits) {
 	p.Method, p.Floor, p.Rounded = s.Kind, s.Floor(t), s.Counts(t)
 	p.Correlation, p.Lag, p.KeepMoments = m.Calibration.Errors, 1, !s.Calibrate()
 	if s.Calibrate() {
-		p.Curves = distribution.NewCurves(curveShares, len(p.Mean))
+		p.Curves = distribution.NewCurves(curveLevels, len(p.Mean))
 	}
 }
 

@@ -29,10 +29,10 @@ func (v *quantiles) stretch(all float64, factors [len(stretched)]float64) {
 	}
 }
 
-// curveShares are the network's levels, and one more in each tail, where a straight line would bulge.
-var curveShares = []float64{0.025, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.975}
+// curveLevels are the network's levels, and one more in each tail, where a straight line would bulge.
+var curveLevels = []float64{0.025, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.975}
 
-// A curve is a quantile function through curveShares with exponential tails, cut at a floor and a cap.
+// A curve is a quantile function through curveLevels with exponential tails, cut at a floor and a cap.
 type curve struct {
 	knots        [nn.Quantiles + 2]float64
 	lower, upper float64
@@ -44,7 +44,7 @@ func (c *curve) moments() (mean, variance float64) {
 	for i := range knots {
 		knots[i] -= origin
 	}
-	d := distribution.New(distribution.NewCurve(curveShares, knots[:], c.lower, c.upper), 0, 1)
+	d := distribution.New(distribution.NewCurve(curveLevels, knots[:], c.lower, c.upper), 0, 1)
 	d.Floor, d.Cap = c.floor-origin, c.cap-origin
 	mean, variance = d.Moments()
 	return origin + mean, variance
@@ -73,6 +73,6 @@ func (v *quantiles) curve(floor, ceiling float64) *curve {
 		share, reach = min(max((inTail-gaussianTail)/(1-gaussianTail), 0), 1), longest*c.upper
 	}
 	mean, _ := c.moments()
-	c.upper = min(max(c.upper+share*share*(v.mean-mean)/curveShares[0], lightest*c.upper), reach)
+	c.upper = min(max(c.upper+share*share*(v.mean-mean)/curveLevels[0], lightest*c.upper), reach)
 	return c
 }

@@ -34,10 +34,12 @@ func (m *model) Replay(ctx context.Context, s family.Settings, batch data.Panel,
 	if err != nil {
 		return err
 	}
-	jobs := make([]job, len(questions))
+	jobs := make([]job, 0, len(questions))
 	for i, q := range questions {
-		m.setForm(&questions[i].Out, s, traits[q.Series])
-		jobs[i] = job{history: histories[q.Series], known: known(q), out: &questions[i].Out}
+		if history := histories[q.Series]; history.First() < known(q) {
+			m.setForm(&questions[i].Out, s, traits[q.Series])
+			jobs = append(jobs, job{history: history, known: known(q), out: &questions[i].Out})
+		}
 	}
-	return m.estimate(ctx, m.members[:1], jobs, s.Horizon, nn.Predicting{Threads: s.Threads})
+	return m.forecast(ctx, m.members[:1], jobs, s.Horizon, nn.Predicting{Threads: s.Threads})
 }

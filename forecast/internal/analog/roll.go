@@ -38,5 +38,5 @@ func (r *roller) Roll(ctx context.Context, s family.Settings, stage family.Stage
 			jobs = append(jobs, job{history: r.history, known: step, seed: random.Mix(s.Seed, uint64(step)), out: out, first: step - stage.From})
 		}
 	}
-	return s.Kind, r.estimate(ctx, r.members, jobs, 1, nn.Predicting{Passes: s.Passes, Threads: s.Threads})
+	return s.Kind, r.forecast(ctx, r.members, jobs, 1, nn.Predicting{Passes: s.Passes, Threads: s.Threads})
 }

@@ -9,9 +9,9 @@ import (
 // smooth takes the network's jitter out of a forecast. Each lead is asked on its own, so neighbours
 // differ by chance where the series gives them no reason to.
 //
-// A round replaces each step by ¼, ½ and ¼ of its neighbours and itself, which leaves a line as it
-// is and quantiles in order. Later steps get more rounds, up to the most. If there may be events, a step
-// stays where the median bends by more than its own spread.
+// A round replaces each step by ¼ of the one before, ½ of itself and ¼ of the next, which leaves a line as it
+// is and quantiles in order. Later steps get more rounds, up to the most. If there may be events, three steps
+// stay where the median bends by more than the least of their standard deviations.
 func smooth(steps []estimate, mostRounds int, events bool) {
 	const stepsPerRound = 2
 	if mostRounds == 0 {
@@ -27,7 +27,9 @@ func smooth(steps []estimate, mostRounds int, events bool) {
 	for i := 1; i < len(steps)-1; i++ {
 		sd := func(i int) float64 { return (values[i][nn.Quantiles-2] - values[i][1]) / 2.56 }
 		bend := values[i-1][middle] - 2*values[i][middle] + values[i+1][middle]
-		fixed[i] = steps[i].frame.Unit == 0 || events && math.Abs(bend) > min(sd(i-1), sd(i), sd(i+1))
+		if steps[i].frame.Unit == 0 || events && math.Abs(bend) > min(sd(i-1), sd(i), sd(i+1)) {
+			fixed[i-1], fixed[i], fixed[i+1] = true, true, true
+		}
 	}
 	for round := range mostRounds {
 		from := 1 + round*stepsPerRound

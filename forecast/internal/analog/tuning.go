@@ -60,7 +60,7 @@ func (p *plan) Train(ctx context.Context, task ensemble.Task) (ensemble.Member, 
 	}
 	if p.from != nil {
 		// Not all the way, or night after night of tuning would forget what pretraining taught.
-		network.Approach(p.from.members[task.Member], 0.8)
+		network.BlendToward(p.from.members[task.Member], 0.8)
 	}
 	schedule := ensemble.Schedule{Steps: p.steps}
 	if len(p.heldOut) > 0 {
@@ -86,7 +86,7 @@ func (p *plan) Train(ctx context.Context, task ensemble.Task) (ensemble.Member, 
 	}
 	member, err := task.Train(ctx, trainer, schedule)
 	tuned := trainer.Network()
-	tuned.Approach(p.weights.network, pullBack)
+	tuned.BlendToward(p.weights.network, pullBack)
 	member.Weights = tuned.Weights()
 	return member, err
 }

@@ -14,28 +14,28 @@ import (
 type Steps [mostViews][mostRows]int
 
 // A builder writes one example: one target, seen from one cutoff. Its values are adjusted for
-// covariates. Until the frame is chosen, proposals are in scales from the recent centre.
+// covariates. Until the frame is chosen, a proposal is held as (value − centre)/scale: "in scales".
 type builder struct {
 	*History
-	question
+	position
 	set   *nn.Set
 	views []view // beside the set's
 	kind  *kind  // of the view that is being added
 
-	found    analogs
-	proposed [mostInputs]float64 // by the row that is being written
-	putBack  float64             // is added to what it proposes
-	curves   curves              // kept for the next lead from the same cutoff
+	found        analogs
+	proposed     [mostInputs]float64 // by the row that is being written
+	waveAtTarget float64             // is added to what it proposes, in a view of what the waves leave
+	curves       [2]curves           // of the series and of what its waves leave, kept for the next lead
 }
 
-// A question is what a builder knows of its target and its cutoff.
-type question struct {
+// A position is what a builder knows of its target and its cutoff.
+type position struct {
 	now, lead, target int // now is the last observed step
 	known             int // the steps up to the cutoff
 	seasonLead        int // the lead, rounded up to whole seasons
 	logLead           float32
 
-	positive          bool
+	nonNegative       bool
 	effect, factor    float64 // at the target
 	floor, record     float64 // zero and the highest value so far, as they would be at the target
 	workdays, holiday float32
@@ -43,8 +43,8 @@ type question struct {
 	// Of the recent past:
 	centre, scale, perScale float64
 	low, high, zeros, skew  float64
-	still                   float64 // the share of values that equal the median
-	usual                   float64 // in the target's place in the short season
+	shareAtMedian           float64
+	seasonalMean            float64 // the usual value in the target's place in the short season
 
 	drift float64 // over the lead, along the lines that were fitted
 
@@ -71,13 +71,14 @@ type view struct {
 // builders are too large to make for each example.
 var builders = sync.Pool{New: func() any { return &builder{views: make([]view, 0, mostViews)} }}
 
-// Fill writes the example of the step that lies lead steps after the first known, which must be
+// Fill writes the example of step known−1+lead, from the steps before known, which must be
 // more than [History.First]. Unless steps is nil, it records the analogs there.
 func (h *History) Fill(set *nn.Set, known, lead int, steps *Steps) Frame {
 	b := builders.Get().(*builder)
 	defer builders.Put(b)
 	b.History, b.set, b.views, set.Views = h, set, b.views[:0], set.Views[:0]
-	b.ask(known, lead)
+	b.found.count, b.waveAtTarget = 0, 0
+	b.setTarget(known, lead)
 	for i := range h.Layout.kinds {
 		if b.kind = &h.Layout.kinds[i]; !b.leftOut() || b.kind.input == levels {
 			table[b.kind.input].add(b)
@@ -95,7 +96,7 @@ func (h *History) Fill(set *nn.Set, known, lead int, steps *Steps) Frame {
 
 	_, shift := h.split(b.effect)
 	set.Zero, set.Anchor, set.Limit = b.frame.Number(-shift), b.frame.Number(b.adjusted[b.now]), b.frame.Number(b.record)
-	if set.Floor = -math.MaxFloat32; b.positive {
+	if set.Floor = -math.MaxFloat32; b.nonNegative {
 		set.Floor = set.Zero
 	}
 	return Frame{b.frame.Origin*b.factor + shift, b.frame.Unit * b.factor}
@@ -112,8 +113,8 @@ func (h *History) FillWithTargets(set *nn.Set, known, lead int, expected float64
 	}
 }
 
-func (b *builder) ask(known, lead int) {
-	b.question = question{known: known, now: known - 1, target: known - 1 + lead, floor: math.Inf(-1), positive: !b.Signed(known)}
+func (b *builder) setTarget(known, lead int) {
+	b.position = position{known: known, now: known - 1, target: known - 1 + lead, floor: math.Inf(-1), nonNegative: !b.Signed(known)}
 	for !b.observed[b.now] {
 		b.now--
 	}
@@ -123,7 +124,7 @@ func (b *builder) ask(known, lead int) {
 		b.effect = b.Effect.Ahead(b.target, known)
 	}
 	var shift float64
-	if b.factor, shift = b.split(b.effect); b.positive {
+	if b.factor, shift = b.split(b.effect); b.nonNegative {
 		b.floor = -shift
 	}
 	b.record = b.recordBy(b.now)
@@ -138,7 +139,8 @@ func (b *builder) leftOut() bool { return b.Without>>b.kind.number&1 == 1 }
 
 func (b *builder) full() bool { return len(b.views) == mostViews }
 
-// newView adds a view of the current kind, with so many rows.
+// newView adds a view of the current kind, unless the example is full, which the caller checks.
+// Each of its rows must then be proposed.
 func (b *builder) newView(rows int) *view {
 	b.set.Views = b.set.Views[:len(b.views)+1]
 	b.views = append(b.views, view{View: &b.set.Views[len(b.views)], kind: b.kind})
@@ -147,6 +149,9 @@ func (b *builder) newView(rows int) *view {
 	clear(v.RowFeatures[(mostRows-rows)*b.Layout.Sizes.RowFeatures:])
 	return v
 }
+
+// The values of the feature viewType. Any other view of analogs has 0.
+const siblingsType, strideType, nestedType, levelsType, curvesType = -2, -1, 0.5, 1.5, 3
 
 // A row is where the features of one row of a view go.
 type row struct {
@@ -166,12 +171,13 @@ func (b *builder) row(v *view, k int) row {
 	return row{v.RowFeatures[(mostRows-1-k)*width:][:width], &b.Layout.column}
 }
 
-// propose gives a view's k-th newest row those of b.proposed that the network reads.
+// propose gives a view's k-th newest row those of b.proposed that the network reads. All of the
+// view's part of the table must have been set.
 func (b *builder) propose(v *view, k, step int) {
 	const farthest = 1e6
-	out, floor, centre, perScale := &v.Candidates[mostRows-1-k], b.floor-b.putBack, b.centre-b.putBack, b.perScale
+	out, floor, centre, perScale := &v.Candidates[mostRows-1-k], b.floor-b.waveAtTarget, b.centre-b.waveAtTarget, b.perScale
 	for j, proposal := range &v.proposals {
-		out[j] = float32(hold((hold(b.proposed[proposal], floor, math.MaxFloat64)-centre)*perScale, -farthest, farthest))
+		out[j] = float32(clamp((clamp(b.proposed[proposal], floor, math.MaxFloat64)-centre)*perScale, -farthest, farthest))
 	}
 	v.steps[mostRows-1-k] = step
 }
@@ -188,7 +194,7 @@ func (b *builder) effectScale() float64 {
 	return b.perScale
 }
 
-// mean returns that of so many values up to a step, which is pulled into the known ones.
+// mean returns the mean of width values up to end, of those from the first step to now.
 func (b *builder) mean(end, width int) float64 {
 	end = max(min(end, b.now), b.first) + 1
 	start := max(end-width, b.first)
@@ -228,8 +234,8 @@ func (b *builder) measure() {
 		}
 	}
 	for i, y := range sample {
-		sample[i] = hold(y-median, -limit, limit)
-		b.centre, b.still = b.centre+sample[i]/n, b.still+arith.OneIf[float64](y == median)/n
+		sample[i] = clamp(y-median, -limit, limit)
+		b.centre, b.shareAtMedian = b.centre+sample[i]/n, b.shareAtMedian+arith.OneIf[float64](y == median)/n
 	}
 	for _, y := range sample {
 		b.scale += math.Abs(y-b.centre) / n
@@ -237,21 +243,25 @@ func (b *builder) measure() {
 	b.skew, b.low, b.high, b.zeros = b.centre, median+sample[0], median+sample[len(sample)-1], b.zeros/n
 	b.centre += median
 	// A series that is still now may move again as it used to.
-	if usual := b.usualMove(); usual > 0 {
+	if usual := b.typicalChange(); usual > 0 {
 		b.scale += usual*(0.05+usual/(usual+30*b.scale)) + 1e-13*math.Abs(b.centre)
 		b.perScale = 1 / b.scale
 	}
+	b.setSeasonalMean()
+}
+
+func (b *builder) setSeasonalMean() {
 	var ok bool
 	if b.season > 0 {
-		b.usual, ok = b.phaseMean(b.target)
+		b.seasonalMean, ok = b.phaseMean(b.target)
 	}
 	if !ok {
-		b.usual = b.adjusted[b.now]
+		b.seasonalMean = b.adjusted[b.now]
 	}
 }
 
-// hold is min and max without their care for NaN, which is slow.
-func hold(x, low, high float64) float64 {
+// clamp is min and max without their care for NaN, which is slow.
+func clamp(x, low, high float64) float64 {
 	if x < low {
 		return low
 	}

@@ -67,7 +67,7 @@ func DateOf(day int) time.Time { return time.Unix(int64(day)*86400, 0).UTC() }
 // Weekday counts from Monday's 0.
 func Weekday(day int) int { return ((day+3)%7 + 7) % 7 }
 
-func (c *Calendar) fine() bool { return c != nil && c.firstSteps != nil }
+func (c *Calendar) weeklyOrFaster() bool { return c != nil && c.firstSteps != nil }
 
 // month returns the index of a day's month in monthStarts.
 func (c *Calendar) month(day int) int {
@@ -186,4 +186,4 @@ func (f Feast) Near(day int) (year, offset int, ok bool) {
 }
 
 // WithinDay reports whether there is a calendar, and its steps are shorter than a day.
-func (c *Calendar) WithinDay() bool { return c.fine() && c.stepDays < 1 }
+func (c *Calendar) WithinDay() bool { return c.weeklyOrFaster() && c.stepDays < 1 }

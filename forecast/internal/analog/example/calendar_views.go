@@ -13,7 +13,7 @@ func (b *builder) year() float64 { return arith.DaysPerYear / b.Calendar.stepDay
 // whether steps are dated, and a week long at most.
 func (b *builder) date() (day, start, end int, ok bool) {
 	c := b.Calendar
-	if !c.fine() {
+	if !c.weeklyOrFaster() {
 		return 0, 0, 0, false
 	}
 	day = int(c.days[b.target])

@@ -16,10 +16,11 @@ const (
 type fit struct {
 	width                       int
 	seasonal                    bool // its blocks are whole seasons
-	positive                    bool // so are its means, and it has curves in their logarithms and inverses
+	positive                    bool // all block means are above 0, so it has curves in their logarithms and inverses
+	fitted                      bool
 	noise                       float64
 	line, growth                line
-	bending, gompertz, logistic saturation
+	bending, gompertz, logistic bendingFit
 }
 
 // curves holds the fits at one cutoff, the widest first. They serve every lead.
@@ -42,7 +43,7 @@ type points struct {
 
 func (p *points) time(i float64) float64 { return p.last - (curvePoints-1-i)*p.spacing }
 
-func (p *points) through(f func(float64) float64) points {
+func (p *points) mapped(f func(float64) float64) points {
 	other := *p
 	for i, y := range p.values {
 		other.values[i] = f(y)
@@ -71,39 +72,39 @@ func (p *points) line() (l line) {
 	return l
 }
 
-// A saturation is a curve whose slope changes by a constant factor: the modified exponential.
-type saturation struct {
+// A bendingFit is a curve whose slope changes by a constant factor: the modified exponential.
+type bendingFit struct {
 	value, from float64 // a point on it, and that point's time
 	rise, rate  float64 // it lies rise·(exp(rate·steps) − 1) above that point
 	misfit      float64
 }
 
-func (s saturation) at(t float64) float64 {
+func (s bendingFit) at(t float64) float64 {
 	const steepest = 4 // in the logarithm of the slope
 	return s.value + s.rise*(math.Exp(min(s.rate*(t-s.from), steepest))-1)
 }
 
-// saturation passes through the means of the points' thirds. From one third to the next, its slope
-// changes by a factor of at most the given one.
-func (p *points) saturation(most float64) (s saturation) {
+// bendingFit passes through the means of the points' last two thirds, and of the first too unless its
+// slope would then change by more than the given factor from one third to the next.
+func (p *points) bendingFit(most float64) (s bendingFit) {
 	const least, straight = 0.03, 1e-4
 	v := &p.values
 	first, second, third := (v[0]+v[1])/2, (v[2]+v[3])/2, (v[4]+v[5])/2
 	factor := least
 	if (third-second)*(second-first) > 0 {
-		factor = hold((third-second)/(second-first), least, most)
+		factor = clamp((third-second)/(second-first), least, most)
 	}
 	if math.Abs(factor-1) < straight {
 		factor = 1 - straight
 	}
-	s = saturation{value: third, from: p.time(4.5), rise: (third - second) * factor / (factor - 1), rate: math.Log(factor) / (2 * p.spacing)}
+	s = bendingFit{value: third, from: p.time(4.5), rise: (third - second) * factor / (factor - 1), rate: math.Log(factor) / (2 * p.spacing)}
 	s.misfit = p.misfit(s.at, 3)
 	return s
 }
 
-// fitCurves returns the fits at the builder's cutoff.
-func (b *builder) fitCurves() []fit {
-	c := &b.curves
+// curveWindowsAtCutoff returns the windows, which are fitted when first used.
+func (b *builder) curveWindowsAtCutoff() []fit {
+	c := &b.curves[arith.OneIf[int](b.withoutWaves == nil)]
 	if c.of != b.History || c.now != b.now {
 		c.of, c.now, c.fits = b.History, b.now, c.fits[:0]
 		for width := float64(b.length()); width >= curvePoints && len(c.fits) < curveWindows; width *= narrowing {
@@ -113,26 +114,26 @@ func (b *builder) fitCurves() []fit {
 	return c.fits
 }
 
-// complete fits the curves, the first time that a lead has a use for them.
-func (b *builder) complete(f *fit) {
+// fitWindow fits the curves, the first time that a lead has a use for them.
+func (b *builder) fitWindow(f *fit) {
 	block := f.width / curvePoints
 	if f.seasonal = b.season > 0 && f.width >= max(3*b.season/2, b.season+curvePoints); f.seasonal {
 		block = max(block/b.season, 1) * b.season
 	}
 	spacing := (f.width - block) / (curvePoints - 1)
 	p := points{last: -float64(block-1) / 2, spacing: float64(spacing)}
-	f.positive = true
+	f.fitted, f.positive = true, true
 	for i := range p.values {
 		p.values[i] = b.mean(b.now-(curvePoints-1-i)*spacing, block)
 		f.positive = f.positive && p.values[i] > 0
 	}
-	f.noise = b.noise(f.width)/math.Sqrt(float64(block)) + 1e-3*b.usualMove() + math.SmallestNonzeroFloat32
-	f.line, f.bending = p.line(), p.saturation(2.5)
+	f.noise = b.noise(f.width)/math.Sqrt(float64(block)) + 1e-3*b.typicalChange() + math.SmallestNonzeroFloat32
+	f.line, f.bending = p.line(), p.bendingFit(2.5)
 	if !f.positive {
 		return
 	}
-	logs, inverses := p.through(math.Log), p.through(func(y float64) float64 { return 1 / y })
-	f.growth, f.gompertz, f.logistic = logs.line(), logs.saturation(1), inverses.saturation(1)
+	logs, inverses := p.mapped(math.Log), p.mapped(func(y float64) float64 { return 1 / y })
+	f.growth, f.gompertz, f.logistic = logs.line(), logs.bendingFit(1), inverses.bendingFit(1)
 	// The mean of a block of steady growth lies above its middle.
 	over := f.growth.slope * float64(block)
 	f.growth.end -= math.Log1p(over * over / 24)
@@ -141,7 +142,8 @@ func (b *builder) complete(f *fit) {
 	f.growth.misfit, f.gompertz.misfit = f.growth.misfit*level, f.gompertz.misfit*level
 }
 
-// seasonalIndex returns how the target's place in the short season has lately stood to the level around it.
+// seasonalIndex returns the additive and the multiplicative index of the target's place in the short
+// season. The second is NaN where a ratio has no meaning.
 func (b *builder) seasonalIndex() (shift, factor float64) {
 	const seasons = 10
 	if b.season == 0 || b.length() <= b.season {
@@ -163,8 +165,8 @@ func (b *builder) seasonalIndex() (shift, factor float64) {
 	if n == 0 {
 		return 0, 1
 	}
-	if factor = 1; values >= 0 && levels > 0 {
-		factor = hold(values/levels, 0, 2*float64(b.season))
+	if factor = math.NaN(); values >= 0 && levels > 0 {
+		factor = clamp(values/levels, 0, 2*float64(b.season))
 	}
 	return (values - levels) / n, factor
 }
@@ -172,7 +174,7 @@ func (b *builder) seasonalIndex() (shift, factor float64) {
 // addCurves adds a row for each window that is neither far wider nor far narrower than the lead.
 func (b *builder) addCurves() {
 	const widest, narrowest, mostWindows = 48, 10, 6
-	fits := b.fitCurves()
+	fits := b.curveWindowsAtCutoff()
 	for len(fits) > 0 && fits[0].width > widest*(b.lead+2) {
 		fits = fits[1:]
 	}
@@ -186,8 +188,8 @@ func (b *builder) addCurves() {
 	shift, factor := b.seasonalIndex()
 	for k := range fits {
 		f := &fits[len(fits)-1-k]
-		if f.noise == 0 {
-			b.complete(f)
+		if !f.fitted {
+			b.fitWindow(f)
 		}
 		if f.seasonal {
 			b.addCurve(v, k, f, shift, factor)
@@ -220,7 +222,7 @@ func (b *builder) addCurve(v *view, k int, f *fit, shift, factor float64) {
 	memory := float64(f.width) / 2
 	damped := recent + f.line.slope*(behind+lead*memory/(lead+memory))
 	season := func(y float64) float64 {
-		if f.positive {
+		if f.positive && !math.IsNaN(factor) {
 			return y * factor
 		}
 		return y + shift
@@ -235,7 +237,7 @@ func (b *builder) addCurve(v *view, k int, f *fit, shift, factor float64) {
 	misfit := func(size float64) float32 { return roughLog(size/f.noise+0.3) - 0.5 }
 	r.set(height, b.inScales(f.line.end-b.centre))
 	r.set(age, (roughLog(width)-b.logLead)/3)
-	r.set(viewSort, 3)
+	r.set(viewType, curvesType)
 	r.set(lineMisfit, misfit(f.line.misfit))
 	r.set(bendingMisfit, misfit(f.bending.misfit))
 	r.set(slopeEvidence, float32(f.line.slope*width/(8*max(f.line.misfit, f.noise))))
@@ -252,16 +254,16 @@ func (b *builder) addCurve(v *view, k int, f *fit, shift, factor float64) {
 
 // noise estimates the standard deviation of the last values' noise, apart from their trend and their season.
 func (b *builder) noise(width int) float64 {
-	plain, seasonal := b.kinks(width)
+	plain, seasonal := b.noiseFromDifferences(width)
 	if seasonal > 0 {
 		return min(plain, seasonal)
 	}
 	return plain
 }
 
-// kinks returns that estimate from the last second differences, and from the differences of
+// noiseFromDifferences returns that estimate from the last second differences, and from the differences of
 // seasonal differences. Either is 0 if there are too few.
-func (b *builder) kinks(width int) (plain, seasonal float64) {
+func (b *builder) noiseFromDifferences(width int) (plain, seasonal float64) {
 	mean := func(sums []float64, lag int) float64 {
 		from := max(b.now+1-width, b.first+lag+1)
 		if from > b.now-min(lag-1, 3) {

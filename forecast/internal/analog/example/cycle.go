@@ -56,7 +56,7 @@ func standardise(x []float64) (unit float64) {
 		floats.AddConst(-stat.Mean(x, nil), x)
 		size := floats.Norm(x, 1) / float64(len(x))
 		for t := range x {
-			x[t] = hold(x[t]/(size+math.SmallestNonzeroFloat64), -wildest, wildest)
+			x[t] = clamp(x[t]/(size+math.SmallestNonzeroFloat64), -wildest, wildest)
 		}
 		unit *= size
 	}

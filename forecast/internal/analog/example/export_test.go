@@ -7,7 +7,7 @@ func AddTrialView(t *testing.T) {
 	t.Helper()
 	released := len(table)
 	t.Cleanup(func() { table = table[:released] })
-	newView("trial", "every fifth step", analogProposals, func(b *builder) { b.addSeason(5) })
-	newRowFeature(proposals, "trial", "a column beyond the first block")
-	newFeatures("trial", "the lead", 1, func(b *builder, out []float32) { out[0] = float32(b.lead) })
+	defineView("trial", "every fifth step", analogProposals, func(b *builder) { b.addSeason(5) })
+	defineRowFeature(proposals, "trial", "a column beyond the first block")
+	defineFeatures("trial", "the lead", 1, func(b *builder, out []float32) { out[0] = float32(b.lead) })
 }

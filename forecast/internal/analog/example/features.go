@@ -58,7 +58,7 @@ func (b *builder) seasonFeatures(out []float32) {
 }
 
 func (b *builder) valueFeatures(out []float32) {
-	put(out, arith.OneIf[float32](b.positive), arith.OneIf[float32](b.fractionFrom > b.now)*float32(2/(1+b.frame.Unit*b.factor/3)), float32(2*b.zeros))
+	put(out, arith.OneIf[float32](b.nonNegative), arith.OneIf[float32](b.fractionFrom > b.now)*float32(2/(1+b.frame.Unit*b.factor/3)), float32(2*b.zeros))
 }
 
 func (b *builder) scaleFeatures(out []float32) {
@@ -67,11 +67,11 @@ func (b *builder) scaleFeatures(out []float32) {
 
 func (b *builder) recentFeatures(out []float32) {
 	f := b.frame
-	put(out, f.Number(b.adjusted[b.now]), f.Number(b.centre), f.Number(b.low), f.Number(b.high), f.Number(b.usual))
+	put(out, f.Number(b.adjusted[b.now]), f.Number(b.centre), f.Number(b.low), f.Number(b.high), f.Number(b.seasonalMean))
 }
 
 func (b *builder) moveFeatures(out []float32) {
-	put(out, b.logSize(b.meanMove(3)), b.logSize(b.meanMove(8)), b.logSize(b.meanMove(40)), b.logSize(b.meanMove(b.length())), b.logSize(b.usualMove()))
+	put(out, b.logSize(b.meanMove(3)), b.logSize(b.meanMove(8)), b.logSize(b.meanMove(40)), b.logSize(b.meanMove(b.length())), b.logSize(b.typicalChange()))
 }
 
 func (b *builder) changeFeatures(out []float32) {
@@ -96,8 +96,8 @@ func (b *builder) changes(width int) (c changes) {
 		y := b.adjusted[t]
 		change := y - b.adjusted[t-lag]
 		n, sum, double = n+1, sum+change, double+math.Abs(y-b.adjusted[max(t-2*lag, b.first)])
-		c.mean, c.largest = c.mean+math.Abs(change), hold(math.Abs(change), c.largest, math.MaxFloat64)
-		c.low, c.high = hold(y, -math.MaxFloat64, c.low), hold(y, c.high, math.MaxFloat64)
+		c.mean, c.largest = c.mean+math.Abs(change), clamp(math.Abs(change), c.largest, math.MaxFloat64)
+		c.low, c.high = clamp(y, -math.MaxFloat64, c.low), clamp(y, c.high, math.MaxFloat64)
 	}
 	if c.mean > 0 {
 		c.reverting, c.rising, c.mean = float32(3*(1.3-double/c.mean)), float32(2*sum/c.mean), c.mean/n
@@ -134,12 +134,12 @@ func (b *builder) unknownEffectFeature(out []float32) {
 
 func (b *builder) noiseFeatures(out []float32) {
 	for i, width := range [...]int{max(24, 3*b.season), b.length()} {
-		plain, seasonal := b.kinks(width)
+		plain, seasonal := b.noiseFromDifferences(width)
 		if out[i] = b.logSize(b.noise(width)); seasonal > 0 {
 			out[2+i] = 2 * roughLog(plain/seasonal+0.1)
 		}
 	}
-	if usual := b.usualMove(); usual > 0 {
+	if usual := b.typicalChange(); usual > 0 {
 		out[4] = float32((b.adjusted[b.now] - b.adjusted[max(b.now-1, b.first)]) / (6 * usual))
 	}
 }

@@ -15,7 +15,7 @@ func (f Frame) Number(value float64) float32 {
 	if f.Unit == 0 {
 		return 0
 	}
-	return float32(hold((value-f.Origin)/f.Unit, -1e4, 1e4))
+	return float32(clamp((value-f.Origin)/f.Unit, -1e4, 1e4))
 }
 
 // Value is the inverse of [Frame.Number].
@@ -26,7 +26,7 @@ func (f Frame) Value(number float64) float64 { return f.Origin + f.Unit*number }
 func (b *builder) agreed() (origin, unit float32) {
 	const newest = 8
 	// Where most values are equal, as in intermittent demand, agreement says little.
-	leastUnit := float32(0.012 + 0.5*b.still*b.still*b.still*b.still)
+	leastUnit := float32(0.012 + 0.5*b.shareAtMedian*b.shareAtMedian*b.shareAtMedian*b.shareAtMedian)
 	var weights, origins, units float64
 	for i := range b.views {
 		v := &b.views[i]

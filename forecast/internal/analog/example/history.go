@@ -40,10 +40,10 @@ type Series struct {
 }
 
 // A History is a series made ready to give examples from any cutoff. An example reads no value
-// after its cutoff, apart from what the cycle and the effect were estimated on.
+// after its cutoff, apart from what its cycles, its patterns and its effect were estimated on.
 type History struct {
 	Series
-	fitted int // the steps that the cycle and the effect were estimated on
+	fitted int // the steps that those were estimated on
 	cycle  float64
 	season int // the short one, rounded; 0 if there is none
 
@@ -63,7 +63,7 @@ type History struct {
 	guessMisses [3]float64 // of the ways to fill a gap
 	fadingMean  float64
 
-	base                      float64   // sums leave it out, so that a high level keeps its wiggles
+	base                      float64   // sums leave it out, to keep the precision of small changes at a high level
 	sums, moves               []float64 // before each step: of adjusted, and of its absolute changes
 	plainKinks, seasonalKinks []float64 // of the absolute changes in those changes, over a step and over a season
 	logMoves                  []float64 // of the logarithms of the changes that are not zero
@@ -80,7 +80,7 @@ func NewHistory(s Series, known int) *History {
 	h.cycle, h.cycleIsCertain = findCycle(h.adjusted[h.first:known], s.Seasons)
 	h.monthly = s.Layout.reads[monthStart] && h.showsMonths(known)
 	if s.Layout.reads[levelsBesideWaves] {
-		if h.waves = findWaves(h.adjusted[h.first:known], s.Seasons); h.waves.lines != nil {
+		if h.waves = findWaves(h.adjusted[h.first:known], s.Seasons); h.waves.sinusoids != nil {
 			h.waves.origin += h.first
 			h.takeOutWaves()
 		}

@@ -1,8 +1,10 @@
 // Package example turns one step of one forecast into the analog network's input.
 //
-// An example is a target step, seen from a cutoff. Each view finds past steps like the target, its
-// analogs, and gives each a row. A row proposes sixteen values for the target, and has features that
-// say how far to trust them. The network weighs all these proposals into quantiles and a mean.
+// An example is a target step, seen from a cutoff. It holds views of the past, each of up to twelve
+// rows. In most views a row is an analog: a past step that is like the target. In the others it is a
+// window that ends at the cutoff, or the level of related series. A row proposes sixteen values for the target, and has features that
+// say how far to trust them. The network weighs all these proposals into quantiles and a mean. Package nn,
+// which knows nothing of time, calls an example a set and a proposal a candidate.
 //
 // table.go lists every view, proposal and feature. A [Layout] places those that some weights read,
 // a [History] holds a series with its running sums, and [History.Fill] writes an example.
@@ -49,7 +51,7 @@ type entry struct {
 	name, doc  string
 	width      int  // the numbers that it gives
 	isRetired  bool // only released files read it
-	isAveraged bool // of a proposal: it is a mean of several steps, and so agrees better than steps do
+	isAveraged bool // of a proposal: it is a mean of several steps, so its scatter is too low to set the frame
 	column     int  // of a row's feature
 
 	proposes part // of a view
@@ -69,31 +71,31 @@ func enter(p part, name, doc string, e entry) input {
 	return input(len(table) - 1)
 }
 
-func newView(name, doc string, proposes part, add func(*builder)) input {
+func defineView(name, doc string, proposes part, add func(*builder)) input {
 	return enter(views, name, doc, entry{proposes: proposes, add: add})
 }
 
-func newRule(name, doc string) input { return enter(rules, name, doc, entry{}) }
+func defineRule(name, doc string) input { return enter(rules, name, doc, entry{}) }
 
 func (p part) add(name, doc string) input { return enter(p, name, doc, entry{width: 1}) }
 
-func newRowFeature(column int, name, doc string) input {
+func defineRowFeature(column int, name, doc string) input {
 	return enter(rowFeatures, name, doc, entry{column: column})
 }
 
-func newViewFeature(name, doc string, value func(*builder, *view) float32) input {
-	return newViewFeatures(name, doc, 1, func(b *builder, v *view, out []float32) { out[0] = value(b, v) })
+func defineViewFeature(name, doc string, value func(*builder, *view) float32) input {
+	return defineViewFeatures(name, doc, 1, func(b *builder, v *view, out []float32) { out[0] = value(b, v) })
 }
 
-func newViewFeatures(name, doc string, width int, write func(*builder, *view, []float32)) input {
+func defineViewFeatures(name, doc string, width int, write func(*builder, *view, []float32)) input {
 	return enter(viewFeatures, name, doc, entry{width: width, ofView: write})
 }
 
-func newFeatures(name, doc string, width int, write func(*builder, []float32)) input {
+func defineFeatures(name, doc string, width int, write func(*builder, []float32)) input {
 	return enter(features, name, doc, entry{width: width, ofWhole: write})
 }
 
-func newTunedFeatures(name, doc string, width int, write func(*builder, []float32)) input {
+func defineTunedFeatures(name, doc string, width int, write func(*builder, []float32)) input {
 	return enter(tunedFeatures, name, doc, entry{width: width, ofWhole: write})
 }
 
@@ -235,7 +237,7 @@ func (l *Layout) place(parts map[part][]input) {
 	l.features, ofWhole = inTurn(features, 0)
 	_, tuned := inTurn(tunedFeatures, 0)
 	l.Sizes = nn.SetSizes{
-		Views: mostViews, Rows: mostRows, RowFeatures: padded(columns), ViewFeatures: padded(ofView), Features: padded(ofWhole + tuned), Dormant: tuned,
+		Views: mostViews, Rows: mostRows, RowFeatures: padded(columns), ViewFeatures: padded(ofView), Features: padded(ofWhole + tuned), TuningOnly: tuned,
 	}
 	l.tunedFeatures, _ = inTurn(tunedFeatures, l.Sizes.Features-tuned)
 }

@@ -23,12 +23,12 @@ func (b *builder) addLevels() {
 		p[windowMean], p[lineEnd], p[endRisen], p[lineExtended] = level, end, end+rise, end+slope*lead
 		p[lastRisen], p[lastHalfRisen], p[lastExtended] = last+rise, last+rise/2, last+slope*lead
 		p[firstValue], p[recentValue], p[recentRisen] = b.adjusted[b.now-width+1], b.adjusted[recent], b.mean(b.now, 3)+rise+slope
-		if b.positive && b.zeros > 0 {
+		if b.nonNegative && b.zeros > 0 {
 			p[firstValue] = b.floor
 		}
 		p[reverted] = last + (level-last)*lead/(lead+float64(width))
 		if p[lastGrown] = last; last > 0 && level > 0 {
-			growth := hold(rise/level, -1, 1)
+			growth := clamp(rise/level, -1, 1)
 			p[lastGrown] = last * (2 + growth) / (2 - growth)
 		}
 		third := (width + 2) / 3
@@ -45,7 +45,7 @@ func (b *builder) addLevels() {
 		r.set(windowRise, b.inScales(slope*float64(width)))
 		r.set(recentHeight, b.inScales(b.adjusted[recent]-b.centre))
 		r.set(recentGap, arith.OneIf[float32](!b.observed[recent]))
-		r.set(viewSort, 1.5)
+		r.set(viewType, levelsType)
 	}
 }
 
@@ -93,9 +93,9 @@ func (b *builder) meanMove(width int) float64 {
 	return (b.moves[b.now+1] - b.moves[from]) / float64(b.now+1-from)
 }
 
-// usualMove is as meanMove over the whole history, but geometric, so that a glitch or an old
-// currency hardly counts.
-func (b *builder) usualMove() float64 {
+// typicalChange is as meanMove over the whole history, but geometric, so that a glitch or an earlier
+// change of units hardly counts.
+func (b *builder) typicalChange() float64 {
 	count := float64(b.moveCounts[b.now+1])
 	if count == 0 {
 		return 0

@@ -14,7 +14,7 @@ import (
 func (h *History) showsMonths(known int) bool {
 	const months, wildest, oneDay, allDays = 36, 4, 3.2, 2.2 // the last three in standard deviations
 	c := h.Calendar
-	if !c.fine() {
+	if !c.weeklyOrFaster() {
 		return false
 	}
 	lag := 1
@@ -36,11 +36,11 @@ func (h *History) showsMonths(known int) bool {
 		return float64(known-h.first)*c.stepDays > daysInMonth // too little is known to rule it out
 	}
 	standardise(sizes)
-	// Places count steps, or days of several, from the month's start and back from its end.
+	// A place is a day, or a step if that is longer, counted from the month's start and back from its end.
 	const fromEnd, lastPlaces = 32, 7
 	var sums, counts [fromEnd + lastPlaces]float64
 	add := func(place, i int) {
-		sums[place], counts[place] = sums[place]+hold(sizes[i]/1.25, -wildest, wildest), counts[place]+1
+		sums[place], counts[place] = sums[place]+clamp(sizes[i]/1.25, -wildest, wildest), counts[place]+1
 	}
 	for start, i := -1, 1; i < len(days); i++ {
 		if c.month(days[i]) != c.month(days[i-1]) {
@@ -111,7 +111,7 @@ func (h *History) showsSeason(period float64, known int) bool {
 // month, by a season that was seen only once, or by the week or the year.
 func (h *History) MayHaveEvents() bool {
 	length, s := float64(h.fitted-h.first), h.Seasons
-	return h.monthly || h.cycleIsCertain || length < 2*s.Short || s.Long > 0 && length >= s.Long || h.Calendar.fine() && length*h.Calendar.stepDays > 0.9*arith.DaysPerYear
+	return h.monthly || h.cycleIsCertain || length < 2*s.Short || s.Long > 0 && length >= s.Long || h.Calendar.weeklyOrFaster() && length*h.Calendar.stepDays > 0.9*arith.DaysPerYear
 }
 
 // SmoothingRounds returns how often a forecast from the history may be averaged over neighbouring
@@ -122,8 +122,13 @@ func (h *History) SmoothingRounds() int {
 	if !h.Layout.reads[smoothedLeads] || h.Effect != nil || h.withoutWaves != nil || seasonal(h.Seasons.Short) || seasonal(h.Seasons.Given) {
 		return 0
 	}
-	if h.cycleIsCertain { // a round takes about 10/cycle² of its height
-		return min(int(h.cycle*h.cycle/200), most)
+	// A round cuts the amplitude of a cycle by π²/period², and a twentieth may go.
+	rounds, length := float64(most), float64(h.fitted-h.first)
+	if h.cycleIsCertain {
+		rounds = min(rounds, h.cycle*h.cycle/200)
 	}
-	return most
+	if short := h.Seasons.Short; length > short && length < 2*short { // seen once, so it cannot be tested
+		rounds = min(rounds, short*short/200)
+	}
+	return int(rounds)
 }

@@ -60,7 +60,7 @@ func (b *builder) addFound(s search) {
 // ratio is 1 unless both levels are positive.
 func ratio(now, then float64) float64 {
 	if now > 0 && then > 0 {
-		return hold(now/then, 0.2, 5)
+		return clamp(now/then, 0.2, 5)
 	}
 	return 1
 }
@@ -119,7 +119,7 @@ func (b *builder) addAnalog(v *view, w *widths, k int, a analog) {
 	r.set(lastMiss, b.inScales(lastThen-seasonThen-last+w.seasonNow))
 	r.set(offPlace, float32(3*a.miss))
 	r.set(distance, float32(a.distance))
-	r.set(viewSort, arith.OneIf[float32](v.nested)/2-arith.OneIf[float32](v.strided))
+	r.set(viewType, nestedType*arith.OneIf[float32](v.nested)+strideType*arith.OneIf[float32](v.strided))
 	if c := b.Calendar; c != nil {
 		r.set(workdays, c.workdays(at)-b.workdays)
 		r.set(holidays, float32(c.holidayShare(at))-b.holiday)
@@ -133,14 +133,14 @@ func (b *builder) addAnalog(v *view, w *widths, k int, a analog) {
 // It returns how unusual the analog was.
 func (b *builder) correctUsual(at int, wideThen float64) float32 {
 	p, y, local := &b.proposed, b.adjusted[at], b.mean(at+b.season/2, b.season)
-	p[smoothShifted], p[smoothScaled] = b.usual+local-wideThen, b.usual*ratio(local, wideThen)
+	p[smoothShifted], p[smoothScaled] = b.seasonalMean+local-wideThen, b.seasonalMean*ratio(local, wideThen)
 	usualThen, ok := b.phaseMean(at)
 	if !ok {
 		return 0
 	}
-	p[scaledByBrief] = b.usual + y - usualThen
-	if p[smoothed] = p[scaledByBrief]; usualThen > 0 && y >= 0 && b.positive {
-		p[smoothed] = b.usual * hold(y/usualThen, 0, 100)
+	p[scaledByBrief] = b.seasonalMean + y - usualThen
+	if p[smoothed] = p[scaledByBrief]; usualThen > 0 && y >= 0 && b.nonNegative {
+		p[smoothed] = b.seasonalMean * clamp(y/usualThen, 0, 100)
 	}
 	return b.inScales(y - usualThen)
 }

@@ -27,7 +27,7 @@ func (b *builder) addSiblings() {
 		y, p := b.adjusted[b.now-k], b.proposed[siblingSpread:]
 		apart := (y - like.Mean) / like.SD
 		for j, spread := range siblingSpreads {
-			p[2*j], p[2*j+1] = like.Mean+spread*like.SD, like.Mean+like.SD*hold(apart, -3, 3)*float64(j+1)/8
+			p[2*j], p[2*j+1] = like.Mean+spread*like.SD, like.Mean+like.SD*clamp(apart, -3, 3)*float64(j+1)/8
 		}
 		b.propose(v, k, b.now)
 
@@ -37,7 +37,7 @@ func (b *builder) addSiblings() {
 		r.set(isZero, arith.OneIf[float32](y == 0))
 		r.set(unusual, float32(apart))
 		r.set(distance, float32(math.Abs(apart)))
-		r.set(viewSort, -2)
+		r.set(viewType, siblingsType)
 		r.set(siblingVariation, roughLog(like.SD/(math.Abs(like.Mean)+like.SD/100)+0.01))
 	}
 }

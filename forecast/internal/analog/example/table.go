@@ -4,17 +4,19 @@ import "github.com/plume-forecast/plume/forecast/internal/arith"
 
 // This file is the table of the network's inputs. Stored files list the names that they read, so a
 // name keeps its meaning for good: a changed meaning gets a new row, and the old one is retired.
-// Rows are entered in this order, so each must stand below those that its function uses.
+// Go initialises a variable after those that it uses, so a row that stood above one that its function
+// uses would be entered late, and its view would move within an example.
 
 // The rules, which leave out what a series contradicts.
 var (
-	outOfScaleIsGap = newRule("out-of-scale", "a value over 300 ranges outside those before it is a gap")
-	yearsByDate     = newRule("years-by-date", "the yearly views by weekday go where the same dates line the past up far better")
-	smoothedLeads   = newRule("smoothed-leads", "where nothing repeats or drives a series, its forecast is smoothed along the horizon")
+	outOfScaleIsGap = defineRule("out-of-scale", "a value over 300 ranges outside those before it is a gap")
+	yearsByDate     = defineRule("years-by-date", "the yearly views by weekday go where the same dates line the past up far better")
+	smoothedLeads   = defineRule("smoothed-leads", "where nothing repeats or drives a series, its forecast is smoothed along the horizon")
 )
 
 // What an analog proposes. A shift adds, and a scaling multiplies by, the change of a level from the
-// analog's own cutoff to now. A view is nested if the short season turns within its period.
+// analog's own cutoff to now. A view is nested if its analogs are not one short season apart. It then
+// gives four columns to correcting the usual value: the mean of the last four in the target's place in that season.
 var (
 	asItWas         = analogProposals.add("as-it-was", "its value")
 	shiftedByLast   = analogProposals.add("shifted-by-last", "shifted by the last value")
@@ -32,7 +34,7 @@ var (
 	smoothScaled    = analogProposals.add("smooth-scaled", "its nearest neighbours' mean, shifted or scaled; if nested, the usual value scaled as the level was then").averaged()
 	scaledByTrend   = analogProposals.add("scaled-by-trend", "as scaled-by-slope, but the slope is too flat in a history of under two periods").retired()
 	scaledBySlope   = analogProposals.add("scaled-by-slope", "as scaled-by-period, with the last period's mean carried on along its slope")
-	continued       = analogProposals.add("continued", "plus its change since as long before it; with covariates, shifted as though they did nothing").averaged()
+	continued       = analogProposals.add("continued", "plus its own change over the steps that lie between it and the target; with covariates, shifted as though they did nothing").averaged()
 )
 
 // What a window of the view of levels proposes. Its slope is against the window before it, and its
@@ -83,114 +85,114 @@ var siblingSpread = siblingProposals.add("spread", "in turns: values that cover 
 
 // The features of a row, with their columns. Views of different sorts may use one column for different things.
 var (
-	height    = newRowFeature(0, "height", "the row's value above the recent centre")
-	roughness = newRowFeature(1, "roughness", "an analog's distance from its neighbours; a window's mean change; the siblings' spread")
-	isZero    = newRowFeature(2, "zero", "whether its value is 0")
-	age       = newRowFeature(3, "age", "the logarithm of its distance from the target, or of its width, in leads")
-	complete  = newRowFeature(4, "complete", "whether an analog's own cutoff has no past, some, or a whole season")
-	lastMiss  = newRowFeature(5, "last-miss", "how much more the value at an analog's cutoff stood out than the last one does")
-	unusual   = newRowFeature(6, "unusual", "its distance from what is usual in its place of the season, or among the siblings")
-	offPlace  = newRowFeature(7, "off-place", "how far an analog lies from the place that was sought, or that its weekday differs")
-	workdays  = newRowFeature(8, "workdays", "its working days, less the target's")
-	holidays  = newRowFeature(9, "holidays", "its share of holidays, less the target's")
-	effectGap = newRowFeature(10, "effect", "the target's effect, less its own")
-	distance  = newRowFeature(11, "distance", "how unlike the target it is, where rows are chosen by likeness")
-	rank      = newRowFeature(12, "rank", "its place in its view, from the newest or likest")
-	viewSort  = newRowFeature(13, "sort", "a number for each of: levels, curves, stride, nested, siblings, any other")
-	size      = newRowFeature(14, "size", "its first proposal's distance from zero")
-	rowLead   = newRowFeature(15, "lead", "the logarithm of the lead")
+	height    = defineRowFeature(0, "height", "the row's value above the recent centre")
+	roughness = defineRowFeature(1, "roughness", "an analog's distance from its neighbours; a window's mean change; the siblings' spread")
+	isZero    = defineRowFeature(2, "zero", "whether its value is 0")
+	age       = defineRowFeature(3, "age", "the logarithm of its distance from the target, or of its width, in leads")
+	complete  = defineRowFeature(4, "complete", "whether an analog's own cutoff has no past, some, or a whole season")
+	lastMiss  = defineRowFeature(5, "last-miss", "how much more the value at an analog's cutoff stood out than the last one does")
+	unusual   = defineRowFeature(6, "unusual", "its distance from what is usual in its place of the season, or among the siblings")
+	offPlace  = defineRowFeature(7, "off-place", "how far an analog lies from the place that was sought, or that its weekday differs")
+	workdays  = defineRowFeature(8, "workdays", "its working days, less the target's")
+	holidays  = defineRowFeature(9, "holidays", "its share of holidays, less the target's")
+	effectGap = defineRowFeature(10, "effect", "the target's effect, less its own")
+	distance  = defineRowFeature(11, "distance", "how unlike the target it is, where rows are chosen by likeness")
+	rank      = defineRowFeature(12, "rank", "its place in its view, from the newest or likest")
+	viewType  = defineRowFeature(13, "sort", "a number for each of: levels, curves, stride, nested, siblings, any other")
+	size      = defineRowFeature(14, "size", "its first proposal's distance from zero")
+	rowLead   = defineRowFeature(15, "lead", "the logarithm of the lead")
 
-	windowRise       = newRowFeature(4, "window-rise", "a window's slope times its width")
-	recentHeight     = newRowFeature(5, "recent-height", "the height of the proposal recent-value")
-	recentGap        = newRowFeature(7, "recent-gap", "whether that value was a gap")
-	siblingVariation = newRowFeature(5, "sibling-variation", "the logarithm of the siblings' spread over their level")
+	windowRise       = defineRowFeature(4, "window-rise", "a window's slope times its width")
+	recentHeight     = defineRowFeature(5, "recent-height", "the height of the proposal recent-value")
+	recentGap        = defineRowFeature(7, "recent-gap", "whether that value was a gap")
+	siblingVariation = defineRowFeature(5, "sibling-variation", "the logarithm of the siblings' spread over their level")
 
-	lineMisfit       = newRowFeature(1, "line-misfit", "the logarithm of a line's residuals, over what noise alone would leave")
-	growthMisfit     = newRowFeature(2, "growth-misfit", "that of the growth, less the line's")
-	bendingMisfit    = newRowFeature(4, "bending-misfit", "that of the bending curve")
-	slopeEvidence    = newRowFeature(5, "slope-evidence", "the line's rise over its window, in residuals")
-	bend             = newRowFeature(6, "bend", "the logarithm of the factor on the bending curve's slope, over a third of the window")
-	offLine          = newRowFeature(7, "off-line", "how far the anchor lies from the line, in residuals")
-	growthOverWindow = newRowFeature(8, "growth", "the logarithm of the growth over the window")
-	wholeSeasons     = newRowFeature(9, "whole-seasons", "whether the blocks are whole seasons, and how little they overlap")
-	gompertzMisfit   = newRowFeature(10, "gompertz-misfit", "the Gompertz curve's misfit, less the bending curve's")
-	curveNoise       = newRowFeature(11, "curve-noise", "the logarithm of the noise of a block's mean")
+	lineMisfit       = defineRowFeature(1, "line-misfit", "the logarithm of a line's residuals, over what noise alone would leave")
+	growthMisfit     = defineRowFeature(2, "growth-misfit", "that of the growth, less the line's")
+	bendingMisfit    = defineRowFeature(4, "bending-misfit", "that of the bending curve")
+	slopeEvidence    = defineRowFeature(5, "slope-evidence", "the line's rise over its window, in residuals")
+	bend             = defineRowFeature(6, "bend", "the logarithm of the factor on the bending curve's slope, over a third of the window")
+	offLine          = defineRowFeature(7, "off-line", "how far the anchor lies from the line, in residuals")
+	growthOverWindow = defineRowFeature(8, "growth", "the logarithm of the growth over the window")
+	wholeSeasons     = defineRowFeature(9, "whole-seasons", "whether the blocks are whole seasons, and how little they overlap")
+	gompertzMisfit   = defineRowFeature(10, "gompertz-misfit", "the Gompertz curve's misfit, less the bending curve's")
+	curveNoise       = defineRowFeature(11, "curve-noise", "the logarithm of the noise of a block's mean")
 )
 
-// The views: the ways of finding past steps like the target.
+// The views. One that finds nothing is absent from an example.
 var (
-	levels = newView("levels", "windows of 1 to 1,500 steps that end at the cutoff", windowProposals, (*builder).addLevels)
-	_      = newView("stride", "the latest steps, each seen from a lead before it", analogProposals, (*builder).addStride)
-	_      = newView("short-season", "the same place in the day, the week or the year", analogProposals, func(b *builder) { b.addSeason(b.Seasons.Short) })
+	levels = defineView("levels", "windows of 1 to 1,500 steps that end at the cutoff", windowProposals, (*builder).addLevels)
+	_      = defineView("stride", "the latest steps, each seen from a lead before it", analogProposals, (*builder).addStride)
+	_      = defineView("short-season", "the same place in the day, the week or the year", analogProposals, func(b *builder) { b.addSeason(b.Seasons.Short) })
 
-	longSeason = newView("long-season", "the same place in the week of hours, or the year of days", analogProposals, func(b *builder) { b.addSeason(b.Seasons.Long) })
+	longSeason = defineView("long-season", "the same place in the week of hours, or the year of days", analogProposals, func(b *builder) { b.addSeason(b.Seasons.Long) })
 
-	_ = newView("cycle", "the same place in a season that the user named, and in a cycle that the series shows", analogProposals, (*builder).addCycles)
-	_ = newView("like-cutoffs", "what followed the cutoffs whose last steps were most like now", analogProposals, (*builder).addLikeCutoffs)
-	_ = newView("like-covariates", "the steps whose covariates were most like the target's, in like places of the short season", analogProposals, (*builder).addLikeCovariates)
+	_ = defineView("cycle", "the same place in a season that the user named, and in a cycle that the series shows", analogProposals, (*builder).addCycles)
+	_ = defineView("like-cutoffs", "what followed the cutoffs whose last steps were most like now", analogProposals, (*builder).addLikeCutoffs)
+	_ = defineView("like-covariates", "the steps whose covariates were most like the target's, in like places of the short season", analogProposals, (*builder).addLikeCovariates)
 
-	sameDate    = newView("same-date", "the target's date in earlier years", analogProposals, (*builder).addSameDate)
-	sameWeekday = newView("same-weekday", "such as the fourth Thursday or the last Monday of its month, in earlier years", analogProposals, (*builder).addSameWeekday)
+	sameDate    = defineView("same-date", "the target's date in earlier years", analogProposals, (*builder).addSameDate)
+	sameWeekday = defineView("same-weekday", "such as the fourth Thursday or the last Monday of its month, in earlier years", analogProposals, (*builder).addSameWeekday)
 
-	_ = newView("month-start", "as many steps from the start of earlier months", analogProposals, (*builder).addMonthStart).retired()
-	_ = newView("month-end", "in a month's last week, as many steps from the end of earlier months", analogProposals, (*builder).addMonthEnd).retired()
+	_ = defineView("month-start", "as many steps from the start of earlier months", analogProposals, (*builder).addMonthStart).retired()
+	_ = defineView("month-end", "in a month's last week, as many steps from the end of earlier months", analogProposals, (*builder).addMonthEnd).retired()
 
-	monthStart = newView("shown-month-start", "month-start, for a series in which some days of the month stand out", analogProposals, ifMonthly((*builder).addMonthStart))
+	monthStart = defineView("shown-month-start", "month-start, for a series in which some days of the month stand out", analogProposals, ifMonthly((*builder).addMonthStart))
 
-	_ = newView("shown-month-end", "month-end, for such a series", analogProposals, ifMonthly((*builder).addMonthEnd))
-	_ = newView("moving-feasts", "as many days from Easter, the end of Ramadan or the lunar new year", analogProposals, (*builder).addFeasts)
-	_ = newView("holidays", "on or within three days of the same listed holiday", analogProposals, (*builder).addHolidays)
-	_ = newView("siblings", "for a young series, the recent level of the series that are like it", siblingProposals, (*builder).addSiblings)
-	_ = newView("curves", "lines, growth and levelling off, fitted to ever narrower windows that end at the cutoff; at long leads their drift widens the frame", curveProposals, (*builder).addCurves)
+	_ = defineView("shown-month-end", "month-end, for such a series", analogProposals, ifMonthly((*builder).addMonthEnd))
+	_ = defineView("moving-feasts", "as many days from Easter, the end of Ramadan or the lunar new year", analogProposals, (*builder).addFeasts)
+	_ = defineView("holidays", "on or within three days of the same listed holiday", analogProposals, (*builder).addHolidays)
+	_ = defineView("siblings", "for a young series, the recent level of the series that are like it", siblingProposals, (*builder).addSiblings)
+	_ = defineView("curves", "lines, growth and levelling off, fitted to ever narrower windows that end at the cutoff; at long leads their drift widens the frame", curveProposals, (*builder).addCurves)
 
-	levelsBesideWaves = newView("levels-beside-waves", "for a series with several cycles, the levels of what they leave", windowProposals, besideWaves((*builder).addLevels))
+	levelsBesideWaves = defineView("levels-beside-waves", "for a series with several cycles, the levels of what they leave", windowProposals, withoutWaves((*builder).addLevels))
 
-	_ = newView("season-beside-waves", "likewise its short season, or its stride", analogProposals, besideWaves((*builder).addSeasonOrStride))
-	_ = newView("curves-beside-waves", "likewise its curves", curveProposals, besideWaves((*builder).addCurves))
+	_ = defineView("season-beside-waves", "likewise its short season, or its stride", analogProposals, withoutWaves((*builder).addSeasonOrStride))
+	_ = defineView("curves-beside-waves", "likewise its curves", curveProposals, withoutWaves((*builder).addCurves))
 )
 
 // The features of a view. Those of analogs are 0 for a view that has none.
 var (
-	_ = newViewFeatures("scatter", "the logarithm of each proposal's scatter over the newest rows", proposals, (*builder).scatters)
+	_ = defineViewFeatures("scatter", "the logarithm of each proposal's scatter over the newest rows", proposals, (*builder).scatters)
 
-	viewKind = newViewFeatures("kind", "which view it is: one number for each view that the network reads", 0, func(_ *builder, v *view, out []float32) { out[v.Kind] = 2 })
+	viewKind = defineViewFeatures("kind", "which view it is: one number for each view that the network reads", 0, func(_ *builder, v *view, out []float32) { out[v.Kind] = 2 })
 
-	_ = newViewFeature("rows", "the logarithm of its number of rows", func(_ *builder, v *view) float32 { return roughLog(float64(v.Count)) / 2 })
-	_ = newViewFeature("period", "the logarithm of the steps between its analogs", func(_ *builder, v *view) float32 { return v.logPeriod })
-	_ = newViewFeature("lead", "the lead, in periods", func(_ *builder, v *view) float32 { return v.periodsAhead })
-	_ = newViewFeature("nested", "whether the short season turns within its period", func(_ *builder, v *view) float32 { return arith.OneIf[float32](v.nested) })
-	_ = newViewFeature("repeats-slowly", "how well the recent changes over a lead match those before its first analog", func(_ *builder, v *view) float32 { return v.repeatsSlowly })
-	_ = newViewFeature("repeats-quickly", "the same for changes over a step, or if nested over a season", func(_ *builder, v *view) float32 { return v.repeatsQuickly })
-	_ = newViewFeature("overlap", "the periods of history before its first analog", func(_ *builder, v *view) float32 { return v.overlap })
-	_ = newViewFeature("mismatch", "the mean difference between the shapes around its analogs", func(b *builder, v *view) float32 { return b.logOrZero(v.mismatch) })
-	_ = newViewFeature("worst-mismatch", "the largest such difference", func(b *builder, v *view) float32 { return b.logOrZero(v.worstMismatch) })
-	_ = newViewFeature("rival-mismatch", "its mismatch over that of the best view with about its period", func(_ *builder, v *view) float32 { return v.rivalMismatch })
-	_ = newViewFeatures("centres", "the centre of every third proposal", (proposals+2)/3, everyThirdCentre)
+	_ = defineViewFeature("rows", "the logarithm of its number of rows", func(_ *builder, v *view) float32 { return roughLog(float64(v.Count)) / 2 })
+	_ = defineViewFeature("period", "the logarithm of the steps between its analogs", func(_ *builder, v *view) float32 { return v.logPeriod })
+	_ = defineViewFeature("lead", "the lead, in periods", func(_ *builder, v *view) float32 { return v.periodsAhead })
+	_ = defineViewFeature("nested", "whether it is nested", func(_ *builder, v *view) float32 { return arith.OneIf[float32](v.nested) })
+	_ = defineViewFeature("repeats-slowly", "how well the recent changes over a lead match those before its first analog", func(_ *builder, v *view) float32 { return v.repeatsSlowly })
+	_ = defineViewFeature("repeats-quickly", "the same for changes over a step, or if nested over a season", func(_ *builder, v *view) float32 { return v.repeatsQuickly })
+	_ = defineViewFeature("overlap", "the periods of history before its first analog", func(_ *builder, v *view) float32 { return v.overlap })
+	_ = defineViewFeature("mismatch", "the mean difference between the shapes around its analogs", func(b *builder, v *view) float32 { return b.logOrZero(v.mismatch) })
+	_ = defineViewFeature("worst-mismatch", "the largest such difference", func(b *builder, v *view) float32 { return b.logOrZero(v.worstMismatch) })
+	_ = defineViewFeature("rival-mismatch", "its mismatch over that of the best view with about its period", func(_ *builder, v *view) float32 { return v.rivalMismatch })
+	_ = defineViewFeatures("centres", "the centre of every third proposal", (proposals+2)/3, everyThirdCentre)
 )
 
 // The features of the whole example.
 var (
-	_ = newFeatures("lead", "its logarithm and its inverse", 2, (*builder).leadFeatures)
-	_ = newFeatures("length", "the history's logarithm and inverse, and the lead's share of it", 3, (*builder).lengthFeatures)
-	_ = newFeatures("seasons", "the logarithms of the short season, the long one and the cycle, and the lead in short seasons", 4, (*builder).seasonFeatures)
-	_ = newFeatures("values", "whether none is negative, how coarse whole numbers are, and the recent share of zeros", 3, (*builder).valueFeatures)
-	_ = newFeatures("scale", "the recent scale, the recent centre and skew in it, and the frame's origin", 4, (*builder).scaleFeatures)
-	_ = newFeatures("recent", "the last value, the recent centre, low and high, and the usual value in the target's place", 5, (*builder).recentFeatures)
-	_ = newFeatures("moves", "the mean change in one step over the last 3, 8, 40 and all steps, and the usual one", 5, (*builder).moveFeatures)
-	_ = newFeatures("changes", "of the changes over a lead, lately and ever: their size, range, reversion and direction", 9, (*builder).changeFeatures)
-	_ = newFeatures("still", "the share of steps without a change", 1, (*builder).stillFeature)
-	_ = newFeatures("record", "the highest value, that of the first half, and how often values came near it", 3, (*builder).recordFeatures)
-	_ = newFeatures("day-off", "whether the target is a holiday, and at a weekend", 2, (*builder).dayOffFeatures)
-	_ = newFeatures("effect", "whether covariates multiply, what they explain, and their effect at the target and since the cutoff", 5, (*builder).effectFeatures)
-	_ = newFeatures("noise", "its size lately and ever, how much a season explains lately and ever, and the last change beside it", 5, (*builder).noiseFeatures)
-	_ = newFeatures("direction", "the net change as a share of all moves, lately and ever, and beside a random walk's", 3, (*builder).directionFeatures)
-	_ = newFeatures("standstill", "the steps since the last change, and the changes that so many used to bring", 2, (*builder).standstillFeatures)
-	_ = newFeatures("unknown-effect", "the spread of the part of the effect at the target that the cutoff cannot know", 1, (*builder).unknownEffectFeature)
+	_ = defineFeatures("lead", "its logarithm and its inverse", 2, (*builder).leadFeatures)
+	_ = defineFeatures("length", "the history's logarithm and inverse, and the lead's share of it", 3, (*builder).lengthFeatures)
+	_ = defineFeatures("seasons", "the logarithms of the short season, the long one and the cycle, and the lead in short seasons", 4, (*builder).seasonFeatures)
+	_ = defineFeatures("values", "whether none is negative, how coarse whole numbers are, and the recent share of zeros", 3, (*builder).valueFeatures)
+	_ = defineFeatures("scale", "the recent scale, the recent centre and skew in it, and the frame's origin", 4, (*builder).scaleFeatures)
+	_ = defineFeatures("recent", "the last value, the recent centre, low and high, and the usual value in the target's place", 5, (*builder).recentFeatures)
+	_ = defineFeatures("moves", "the mean change in one step over the last 3, 8, 40 and all steps, and the usual one", 5, (*builder).moveFeatures)
+	_ = defineFeatures("changes", "of the changes over a lead, lately and ever: their size, range, reversion and direction", 9, (*builder).changeFeatures)
+	_ = defineFeatures("still", "the share of steps without a change", 1, (*builder).stillFeature)
+	_ = defineFeatures("record", "the highest value, that of the first half, and how often values came near it", 3, (*builder).recordFeatures)
+	_ = defineFeatures("day-off", "whether the target is a holiday, and at a weekend", 2, (*builder).dayOffFeatures)
+	_ = defineFeatures("effect", "whether covariates multiply, what they explain, and their effect at the target and since the cutoff", 5, (*builder).effectFeatures)
+	_ = defineFeatures("noise", "its size lately and ever, how much a season explains lately and ever, and the last change beside it", 5, (*builder).noiseFeatures)
+	_ = defineFeatures("direction", "the net change as a share of all moves, lately and ever, and beside a random walk's", 3, (*builder).directionFeatures)
+	_ = defineFeatures("standstill", "the steps since the last change, and the changes to expect in that many steps", 2, (*builder).standstillFeatures)
+	_ = defineFeatures("unknown-effect", "the spread of the part of the effect at the target that the cutoff cannot know", 1, (*builder).unknownEffectFeature)
 )
 
 // The features that only a user's data gives a meaning. Pretraining leaves them at zero.
 var (
-	_ = newTunedFeatures("clock", "waves of the target's place in the day, the week and the year, and of the cutoff's in the day", 10, (*builder).clockFeatures)
-	_ = newTunedFeatures("covariates", "each of the strongest covariates at the target, and its change over a step, a season and the lead", 4*MostStrongest, (*builder).covariateFeatures)
-	_ = newTunedFeatures("static", "the static covariates, each along a random direction", StaticFeatures, func(b *builder, out []float32) { copy(out, b.Static[:]) })
+	_ = defineTunedFeatures("clock", "waves of the target's place in the day, the week and the year, and of the cutoff's in the day", 10, (*builder).clockFeatures)
+	_ = defineTunedFeatures("covariates", "each of the strongest covariates at the target, and its change over a step, a season and the lead", 4*MostStrongest, (*builder).covariateFeatures)
+	_ = defineTunedFeatures("static", "the static covariates, each along a random direction", StaticFeatures, func(b *builder, out []float32) { copy(out, b.Static[:]) })
 )

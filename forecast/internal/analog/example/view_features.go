@@ -55,7 +55,7 @@ func (b *builder) mismatch(found []analog, every int) (mean, worst float32) {
 		}
 		level /= float64(to - from + 1)
 		for _, gap := range gaps[:to-from+1] {
-			sum, largest, n = sum+math.Abs(gap-level), hold(math.Abs(gap-level), largest, math.MaxFloat64), n+1
+			sum, largest, n = sum+math.Abs(gap-level), clamp(math.Abs(gap-level), largest, math.MaxFloat64), n+1
 		}
 	}
 	return b.inScales(sum / max(n, 1)), b.inScales(largest)

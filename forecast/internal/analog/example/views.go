@@ -21,7 +21,7 @@ type analogs struct {
 
 func (a *analogs) full() bool { return a.count == len(a.list) }
 
-// offer adds a step if the cutoff knows its value.
+// offer adds a step if the cutoff knows its value. The caller stops when b.found is full.
 func (b *builder) offer(step int, miss float64) {
 	if a := &b.found; step >= b.first && step <= b.now && b.observed[step] {
 		a.list[a.count] = analog{step: step, miss: miss}
@@ -29,7 +29,7 @@ func (b *builder) offer(step int, miss float64) {
 	}
 }
 
-// rank adds an analog in order of distance, unless enough are nearer.
+// rank adds a known step in order of distance, unless enough are nearer.
 func (a *analogs) rank(step int, distance float64) {
 	if a.full() && !(distance < a.list[a.count-1].distance) {
 		return
@@ -48,7 +48,7 @@ const mostTries = 4 * mostRows
 // A search says how a view's analogs lie.
 type search struct {
 	period  float64 // about the steps between them
-	nested  bool    // the short season, if there is one, turns between them or is out of step with them
+	nested  bool    // they are not one short season apart, so that season is corrected for
 	strided bool
 }
 
@@ -117,7 +117,7 @@ func (b *builder) addLikeCutoffs() {
 	b.addFound(search{period: float64(max(b.season, b.lead, 4))})
 }
 
-// addLikeCovariates keeps to the target's place in a long short season, such as its hour of the day.
+// addLikeCovariates keeps to the target's place in a short season of 8 steps or more, such as its hour.
 func (b *builder) addLikeCovariates() {
 	if len(b.Strongest) == 0 {
 		return
@@ -149,7 +149,7 @@ func (b *builder) addLikeCovariates() {
 
 const mostPlaces = 64
 
-// unlikePlaces reseasons how far each place in the short season usually lies from the target's, in
+// unlikePlaces returns how far each place in the short season usually lies from the target's, in
 // scales. Without it a price that was only ever that high on Saturdays would bring their peak along.
 func (b *builder) unlikePlaces(buffer *[mostPlaces]float64) []float64 {
 	const seasons = 8

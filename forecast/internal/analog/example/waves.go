@@ -11,29 +11,29 @@ import (
 	"github.com/plume-forecast/plume/forecast/internal/arith"
 )
 
-// A wave is a sinusoid of constant height: the real part of height·exp(i·frequency·step).
+// A wave is a sinusoid of constant amplitude: the real part of amplitude·exp(i·frequency·step).
 type wave struct {
 	frequency float64
-	height    complex128
+	amplitude complex128
 }
 
 // waves are the sharp lines of a series' spectrum. Analogs can follow one cycle, but of two at odd
 // lengths no past step repeats both, so these are fitted and taken out.
 type waves struct {
-	lines  []wave
-	origin int // the step from which they count
+	sinusoids []wave
+	origin    int // the step from which they count
 }
 
 func (w waves) at(step int) (sum float64) {
-	for _, line := range w.lines {
-		sum += real(line.height * cmplx.Rect(1, line.frequency*float64(step-w.origin)))
+	for _, line := range w.sinusoids {
+		sum += real(line.amplitude * cmplx.Rect(1, line.frequency*float64(step-w.origin)))
 	}
 	return sum
 }
 
 // addTo adds the wave, times a sign, to steps that count from 0.
 func (w wave) addTo(x []float64, sign float64) {
-	z, turn := w.height*complex(sign, 0), cmplx.Rect(1, w.frequency)
+	z, turn := w.amplitude*complex(sign, 0), cmplx.Rect(1, w.frequency)
 	for t := range x {
 		x[t], z = x[t]+real(z), z*turn
 	}
@@ -52,9 +52,9 @@ func project(x []float64, frequency float64) wave {
 // strongestNear returns the highest wave near a frequency, by parabolas through ever nearer ones.
 func strongestNear(x []float64, frequency float64) wave {
 	for step := 1.5 / float64(len(x)); step > 0.1/float64(len(x)); step /= 3 {
-		size := func(by float64) float64 { return cmplx.Abs(project(x, frequency+by).height) }
+		size := func(by float64) float64 { return cmplx.Abs(project(x, frequency+by).amplitude) }
 		if before, at, after := size(-step), size(0), size(step); 2*at > before+after {
-			frequency += step * hold((after-before)/(2*(2*at-before-after)), -2, 2)
+			frequency += step * clamp((after-before)/(2*(2*at-before-after)), -2, 2)
 		}
 	}
 	return project(x, frequency)
@@ -80,9 +80,10 @@ func sharpestLine(x []float64) float64 {
 	return math.Pi * float64(best) / float64(len(power)-1)
 }
 
-// findWaves returns no lines unless there are several, and they hold much of what varies as fast as they do.
+// findWaves returns no sinusoids unless there are several, and they explain much of the variance at
+// their own frequencies and above.
 func findWaves(values []float64, seasons Seasons) waves {
-	const mostLines, leastSteps, leastShare = 8, 40, 0.35
+	const mostLines, leastSteps, leastShare, rounding = 8, 40, 0.35, 1e-4
 	w := waves{origin: max(len(values)-cycleSteps, 0)}
 	if values = values[w.origin:]; len(values) < leastSteps {
 		return waves{}
@@ -94,24 +95,24 @@ func findWaves(values []float64, seasons Seasons) waves {
 		}
 	}
 	x, unit := remainder(values, season)
-	for len(w.lines) < mostLines {
+	for len(w.sinusoids) < mostLines && floats.Norm(x, 1) > rounding*float64(len(x)) {
 		frequency := sharpestLine(x)
 		if frequency == 0 {
 			break
 		}
-		w.lines = append(w.lines, strongestNear(x, frequency))
-		w.lines[len(w.lines)-1].addTo(x, -1)
+		w.sinusoids = append(w.sinusoids, strongestNear(x, frequency))
+		w.sinusoids[len(w.sinusoids)-1].addTo(x, -1)
 	}
-	if len(w.lines) < 2 {
+	if len(w.sinusoids) < 2 {
 		return waves{}
 	}
 	held, slowest := 0.0, math.Pi
-	for i, line := range w.lines { // again, now that the others do not pull at it
+	for i, line := range w.sinusoids { // refit each with the others removed
 		line.addTo(x, 1)
 		line = strongestNear(x, line.frequency)
 		line.addTo(x, -1)
-		held, slowest = held+math.Pow(cmplx.Abs(line.height), 2)/2, min(slowest, line.frequency)
-		w.lines[i] = wave{line.frequency, line.height * complex(unit, 0)}
+		held, slowest = held+math.Pow(cmplx.Abs(line.amplitude), 2)/2, min(slowest, line.frequency)
+		w.sinusoids[i] = wave{line.frequency, line.amplitude * complex(unit, 0)}
 	}
 	power := periodogram(x)
 	left := floats.Sum(power[max(int(slowest/math.Pi/2*float64(len(power))), 0):]) / float64(len(power)*len(x))
@@ -140,14 +141,15 @@ func (h *History) takeOutWaves() {
 	}
 }
 
-// besideWaves returns a function that adds a view of what the waves leave, with them put back at the target.
-func besideWaves(add func(*builder)) func(*builder) {
+// withoutWaves returns a function that adds a view of what the waves leave, with them put back at the target.
+func withoutWaves(add func(*builder)) func(*builder) {
 	return func(b *builder) {
 		if whole := b.History; whole.withoutWaves != nil && !b.full() {
-			drift := b.drift
-			b.History, b.putBack = whole.withoutWaves, whole.waves.at(b.target)
+			before := b.position
+			b.History, b.waveAtTarget, b.zeros = whole.withoutWaves, whole.waves.at(b.target), 0
+			b.setSeasonalMean()
 			add(b)
-			b.History, b.putBack, b.drift = whole, 0, drift
+			b.History, b.waveAtTarget, b.position = whole, 0, before
 		}
 	}
 }

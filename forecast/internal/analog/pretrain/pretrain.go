@@ -48,7 +48,7 @@ func Run(ctx context.Context, o Options) (*nn.Attention, error) {
 	network, err := nn.NewAttention(cfg, o.Seed)
 	if o.From != nil {
 		ofView, ofWhole := layout.Sources(o.From.Layout())
-		network, err = o.From.Network().Regrown(cfg, ofView, ofWhole)
+		network, err = o.From.Network().Resized(cfg, ofView, ofWhole)
 	}
 	if err != nil {
 		return nil, err
