@@ -93,7 +93,7 @@ def test_evaluate(sales: pd.DataFrame, command: Command, tmp_path: Path) -> None
     assert result.backtest["cutoff"].dtype == sales["date"].dtype
     assert set(result.metrics["store"].fillna("all")) == {"all", *sales["store"]}
     assert result.report == (tmp_path / "ours/report.html").read_text()
-    assert html.unescape(re.findall(r'srcdoc="([^"]*)"', result._repr_html_())[0]) == result.report
+    assert html.unescape(re.findall(r'srcdoc="([^"]*)"', result._repr_html_())[0]).replace("about:srcdoc#", "#") == result.report
     assert "naive" in repr(result)
 
 

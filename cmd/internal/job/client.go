@@ -21,7 +21,7 @@ import (
 // ClientHost returns the host of a job that another program runs over pipes, as the Python
 // package does. Tables are printed as Parquet, and all else goes to w as [console.Event]s.
 func ClientHost(w io.Writer) Host {
-	return Host{Client: true, Format: data.Parquet, Console: console.ForClient(w)}
+	return Host{Client: true, Name: "DataFrame", Format: data.Parquet, Console: console.ForClient(w)}
 }
 
 // columnsEvent tells a client which columns were read, so that it can answer in their names and types.

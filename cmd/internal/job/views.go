@@ -95,6 +95,10 @@ func (j *Job) writeView(ctx context.Context, out Output, v view, forecasts Forec
 		case j.writesPage(out.Location):
 			return j.writePage(w, out, v, forecasts)
 		case out.Wide:
+			if j.Host.Client && isStdout(out.Location) { // which is told the id columns apart, and needs only unique_id
+				joined := *v.hierarchy
+				joined.Panel.IDColumns, v.hierarchy = nil, &joined
+			}
 			return v.grid().Write(w, j.formatOf(out.Location), forecasts)
 		}
 		return out.Table.Stream(w, j.formatOf(out.Location), forecasts)

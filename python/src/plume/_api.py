@@ -14,7 +14,6 @@ from plume import _plot
 from plume._arguments import Location, takes
 from plume._commands import ModelFile, run, run_on
 from plume._keywords import DetectKeywords, EvaluateKeywords, ForecastKeywords, PredictKeywords, TrainKeywords
-from plume._messages import Input
 from plume._results import restore
 
 if TYPE_CHECKING:
@@ -80,7 +79,7 @@ class Model(ModelFile):
 
     def save(self, path: Location) -> None:
         """Write the model to a file or an s3:// URL, whole or not at all."""
-        run(["copy-model", "-", os.fspath(path)], piped=Input("the model"), content=lambda: self._content)
+        run(["copy-model", "-", os.fspath(path)], content=lambda: self._content)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -111,9 +110,10 @@ class Evaluation(Generic[Table]):
         return self.summary
 
     def _repr_html_(self) -> str:
-        # In a frame of its own, so that its styles and scripts stay out of the notebook.
+        # In a frame of its own, so that its styles and scripts stay out of the notebook. There a bare link would open the notebook.
+        page = self.report.replace('<a href="#', '<a href="about:srcdoc#')
         return (
-            f'<iframe srcdoc="{html.escape(self.report)}" sandbox="allow-scripts allow-downloads" title="Backtest"'
+            f'<iframe srcdoc="{html.escape(page)}" sandbox="allow-scripts allow-downloads" title="Backtest"'
             ' style="width: 100%; height: 45rem; border: 0"></iframe>'
         )
 

@@ -49,18 +49,18 @@ def run_on(
         raise InputError("the frame is empty")
     if not keywords.keys() & {"config", "time"}:
         keywords = frame.roles() | keywords
-    return run([*command, "-"], known, keywords, Input("the frame", frame), frame.parquet), frame
+    return run([*command, "-"], known, keywords, frame, frame.parquet), frame
 
 
 def run(
     command: Sequence[str | ModelFile],
     known: Mapping[str, Keyword] = {},
     keywords: Mapping[str, object] = {},
-    piped: Input = Input("standard input"),  # noqa: B008
+    data: Frame | None = None,
     content: Callable[[], bytes] = bytes,
 ) -> Reply:
     """Run a command, passing on its notes, its warnings and its error."""
-    inputs = {"standard input": piped}
+    inputs = {"DataFrame": Input("the frame", data), "standard input": Input("the model")}
     say = functools.partial(reword, inputs=inputs, keywords=known)
     with contextlib.ExitStack() as cleanup:
 

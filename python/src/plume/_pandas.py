@@ -78,7 +78,8 @@ class PandasFrame(Frame):
             copy=False,
         )
         if levels := [name for name in self.levels if indexed and name in frame]:
-            frame = frame.set_index(levels)
+            keys = [pd.Index(frame.pop(name)) for name in levels]  # set_index of pandas 3 may widen whole numbers
+            frame.index = keys[0] if len(keys) == 1 else pd.MultiIndex.from_arrays(keys)
             frame.index.names = [self.index.names[self.levels[name]] for name in levels]
             if isinstance(frame.index, pd.DatetimeIndex) and isinstance(self.index, pd.DatetimeIndex):
                 with contextlib.suppress(ValueError):  # samples, for one, do not keep to it
