@@ -178,6 +178,9 @@ func (j *Job) source(reading data.Reading) report.Source {
 	c.Train.Threads, c.Nightly, c.Cluster = 0, config.Nightly{}, config.Cluster{}
 	c.Data.Query, c.Data.FutureQuery = "", "" // a query of another server may hold its password
 	reading.Name = string(base(config.Path(reading.Name)))
+	if j.Host.Name != "" {
+		c.Data.Path = config.Path(reading.Name)
+	}
 	source := report.Source{Data: reading.Name, Reading: reading.Summary(), Config: c.YAML(), Version: Version()}
 	if j.AsOf != "" {
 		source.Reading += " (as of " + j.AsOf + ")"

@@ -125,7 +125,13 @@ func (j *Job) writePage(w io.Writer, out Output, v view, forecasts Forecasts) er
 	if omission := viewer.Omission(); omission != "" {
 		j.Console.Warnf("%s", omission)
 	}
-	return report.ForecastPage(viewer, j.source(v.reading), conditions, v.warnings()).WriteHTML(w)
+	warnings := v.warnings()
+	for _, location := range []string{v.reading.Name, j.Options().FuturePath} { // a page is sent on, so it names no folder
+		for i := 0; i < len(warnings) && location != ""; i++ {
+			warnings[i] = strings.ReplaceAll(warnings[i], location, filepath.Base(location))
+		}
+	}
+	return report.ForecastPage(viewer, j.source(v.reading), conditions, warnings).WriteHTML(w)
 }
 
 // attachViews gives the host the page, the long table and the wide one.

@@ -254,7 +254,7 @@ func checkPrint(t *testing.T, b *browser.Tab) {
 			}
 		}
 		lines := strings.Split(strings.TrimSpace(sheet), "\n")
-		if last := strings.TrimSpace(lines[len(lines)-1]); slices.Contains(headings, last) || strings.HasSuffix(last, "a slope a bias.") {
+		if last := strings.TrimSpace(lines[len(lines)-1]); slices.Contains(headings, last) || strings.Contains(sheet, "Do the bands") && !strings.Contains(sheet, "Promised against") {
 			t.Errorf("a page ends with %q, apart from what follows", last)
 		}
 	}

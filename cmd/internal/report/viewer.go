@@ -73,6 +73,7 @@ type viewerSeries struct {
 	Axis   int      `json:"axis"`
 	Size   float32  `json:"size"`
 	Change *float32 `json:"change,omitempty"`
+	Counts bool     `json:"counts,omitempty"` // its history is whole and never negative
 	Past   string   `json:"past"`
 	Mean   string   `json:"mean"`
 	Bounds []string `json:"bounds"` // low and high of each band
@@ -193,6 +194,7 @@ func (v *Viewer) Add(f forecast.Forecast) error {
 		ID: f.ID, Axis: v.axes.add(f.Timeline.Shift(len(f.Mean)-1), len(history)+len(f.Mean), 1), Size: float32(min(math.Abs(stat.Mean(f.Mean, nil)), math.MaxFloat32)),
 		Past: packValues(history, historyDigits), Mean: pack(f.Mean, min(exponentFor(f, 7), coarsest)), Notes: f.Warnings, Running: f.Cumulative,
 	}
+	s.Counts = !slices.ContainsFunc(history, func(v float64) bool { return v < 0 || v > math.Floor(v) })
 	coarse := min(exponentFor(f, boundDigits), coarsest)
 	for _, band := range f.Intervals {
 		s.Bounds = append(s.Bounds, pack(band.Lo, coarse), pack(band.Hi, coarse))

@@ -73,7 +73,7 @@ func TestForecastPageInABrowser(t *testing.T) {
 
 	expect("the opening", b.Texts(t, ".verdict p"),
 		"The total is expected to average 4,650 a day over the next 7 days, 900% more than a year before.",
-		"plume is 95% sure that it will be between 4,552 and 4,748 on Mon 5 Feb 2024, and between 4,552 and 4,748 on Sun 11 Feb 2024.",
+		"For single days, plume is 95% sure that it will be between 4,552 and 4,748 on Mon 5 Feb 2024, and between 4,552 and 4,748 on Sun 11 Feb 2024.",
 		"What then happened: it averaged 4,650 against a forecast of 4,650, and stayed in that band for 5 of 5 days.")
 	expect("the first row", b.Texts(t, ".grid tbody tr:first-child td")[:5], "total", "4,650", "32,552", "+900%", "4,650")
 	expect("the reasons", b.Texts(t, ".reasons .legend li"), "promo", "season")

@@ -77,7 +77,7 @@ func TestNoRequestNamesALocation(t *testing.T) {
 	const refusal = "names a file or a URL"
 	location := regexp.MustCompile("`(FILE|DIR|MODEL|URL|PATH|SQL)S?`")
 	served := cli.Served()
-	for _, cmd := range []*cobra.Command{served.Forecast(), served.Predict(), served.Detect()} {
+	for _, cmd := range []*cobra.Command{served.Forecast(), served.Predict(), served.Evaluate(), served.Detect(), served.Inspect()} {
 		cmd.Flags().VisitAll(func(flag *pflag.Flag) {
 			if location.MatchString(flag.Usage) && flag.Value.Type() != config.PathType {
 				t.Errorf("%s --%s names a location; add it with addPathFlag", cmd.Name(), flag.Name)

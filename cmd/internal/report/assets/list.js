@@ -72,6 +72,13 @@ class List {
     this.open(item, true);
   }
 
+  // Steps back from the entry that choose made, if the browser let it make one.
+  leave() {
+    const made = this.opened !== undefined && Object.values(history.state ?? {}).some((part) => part.opened === this.opened);
+    this.opened = undefined;
+    if (made) history.back();
+  }
+
   // An exact match comes first, then names with the query as a whole part, then those that start with it.
   show() {
     const typed = this.search?.value.trim() ?? "", query = folded(typed), ranks = [[], [], [], [], []];

@@ -175,8 +175,9 @@ class Plot {
     ];
     this.readout.append(element("b", {}, timeName(chart.times[at], chart.step)), ...rows.map(([name, text, color]) => element("p", {},
       element("span", {}, color ? element("i", { style: `background:${color}` }) : "", name), element("b", {}, text))));
-    const room = this.readout.offsetWidth + 14;
-    this.readout.style.left = `${x(at) > this.width / 2 ? Math.max(x(at) - room, 0) : Math.min(x(at) + 14, this.width - room)}px`;
+    // It stands beside the cursor, but over the history rather than over a forecast.
+    const room = this.readout.offsetWidth + 14, edge = Math.min(x(at), Math.max(x(chart.cutoffs[0] ?? at), room));
+    this.readout.style.left = `${x(at) > this.width / 2 ? Math.max(edge - room, 0) : Math.min(x(at) + 14, this.width - room)}px`;
   }
 }
 

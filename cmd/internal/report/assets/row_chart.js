@@ -30,7 +30,7 @@ function openCharts(list, body, headings, dialog) {
     if (row) list.choose(row);
   });
   dialog.addEventListener("close", () => {
-    if (list.opened !== undefined && !dialog.open) history.back();
+    if (!dialog.open) list.leave();
   });
   dialog.addEventListener("click", (event) => {
     const { left, right, top, bottom } = dialog.getBoundingClientRect();

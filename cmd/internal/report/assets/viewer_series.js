@@ -35,8 +35,7 @@ class Series {
     const onDay = isDate(this.times[0]) && /day|hour|step/.test(step);
     const at = (name) => `${onDay ? "on" : step === "week" ? "in the week of" : step === "step" ? "at" : "in"} ${name}`;
     // Only counts are sure to add up to something; temperatures and prices do not.
-    const counts = known(past).every((v) => v >= 0 && Number.isInteger(v)) && step !== "step";
-    const per = counts ? ` ${step === "hour" ? "an" : "a"} ${step}` : "";
+    const per = this.counts && step !== "step" ? ` ${step === "hour" ? "an" : "a"} ${step}` : "";
     let expected = horizon === 1 ? `be ${format(mean[0])} ${at(first)}` : `average ${format(sum(mean) / horizon)}${per} over the next ${counted(horizon, step)}`;
     if (this.running) expected = `stand at ${format(mean.at(-1))} ${at(last)}`;
     else if (this.change !== undefined) {
@@ -46,7 +45,7 @@ class Series {
     const range = (k) => (format(lo[k]) === format(hi[k]) ? format(lo[k]) : `between ${format(lo[k])} and ${format(hi[k])}`);
     const all = [
       `${this.name()} is expected to ${expected}.`,
-      horizon === 1 ? `plume is ${sure} that it will be ${range(0)}.` : `plume is ${sure} that it will be ${range(0)} ${at(first)}, and ${range(horizon - 1)} ${at(last)}.`,
+      horizon === 1 ? `plume is ${sure} that it will be ${range(0)}.` : `For single ${step}s, plume is ${sure} that it will be ${range(0)} ${at(first)}, and ${range(horizon - 1)} ${at(last)}.`,
     ];
     if (total) {
       const [middle, low, high, ...rest] = total.values, write = formatFor(Math.abs(middle), high - low);
