@@ -55,9 +55,9 @@ var ErrInvalid = timeseries.ErrInvalid
 // ErrTooLarge matches, as [ErrInvalid] does, the refusal of a file that exceeds [Limits].
 var ErrTooLarge = timeseries.ErrTooLarge
 
-// A Question is what [errors.As] finds in a refusal that an option would mend. Its Text asks
+// A QuestionError is what [errors.As] finds in a refusal that an option would mend. Its Text asks
 // in plain words, and each of its Choices has a Label and the Settings that it stands for.
-type Question = invalid.Question
+type QuestionError = invalid.QuestionError
 
 // Invalidf formats an error as [fmt.Errorf] does, and makes it match [ErrInvalid].
 func Invalidf(format string, args ...any) error { return timeseries.Invalidf(format, args...) }

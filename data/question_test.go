@@ -32,7 +32,7 @@ func TestEveryChoiceOfAQuestionMendsItsRefusal(t *testing.T) {
 		}),
 	} {
 		_, _, err := data.Read(t.Context(), strings.NewReader(file), "f.csv", data.Options{})
-		question, ok := errors.AsType[*data.Question](err)
+		question, ok := errors.AsType[*data.QuestionError](err)
 		require.True(t, ok, "%s: %v", text, err)
 		require.ErrorIs(t, err, data.ErrInvalid)
 		require.Contains(t, question.Text, text)

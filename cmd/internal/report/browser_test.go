@@ -151,7 +151,7 @@ func checkOpening(t *testing.T, b *browser.Tab, r *eval.Result) {
 		const svg = document.querySelector("dialog .canvas svg");
 		const ticks = [...svg.querySelectorAll("text")].filter(e => e.getAttribute("text-anchor") === "end").map(e => [e.getAttribute("y") - 4, +e.textContent]);
 		const [[y0, v0], [y1, v1]] = [ticks[0], ticks.at(-1)];
-		return [".actual", ".forecast"].map(name => svg.querySelector(name).getAttribute("d").split("M")[1].split("L").map(p => v0 + (parseFloat(p.split(" ")[1]) - y0) * (v1 - v0) / (y1 - y0)));
+		return [".actual", ".forecast"].map(name => [...svg.querySelectorAll(name)].at(-1).getAttribute("d").split("M")[1].split("L").map(p => v0 + (parseFloat(p.split(" ")[1]) - y0) * (v1 - v0) / (y1 - y0)));
 	})()`)
 	values := r.Panel.Series[1].Values
 	for i, want := range [][]float64{values, r.Models[0].Forecasts[1][0].Mean} {

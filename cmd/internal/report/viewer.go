@@ -42,8 +42,9 @@ type Viewer struct {
 type viewerContent struct {
 	Step    string `json:"step"` // such as "day"
 	Horizon int    `json:"horizon"`
-	// Year is the steps in a year, or 0 if the data has no earlier year. Changes are then
-	// measured against the last steps of the history.
+	// Year is the steps in a year, or 0 if the data has no earlier year. Changes are measured
+	// against the values Lag steps before: a year, or else the fewest whole seasons that cover the horizon.
+	Lag     int  `json:"lag"`
 	Year    int  `json:"year"`
 	ByTime  bool `json:"byTime"` // the grid's columns are times, not steps
 	Rounded bool `json:"rounded"`
@@ -114,7 +115,11 @@ func NewViewer(g Grid, table forecast.Table, truth data.Panel) *Viewer {
 		longest = max(longest, len(s.Values))
 	}
 	if year := stepsPerYear(panel.Frequency); longest >= year {
-		v.content.Year = year
+		v.content.Year, v.content.Lag = year, year
+	}
+	if v.content.Lag == 0 {
+		season := panel.SeasonLength()
+		v.content.Lag = (g.horizon + season - 1) / season * season
 	}
 	const usualHistory, leastHistory = 2000, 60
 	rows := max(min(g.rows, v.room), 1)
@@ -199,8 +204,7 @@ func (v *Viewer) Add(f forecast.Forecast) error {
 	for _, band := range f.Intervals {
 		s.Bounds = append(s.Bounds, pack(band.Lo, coarse), pack(band.Hi, coarse))
 	}
-	lag := cmp.Or(c.Year, len(f.Mean))
-	earlier := stepsOf(past, cutoff+1-lag, cutoff+1-lag+len(f.Mean))
+	earlier := stepsOf(past, cutoff+1-c.Lag, cutoff+1-c.Lag+len(f.Mean))
 	if s.Change = changeOf(f.Mean, earlier); c.Year > v.history {
 		s.LastYear = packValues(earlier, historyDigits)
 	}

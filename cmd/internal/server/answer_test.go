@@ -81,10 +81,14 @@ func TestARefusalReachesAClientThatIsStillSending(t *testing.T) {
 		if err != nil {
 			t.Fatalf("%d: %v", want, err)
 		}
-		response := must(http.ReadResponse(bufio.NewReader(connection), nil))
+		response, err := http.ReadResponse(bufio.NewReader(connection), nil)
+		if err != nil {
+			t.Fatalf("%d: %v", want, err)
+		}
 		if detail := must(io.ReadAll(response.Body)); response.StatusCode != want || !strings.Contains(string(detail), "detail") {
 			t.Errorf("got %d %s, want %d", response.StatusCode, detail, want)
 		}
-		_, _ = response.Body.Close(), connection.Close()
+		response.Body.Close()
+		connection.Close()
 	}
 }

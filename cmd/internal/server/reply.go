@@ -27,10 +27,10 @@ const (
 
 // A problem is a refusal, in the form of RFC 9457.
 type problem struct {
-	Title    string         `json:"title"`
-	Status   int            `json:"status"`
-	Detail   string         `json:"detail"`
-	Question *data.Question `json:"question,omitempty"`
+	Title    string              `json:"title"`
+	Status   int                 `json:"status"`
+	Detail   string              `json:"detail"`
+	Question *data.QuestionError `json:"question,omitempty"`
 }
 
 func (p *problem) Error() string { return p.Detail }
@@ -55,7 +55,7 @@ func statusOf(err error) int {
 
 func problemOf(err error) problem {
 	status := statusOf(err)
-	question, _ := errors.AsType[*data.Question](err)
+	question, _ := errors.AsType[*data.QuestionError](err)
 	return problem{http.StatusText(status), status, console.Printable(err.Error()), question}
 }
 

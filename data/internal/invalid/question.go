@@ -1,15 +1,15 @@
 package invalid
 
-// A Question is a refusal that a setting would mend, with the settings to choose from.
-type Question struct {
+// A QuestionError is a refusal that a setting would mend, with the settings to choose from.
+type QuestionError struct {
 	error
 	Text    string   `json:"text"` // for someone who knows the data and not the options
 	Choices []Choice `json:"choices"`
 }
 
-func (q *Question) Unwrap() error { return q.error }
+func (q *QuestionError) Unwrap() error { return q.error }
 
-// A Choice is one answer to a [Question].
+// A Choice is one answer to a [QuestionError].
 type Choice struct {
 	Label    string    `json:"label"`
 	Settings []Setting `json:"settings"`
@@ -22,7 +22,7 @@ type Setting struct {
 }
 
 // Ask returns a refusal as a question. Its message stays as it is.
-func Ask(err error, text string, choices ...Choice) error { return &Question{err, text, choices} }
+func Ask(err error, text string, choices ...Choice) error { return &QuestionError{err, text, choices} }
 
 // Choose returns the choice that sets one key.
 func Choose(label, key string, values ...string) Choice {

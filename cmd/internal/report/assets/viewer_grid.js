@@ -40,7 +40,7 @@ class Grid {
     const summaries = [
       ["Mean", `per ${step}`, (s, write) => write(sum(unpack(s.mean)) / horizon)],
       ["Sum", totals.size > 1 ? "of own steps" : `of ${counted(steps, step)}`, (s) => alone(s.total ? unpack(s.total.values)[0] : s.running ? NaN : sum(unpack(s.mean)))],
-      ["Against", year ? "last year" : `last ${horizon === 1 ? step : counted(horizon, step)}`, (s) => signed(s.change)],
+      ["Against", year ? "last year" : `${counted(this.content.lag, step)} ago`, (s) => signed(s.change)],
       ...(byTime ? [] : [["", "After", (s) => this.cutoffOf(s)]]),
     ];
     const rows = series.map((packed) => {

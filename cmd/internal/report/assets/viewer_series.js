@@ -39,7 +39,7 @@ class Series {
     let expected = horizon === 1 ? `be ${format(mean[0])} ${at(first)}` : `average ${format(sum(mean) / horizon)}${per} over the next ${counted(horizon, step)}`;
     if (this.running) expected = `stand at ${format(mean.at(-1))} ${at(last)}`;
     else if (this.change !== undefined) {
-      const earlier = year ? "a year before" : horizon === 1 ? `the last ${step}` : `the last ${counted(horizon, step)}`;
+      const earlier = year ? "a year before" : `${counted(this.content.lag, step)} before`;
       expected += Math.abs(this.change) < 0.005 ? `, the same as ${earlier}` : `, ${percent(Math.abs(this.change))} ${this.change > 0 ? "more" : "less"} than ${earlier}`;
     }
     const range = (k) => (format(lo[k]) === format(hi[k]) ? format(lo[k]) : `between ${format(lo[k])} and ${format(hi[k])}`);
