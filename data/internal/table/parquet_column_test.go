@@ -43,7 +43,7 @@ func TestParquetCellsKeepTheirRowsAcrossPagesAndGroups(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer table.Close()
+	defer func() { _ = table.Close() }()
 	var row Row
 	for i, cells := range want {
 		if err := table.Next(&row); err != nil || row.Line != i+1 || !slices.Equal(row.Cells, cells) {

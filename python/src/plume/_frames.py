@@ -44,9 +44,8 @@ class Frame(ABC):
             if pa.types.is_dictionary(field.type) and pa.types.is_integer(field.type.value_type):
                 # Categories are labels even if they are numbers, and only text is sure to be read so.
                 table = table.set_column(i, field.name, table[i].cast(pa.dictionary(field.type.index_type, pa.string())))
-        repeating = [field.name for field in table.schema if not pa.types.is_floating(field.type)]
         file = pa.BufferOutputStream()
-        pq.write_table(table, file, compression="none", use_dictionary=repeating, write_statistics=False)
+        pq.write_table(table, file, compression="none", write_statistics=False)
         content: bytes = file.getvalue()
         return content
 
