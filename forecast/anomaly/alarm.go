@@ -1,79 +1,174 @@
 package anomaly
 
-import "math"
-
-const (
-	// On series without anomalies, incidents with a surprise above s come 10^(slope·(even − s))
-	// times in 1,000 rows. Both were fitted to generated series.
-	even  = 3.2
-	slope = 1.1
-
-	leastSurprise = 0.5 // below which a row scores 0
-
-	// A series that has raised more alarms than promised needs more surprise for the next, and
-	// one that has raised fewer needs less. Their ratio is left alone within a tolerance.
-	tolerance = 1.2
-	// Both counts start from so many. An excess is slower to be believed, since some alarms are true.
-	priorIfFewer, priorIfMore = 2.0, 10.0
-	powerIfFewer, powerIfMore = 2.0, 1.0 // of the rest of that ratio, which multiplies the rate
-
-	quietRows = 28 // end an incident
-	// A row this much more surprising than all of the open incident, after a lull, starts another.
-	escalation = 3.0
-	lullRows   = 4
-
-	// An incident's remains bring surprises this many times more often, fading over so many rows.
-	aftershock     = 30.0
-	aftershockRows = 64.0
+import (
+	"cmp"
+	"math"
+	"sort"
 )
 
-// An alarm turns the surprises of one series into scores, with one alarm for each incident.
+const (
+	// On streams without incidents, surprisals above s raise DefaultSensitivity·(usualBar/s)^steepness
+	// alarms in 1,000 rows.
+	usualBar, steepness = 8.0, 6
+
+	// Statistics that move together, or tails that fit badly, change how often chance comes near the
+	// bar. So the bar moves by the log of the near misses that a series has had over those expected.
+	nearMiss, nearMissRows = 6.5, 330
+
+	// A row this many times as surprising as all of the open incident starts another in its place.
+	escalation = 1.5
+	// An incident leaves remains, for which the bar is higher at first, and back after settleRows.
+	aftermath = 4
+	// settleRows, or a season if that is longer, is how long a change lasts before it is the new normal.
+	settleRows = 48
+)
+
+// An expectation is the forecast of one step.
+type expectation struct{ mean, lo, hi float64 }
+
+// An alarm turns the statistics of one series into scores and incidents.
 type alarm struct {
-	sensitivity      float64
-	raised, promised float64 // fading with the tails' memory
-	quiet            int     // rows since the latest incident last showed
-	peak             float64 // its highest surprise
-	near             float64 // the highest recent score that raised no alarm
-	sinceNear        int
+	*signals
+	bar float64 // the surprisal that starts an incident
+
+	near, nearExpected float64 // fading with the tails' memory
+	sinceNear          int
+	sinceEnd           int // of the last incident
+	lastCode           int // its step
+
+	firing  Reason  // of the open incident, if any
+	started int     // its step
+	highest float64 // its surprisal
+	calm    int     // rows since it last showed
 }
 
-func newAlarm(sensitivity float64) alarm { return alarm{sensitivity: sensitivity, quiet: quietRows} }
-
-// score returns the next row's score, which is at least [Threshold] if it starts an incident.
-func (a *alarm) score(surprise float64) float64 {
-	fade := 1 - 1.0/memory
-	a.raised, a.promised = a.raised*fade, a.promised*fade+a.sensitivity/1000
-	open := a.quiet < quietRows && (a.quiet < lullRows || surprise < a.peak+escalation)
-	if a.sinceNear++; a.sinceNear > quietRows {
-		a.near = 0
+func newAlarm(sensitivity float64, season int) *alarm {
+	return &alarm{
+		signals: newSignals(season), bar: usualBar * math.Pow(DefaultSensitivity/sensitivity, 1.0/steepness),
+		sinceEnd: settleRows, lastCode: math.MinInt32,
 	}
-	if a.quiet++; surprise < leastSurprise {
+}
+
+// margin is what the series' past takes from each surprisal.
+func (a *alarm) margin() float64 {
+	return math.Log((priorPeaks+a.near)/(priorPeaks+a.nearExpected)) + aftermath*max(1-float64(a.sinceEnd)/settleRows, 0)
+}
+
+// score is sensitivity / (sensitivity + the rate of false alarms as surprising).
+func (a *alarm) score(surprisal float64) float64 {
+	if surprisal < 1 {
 		return 0
 	}
-	prior, power := priorIfFewer, powerIfFewer
-	if a.raised > a.promised {
-		prior, power = priorIfMore, powerIfMore
-	}
-	ratio := (prior + a.raised) / (prior + a.promised)
-	rate := math.Pow(10, slope*(even-surprise)) * math.Pow(ratio/within(ratio, 1/tolerance, tolerance), power)
-	if a.peak > 0 && !open {
-		rate *= 1 + aftershock*max(1-float64(a.quiet)/aftershockRows, 0)
-	}
-	score := a.sensitivity / (a.sensitivity + rate)
-	switch {
-	case open:
-		// At a high sensitivity, ordinary rows must not keep an incident open for ever.
-		if rate <= min(a.sensitivity, DefaultSensitivity) {
-			a.quiet, a.peak = 0, max(a.peak, surprise)
+	return 1 / (1 + math.Pow(a.bar/surprisal, steepness))
+}
+
+// judge returns a row's score, and the reasons of any incident that it ends and of any that it
+// starts. A row of the warm-up only teaches.
+func (a *alarm) judge(r reading, expected expectation, warmup bool) (score float64, ended, started Reason) {
+	doubt := a.doubt()
+	a.observe(r, expected.mean, a.firing == "")
+	a.sinceEnd++
+	settle, margin := max(a.seasons.length, settleRows), a.margin()
+	var highest, undoubted float64
+	var shows, dead bool // the incident goes on; and not as a level that could become normal
+	for _, side := range a.sides {
+		if side.surprisal == 0 || side.muted {
+			continue
 		}
-		return score * Threshold / 2
-	case score >= Threshold:
-		a.quiet, a.peak = 0, surprise
-		a.raised++
-	case score > a.near:
-		a.near, a.sinceNear = score, 0
-	default: // so that a lower threshold on the score does not count a near miss many times
-		return score * Threshold / 2
+		surprisal := side.surprisal
+		if undoubted = max(undoubted, surprisal); side.reason != NoData {
+			surprisal -= doubt
+		}
+		if highest = max(highest, surprisal); surprisal-margin >= a.bar && !warmup {
+			started, side.involved = cmp.Or(started, side.reason), true
+		}
+		side.involved = side.involved || a.firing != "" && surprisal > nearMiss
+		if side.involved && side.away {
+			shows, dead = true, dead || side.reason == Stuck || side.reason == NoData
+		}
 	}
-	return score
+	a.countNearMiss(undoubted)
+	score = a.score(highest - margin)
+	if r.code {
+		if r.step-a.lastCode > settle && !warmup { // else it belongs with the codes before
+			started, score, highest = NoData, 1, math.Inf(1)
+		}
+		a.lastCode = r.step
+	}
+
+	if started != "" && (a.firing == "" || highest > escalation*a.highest && r.step-a.started > fewRows) {
+		ended, started = a.firing, explain(started, r, expected)
+		a.fire(started, r.step, highest)
+		return score, ended, started
+	}
+	if a.firing != "" {
+		score, a.highest = score*threshold/2, max(a.highest, highest)
+		if shows {
+			a.calm = 0
+		} else if !math.IsNaN(r.value) {
+			a.calm++
+		}
+		if a.calm <= fewRows && (r.step-a.started <= settle || dead || math.IsNaN(r.value)) {
+			return score, "", "" // without learning, so that a whole incident gives each tail one peak
+		}
+		ended = a.resolve()
+	}
+	for _, s := range a.all {
+		s.learn()
+	}
+	return score, ended, ""
+}
+
+// explain mends the reason of the statistic that raised an alarm by what the row itself shows.
+func explain(reason Reason, r reading, expected expectation) Reason {
+	switch {
+	case r.repeated && reason != NoData:
+		return Stuck
+	case reason == Spike && r.value >= expected.lo && r.value <= expected.hi: // the forecast came along
+		return Shift
+	}
+	return reason
+}
+
+func (a *alarm) countNearMiss(surprisal float64) {
+	const fade = 1 - 1.0/memory
+	a.near, a.nearExpected = a.near*fade, a.nearExpected*fade+1.0/nearMissRows
+	if a.sinceNear++; surprisal > nearMiss {
+		if a.sinceNear > blockRows && a.firing == "" {
+			a.near++
+		}
+		a.sinceNear = 0
+	}
+}
+
+// wait opens an incident if a silence of at most so many steps after the given one is too long.
+// It returns the shortest that is and its score, or zeros.
+func (a *alarm) wait(step, missing int) (steps int, score float64) {
+	if missing <= fewRows || a.firing != "" {
+		return 0, 0
+	}
+	surprisal := func(steps int) float64 {
+		return a.silence.sides[0].tail.surprisal(float64(steps-fewRows), 1) - a.margin()
+	}
+	if steps = sort.Search(missing+1, func(steps int) bool { return surprisal(steps) >= a.bar }); steps > missing {
+		return 0, 0
+	}
+	a.fire(NoData, step+steps, 0)
+	return steps, a.score(surprisal(steps))
+}
+
+func (a *alarm) fire(reason Reason, step int, surprisal float64) {
+	a.firing, a.started, a.calm, a.highest = reason, step, 0, surprisal
+	if reason == NoData { // nothing is worse
+		a.highest = math.Inf(1)
+	}
+}
+
+// resolve closes the incident. What is still in its tail is the new normal, or the incident's remains.
+func (a *alarm) resolve() (reason Reason) {
+	reason, a.firing, a.sinceEnd = a.firing, "", 0
+	for _, side := range a.sides {
+		side.muted, side.involved = side.surprisal > 0, false
+	}
+	return reason
 }

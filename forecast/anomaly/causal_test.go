@@ -1,7 +1,6 @@
 package anomaly_test
 
 import (
-	"bytes"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -59,8 +58,23 @@ func streamed(t *testing.T, d anomaly.Detector, panel data.Panel) string {
 		check(t, err)
 		parts = append(parts, part)
 	}
-	var out bytes.Buffer
-	check(t, anomaly.Table{}.Write(&out, data.CSV, parts))
+	return listing(parts)
+}
+
+// listing gives each row a line, with its events.
+func listing(detections []anomaly.Detection) string {
+	var out strings.Builder
+	for _, d := range detections {
+		for row, value := range d.Values {
+			fmt.Fprint(&out, d.ID, d.TimeAt(row), value, d.Expected[row], d.Lo[row], d.Hi[row], d.Score[row])
+			for _, e := range d.Events {
+				if e.Row == row {
+					fmt.Fprint(&out, e.Time, e.Reason, e.Resolved)
+				}
+			}
+			out.WriteByte('\n')
+		}
+	}
 	return out.String()
 }
 
@@ -90,22 +104,20 @@ func TestCuttingChangesNothing(t *testing.T) {
 		c.opts.EveryRow = true
 		lines := monitoring(true)
 		table := func(rows, threads int) string {
-			var out bytes.Buffer
 			c.detector.Model.Threads = threads
-			check(t, anomaly.Table{}.Write(&out, data.CSV, detect(t, c.detector, read(t, lines[:1+rows], c.opts))))
-			return out.String()
+			return listing(detect(t, c.detector, read(t, lines[:1+rows], c.opts)))
 		}
 		whole := table(len(lines)-1, 2)
-		if !strings.Contains(whole, "true") {
+		if !strings.Contains(whole, "spike") {
 			t.Errorf("%s: no spike was found", name)
 		}
 		for _, rows := range []int{20, 49, 71, 97, 123, 199, 300, 380, 599} {
-			if cut := table(rows, 1); !strings.HasPrefix(whole, cut) || strings.Count(cut, "\n") != 1+rows {
+			if cut := table(rows, 1); !strings.HasPrefix(whole, cut) || strings.Count(cut, "\n") != rows {
 				t.Errorf("%s: the first %d rows alone give another result", name, rows)
 			}
 		}
 		panel := read(t, lines[:301], c.opts)
-		if got := streamed(t, c.detector, panel); !strings.HasPrefix(whole, got) || strings.Count(got, "\n") != 301 {
+		if got := streamed(t, c.detector, panel); !strings.HasPrefix(whole, got) || strings.Count(got, "\n") != 300 {
 			t.Errorf("%s: rows pushed a few at a time give another result", name)
 		}
 	}

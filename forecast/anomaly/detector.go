@@ -11,15 +11,14 @@ import (
 	"github.com/plume-forecast/plume/forecast/internal/parallel"
 )
 
-// The default and the range of [Detector.Sensitivity].
-const (
-	DefaultSensitivity = 0.7
-	MinSensitivity     = 0.001
-	MaxSensitivity     = 10
-)
+// DefaultSensitivity is that of a [Detector] whose own is 0.
+const DefaultSensitivity = 0.7
 
-// Threshold is the score from which a row is an anomaly.
-const Threshold = 0.5
+const (
+	leastSensitivity, mostSensitivity = 0.001, 10
+
+	threshold = 0.5 // the score that starts an incident
+)
 
 // The default warm-up is two seasons, within these bounds. A season too long for them is
 // learned on the way, after a short warm-up.
@@ -31,7 +30,7 @@ const (
 
 // A Detector is a recipe for finding anomalies. The zero value of each field is its default.
 type Detector struct {
-	// Sensitivity is the false alarms to expect in 1,000 rows of one series.
+	// Sensitivity is the false alarms to expect in 1,000 rows of one series, from 0.001 to 10.
 	Sensitivity float64
 	// Warmup is the number of rows of each series that only teach. The default is two seasons.
 	Warmup int
@@ -43,42 +42,20 @@ type Detector struct {
 	From *forecast.Predictor
 
 	// Frequency and Gaps are as in [data.Options], for series whose rows have times of their
-	// own. The default frequency is the median step of each series' warm-up.
+	// own. The default frequency is the typical step of each series' warm-up.
 	Frequency string
 	Gaps      data.Gaps
-}
-
-// A Detection is the verdict on each row of one series. Its slices are indexed by row.
-type Detection struct {
-	data.Series        // as it was given
-	Method      string // the model's kind, or the fallback that stood in for it at the end
-	Warmup      int    // rows that score 0 because they only taught
-
-	// Expected is the forecast of a row from the rows before it. Lo and Hi should hold Level
-	// percent of values. All three are NaN in the warm-up and where the value is missing.
-	Expected, Lo, Hi []float64
-	Level            float64
-	// Score is from 0 to 1. The row that starts an incident has at least [Threshold], and
-	// the others of that incident have less.
-	Score []float64
-}
-
-// Anomalies returns the rows that start an incident.
-func (d Detection) Anomalies() (rows []int) {
-	for row, score := range d.Score {
-		if score >= Threshold {
-			rows = append(rows, row)
-		}
-	}
-	return rows
+	// Cumulative says whether the series are counters, which are judged by their rates.
+	// If it is nil, each series' earlier rows decide.
+	Cumulative *bool
 }
 
 // Validate returns an error that matches [data.ErrInvalid] for the first impossible setting.
 func (d Detector) Validate() error {
 	switch {
-	case d.Sensitivity != 0 && !(d.Sensitivity >= MinSensitivity && d.Sensitivity <= MaxSensitivity):
+	case d.Sensitivity != 0 && !(d.Sensitivity >= leastSensitivity && d.Sensitivity <= mostSensitivity):
 		return data.Invalidf("a sensitivity of %v is out of range; give the false alarms to expect in 1,000 rows, from %v to %v",
-			d.Sensitivity, MinSensitivity, MaxSensitivity)
+			d.Sensitivity, leastSensitivity, mostSensitivity)
 	case d.Warmup < 0:
 		return data.Invalidf("a warm-up of %d is out of range; give a number of rows", d.Warmup)
 	}
@@ -140,14 +117,17 @@ func (d Detector) frequency(s data.Series) (*data.Frequency, error) {
 		given, err := data.ParseFrequency(d.Frequency)
 		return &given, err
 	}
-	typical := typicalStep(s.Times)
+	typical, found := data.TypicalFrequency(s.Times)
 	if d.From == nil || d.From.Model().Task == forecast.TaskReconstruct {
-		return typical, nil
+		if !found {
+			return nil, nil
+		}
+		return &typical, nil
 	}
 	// A business day is 1.4 days, and uneven rows are a little off any step.
 	trained := d.From.Frequency()
 	step := trained.Unscheduled().Duration()
-	if typical != nil && (2*typical.Duration() > 3*step || 2*step > 3*typical.Duration()) {
+	if found && (2*typical.Duration() > 3*step || 2*step > 3*typical.Duration()) {
 		return nil, data.Invalidf("the model was trained on data that is %s, but this is %s; train a model on it, or set data.frequency",
 			trained.Describe(), typical.Describe())
 	}

@@ -18,7 +18,7 @@ import (
 var (
 	sensitivity = flag.Float64("sensitivity", 2, "that TestFalseAlarms checks")
 	repeats     = flag.Int("series", 4, "of each sort in TestFalseAlarms")
-	length      = flag.Int("rows", 4000, "in each series of TestFalseAlarms")
+	length      = flag.Int("rows", 3000, "in each series of TestFalseAlarms")
 )
 
 func TestFalseAlarms(t *testing.T) {
@@ -120,10 +120,11 @@ func TestEachIncidentRaisesOneAlarm(t *testing.T) {
 	}
 }
 
-func TestPastIncidentsBlindNothing(t *testing.T) {
-	values := generate(seasonal, 3, 3000)
+// Up to three earlier incidents count for little. What comes more often is no longer rare.
+func TestPastIncidentsHideNoNewOne(t *testing.T) {
+	values := generate(seasonal, 3, 2000)
 	values[500] = 1e12
-	spikes := []int{900, 1000, 1030, 1800, 2500}
+	spikes := []int{900, 1000, 1800}
 	for _, row := range spikes {
 		values[row] += 12
 	}

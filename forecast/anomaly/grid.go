@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strconv"
+	"time"
 
 	data "github.com/plume-forecast/plume/data/timeseries"
 )
@@ -20,7 +20,9 @@ const (
 type grid struct {
 	timeline data.Timeline
 	timed    bool // else each row is a step
-	origin   float64
+	first    data.Time
+	origin   float64 // the position of first
+	seconds  float64 // in a step, if it is shorter than a day and keeps no schedule
 	season   int
 	gaps     data.Gaps
 
@@ -41,31 +43,44 @@ func newGrid(s data.Series, frequency *data.Frequency, season int, gaps data.Gap
 	if timeline, err := data.NewTimeline(onWall(s.Times[0]), *frequency); err == nil {
 		g.timeline, g.pending.Timeline, g.timed = timeline, timeline, true
 		g.origin, g.season = position(timeline, s.Times[0]), max(cmp.Or(season, frequency.Season()), 1)
+		if g.first = s.Times[0]; frequency.Duration() < 24*time.Hour && frequency.Schedule().IsZero() {
+			g.seconds = frequency.Duration().Seconds()
+		}
 	}
 	return g
 }
 
-// place puts each of some rows on the step nearest its time, and returns those steps.
-func (g *grid) place(s data.Series, from, to int) []int {
-	steps := make([]int, 0, to-from)
-	for row := from; row < to; row++ {
-		kept := 1
-		if g.timed && g.rows > 0 {
-			gap := max(int(math.Round(position(g.timeline, s.Times[row])-g.origin))-g.dropped-g.step, 0)
-			kept = shorten(gap, min(stepsPerRow*(g.rows+min(g.season, mostWarmup))-g.step, longestGap), g.season)
-			g.dropped += gap - kept
-		}
-		for i := range kept {
-			if appendBlank(&g.pending); g.gaps == data.GapsZero && i < kept-1 {
-				g.pending.Values[len(g.pending.Values)-1] = 0
-			}
-		}
-		if g.rows, g.step = g.rows+1, g.step+kept; g.settled() == g.step {
-			fillStep(&g.pending, s, row)
-		}
-		steps = append(steps, g.step)
+// elapsed returns the steps, with their fraction, from the first row to a time. Steps shorter
+// than a day count real time, which goes on evenly when the clocks change.
+func (g *grid) elapsed(t data.Time) float64 {
+	if g.seconds > 0 {
+		return (t.Number() - g.first.Number()) / g.seconds
 	}
-	return steps
+	return position(g.timeline, t) - g.origin
+}
+
+// advance goes to the step nearest a row's time, and returns the time elapsed there.
+func (g *grid) advance(s data.Series, row int) float64 {
+	kept, elapsed := 1, float64(g.rows)
+	if g.timed && g.rows > 0 {
+		gap := max(int(math.Round(position(g.timeline, s.Times[row])-g.origin))-g.dropped-g.step, 0)
+		kept = shorten(gap, min(stepsPerRow*(g.rows+min(g.season, mostWarmup))-g.step, longestGap), g.season)
+		g.dropped, elapsed = g.dropped+gap-kept, g.elapsed(s.Times[row])
+	}
+	for i := range kept {
+		if appendBlank(&g.pending); g.gaps == data.GapsZero && i < kept-1 {
+			g.pending.Values[len(g.pending.Values)-1] = 0
+		}
+	}
+	g.rows, g.step = g.rows+1, g.step+kept
+	return elapsed
+}
+
+// fill gives the current step a value and a row's covariates, unless it has a value.
+func (g *grid) fill(value float64, s data.Series, row int) {
+	if g.settled() == g.step {
+		fillStep(&g.pending, value, s, row)
+	}
 }
 
 // settled counts the steps that no later row can change: all but a last one that has no value.
@@ -113,43 +128,47 @@ func shorten(gap, room, season int) int {
 	return gap
 }
 
-// typicalStep returns the round frequency nearest the median distance between the times,
-// or nil if there is none.
-func typicalStep(times []data.Time) *data.Frequency {
-	var gaps []float64
-	for i := 1; i < len(times); i++ {
-		if gap := times[i].Number() - times[i-1].Number(); gap > 0 {
-			gaps = append(gaps, gap)
-		}
+// emptyLike returns a series of no rows, with room for the columns of another.
+func emptyLike(s data.Series) data.Series {
+	empty := data.Series{
+		ID: s.ID, Keys: s.Keys, Timeline: s.Timeline, Static: slices.Clone(s.Static),
+		Past: make([][]float64, len(s.Past)), Future: make([][]float64, len(s.Future)),
 	}
-	if len(gaps) == 0 {
-		return nil
+	if len(s.Times) > 0 {
+		empty.Times = []data.Time{}
 	}
-	slices.Sort(gaps)
-	gap := gaps[(len(gaps)-1)/2]
-	name := strconv.FormatFloat(math.Round(gap*1e6)/1e6, 'f', -1, 64)
-	if _, ok := times[0].Calendar(); ok {
-		name = clockStep(gap)
-	}
-	if frequency, err := data.ParseFrequency(name); err == nil {
-		return &frequency
-	}
-	return nil
+	return empty
 }
 
-// clockStep names the usual frequency within a twentieth of so many seconds, else that exact one.
-func clockStep(seconds float64) string {
-	names := []string{
-		"s", "2s", "5s", "10s", "15s", "20s", "30s", "min", "2min", "3min", "5min", "10min", "15min", "20min", "30min",
-		"h", "2h", "3h", "4h", "6h", "8h", "12h", "D", "W", "2W", "MS", "QS", "YS",
+func appendRow(to *data.Series, from data.Series, row int) {
+	if to.Times != nil {
+		to.Times = append(to.Times, from.Times[row])
 	}
-	for _, name := range names {
-		if f, _ := data.ParseFrequency(name); math.Abs(seconds/f.Duration().Seconds()-1) < 0.05 {
-			return name
+	appendBlank(to)
+	fillStep(to, from.Values[row], from, row)
+}
+
+func appendBlank(s *data.Series) {
+	s.Values = append(s.Values, math.NaN())
+	for _, columns := range [...][][]float64{s.Past, s.Future} {
+		for i := range columns {
+			columns[i] = append(columns[i], math.NaN())
 		}
 	}
-	if seconds < 1 {
-		return strconv.Itoa(int(math.Round(seconds*1e6))) + "us"
+}
+
+// fillStep gives a series' last step a value, and the covariates that it lacks and a row of another has.
+func fillStep(to *data.Series, value float64, from data.Series, row int) {
+	fill := func(to, from []float64) {
+		if last := &to[len(to)-1]; math.IsNaN(*last) && row < len(from) {
+			*last = from[row]
+		}
 	}
-	return strconv.Itoa(int(math.Round(seconds))) + "s"
+	to.Values[len(to.Values)-1] = value
+	for i := range to.Past {
+		fill(to.Past[i], from.Past[i])
+	}
+	for i := range to.Future {
+		fill(to.Future[i], from.Future[i])
+	}
 }

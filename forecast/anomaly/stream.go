@@ -16,6 +16,7 @@ import (
 type Stream struct {
 	detector Detector
 	panel    data.Panel // without series
+	level    float64
 	err      error
 
 	rows     int
@@ -24,23 +25,16 @@ type Stream struct {
 	early    data.Series   // the warm-up, until it is over
 
 	grid     *grid
+	sensor   sensor
 	follower *forecast.Follower
-	known    int // the steps of the grid that the warm-up filled
+	known    int // the most steps that a new follower is first fitted to
 	method   string
-	latest   expectation
-	level    float64
-	evidence *evidence
-	alarm    alarm
+	expected expectation // of the latest step
+	alarm    *alarm
+
+	heard     data.Time // the latest row that had a value
+	heardStep int
 }
-
-// An expectation is the forecast of one step.
-type expectation struct{ mean, sd, lo, hi float64 }
-
-// A Result is the verdict on one row. Its fields are as in [Detection].
-type Result struct{ Expected, Lo, Hi, Score float64 }
-
-// Anomaly reports whether the row starts an incident.
-func (r Result) Anomaly() bool { return r.Score >= Threshold }
 
 // Stream returns a stream for one series. The panel gives only the season and the names of the
 // covariates, and may be the zero value.
@@ -53,10 +47,7 @@ func (d Detector) Stream(panel data.Panel) (*Stream, error) {
 	if d.From != nil {
 		levels = d.From.Model().BandLevels()
 	}
-	return &Stream{
-		detector: d, panel: panel, warmup: d.Warmup, level: levels[len(levels)-1],
-		alarm: newAlarm(cmp.Or(d.Sensitivity, DefaultSensitivity)),
-	}, nil
+	return &Stream{detector: d, panel: panel, warmup: d.Warmup, level: levels[len(levels)-1]}, nil
 }
 
 // Push scores the next row of a series without covariates. NaN is a missing value. A row that is
@@ -66,7 +57,11 @@ func (s *Stream) Push(ctx context.Context, at data.Time, value float64) (Result,
 	if err != nil {
 		return Result{}, err
 	}
-	return Result{d.Expected[0], d.Lo[0], d.Hi[0], d.Score[0]}, nil
+	r := Result{Expected: d.Expected[0], Lo: d.Lo[0], Hi: d.Hi[0], Score: d.Score[0]}
+	for _, e := range d.Events {
+		r.Reason, r.Resolved = e.Reason, e.Resolved
+	}
+	return r, nil
 }
 
 // PushRows scores the next rows, with their covariates. Rows without Times go on along the
@@ -75,39 +70,73 @@ func (s *Stream) PushRows(ctx context.Context, rows data.Series) (Detection, err
 	return s.pushRows(ctx, rows, func(int) {})
 }
 
-// rowsAtOnce bounds the steps that are laid out at a time.
-const rowsAtOnce = 4096
+// Wait tells the stream that it is now, and that no more rows have come. If that starts an incident,
+// it returns a detection of one empty row, at the time when the silence became too long.
+// Otherwise next, unless it is nil, is when to ask again.
+func (s *Stream) Wait(now data.Time) (silence *Detection, next *data.Time) {
+	if s.grid == nil || !s.grid.timed || s.grid.gaps == data.GapsZero || !s.sensor.heard || s.alarm.firing != "" {
+		return nil, nil
+	}
+	absent := s.sensor.stepsTo(s.grid.elapsed(now)) - 1
+	event, score := s.wait(absent)
+	if score == 0 {
+		return nil, new(s.afterHeard(max(absent, fewRows) + 2))
+	}
+	d := s.newDetection(data.Series{ID: s.early.ID, Keys: s.early.Keys, Times: []data.Time{event.Time}, Values: []float64{math.NaN()}})
+	d.Score[0], d.Events = score, []Event{event}
+	return &d, nil
+}
+
+// wait starts an incident if so many steps without a row are too many. The score is 0 if they are not.
+func (s *Stream) wait(absent int) (e Event, score float64) {
+	if steps, score := s.alarm.wait(s.heardStep, absent); steps > 0 {
+		return Event{Time: s.afterHeard(steps), Reason: NoData}, score
+	}
+	return e, 0
+}
+
+func (s *Stream) afterHeard(steps int) data.Time {
+	if own, err := data.NewTimeline(s.heard, s.panel.Frequency); err == nil {
+		return own.At(steps)
+	}
+	return s.grid.timeline.At(s.heardStep + s.grid.dropped + steps) // the row lay off the schedule
+}
+
+func (s *Stream) newDetection(rows data.Series) Detection {
+	blank := func() []float64 { return slices.Repeat([]float64{math.NaN()}, len(rows.Values)) }
+	return Detection{Series: rows, Expected: blank(), Lo: blank(), Hi: blank(), Score: make([]float64, len(rows.Values)), Level: s.level}
+}
 
 func (s *Stream) pushRows(ctx context.Context, rows data.Series, advance func(rows int)) (Detection, error) {
-	if s.err != nil {
-		return Detection{}, s.err
-	}
-	if err := s.check(rows); err != nil {
+	if err := cmp.Or(s.err, s.check(rows)); err != nil {
 		return Detection{}, err
 	}
 	if s.rows == 0 {
 		s.timeline, s.early = rows.Timeline, emptyLike(rows)
 	}
-	n := len(rows.Values)
-	blank := func() []float64 { return slices.Repeat([]float64{math.NaN()}, n) }
-	d := Detection{Series: rows, Expected: blank(), Lo: blank(), Hi: blank(), Score: make([]float64, n), Level: s.level}
+	d := s.newDetection(rows)
 	d.Timeline = s.timeline.Shift(s.rows)
-	for ; d.Warmup < n && (s.warmup == 0 || s.rows < s.warmup); d.Warmup++ {
+	for ; d.Warmup < len(rows.Values) && (s.warmup == 0 || s.rows < s.warmup); d.Warmup++ {
 		appendRow(&s.early, rows, d.Warmup)
 		if s.rows++; s.warmup == 0 && s.rows == leastWarmup {
 			s.warmup = s.detector.defaultWarmup(s.panel, s.early)
 		}
 	}
 	advance(d.Warmup)
-	for from := d.Warmup; from < n; from += rowsAtOnce {
-		to := min(from+rowsAtOnce, n)
-		if s.err = s.score(ctx, &d, from, to); s.err != nil {
-			return Detection{}, s.err
-		}
-		s.rows += to - from
-		advance(to - from)
+	if s.grid == nil && d.Warmup < len(rows.Values) {
+		s.err = s.start(ctx)
 	}
-	d.Method = s.method
+	const rowsAtOnce = 4096 // bounds the steps that are laid out at a time
+	for from := d.Warmup; from < len(rows.Values) && s.err == nil; {
+		var done int
+		done, s.err = s.score(ctx, &d, from, min(from+rowsAtOnce, len(rows.Values)))
+		s.rows, from = s.rows+done, from+done
+		advance(done)
+	}
+	if s.err != nil {
+		return Detection{}, s.err
+	}
+	d.Method, d.Counter = s.method, s.sensor.counter
 	return d, nil
 }
 
@@ -127,111 +156,78 @@ func (s *Stream) check(rows data.Series) error {
 	return nil
 }
 
-// score judges some of a detection's rows, which are past the warm-up.
-func (s *Stream) score(ctx context.Context, d *Detection, from, to int) error {
-	var early []int // the steps of the warm-up's rows, if these are the first rows after it
-	if s.grid == nil {
-		if err := s.start(); err != nil {
-			return err
-		}
-		early = s.grid.place(s.early, 0, len(s.early.Values))
-		s.known = s.grid.settled()
-	}
-	steps, first := s.grid.place(d.Series, from, to), s.grid.taken
-	f, err := s.forecast(ctx)
-	if err != nil {
-		return err
-	}
-	weigh := func(step int, value float64) (surprise float64) {
-		if at := step - first; at >= 0 { // else it shares the step of the row before
-			band := f.Intervals[len(f.Intervals)-1]
-			s.latest = expectation{f.Mean[at], f.SD(at), band.Lo[at], band.Hi[at]}
-		}
-		return s.evidence.weigh(step, value, s.latest.mean, s.latest.sd)
-	}
-	for row, step := range early {
-		if value := s.early.Values[row]; !math.IsNaN(value) {
-			weigh(step, value)
-		}
-	}
-	if early != nil {
-		s.early = emptyLike(s.early)
-	}
-	for i, step := range steps {
-		if row := from + i; !math.IsNaN(d.Values[row]) {
-			d.Score[row] = s.alarm.score(weigh(step, d.Values[row]))
-			d.Expected[row], d.Lo[row], d.Hi[row] = s.latest.mean, s.latest.lo, s.latest.hi
-		}
-	}
-	return nil
-}
-
-// start settles the grid by the warm-up.
-func (s *Stream) start() error {
+// start settles the grid and the meaning of the values by the warm-up, and learns from it.
+func (s *Stream) start(ctx context.Context) error {
 	frequency, err := s.detector.frequency(s.early)
 	if err != nil {
 		return err
 	}
 	s.grid = newGrid(s.early, frequency, s.panel.Season, s.detector.Gaps)
 	s.panel.Frequency = s.grid.pending.Timeline.Frequency()
-	s.evidence = newEvidence(s.detector.season(s.panel, &s.panel.Frequency))
-	return nil
+	s.sensor = newSensor(s.early.Values, s.detector.Cumulative, s.detector.Gaps)
+	s.alarm = newAlarm(cmp.Or(s.detector.Sensitivity, DefaultSensitivity), s.detector.season(s.panel, &s.panel.Frequency))
+	d := s.newDetection(s.early)
+	d.Warmup, s.early, s.known = len(d.Values), emptyLike(s.early), math.MaxInt
+	_, err = s.score(ctx, &d, 0, d.Warmup)
+	return err
 }
 
-// forecast passes on the grid's settled steps.
-func (s *Stream) forecast(ctx context.Context) (f forecast.Forecast, err error) {
+// score judges some of a detection's rows, and returns how many. It stops early where they show that
+// the series is a counter or is none after all, since everything must then be learned again.
+func (s *Stream) score(ctx context.Context, d *Detection, from, to int) (done int, err error) {
+	readings, first, turns := make([]reading, 0, to-from), s.grid.taken, false
+	for row := from; row < to && !turns; row++ {
+		r := s.sensor.read(d.Values[row], s.grid.advance(d.Series, row))
+		r.step = s.grid.step
+		s.grid.fill(r.value, d.Series, row)
+		readings, turns = append(readings, r), row >= d.Warmup && s.sensor.counter != s.sensor.showsCounter()
+	}
+	steps := s.grid.take()
 	if s.follower == nil {
-		if s.follower, err = s.detector.follow(s.panel, s.known); err != nil {
-			return f, err
+		if s.follower, err = s.detector.follow(s.panel, min(len(steps.Values), s.known)); err != nil {
+			return 0, err
 		}
 	}
-	if f, err = s.follower.Push(ctx, s.grid.take()); f.Method != "" {
-		s.method = f.Method
+	f, err := s.follower.Push(ctx, steps)
+	if err != nil {
+		return 0, err
 	}
-	return f, err
+	s.method = cmp.Or(f.Method, s.method)
+	for i, r := range readings {
+		if at := r.step - first; at >= 0 && at < len(f.Mean) { // else it shares the step of the row before, or has no value
+			band := f.Intervals[len(f.Intervals)-1]
+			s.expected = expectation{f.Mean[at], band.Lo[at], band.Hi[at]}
+		}
+		s.judge(d, from+i, r)
+	}
+	if turns {
+		s.sensor.counter, s.follower, s.known = !s.sensor.counter, nil, 1
+		s.alarm.signals = newSignals(s.alarm.seasons.length)
+	}
+	return len(readings), nil
 }
 
-// emptyLike returns a series of no rows, with room for the columns of another.
-func emptyLike(s data.Series) data.Series {
-	empty := data.Series{
-		ID: s.ID, Keys: s.Keys, Timeline: s.Timeline, Static: slices.Clone(s.Static),
-		Past: make([][]float64, len(s.Past)), Future: make([][]float64, len(s.Future)),
-	}
-	if len(s.Times) > 0 {
-		empty.Times = []data.Time{}
-	}
-	return empty
-}
-
-func appendRow(to *data.Series, from data.Series, row int) {
-	if to.Times != nil {
-		to.Times = append(to.Times, from.Times[row])
-	}
-	appendBlank(to)
-	fillStep(to, from, row)
-}
-
-func appendBlank(s *data.Series) {
-	s.Values = append(s.Values, math.NaN())
-	for _, columns := range [...][][]float64{s.Past, s.Future} {
-		for i := range columns {
-			columns[i] = append(columns[i], math.NaN())
+// judge fills in one row of a detection.
+func (s *Stream) judge(d *Detection, row int, r reading) {
+	var silence float64 // the score of the absent rows before this one
+	if row >= d.Warmup && s.grid.timed {
+		var e Event
+		if e, silence = s.wait(r.absent); silence > 0 {
+			e.Row = row
+			d.Events = append(d.Events, e)
 		}
 	}
-}
-
-// fillStep gives a series' last step what it lacks and a row of another has.
-func fillStep(to *data.Series, from data.Series, row int) {
-	fill := func(to, from []float64) {
-		if last := &to[len(to)-1]; math.IsNaN(*last) && row < len(from) {
-			*last = from[row]
+	if !math.IsNaN(d.Values[row]) && !r.code {
+		s.heard, s.heardStep = d.TimeAt(row), r.step
+	}
+	if !math.IsNaN(r.value) {
+		d.Expected[row], d.Lo[row], d.Hi[row] = r.level(s.expected.mean), r.level(s.expected.lo), r.level(s.expected.hi)
+	}
+	score, ended, started := s.alarm.judge(r, s.expected, row < d.Warmup)
+	d.Score[row] = max(silence, score)
+	for i, reason := range [...]Reason{ended, started} {
+		if reason != "" {
+			d.Events = append(d.Events, Event{Row: row, Time: d.TimeAt(row), Reason: reason, Resolved: i == 0})
 		}
-	}
-	fill(to.Values, from.Values)
-	for i := range to.Past {
-		fill(to.Past[i], from.Past[i])
-	}
-	for i := range to.Future {
-		fill(to.Future[i], from.Future[i])
 	}
 }

@@ -23,6 +23,11 @@ func TestPushEqualsDetect(t *testing.T) {
 		got, err := stream.Push(t.Context(), data.WallClock(hour(row)), value)
 		check(t, err)
 		want := anomaly.Result{Expected: whole.Expected[row], Lo: whole.Lo[row], Hi: whole.Hi[row], Score: whole.Score[row]}
+		for _, e := range whole.Events {
+			if e.Row == row {
+				want.Reason, want.Resolved = e.Reason, e.Resolved
+			}
+		}
 		if fmt.Sprint(got) != fmt.Sprint(want) || value == 200 && !got.Anomaly() {
 			t.Fatalf("row %d: got %v, want %v", row, got, want)
 		}

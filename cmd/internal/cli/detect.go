@@ -15,8 +15,8 @@ func detectCommand() *cobra.Command { return newDetectCommand(new(bool)) }
 func followingDetectCommand() *cobra.Command {
 	var follow bool
 	cmd := newDetectCommand(&follow)
-	cmd.Example += "\n  tail -n +1 -f cpu.csv | plume detect --follow --only-anomalies"
-	cmd.Flags().BoolVar(&follow, "follow", false, "score rows of CSV as they arrive, by default on standard input")
+	cmd.Example += "\n  tail -n +1 -f cpu.csv | plume detect --follow --incidents"
+	cmd.Flags().BoolVar(&follow, "follow", false, "score rows of CSV or JSON Lines as they arrive, by default on standard input")
 	return cmd
 }
 
@@ -27,10 +27,12 @@ func newDetectCommand(follow *bool) *cobra.Command {
 		Short: "Score each row as an anomaly",
 		Long: `Score each row as an anomaly, going forward in time.
 
-Each row is forecast from the rows before it, and its error is judged against the
-earlier errors of its series. The row that starts an incident is marked true.
+Each row is forecast from the rows before it, and judged against its series' past.
+The row that starts an incident is marked true, with a reason: spike, shift,
+variance, stuck or no-data. A counter is judged by its rate.
 Uneven steps, gaps and repeated times are fine: every row is kept.`,
 		Example: `  plume detect cpu.csv --only-anomalies --plot cpu.png
+  plume detect cpu.csv --incidents
   plume detect cpu.csv --sensitivity 0.2 -o scores.csv
   plume detect sales.csv --from sales.plume`,
 		Args: cobra.MaximumNArgs(1),
@@ -44,9 +46,10 @@ Uneven steps, gaps and repeated times are fine: every row is kept.`,
 				return err
 			case cmd.Flags().Changed("warmup") && d.Warmup < 1:
 				return data.Invalidf("--warmup %d is out of range; give 1 row or more", d.Warmup)
-			case !(d.Sensitivity >= anomaly.MinSensitivity && d.Sensitivity <= anomaly.MaxSensitivity):
-				return data.Invalidf("--sensitivity %v is out of range; give the false alarms to expect in 1,000 rows, from %v to %v",
-					d.Sensitivity, anomaly.MinSensitivity, anomaly.MaxSensitivity)
+			case d.Sensitivity == 0 || (anomaly.Detector{Sensitivity: d.Sensitivity}).Validate() != nil:
+				return data.Invalidf("--sensitivity %v is out of range; give the false alarms to expect in 1,000 rows, from 0.001 to 10", d.Sensitivity)
+			case d.Incidents && d.OnlyAnomalies:
+				return data.Invalidf("--incidents already leaves out the other rows; remove --only-anomalies")
 			case *follow:
 				return j.Follow(cmd.Context(), d)
 			}
@@ -59,7 +62,8 @@ Uneven steps, gaps and repeated times are fine: every row is kept.`,
 	addPathFlag(cmd, &d.From, "from", "", "use the forecaster or autoencoder saved in `MODEL`")
 	addPathFlag(cmd, &d.Location, "output", "o", "write the scores to `FILE`")
 	addTableFlag(cmd)
-	flags.BoolVar(&d.Table.OnlyAnomalies, "only-anomalies", false, "leave out the other rows")
+	flags.BoolVar(&d.OnlyAnomalies, "only-anomalies", false, "leave out the other rows")
+	flags.BoolVar(&d.Incidents, "incidents", false, "write when each incident starts and ends, in place of the rows")
 	addPathFlag(cmd, &d.Plot, "plot", "", "also draw values, bands and anomalies in `FILE`, .png or .svg")
 	addSeriesFlag(cmd)
 	addListSetting(cmd, "levels", "forecast.levels", "the `PERCENT` of values that lo and hi hold (default 95)")

@@ -19,9 +19,10 @@ type Detect struct {
 	Warmup      int
 	From        string // the location of a saved model, if any
 
-	Location string // "" is standard output
-	Table    anomaly.Table
-	Plot     string
+	Location      string // "" is standard output
+	OnlyAnomalies bool   // leave out the other rows
+	Incidents     bool   // write when each starts and ends, in place of the rows
+	Plot          string
 }
 
 // Detect scores each row of the job's data, and writes out.
@@ -48,7 +49,7 @@ func (j *Job) Detect(ctx context.Context, d Detect) error {
 	for _, s := range panel.Series {
 		rows += len(s.Values)
 	}
-	if err := CheckTable(d.Location, rows); err != nil && !d.Table.OnlyAnomalies {
+	if err := CheckTable(d.Location, rows); err != nil && !d.OnlyAnomalies && !d.Incidents {
 		return err
 	}
 	progress, done := j.Console.Progress("detecting")
@@ -62,7 +63,7 @@ func (j *Job) Detect(ctx context.Context, d Detect) error {
 	if err := j.plotDetections(ctx, d.Plot, detections); err != nil {
 		return err
 	}
-	return j.Write(ctx, d.Location, func(w io.Writer) error { return d.Table.Write(w, j.formatOf(d.Location), detections) })
+	return j.Write(ctx, d.Location, func(w io.Writer) error { return d.openTable(w, j.formatOf(d.Location)).writeAll(detections) })
 }
 
 // prepareDetector returns the detector, and how to read its data with every row kept.
@@ -81,13 +82,16 @@ func (j *Job) prepareDetector(ctx context.Context, d Detect) (detector anomaly.D
 
 func (j *Job) summariseDetections(detections []anomaly.Detection, sensitivity float64) {
 	var all detectionTally
-	var short []string
+	var short, counters []string
 	for _, d := range detections {
+		if d.Counter {
+			counters = append(counters, d.ID)
+		}
 		if all.add(d); d.Warmup == len(d.Score) {
 			short = append(short, d.ID)
 		}
 	}
-	j.noteDetections(all, short, sensitivity)
+	j.noteDetections(all, short, counters, sensitivity)
 }
 
 // A detectionTally counts the rows after the warm-up, and the anomalies among them.
@@ -98,7 +102,10 @@ func (t *detectionTally) add(d anomaly.Detection) {
 }
 
 // noteDetections sums up a run. The short series are those that never left their warm-up.
-func (j *Job) noteDetections(t detectionTally, short []string, sensitivity float64) {
+func (j *Job) noteDetections(t detectionTally, short, counters []string, sensitivity float64) {
+	if len(counters) > 0 {
+		j.Console.Notef("note: counters are judged by their rates: %s; data.cumulative says whether a series is one", someOf(counters))
+	}
 	if len(short) > 0 {
 		j.Console.Notes([]string{fmt.Sprintf("the warm-up took every row of %s, so they all score 0; give more rows or a smaller --warmup", someOf(short))})
 	}

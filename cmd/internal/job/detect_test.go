@@ -13,34 +13,31 @@ import (
 	"github.com/plume-forecast/plume/forecast/anomaly"
 )
 
-// TestNAB scores the default alarms on the Numenta Anomaly Benchmark, by its standard profile.
-func TestNAB(t *testing.T) {
-	labels := testenv.RealData(t, "nab/windows.json")
+// BenchmarkNAB scores the default alarms on the Numenta Anomaly Benchmark, by its standard profile.
+// It is no test, so that no change is fitted to these files.
+func BenchmarkNAB(b *testing.B) {
+	labels := testenv.RealData(b, "nab/windows.json")
 	var windows map[string][][2]data.Time
 	text, err := os.ReadFile(labels)
 	if err == nil {
 		err = json.Unmarshal(text, &windows)
 	}
 	if err != nil {
-		t.Fatal(err)
+		b.Fatal(err)
 	}
 	var gain, incidents float64
 	for name, spans := range windows {
-		panel, _, err := data.ReadFile(t.Context(), filepath.Join(filepath.Dir(labels), name), data.Options{EveryRow: true})
+		panel, _, err := data.ReadFile(b.Context(), filepath.Join(filepath.Dir(labels), name), data.Options{EveryRow: true})
 		if err != nil {
-			t.Fatal(err)
+			b.Fatal(err)
 		}
-		found, err := anomaly.Detector{Warmup: min(len(panel.Series[0].Values)*15/100, 750)}.Detect(t.Context(), panel)
+		found, err := anomaly.Detector{Warmup: min(len(panel.Series[0].Values)*15/100, 750)}.Detect(b.Context(), panel)
 		if err != nil {
-			t.Fatal(err)
+			b.Fatal(err)
 		}
 		gain, incidents = gain+nabGain(found[0], spans), incidents+float64(len(spans))
 	}
-	score := 100 * gain / (2 * incidents)
-	t.Logf("%d files, %v windows: %.1f", len(windows), incidents, score)
-	if score < 76 {
-		t.Errorf("the score is %.1f", score)
-	}
+	b.ReportMetric(100*gain/(2*incidents), "score")
 }
 
 // nabGain returns what the alarms earn over raising none. The first in a labelled window

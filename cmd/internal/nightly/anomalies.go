@@ -97,9 +97,11 @@ func (s suspect) examine(ctx context.Context, d anomaly.Detector, panel data.Pan
 		return nil, err
 	}
 	for _, a := range s.arrivals {
-		if score := detections[0].Score[a.Step-start]; score >= anomaly.Threshold {
+		events, row := detections[0].Events, a.Step-start
+		if at := slices.IndexFunc(events, func(e anomaly.Event) bool { return e.Row == row && !e.Resolved }); at >= 0 {
 			found = append(found, record.Anomaly{
-				ID: series.ID, Time: series.Timeline.At(a.Step), Actual: a.Actual, Expected: a.Mean, Lo: a.Lo, Hi: a.Hi, Score: score,
+				ID: series.ID, Time: series.Timeline.At(a.Step), Actual: a.Actual, Expected: a.Mean, Lo: a.Lo, Hi: a.Hi,
+				Score: detections[0].Score[row], Reason: string(events[at].Reason),
 			})
 		}
 	}

@@ -17,13 +17,13 @@ func (m Morning) anomalyCard() Card {
 func (m Morning) anomalySection() Section {
 	band := chart.BandName(m.widest())
 	t := Table{Searchable: len(m.Run.Anomalies) > rowsShown, Columns: []Column{
-		{Name: "Series"}, {Name: "Time"}, {Name: "Actual", Numeric: true}, {Name: "Expected", Numeric: true},
+		{Name: "Series"}, {Name: "Time"}, {Name: "Reason"}, {Name: "Actual", Numeric: true}, {Name: "Expected", Numeric: true},
 		{Name: "Low", Numeric: true, Help: "Of the " + band}, {Name: "High", Numeric: true, Help: "Of the " + band},
 		{Name: "Score", Numeric: true, Help: "From 0.5, barely an anomaly, to 1"},
 	}}
 	for _, a := range m.Run.Anomalies {
 		t.Rows = append(t.Rows, []Cell{
-			Text(a.ID), Text(a.Time.String()), Value(a.Actual, Number), Value(a.Expected, Number), Value(a.Lo, Number), Value(a.Hi, Number),
+			Text(a.ID), Text(a.Time.String()), Text(a.Reason), Value(a.Actual, Number), Value(a.Expected, Number), Value(a.Lo, Number), Value(a.Hi, Number),
 			Value(a.Score, func(score float64) string { return fixed(score, 2) }),
 		})
 	}

@@ -100,6 +100,7 @@ type Anomaly struct {
 	Lo       float64   `json:"lo"` // of the widest band
 	Hi       float64   `json:"hi"`
 	Score    float64   `json:"score"`
+	Reason   string    `json:"reason,omitempty"`
 }
 
 // A Cause is why a run trained.
