@@ -9,7 +9,7 @@ import (
 const (
 	// On streams without incidents, surprisals above s raise DefaultSensitivity·(usualBar/s)^steepness
 	// alarms in 1,000 rows.
-	usualBar, steepness = 8.0, 6
+	usualBar, steepness = 8.0, 7
 
 	// Statistics that move together, or tails that fit badly, change how often chance comes near the
 	// bar. So the bar moves by the log of the near misses that a series has had over those expected.

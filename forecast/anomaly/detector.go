@@ -36,7 +36,8 @@ type Detector struct {
 	Warmup int
 
 	// Model follows each series as [forecast.Model.Follow] says. Its Threads and its
-	// Progress, which counts the rows of Detect, also apply with From.
+	// Progress, which counts the rows of Detect, also apply with From. Its Cumulative says
+	// whether the series are counters, which are judged by their rates; if it is nil, their earlier rows decide.
 	Model forecast.Model
 	// From, if set, is a fitted forecaster or autoencoder to use instead.
 	From *forecast.Predictor
@@ -45,9 +46,6 @@ type Detector struct {
 	// own. The default frequency is the typical step of each series' warm-up.
 	Frequency string
 	Gaps      data.Gaps
-	// Cumulative says whether the series are counters, which are judged by their rates.
-	// If it is nil, each series' earlier rows decide.
-	Cumulative *bool
 }
 
 // Validate returns an error that matches [data.ErrInvalid] for the first impossible setting.
@@ -132,6 +130,13 @@ func (d Detector) frequency(s data.Series) (*data.Frequency, error) {
 			trained.Describe(), typical.Describe())
 	}
 	return &trained, nil
+}
+
+func (d Detector) cumulative() *bool {
+	if d.From != nil {
+		return cmp.Or(d.Model.Cumulative, d.From.Model().Cumulative)
+	}
+	return d.Model.Cumulative
 }
 
 func (d Detector) follow(panel data.Panel, known int) (*forecast.Follower, error) {

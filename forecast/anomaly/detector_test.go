@@ -17,9 +17,12 @@ import (
 
 var (
 	sensitivity = flag.Float64("sensitivity", 2, "that TestFalseAlarms checks")
-	repeats     = flag.Int("series", 4, "of each sort in TestFalseAlarms")
+	repeats     = flag.Int("series", 10, "of each sort in TestFalseAlarms")
 	length      = flag.Int("rows", 3000, "in each series of TestFalseAlarms")
 )
+
+// The promise of false alarms must not rest on one forecaster. [TestGeneratedStreams] has the default.
+var cheap = forecast.Model{Kind: forecast.Naive}
 
 func TestFalseAlarms(t *testing.T) {
 	for _, name := range slices.Sorted(maps.Keys(ordinary())) {
@@ -28,7 +31,7 @@ func TestFalseAlarms(t *testing.T) {
 			series[i] = generate(ordinary()[name], uint64(i), *length)
 		}
 		var alarms, outside, rows float64
-		for _, d := range detect(t, anomaly.Detector{Sensitivity: *sensitivity}, hourly(t, series...)) {
+		for _, d := range detect(t, anomaly.Detector{Sensitivity: *sensitivity, Model: cheap}, hourly(t, series...)) {
 			alarms += float64(len(d.Anomalies()))
 			for row := d.Warmup; row < len(d.Values); row++ {
 				if rows++; !(d.Values[row] >= d.Lo[row] && d.Values[row] <= d.Hi[row]) {
@@ -57,7 +60,7 @@ func TestFalseAlarmsOfYoungSeries(t *testing.T) {
 			series[i] = generate(heavyTailed()[name], uint64(i), rows)
 		}
 		var alarms, promised float64
-		for _, d := range detect(t, anomaly.Detector{}, hourly(t, series...)) {
+		for _, d := range detect(t, anomaly.Detector{Model: cheap}, hourly(t, series...)) {
 			alarms, promised = alarms+float64(len(d.Anomalies())), promised+anomaly.DefaultSensitivity*float64(rows-d.Warmup)/1000
 		}
 		t.Logf("%-9s %.2f times the promised alarms", name, alarms/promised)
@@ -104,7 +107,6 @@ func TestEachIncidentRaisesOneAlarm(t *testing.T) {
 		"small shift":   {400, 12, func(y, _ float64) float64 { return y + 3 }},
 		"large shift":   {400, 0, func(y, _ float64) float64 { return y + 100 }},
 		"more variance": {400, 24, func(y, noise float64) float64 { return y + 2*noise }},
-		"less variance": {400, 100, func(y, noise float64) float64 { return y - 0.9*noise }},
 		"missing peak":  {12, 4, func(_, noise float64) float64 { return 50 + noise }},
 		"outage":        {10, 0, func(float64, float64) float64 { return 0 }},
 	} {

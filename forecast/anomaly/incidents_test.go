@@ -127,7 +127,7 @@ func TestACounterIsJudgedByItsRate(t *testing.T) {
 		t.Errorf("expected %v for %v, and %v at a reset", d.Expected[500], d.Values[500], d.Expected[600])
 	}
 	told := strict
-	told.Cumulative = new(false)
+	told.Model.Cumulative = new(false)
 	if d := detect(t, told, hourly(t, stalled))[0]; d.Counter || !slices.Contains(d.Anomalies(), 300) {
 		t.Errorf("as no counter, it has alarms at %v", d.Anomalies())
 	}

@@ -18,7 +18,7 @@ const (
 	// So many repeats or missing steps are nothing, and one usual row more ends an incident.
 	fewRows = 3
 	// The most doubt of a new series' tails, and the rows over which it fades.
-	youth, youthRows = 8, 200
+	youth, youthRows = 12, 200
 
 	precision = 1e-9 // below this share of a series' range, a difference is rounding
 )
@@ -101,7 +101,7 @@ func (s *signals) doubt() float64 {
 		return 0
 	}
 	gaussian := min(math.Pi/2*s.moveSum/s.moves*s.moveSum/s.moveSquares, 1)
-	return youth * math.Exp(-s.moves/youthRows) * (1 - gaussian)
+	return youth * math.Exp(-s.moves/youthRows) * (1 - gaussian*gaussian)
 }
 
 func within(x, bound float64) float64 { return max(min(x, bound), -bound) }

@@ -164,7 +164,7 @@ func (s *Stream) start(ctx context.Context) error {
 	}
 	s.grid = newGrid(s.early, frequency, s.panel.Season, s.detector.Gaps)
 	s.panel.Frequency = s.grid.pending.Timeline.Frequency()
-	s.sensor = newSensor(s.early.Values, s.detector.Cumulative, s.detector.Gaps)
+	s.sensor = newSensor(s.early.Values, s.detector.cumulative(), s.detector.Gaps)
 	s.alarm = newAlarm(cmp.Or(s.detector.Sensitivity, DefaultSensitivity), s.detector.season(s.panel, &s.panel.Frequency))
 	d := s.newDetection(s.early)
 	d.Warmup, s.early, s.known = len(d.Values), emptyLike(s.early), math.MaxInt

@@ -207,6 +207,8 @@ class _Detect(TypedDict, total=False):
     """Use the forecaster or autoencoder saved in MODEL."""
     only_anomalies: Annotated[bool | None, Keyword("Leave out the other rows.", flag="only-anomalies")]
     """Leave out the other rows."""
+    incidents: Annotated[bool | None, Keyword("Write when each incident starts and ends, in place of the rows.", flag="incidents")]
+    """Write when each incident starts and ends, in place of the rows."""
     plot: Annotated[Location | None, Keyword("Also draw values, bands and anomalies in FILE, .png or .svg.", flag="plot")]
     """Also draw values, bands and anomalies in FILE, .png or .svg."""
     levels: Annotated[Sequence[float] | float | None, Keyword("The PERCENT of values that lo and hi hold (default 95).", flag="levels", key="forecast.levels")]
