@@ -35,6 +35,7 @@ func (p *Plan) past(fit Fit) (past data.Panel, err error) {
 	} else {
 		past = p.training(fit)
 	}
+	past.Related = past.Series
 	past.Series = slices.DeleteFunc(slices.Clone(past.Series), func(s data.Series) bool { return !p.scores(fit, s.ID) })
 	return p.covered(p.bridged(past))
 }

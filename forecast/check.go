@@ -3,7 +3,6 @@ package forecast
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 
 	data "github.com/plume-forecast/plume/data/timeseries"
@@ -24,12 +23,17 @@ func (m Model) checkFit(train data.Panel) error {
 			"the times are step numbers, which have no holidays; give dates or remove it"),
 		require(m.Horizon > 0 || m.Task == TaskReconstruct, "forecast.horizon", "a forecast needs the number of steps ahead"),
 		m.checkSeries(train),
+		m.checkSigns(train),
 	)
 }
 
 // checkPanel reports why the predictor cannot forecast a panel.
 func (p *Predictor) checkPanel(panel data.Panel) error {
-	if err := cmp.Or(p.model.CheckFuture(panel), p.model.checkSeries(panel), p.model.CheckRanges(p.ranges, panel)); err != nil {
+	planned := panel
+	if len(p.model.Outputs.Groups) > 0 { // the panel may be a shard, which holds only members without plans
+		planned.Series = nil
+	}
+	if err := cmp.Or(p.model.CheckFuture(planned), p.model.checkSeries(panel), p.model.CheckRanges(p.ranges, panel)); err != nil {
 		return err
 	}
 	if !p.frequency.SameStep(panel.Frequency) {
@@ -69,51 +73,6 @@ func checkCovariates(panel data.Panel, s data.Series) error {
 		check("Future", panel.Future, len(s.Future), 0, func(i int) []float64 { return s.Future[i] }),
 		check("Static", panel.Static, len(s.Static), 1, func(i int) []float64 { return s.Static[i : i+1] }),
 	)
-}
-
-// CheckFuture reports, without training, why the model could not forecast the panel: it is
-// an autoencoder, or a series lacks a future covariate at an open step within the horizon.
-func (m Model) CheckFuture(panel data.Panel) error {
-	if m.Task == TaskReconstruct {
-		return require(false, "model.task", "an autoencoder does not forecast; use it to evaluate or detect, or remove this setting")
-	}
-	if !m.Kind.Network() {
-		return nil
-	}
-	for _, s := range panel.Series {
-		for column, covariate := range panel.Future {
-			for step := len(s.Values); step < len(s.Values)+m.Horizon; step++ {
-				lacks := column >= len(s.Future) || step >= len(s.Future[column]) || math.IsNaN(s.Future[column][step])
-				if lacks && !s.IsClosed(step) {
-					return data.Invalidf("series %q has no value of the future covariate %q at %s; "+
-						"add it in a row with an empty target, or in data.future_path; if that step is closed, mark it with 0 in the column of data.available",
-						s.ID, covariate.Name, s.Timeline.At(step))
-				}
-			}
-		}
-	}
-	return nil
-}
-
-// Forecastable returns the panel without the series that [Model.CheckFuture] refuses, and their
-// ids. It returns that error only if no series is left.
-func (m Model) Forecastable(panel data.Panel) (kept data.Panel, leftOut []string, err error) {
-	if err = m.CheckFuture(panel); err == nil {
-		return panel, nil, nil
-	}
-	lone := panel
-	panel.Series = slices.DeleteFunc(slices.Clone(panel.Series), func(s data.Series) bool {
-		lone.Series = []data.Series{s}
-		lacks := m.CheckFuture(lone) != nil
-		if lacks {
-			leftOut = append(leftOut, s.ID)
-		}
-		return lacks
-	})
-	if len(panel.Series) > 0 {
-		err = nil
-	}
-	return panel, leftOut, err
 }
 
 // CheckMemory reports, without training, that the forecasts of so many series could not be held

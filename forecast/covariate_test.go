@@ -71,17 +71,6 @@ func TestCovariatesMatchByName(t *testing.T) {
 	}
 }
 
-func TestMissingFutureValueIsNamed(t *testing.T) {
-	panel := head(shops(t), shopDays)
-	panel.Series[2].Future[0][shopDays+4] = math.NaN()
-	_, err := tiny().Forecast(t.Context(), panel)
-	for _, want := range []string{`"s2"`, `"promo"`, "2020-10-31"} {
-		if !errors.Is(err, data.ErrInvalid) || !strings.Contains(err.Error(), want) {
-			t.Errorf("the error %v does not name %s", err, want)
-		}
-	}
-}
-
 func TestNothingAfterTheCutoffCounts(t *testing.T) {
 	changed := shops(t)
 	for _, s := range changed.Series {

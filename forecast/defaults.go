@@ -2,6 +2,7 @@ package forecast
 
 import (
 	"cmp"
+	"maps"
 	"reflect"
 	"slices"
 )
@@ -14,7 +15,7 @@ func (m Model) withDefaults() Model {
 	m.Levels = listOr(m.Levels, defaultLevels()...)
 	m.Levels = slices.Compact(slices.Sorted(slices.Values(m.Levels)))
 	m.Kind, m.Task = cmp.Or(m.Kind, LSTM), cmp.Or(m.Task, TaskForecast)
-	m.Calibration = cmp.Or(m.Calibration, Conformal)
+	m.Calibration, m.Leaders = cmp.Or(m.Calibration, Conformal), cmp.Or(m.Leaders, AutoLeaders)
 	m.Noise, m.Precision = cmp.Or(m.Noise, BernoulliNoise), cmp.Or(m.Precision, AutoPrecision)
 	m.Dropout, m.Seed = listOr(m.Dropout, 0.05, 0.1), new(valueOr(m.Seed, 1))
 	if !m.Kind.Network() {
@@ -84,6 +85,7 @@ func listOr[T any](list []T, otherwise ...T) []T {
 // clone returns a copy that shares no list and no number with m.
 func (m Model) clone() Model {
 	unshare(reflect.ValueOf(&m).Elem())
+	m.Signs = maps.Clone(m.Signs)
 	return m
 }
 

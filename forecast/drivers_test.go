@@ -212,37 +212,3 @@ func TestScenario(t *testing.T) {
 		}
 	}
 }
-
-func TestACovariateOutsideItsRange(t *testing.T) {
-	panel := waves(t, 1, 100)
-	panel.Future, panel.Series[0].Future = []data.Covariate{{Name: "celsius"}}, [][]float64{slices.Repeat([]float64{5, 30, 12, 21, 18}, 22)}
-	at := func(first float64) data.Panel {
-		return under(t, forecast.Model{Horizon: 1}, panel, fmt.Sprint("celsius=", first))
-	}
-	for _, m := range []forecast.Model{untuned(), tiny()} {
-		predictor := load(t, saved(t, fit(t, m, panel)))
-		for name, far := range map[string]data.Panel{"-999": at(-999), "°F": under(t, m, panel, "celsius*1.8", "celsius+32")} {
-			_, err := predictor.Predict(t.Context(), far)
-			_, early := m.Forecast(t.Context(), far)
-			if e, ok := errors.AsType[*forecast.RangeError](err); !ok || !errors.Is(early, data.ErrInvalid) || e.Low != 5 || e.High != 30 {
-				t.Errorf("%s: got %v and %v", name, err, early)
-			}
-			requireSound(t, name, predict(t, with(t, predictor, func(m *forecast.Model) { m.Extrapolate = true }), far))
-		}
-		if edge, beyond := predict(t, predictor, at(30))[0], predict(t, predictor, at(42))[0]; beyond.SD(0) < 1.2*edge.SD(0) {
-			t.Errorf("the sd is %v at the edge of the range, and %v beyond it", edge.SD(0), beyond.SD(0))
-		}
-	}
-}
-
-func TestASeriesWithoutItsFutureIsLeftOut(t *testing.T) {
-	panel := market(t, 3, 20, week)
-	panel.Series[1].Future[0] = panel.Series[1].Future[0][:22]
-	kept, leftOut, err := untuned().Forecastable(panel)
-	if err != nil || len(kept.Series) != 2 || !slices.Equal(leftOut, []string{"s1"}) || panel.Series[1].ID != "s1" {
-		t.Errorf("kept %d, left out %v: %v", len(kept.Series), leftOut, err)
-	}
-	if _, _, err := (forecast.Model{Horizon: week + 1}).Forecastable(panel); !errors.Is(err, data.ErrInvalid) {
-		t.Errorf("with no series left: %v", err)
-	}
-}

@@ -19,7 +19,7 @@ func (p *Predictor) Save(w io.Writer) error {
 	}
 	manifest := modelfile.Manifest{
 		Family: p.family, Model: p.model.stored(), Input: modelfile.InputOf(p.model.Input), Frequency: p.frequency, Season: p.season,
-		Groups: map[string]modelfile.Group1{}, Ranges: p.ranges.byName, Format1: p.format1, Curves: p.curves, State: stored.State,
+		Groups: map[string]modelfile.Group1{}, Ranges: p.ranges.byName, Limits: p.ranges.storedLimits(), Format1: p.format1, Curves: p.curves, State: stored.State,
 		Extent: modelfile.Extent(p.extent), Outputs: modelfile.Outputs(p.model.Outputs),
 	}
 	for key, group := range p.groups {
@@ -51,7 +51,7 @@ func restore(manifest modelfile.Manifest, tensors []nn.Tensor) (*Predictor, erro
 	}
 	p := &Predictor{
 		model: m.withDefaults(), frequency: manifest.Frequency, season: manifest.Season,
-		family: manifest.Family, groups: newitem.Groups{}, curves: manifest.Curves, ranges: Ranges{manifest.Ranges}, format1: manifest.Format1,
+		family: manifest.Family, groups: newitem.Groups{}, curves: manifest.Curves, ranges: storedRanges(manifest), format1: manifest.Format1,
 		extent: extent(manifest.Extent),
 	}
 	sound := p.family == m.family() && p.season >= 1 && p.season <= maxSeason && (m.Horizon > 0 || m.Task == TaskReconstruct)
@@ -61,7 +61,7 @@ func restore(manifest modelfile.Manifest, tensors []nn.Tensor) (*Predictor, erro
 	for _, bounds := range manifest.Ranges {
 		sound = sound && bounds[0] <= bounds[1]
 	}
-	if !sound {
+	if !sound || manifest.Limits != nil && !manifest.Limits.Sound() {
 		return nil, errors.New("its manifest contradicts itself")
 	}
 	if p.fitted, err = families[p.family].Decode(p.settings(), family.Stored{State: manifest.State, Tensors: tensors}); err != nil {
@@ -79,6 +79,7 @@ func (m Model) stored() modelfile.Settings {
 		Degree: m.Degree, Alpha: m.Alpha, Beta: m.Beta, Epochs: m.Epochs, LearningRate: m.LearningRate,
 		Sizes:     modelfile.Sizes{Hidden: m.Hidden, Window: m.Window, Patch: m.Patch, Steps: m.Steps, Pretrain: m.Pretrain, Batch: m.Batch},
 		Precision: string(m.Precision), Seed: *m.Seed, Tune: valueOr(m.Tune, false), Extrapolate: m.Extrapolate,
+		Signs: retypedValues[string](m.Signs), Leaders: string(m.Leaders),
 		Cumulative: m.Cumulative, Minimum: (*modelfile.Bound)(m.Minimum), Maximum: (*modelfile.Bound)(m.Maximum),
 	}
 }
@@ -92,6 +93,7 @@ func storedModel(manifest modelfile.Manifest) Model {
 		Variance: Variance(s.Variance), Likelihood: Likelihood(s.Likelihood), Holidays: s.Holidays, Smooth: s.Smooth,
 		Degree: s.Degree, Alpha: s.Alpha, Beta: s.Beta, Epochs: s.Epochs, LearningRate: s.LearningRate,
 		Precision: Precision(s.Precision), Seed: &s.Seed, Extrapolate: s.Extrapolate,
+		Signs: retypedValues[Sign](s.Signs), Leaders: Leaders(s.Leaders),
 		Cumulative: s.Cumulative, Minimum: (*float64)(s.Minimum), Maximum: (*float64)(s.Maximum),
 		Input: manifest.Input.Options(), Outputs: Outputs(manifest.Outputs),
 	}.sized(s.Sizes)

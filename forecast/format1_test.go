@@ -67,7 +67,9 @@ func requirePinned(t *testing.T, name string, got, want map[string]pinned) {
 }
 
 func TestFormat1KeepsEverySetting(t *testing.T) {
-	if got, want := loadFormat1(t, "polynomial").Model(), everySetting(); !reflect.DeepEqual(got, want) {
+	want := everySetting()
+	want.Leaders = forecast.AutoLeaders // a later setting
+	if got := loadFormat1(t, "polynomial").Model(); !reflect.DeepEqual(got, want) {
 		t.Errorf("got  %+v\nwant %+v", got, want)
 	}
 }

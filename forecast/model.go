@@ -16,8 +16,11 @@ type Model struct {
 	// Cumulative says whether the series are running totals or counters, which only a reset brings
 	// down. Nil means those whose history shows it.
 	Cumulative *bool `json:"cumulative"`
-	// Extrapolate has a future covariate forecast from, not refused, however far it is outside
-	// what training saw.
+	// Signs holds, by a numeric covariate's name, the only direction in which more of it may move the target.
+	Signs map[string]Sign `json:"signs,omitempty"`
+	// Leaders is AutoLeaders by default. Only the analog network has any.
+	Leaders Leaders `json:"leaders,omitempty"`
+	// Extrapolate has a plan forecast from, not refused, however large an effect it implies.
 	Extrapolate bool `json:"extrapolate"`
 	// Explain gives each forecast an [Explanation]. It needs the analog network, and is not saved.
 	Explain bool `json:"explain"`

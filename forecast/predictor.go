@@ -110,7 +110,7 @@ func (p *Predictor) checkHorizon() error {
 }
 
 // Predict forecasts the steps that follow the end of each series, seen in training or not.
-// A series' forecast does not depend on the others in the panel. It keeps to the weekly schedule,
+// A series' forecast depends on no other in the panel but its [Predictor.Leaders]. It keeps to the weekly schedule,
 // or the lack of one, that the predictor was fitted on.
 func (p *Predictor) Predict(ctx context.Context, past data.Panel) ([]Forecast, error) {
 	if err := p.model.CheckMemory(len(past.Series)); err != nil {
@@ -130,14 +130,15 @@ func (p *Predictor) Predict(ctx context.Context, past data.Panel) ([]Forecast, e
 // forecasts at a time. An error ends it.
 func (p *Predictor) Stream(ctx context.Context, past data.Panel) iter.Seq2[Forecast, error] {
 	return func(yield func(Forecast, error) bool) {
-		past := past.On(p.frequency)
+		leaders, past := p.leadersIn(past), past.On(p.frequency)
+		past.Related = leaders
 		if err := p.checkPanel(past); err != nil {
 			yield(Forecast{}, err)
 			return
 		}
 		batch, progress := past, newMeter(p.model.Progress, len(past.Series))
 		for batch.Series = range slices.Chunk(past.Series, ensemble.BatchSize(p.model.Horizon, max(len(p.curves), len(p.model.Levels)))) {
-			forecasts, err := p.predictBatch(ctx, batch)
+			forecasts, err := p.predictFilled(ctx, batch)
 			if err != nil {
 				yield(Forecast{}, err)
 				return
@@ -192,7 +193,7 @@ func (p *Predictor) finish(s family.Settings, batch data.Panel, series data.Seri
 		}
 	}
 	prediction.Dormant = support.Dormant(series.Values)
-	p.ranges.widen(prediction, batch, series)
+	p.ranges.widen(prediction, s.Guesses[series.ID], batch, series)
 	if prediction.Seed = random.Mix(s.Seed, random.OfID(series.ID)); prediction.Finite() {
 		f = settle(series, prediction, s.Levels)
 	}

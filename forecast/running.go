@@ -9,6 +9,7 @@ import (
 
 	data "github.com/plume-forecast/plume/data/timeseries"
 	"github.com/plume-forecast/plume/forecast/internal/arith"
+	"github.com/plume-forecast/plume/forecast/internal/family"
 	"github.com/plume-forecast/plume/forecast/internal/modelfile"
 	"github.com/plume-forecast/plume/forecast/internal/newitem"
 	"github.com/plume-forecast/plume/forecast/internal/parallel"
@@ -39,7 +40,7 @@ func (m Model) withIncrements(train data.Panel) data.Panel {
 }
 
 // predictBatch forecasts a running total by its increments, and any other series as it is.
-func (p *Predictor) predictBatch(ctx context.Context, batch data.Panel) ([]Forecast, error) {
+func (p *Predictor) predictBatch(ctx context.Context, s family.Settings, batch data.Panel) ([]Forecast, error) {
 	plain, increments := batch, batch
 	plain.Series, increments.Series = nil, nil
 	var totals []int
@@ -50,7 +51,6 @@ func (p *Predictor) predictBatch(ctx context.Context, batch data.Panel) ([]Forec
 			plain.Series = append(plain.Series, series)
 		}
 	}
-	s := p.settings()
 	forecasts, err := p.predictSteps(ctx, s, plain, p.model.Outputs.joint())
 	if err != nil {
 		return nil, err

@@ -34,6 +34,10 @@ func (m Model) Scenario(panel data.Panel, changes ...string) (data.Panel, error)
 			}
 			values := slices.Repeat([]float64{math.NaN()}, max(len(s.Values)+m.Horizon, len(s.Future[column])))
 			copy(values, s.Future[column])
+			// A change to a hole would be lost when that is filled, so it is made to the guess.
+			if _, planned := m.firstOpenStep(*s); planned || len(m.Outputs.Groups) > 0 {
+				copy(values, m.fillPlan(Ranges{}, panel, *s).Future[column])
+			}
 			for step := len(s.Values); step < len(s.Values)+m.Horizon; step++ {
 				values[step] = change(values[step])
 			}

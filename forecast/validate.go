@@ -37,7 +37,7 @@ func (m Model) Validate() error {
 	if err := m.checkExplain(); err != nil {
 		return err
 	}
-	return cmp.Or(m.checkNames(), m.checkSizes(), m.checkNumbers(), m.checkCombinations(), m.checkNetwork(), m.Outputs.validate())
+	return cmp.Or(m.checkNames(), m.checkSizes(), m.checkNumbers(), m.checkCombinations(), m.checkNetwork(), m.checkDrivers(), m.Outputs.validate())
 }
 
 func (m Model) checkNames() error {

@@ -18,6 +18,10 @@ type Panel struct {
 
 	Past, Future, Static []Covariate
 
+	// Related holds series that are not to be forecast, but that may lead those that are. Methods
+	// pass it on untouched, and it is no part of the stored form.
+	Related []Series
+
 	Rules marks.Rules // set by reading; the zero value suits a panel built by hand
 }
 

@@ -49,6 +49,7 @@ type fitSpec struct {
 	Given   string // the key of Model.From or, where nothing trains, of the predictor
 	Train   shards
 	Ask     shards
+	Related shards // the series that may lead those of another shard
 }
 
 // shards names a stored panel.
@@ -81,6 +82,7 @@ func pack(requests []request, shardSize int) (*parcel, error) {
 	}
 	for _, r := range requests {
 		fit := fitSpec{Model: r.model, Train: p.addPanel(r.train, shardSize), Ask: p.addPanel(r.ask, shardSize)}
+		fit.Related = p.addPanel(r.related(shardSize), forecast.MostLedSeries)
 		fit.Minimum, fit.Maximum = forecast.FormatBound(r.model.Minimum), forecast.FormatBound(r.model.Maximum)
 		if weights := r.model.Weights; weights != nil {
 			fit.Weights = "weights/" + weights.Digest()
@@ -106,6 +108,26 @@ func pack(requests []request, shardSize int) (*parcel, error) {
 	}
 	p.add(specKey, func() ([]byte, error) { return json.Marshal(p.spec) })
 	return p, nil
+}
+
+// related returns the series that a shard may need as leaders and not hold, or nil.
+func (r request) related(shardSize int) *data.Panel {
+	var ids []string
+	switch {
+	case r.ask == nil || len(r.ask.Series) <= shardSize && r.ask.Related == nil:
+	case r.predictor != nil:
+		ids = r.predictor.Leaders()
+	case r.model.ChosenNetwork() == forecast.AnalogNetwork && len(r.train.Series) <= forecast.MostLedSeries:
+		for _, s := range r.train.Series {
+			ids = append(ids, s.ID)
+		}
+	}
+	if ids == nil {
+		return nil
+	}
+	related := *r.ask
+	related.Series = slices.DeleteFunc(slices.Concat(r.ask.Series, r.ask.Related), func(s data.Series) bool { return !slices.Contains(ids, s.ID) })
+	return &related
 }
 
 // usualShard gives several workers a share of a small job, and a large one shards of a few seconds.

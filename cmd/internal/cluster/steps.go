@@ -190,7 +190,7 @@ func (r *runner) assemble(ctx context.Context, fit int) error {
 	return r.folder.write(ctx, predictorKey(fit), file)
 }
 
-// predictShard forecasts or reconstructs one shard, and holds no other series.
+// predictShard forecasts or reconstructs one shard, and holds no other series but leaders.
 func (r *runner) predictShard(ctx context.Context, s step) error {
 	return r.do(ctx, s, func(*gauge) error {
 		r.panel.forget()
@@ -208,6 +208,12 @@ func (r *runner) predictShard(ctx context.Context, s step) error {
 		shard, err := r.spec.Fits[s.Fit].Ask.readOne(ctx, r.folder, s.Part)
 		if err != nil {
 			return err
+		}
+		if predictor.Leaders() != nil {
+			related, err := r.spec.Fits[s.Fit].Related.readAll(ctx, r.folder)
+			if shard.Related = related.Series; err != nil {
+				return err
+			}
 		}
 		answers, err := eval.Answer(ctx, predictor, shard)
 		if err != nil {

@@ -35,31 +35,33 @@ type Config struct {
 
 // Data is the data section.
 type Data struct {
-	Path        Path            `yaml:"path,omitempty" doc:"The data file: CSV, JSON, .gz, .xlsx, Parquet or a folder of Parquet parts, on disk or at an s3:// URL. Or the postgres:// URL of a database." default:"the DATA argument"`
-	Query       SQL             `yaml:"query,omitempty" doc:"The SQL query that gives the rows, if the data is a database."`
-	ID          Columns         `yaml:"id,omitempty" doc:"The column, or columns, that tell series apart. none makes all the rows one series." default:"unique_id, else the columns of labels that it takes"`
-	Time        string          `yaml:"time,omitempty" doc:"The column of times." default:"ds, else the one column of times"`
-	Target      Columns         `yaml:"target,omitempty" doc:"The column to forecast. A list, or all, makes each column a series." default:"y, else the one number column"`
-	Frequency   string          `yaml:"frequency,omitempty" doc:"The step between times, by its pandas name, such as D, B, h, 5min or MS. With duplicates, one coarser than the rows combines them. none numbers the sorted rows 1, 2, …" default:"detected"`
-	Schedule    string          `yaml:"schedule,omitempty" doc:"The open steps of the week, first and last, such as Mon-Sat 07:00-17:00. auto closes those that never have a row, and none closes none." default:"auto"`
-	Season      int             `yaml:"season,omitempty" doc:"Steps in a season." default:"from the frequency, else from the data"`
-	TimeFormat  string          `yaml:"time_format,omitempty" doc:"How times are written, in strftime's notation, such as \"%d/%m/%Y\"." default:"detected"`
-	Timezone    string          `yaml:"timezone,omitempty" doc:"The zone whose clock the times follow, such as Asia/Tokyo." default:"none"`
-	Encoding    string          `yaml:"encoding,omitempty" doc:"The text encoding, such as shift_jis or windows-1252." default:"utf-8"`
-	Decimal     string          `yaml:"decimal,omitempty" doc:"The decimal mark: \".\" or \",\"." default:"detected for each column"`
-	Sheet       string          `yaml:"sheet,omitempty" doc:"The sheet of a workbook." default:"the one that holds data"`
-	Missing     []string        `yaml:"missing,omitempty" doc:"More spellings of a missing value, such as -999."`
-	Available   string          `yaml:"available,omitempty" doc:"A column. Where it is 0, a past value is unobserved and a future one is forecast as 0. Empty is 1."`
-	Duplicates  data.Duplicates `yaml:"duplicates,omitempty" doc:"What to do with rows that share an id and a step." default:"error" choices:"error,sum,mean,last"`
-	Gaps        data.Gaps       `yaml:"gaps,omitempty" doc:"What an absent row means, from a series' first time to the panel's last. Data that looks like sales without their zero days is refused until this is set." default:"missing" choices:"missing,zero"`
-	Cumulative  Switch          `yaml:"cumulative,omitempty" doc:"Whether the series are running totals or counters, which only a reset brings down. auto takes those whose history shows it." default:"auto"`
-	Past        Columns         `yaml:"past,omitempty" doc:"Covariates known up to the cutoff."`
-	Future      Columns         `yaml:"future,omitempty" doc:"Covariates known ahead: in rows past the cutoff with an empty target, or in future_path."`
-	FuturePath  Path            `yaml:"future_path,omitempty" doc:"A second file of future covariates, joined on id and time."`
-	FutureQuery SQL             `yaml:"future_query,omitempty" doc:"In place of future_path, a second query of the same database."`
-	Static      Columns         `yaml:"static,omitempty" doc:"Covariates with one value for each series."`
-	Holidays    string          `yaml:"holidays,omitempty" doc:"The country whose public holidays the model learns, such as US or JP."`
-	Smooth      int             `yaml:"smooth,omitempty" doc:"Width of a centred moving average over each part, edges dropped. For task reconstruct only."`
+	Path        Path             `yaml:"path,omitempty" doc:"The data file: CSV, JSON, .gz, .xlsx, Parquet or a folder of Parquet parts, on disk or at an s3:// URL. Or the postgres:// URL of a database." default:"the DATA argument"`
+	Query       SQL              `yaml:"query,omitempty" doc:"The SQL query that gives the rows, if the data is a database."`
+	ID          Columns          `yaml:"id,omitempty" doc:"The column, or columns, that tell series apart. none makes all the rows one series." default:"unique_id, else the columns of labels that it takes"`
+	Time        string           `yaml:"time,omitempty" doc:"The column of times." default:"ds, else the one column of times"`
+	Target      Columns          `yaml:"target,omitempty" doc:"The column to forecast. A list, or all, makes each column a series." default:"y, else the one number column"`
+	Frequency   string           `yaml:"frequency,omitempty" doc:"The step between times, by its pandas name, such as D, B, h, 5min or MS. With duplicates, one coarser than the rows combines them. none numbers the sorted rows 1, 2, …" default:"detected"`
+	Schedule    string           `yaml:"schedule,omitempty" doc:"The open steps of the week, first and last, such as Mon-Sat 07:00-17:00. auto closes those that never have a row, and none closes none." default:"auto"`
+	Season      int              `yaml:"season,omitempty" doc:"Steps in a season." default:"from the frequency, else from the data"`
+	TimeFormat  string           `yaml:"time_format,omitempty" doc:"How times are written, in strftime's notation, such as \"%d/%m/%Y\"." default:"detected"`
+	Timezone    string           `yaml:"timezone,omitempty" doc:"The zone whose clock the times follow, such as Asia/Tokyo." default:"none"`
+	Encoding    string           `yaml:"encoding,omitempty" doc:"The text encoding, such as shift_jis or windows-1252." default:"utf-8"`
+	Decimal     string           `yaml:"decimal,omitempty" doc:"The decimal mark: \".\" or \",\"." default:"detected for each column"`
+	Sheet       string           `yaml:"sheet,omitempty" doc:"The sheet of a workbook." default:"the one that holds data"`
+	Missing     []string         `yaml:"missing,omitempty" doc:"More spellings of a missing value, such as -999."`
+	Available   string           `yaml:"available,omitempty" doc:"A column. Where it is 0, a past value is unobserved and a future one is forecast as 0. Empty is 1."`
+	Duplicates  data.Duplicates  `yaml:"duplicates,omitempty" doc:"What to do with rows that share an id and a step." default:"error" choices:"error,sum,mean,last"`
+	Gaps        data.Gaps        `yaml:"gaps,omitempty" doc:"What an absent row means, from a series' first time to the panel's last. Data that looks like sales without their zero days is refused until this is set." default:"missing" choices:"missing,zero"`
+	Cumulative  Switch           `yaml:"cumulative,omitempty" doc:"Whether the series are running totals or counters, which only a reset brings down. auto takes those whose history shows it." default:"auto"`
+	Past        Columns          `yaml:"past,omitempty" doc:"Covariates known up to the cutoff."`
+	Future      Columns          `yaml:"future,omitempty" doc:"Covariates known ahead: in rows past the cutoff with an empty target, or in future_path."`
+	FuturePath  Path             `yaml:"future_path,omitempty" doc:"A second file of future covariates, joined on id and time."`
+	FutureQuery SQL              `yaml:"future_query,omitempty" doc:"In place of future_path, a second query of the same database."`
+	Static      Columns          `yaml:"static,omitempty" doc:"Covariates with one value for each series."`
+	Signs       Signs            `yaml:"signs,omitempty" doc:"The only direction in which more of a covariate may move the target, as in {price: \"-\", promo: \"+\"}." default:"those that the history shows"`
+	Leaders     forecast.Leaders `yaml:"leaders,omitempty" doc:"Whether, in a panel of up to 50 series, one may be forecast from others that move before it." default:"auto" choices:"auto,none"`
+	Holidays    string           `yaml:"holidays,omitempty" doc:"The country whose public holidays the model learns, such as US or JP."`
+	Smooth      int              `yaml:"smooth,omitempty" doc:"Width of a centred moving average over each part, edges dropped. For task reconstruct only."`
 }
 
 // Forecast is the forecast section.
@@ -69,7 +71,7 @@ type Forecast struct {
 	Calibration forecast.Calibration `yaml:"calibration,omitempty" doc:"Whether the bands are stretched to match held-out errors." default:"conformal" choices:"conformal,none"`
 	Minimum     Bound                `yaml:"minimum,omitempty" doc:"The floor under means, bounds and samples: a number, none, or auto, which is 0 for a series that is never negative but for a rare return or glitch." default:"auto"`
 	Maximum     Bound                `yaml:"maximum,omitempty" doc:"The cap over them: a number, none, or auto, which is the highest value of a series whose values pile up there, or 100 or 1 for a percentage or a share that presses on it." default:"auto"`
-	Extrapolate bool                 `yaml:"extrapolate,omitempty" doc:"Whether a future covariate far outside what training saw is forecast from, and not refused." default:"false"`
+	Extrapolate bool                 `yaml:"extrapolate,omitempty" doc:"Whether a plan is forecast from, and not refused, if its effect would be over three times the largest in the history." default:"false"`
 	Quantiles   []float64            `yaml:"quantiles,omitempty" doc:"Probabilities whose quantiles get a column each, such as plume-q-99 for 0.99."`
 	Above       *Threshold           `yaml:"above,omitempty" doc:"Adds plume-above: the probability that the value, or the total, exceeds this."`
 	Reaches     *Threshold           `yaml:"reaches,omitempty" doc:"Gives one row a series: the probability that it gets to this value within the horizon, and when."`

@@ -103,6 +103,8 @@ func everyKey(t *testing.T) Config {
 			value = `[{name: "a: b", dropout: [0, 0.5], passes: 0}, {kind: naive}]`
 		case key.Type == reflect.TypeFor[Columns]():
 			value = `["#1", "null", "a, b", "two\nlines"]`
+		case key.Type == reflect.TypeFor[Signs]():
+			value = `{price: "-", "a.b": +}`
 		case key.Type == reflect.TypeFor[Bound]():
 			value = "none"
 		case key.Type.Kind() == reflect.Bool, key.Type == reflect.TypeFor[*bool](), key.Type == reflect.TypeFor[Switch]():

@@ -48,6 +48,8 @@ func (d decoder) value(node *yaml.Node, dst reflect.Value, key Key, path string)
 		return d.value(node, dst.Elem(), key, path)
 	case dst.Kind() == reflect.Struct && !isText:
 		return d.section(node, dst, path)
+	case dst.Type() == reflect.TypeFor[Signs]():
+		return d.signs(node, dst.Addr().Interface().(*Signs), path)
 	case dst.Kind() == reflect.Slice:
 		return d.list(node, dst, key, path)
 	case node.Kind != yaml.ScalarNode:

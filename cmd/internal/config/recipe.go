@@ -27,7 +27,7 @@ func (c Config) Options() data.Options {
 func (c Config) Recipe() forecast.Model {
 	f, m, t := c.Forecast, c.Model, c.Train
 	return forecast.Model{
-		Holidays: c.Data.Holidays, Smooth: c.Data.Smooth, Cumulative: c.Data.Cumulative.value(),
+		Holidays: c.Data.Holidays, Smooth: c.Data.Smooth, Signs: c.Data.Signs, Leaders: c.Data.Leaders, Cumulative: c.Data.Cumulative.value(),
 		Horizon: cmp.Or(f.Horizon, f.Total.steps), Levels: f.Levels, Calibration: f.Calibration, Outputs: f.outputs(),
 		Minimum: f.Minimum.or(math.Inf(-1)), Maximum: f.Maximum.or(math.Inf(1)), Extrapolate: f.Extrapolate,
 		Kind: m.Kind, Network: m.Network, Task: m.Task, Dropout: m.Dropout, DropoutOn: m.DropoutOn, Noise: m.Noise,
@@ -50,7 +50,7 @@ func FromRecipe(m forecast.Model) Config {
 			Duplicates: in.Duplicates, Gaps: in.Gaps,
 			Schedule: in.Schedule, Missing: in.Missing, Available: in.Available,
 			Past: in.Past, Future: in.Future, Static: in.Static, FuturePath: Path(in.FuturePath),
-			Holidays: m.Holidays, Smooth: m.Smooth, Cumulative: switchOf(m.Cumulative),
+			Holidays: m.Holidays, Smooth: m.Smooth, Signs: m.Signs, Leaders: m.Leaders, Cumulative: switchOf(m.Cumulative),
 		},
 		Forecast: Forecast{
 			Horizon: m.Horizon, Levels: m.Levels, Calibration: m.Calibration,

@@ -3,6 +3,7 @@ package job
 
 import (
 	"io"
+	"slices"
 
 	"github.com/plume-forecast/plume/cmd/internal/config"
 	"github.com/plume-forecast/plume/cmd/internal/console"
@@ -35,6 +36,7 @@ func (j *Job) Narrow(panel data.Panel) (data.Panel, error) {
 	if err != nil && len(panel.Series) > 0 {
 		return data.Panel{}, data.Invalidf("--series: %w; the ids look like %q", err, panel.Series[0].ID)
 	}
+	narrow.Related = slices.Concat(panel.Series, panel.Related)
 	return narrow, err
 }
 

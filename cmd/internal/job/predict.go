@@ -117,7 +117,7 @@ func (j *Job) refuseChanges(trained config.Config, name string) error {
 func FixedByTraining(key string) bool {
 	switch section, name, _ := strings.Cut(key, "."); section {
 	case "data":
-		return slices.Contains([]string{"season", "past", "future", "static", "holidays", "smooth"}, name)
+		return slices.Contains([]string{"season", "past", "future", "static", "signs", "leaders", "holidays", "smooth"}, name)
 	case "forecast", "model", "train":
 		return !slices.Contains([]string{
 			"horizon", "levels", "minimum", "maximum", "extrapolate", "quantiles", "above", "reaches", "total", "groups", "passes", "seed", "threads",

@@ -130,8 +130,9 @@ func (n *night) screenFuture() {
 	if n.incumbent != nil && !model.Kind.Network() { // the incumbent may stay
 		model = n.incumbent.Model()
 	}
-	model.Extrapolate = n.recipe.Extrapolate
+	model.Extrapolate, model.Outputs = n.recipe.Extrapolate, n.job.Config.Recipe().Outputs
 	seen, unlike := n.seenRanges(), model.Unlike(n.panel)
+	lone, unplanned := n.panel, model.CheckFuture(n.panel)
 	n.served = n.panel
 	n.served.Series = make([]data.Series, 0, len(n.panel.Series))
 	for i, s := range n.panel.Series {
@@ -143,8 +144,11 @@ func (n *night) screenFuture() {
 			continue
 		}
 		// Nobody plans ahead for a series that has stopped, so that is no fault.
-		lone := data.Panel{Series: n.panel.Series[i : i+1], Future: n.panel.Future}
-		if err := cmp.Or(model.CheckFuture(lone), job.AtLine(model.CheckRanges(seen, lone), n.reading)); err == nil {
+		lone.Series = n.panel.Series[i : i+1]
+		if len(model.Outputs.Groups) == 0 { // a sum keeps a member that has no plan
+			unplanned = model.CheckFuture(lone)
+		}
+		if err := cmp.Or(unplanned, job.AtLine(model.CheckRanges(seen, lone), n.reading)); err == nil {
 			n.served.Series = append(n.served.Series, s)
 		} else if !stale[s.ID] {
 			r.SetAside = append(r.SetAside, record.Remark{ID: s.ID, Reason: err.Error()})

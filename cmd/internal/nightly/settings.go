@@ -115,6 +115,9 @@ func (n *night) sameSubject(earlier record.File) bool {
 func inputsOf(model forecast.Model, panel data.Panel, reading data.Reading) string {
 	parts := []string{subjectOf(reading), strconv.Itoa(model.Horizon), strconv.Itoa(panel.Season), model.Holidays}
 	parts = append(parts, strconv.FormatBool(reading.Options.Gaps == data.GapsZero))
+	if len(model.Signs) > 0 || model.Leaders == forecast.NoLeaders {
+		parts = append(parts, fmt.Sprint(model.Signs, model.Leaders == forecast.NoLeaders))
+	}
 	if schedule := reading.Frequency.Schedule(); !schedule.IsZero() {
 		parts = append(parts, schedule.String())
 	}

@@ -26,6 +26,7 @@ type driver struct {
 	categorical  bool
 	holidays     bool
 	past         bool
+	leader       bool // its column differs from series to series
 }
 
 // drivers lists the model's drivers, which are the same for all series.
@@ -37,6 +38,9 @@ func (r *reader) drivers() (all []driver) {
 	}
 	if r.holidays != nil {
 		all = append(all, driver{name: "holidays", first: column, width: len(r.Columns) - column, holidays: true})
+	}
+	for _, id := range r.leaderIDs() {
+		all = append(all, driver{name: id, past: true, leader: true})
 	}
 	return all
 }
@@ -60,8 +64,13 @@ func (m *model) Explain(ctx context.Context, s family.Settings, panel data.Panel
 	}
 	e.history = e.reader.history(e.series, len(e.series.Values), s.Horizon)
 	e.inputs = e.reader.regressors(e.series, e.history.Calendar, s.Horizon).Inputs
+	leaders, values := e.reader.leadersOf(e.series)
+	e.inputs = append(e.inputs, values...)
 	var active []driver
 	for _, d := range e.reader.drivers() {
+		if i := slices.IndexFunc(leaders, func(l leader) bool { return l.ID == d.name }); d.leader && i >= 0 && e.history.Unled != nil {
+			d.first, d.width = len(m.Inputs.Columns)+i, 1
+		}
 		var without *predictive.Prediction
 		if e.acts(d) {
 			if without, err = e.atRest(ctx, d); err != nil {
@@ -126,7 +135,16 @@ func (e *explanation) resting(drivers []driver) *example.History {
 			past = append(past, d.first+i)
 		}
 	}
-	return e.history.WithEffect(e.history.Effect.With(e.restingInputs(drivers)).Resting(past), calendar)
+	inputs := e.restingInputs(drivers)
+	rested := func(h *example.History) *example.History {
+		if h == nil || h.Effect == nil {
+			return h
+		}
+		return h.WithEffect(h.Effect.With(inputs).Resting(past), calendar)
+	}
+	h := rested(e.history)
+	h.Unled = rested(h.Unled)
+	return h
 }
 
 // historyAtRest returns the series' values as they would have been with the drivers at rest.

@@ -2,13 +2,14 @@ package analog
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	data "github.com/plume-forecast/plume/data/timeseries"
 	"github.com/plume-forecast/plume/forecast/internal/analog/effect"
 	"github.com/plume-forecast/plume/forecast/internal/analog/example"
-	"github.com/plume-forecast/plume/forecast/internal/arith"
 	"github.com/plume-forecast/plume/forecast/internal/covariate"
 	"github.com/plume-forecast/plume/forecast/internal/family"
 	"github.com/plume-forecast/plume/forecast/internal/random"
@@ -20,10 +21,13 @@ type inputs struct {
 	Past   []covariate.Input `json:"past"`
 	Static []covariate.Input `json:"static"`
 	// Columns has one entry for each number or category of Future, then of Past, then one for
-	// holidays if there are any.
+	// holidays if there are any and, unless the method is Neighbours, one for their own effects.
 	Columns   []effect.Column `json:"columns"`
 	Strongest []int           `json:"leading"` // the columns that the network reads one by one
 	Anchors   []anchor        `json:"anchors"` // for each column; none if no effect is shared
+
+	Holidays holidayEffects      `json:"holiday_effects,omitempty"`
+	Leaders  map[string][]leader `json:"leaders,omitempty"` // by the id of the series that they lead
 
 	End data.Time `json:"end"` // the latest cutoff in training
 
@@ -42,10 +46,12 @@ type reader struct {
 	holidays             *data.HolidayCalendar
 	seasons              example.Seasons
 	siblings             func(data.Series) (mean, variance float64)
+	related              []data.Series // among which leaders are sought
+	guesses              family.Guesses
 }
 
 func (in *inputs) reader(s family.Settings, panel data.Panel) (*reader, error) {
-	r := &reader{inputs: in, seasons: seasonsOf(panel.Frequency, s.Season)}
+	r := &reader{inputs: in, seasons: seasonsOf(panel.Frequency, s.Season), related: panel.Related, guesses: s.Guesses}
 	r.siblings = func(series data.Series) (mean, variance float64) { return s.Siblings(panel, series) }
 	var failures [4]error
 	r.future, failures[0] = covariate.Future.Sources(in.Future, panel)
@@ -65,6 +71,9 @@ func (in *inputs) pastColumns(s family.Settings) (past []bool) {
 	if s.Holidays != "" {
 		past = append(past, false)
 	}
+	if s.Holidays != "" && in.Method != effect.Neighbours {
+		past = append(past, false)
+	}
 	return past
 }
 
@@ -75,23 +84,38 @@ const mostSharedValues = 1 << 18
 func learnInputs(s family.Settings, w *Weights, panel data.Panel) (*reader, error) {
 	in := &inputs{Future: covariate.Future.Inputs(panel), Past: covariate.Past.Inputs(panel), Static: covariate.Static.Inputs(panel)}
 	in.End, in.Method, in.Names, in.layout = panel.End(), w.method, w.layout.Inputs, w.layout
+	if in.Method == effect.Neighbours && len(s.Signs) > 0 {
+		return nil, family.Require(false, "data.signs", "the weights of model.weights are from a release without signs; pretrain them again, or leave them out")
+	}
+	panel.Related = panel.Series
 	r, err := in.reader(s, panel)
+	if err != nil {
+		return nil, err
+	}
+	if in.Method != effect.Neighbours && s.Leaders != "none" {
+		in.Leaders = findLeaders(panel.Series, r.seasons.Lags())
+	}
 	past := in.pastColumns(s)
-	if err != nil || len(past) == 0 {
-		return r, err
+	if len(past) == 0 {
+		return r, nil
 	}
-	var sample []effect.Series
-	for _, series := range within(panel.Series, mostSharedValues) {
-		sample = append(sample, r.regressors(series, calendarOf(series.Timeline, len(series.Values), r.holidays), 0))
+	chosen := covariate.Sample(panel.Series, mostSharedValues)
+	sample := make([]effect.Series, len(chosen))
+	for i, series := range chosen {
+		sample[i] = r.regressors(series, calendarOf(series.Timeline, len(series.Values), r.holidays), 0)
 	}
-	for i := range past {
-		values := make([][]float64, len(sample))
-		for j, series := range sample {
-			values[j] = series.Inputs[i]
-		}
-		in.Columns = append(in.Columns, effect.Describe(values, past[i]))
-	}
+	in.Columns = effect.DescribeAll(sample, past)
 	r.widenRanges(panel.Series)
+	for _, d := range r.drivers() {
+		for _, name := range slices.Sorted(maps.Keys(s.Signs)) {
+			if strings.EqualFold(name, d.name) && !d.holidays && !d.leader {
+				in.Columns[d.first].Sign = map[string]float64{"+": 1, "-": -1}[s.Signs[name]]
+			}
+		}
+	}
+	if r.holidays != nil && in.Method != effect.Neighbours {
+		r.learnHolidays(chosen, sample)
+	}
 	if len(sample) > 1 {
 		in.Method.Share(in.Columns, sample)
 		in.Anchors = anchorsOf(in.Columns, sample, max(s.Horizon, s.Season))
@@ -118,62 +142,18 @@ func (r *reader) widenRanges(all []data.Series) {
 	}
 }
 
-// within returns an even spread of the series that have values, with about so many in all.
-func within(series []data.Series, values int) []data.Series {
-	series = slices.DeleteFunc(slices.Clone(series), func(s data.Series) bool { return len(s.Values) == 0 })
-	total := 0
-	for _, s := range series {
-		total += len(s.Values)
-	}
-	return arith.EvenlySpaced(series, max(int(float64(len(series))*float64(values)/float64(max(total, 1))), 1))
-}
-
 // regressors returns a series with one input for each column, which runs so many steps ahead if it can.
 func (r *reader) regressors(series data.Series, calendar *example.Calendar, ahead int) effect.Series {
 	s, known := effect.Series{Values: series.Values, Seasons: r.seasons.Lags()}, len(series.Values)
-	for _, source := range r.future {
-		s.Inputs = appendColumns(s.Inputs, source, series, known+ahead)
-	}
-	for _, source := range r.past {
-		s.Inputs = appendColumns(s.Inputs, source, series, known)
-	}
+	s.Inputs = slices.Concat(covariate.Columns(r.future, series, known+ahead), covariate.Columns(r.past, series, known))
 	if r.holidays != nil {
 		s.Inputs = append(s.Inputs, calendar.HolidayShares(known+ahead))
 	}
+	if r.holidays != nil && r.Method != effect.Neighbours {
+		s.Inputs = append(s.Inputs, r.Holidays.over(r.holidays, series.Timeline, known+ahead))
+	}
 	return s
 }
-
-// appendColumns adds a number, whose gaps hold the last value, or a flag for each category.
-func appendColumns(columns [][]float64, source covariate.Source, series data.Series, steps int) [][]float64 {
-	first, values := len(columns), source.Values(series)
-	values = values[:min(len(values), steps)]
-	for range source.Width() {
-		columns = append(columns, make([]float64, steps))
-	}
-	if source.Categories != nil {
-		for step, value := range values {
-			if code := source.Code(value); code >= 0 {
-				columns[first+code][step] = 1
-			}
-		}
-		return columns
-	}
-	last := source.Mean
-	if i := slices.IndexFunc(values, func(v float64) bool { return !math.IsNaN(v) }); i >= 0 {
-		last = values[i]
-	}
-	for step := range steps {
-		if step < len(values) && !math.IsNaN(values[step]) {
-			last = values[step]
-		}
-		columns[first][step] = last
-	}
-	return columns
-}
-
-// siblingSteps is the length from which a series' own values say more than its siblings'. Tuning
-// never sees siblings, so they are used on less than pretraining has them for.
-const siblingSteps = example.YoungSteps / 2
 
 // history prepares a series for examples that reach so many steps past its end. Its cycle and its
 // effects come from the first known steps.
@@ -182,18 +162,49 @@ func (r *reader) history(series data.Series, known, ahead int) *example.History 
 		Layout: r.layout, Values: series.Values, Seasons: r.seasons, Strongest: r.Strongest, Without: r.Without,
 		Calendar: calendarOf(series.Timeline, len(series.Values)+ahead, r.holidays),
 	}
+	regressors := r.regressors(series, s.Calendar, ahead)
 	if len(r.Columns) > 0 && known > 0 {
-		s.Effect = r.Method.Fit(r.Columns, r.regressors(series, s.Calendar, ahead), known)
+		s.Effect = r.fit(series, r.Columns, regressors, known)
 	}
 	// What siblings did after the series' own cutoff must not reach it.
 	if known == len(series.Values) && ahead > 0 && known < siblingSteps && series.Cutoff().Compare(r.End) >= 0 {
-		mean, variance := r.siblings(series)
-		s.Siblings = example.Level{Mean: mean, SD: math.Sqrt(variance)}
+		s.Siblings = r.siblingLevel(series, regressors.Inputs, s.Effect)
 	}
 	for _, source := range r.static {
 		addStatic(&s.Static, source, source.Values(series)[0], len(r.static))
 	}
-	return example.NewHistory(s, known)
+	return r.led(example.NewHistory(s, known), series, regressors, known)
+}
+
+// fit estimates a series' effects. The columns start with the model's own.
+func (r *reader) fit(series data.Series, columns []effect.Column, regressors effect.Series, known int) *effect.Estimate {
+	e := r.Method.Fit(columns, regressors, known)
+	e.Withhold()
+	if guesses := r.guesses[series.ID]; guesses != nil && known == len(series.Values) {
+		for _, d := range r.drivers()[:len(r.future)] {
+			for column := d.first; column < d.first+d.width; column++ {
+				e.Guessed(column, guesses[strings.ToLower(d.name)])
+			}
+		}
+	}
+	return e
+}
+
+// widenForDoubt adds to a step what the network cannot know of its effect.
+func (m *model) widenForDoubt(j *job, lead int) {
+	e, step := j.history.For(lead).Effect, j.first+lead-1
+	if e == nil {
+		return
+	}
+	size, target := 1.0, j.known+lead-1
+	if e.Multiplies {
+		size = max(j.out.Mean[step], 0)
+	}
+	variance := j.out.Variance(step)
+	if m.Inputs.Method != effect.Neighbours {
+		variance = max(variance, math.Pow(size*e.Unknown(target, j.known), 2))
+	}
+	covariate.Widen(*j.out, step, variance+size*size*e.Doubt(target))
 }
 
 // addStatic gives each number, and each category, a direction of its own among the static features.

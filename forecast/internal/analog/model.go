@@ -108,6 +108,6 @@ func (m *model) sound() bool {
 	return (len(in.Anchors) == 0 || len(in.Anchors) == len(past)) && !slices.ContainsFunc(in.Anchors, func(a anchor) bool { return !a.sound() }) &&
 		slices.EqualFunc(in.Columns, past, func(c effect.Column, past bool) bool { return c.Past == past }) &&
 		!slices.ContainsFunc(in.Strongest, func(i int) bool { return i < 0 || i >= len(past) || past[i] }) &&
-		!slices.ContainsFunc(in.Columns, func(c effect.Column) bool { return !(c.Scale > 0) || c.Log && !(c.Low > 0) }) &&
+		!slices.ContainsFunc(in.Columns, func(c effect.Column) bool { return !c.Sound() }) &&
 		!slices.ContainsFunc(m.Calibration.Stretch[:], func(log float64) bool { return math.Abs(log) > 5 })
 }

@@ -70,7 +70,7 @@ func (f Family) Plan(ctx context.Context, s family.Settings, train data.Panel, f
 	if earlier, ok := from.(*model); ok && s.Tune && p.continues(earlier) {
 		p.from, p.inputs.Strongest = earlier, earlier.Inputs.Strongest
 	}
-	if err := p.prepare(ctx, r, arith.EvenlySpaced(within(train.Series, mostTunedValues), mostTunedSeries)); err != nil {
+	if err := p.prepare(ctx, r, arith.EvenlySpaced(covariate.Sample(train.Series, mostTunedValues), mostTunedSeries)); err != nil {
 		return nil, err
 	}
 	p.settings.Batch = cmp.Or(s.Batch, defaultBatch)

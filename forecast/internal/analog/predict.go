@@ -54,6 +54,7 @@ func (m *model) forecast(ctx context.Context, members []*nn.Attention, jobs []jo
 		}
 		for step := range path {
 			m.setStep(j.out, j.first+step, &path[step])
+			m.widenForDoubt(j, step+1)
 		}
 	}
 	return nn.Predict(ctx, members, options)

@@ -1,4 +1,5 @@
-// Package covariate remembers a model's covariates, and finds them again in another panel.
+// Package covariate remembers a model's covariates, finds them again in another panel, fills the
+// holes in a plan, and judges a plan by the effect that it implies.
 package covariate
 
 import (

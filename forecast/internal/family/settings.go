@@ -16,10 +16,11 @@ import (
 // the data filled in, and what a family needs besides. A family changes none of their slices.
 type Settings struct {
 	modelfile.Settings
-	Season   int  // at least 1
-	Threads  int  // 0 means all cores
-	Format1  bool // the model was first saved in format 1, and keeps its automatic bounds
-	Stepwise bool // the model is fitted only to be a [Roller]
+	Season   int     // at least 1
+	Threads  int     // 0 means all cores
+	Format1  bool    // the model was first saved in format 1, and keeps its automatic bounds
+	Stepwise bool    // the model is fitted only to be a [Roller]
+	Guesses  Guesses // of the batch that is being predicted
 	// Siblings returns the mean and the variance of the last values of the training series that are
 	// like a series, or zeros if there are none.
 	Siblings func(panel data.Panel, s data.Series) (mean, variance float64)

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 
 	data "github.com/plume-forecast/plume/data/timeseries"
+	"github.com/plume-forecast/plume/forecast/internal/covariate"
 )
 
 // Format is the version that [Write] writes.
@@ -30,6 +31,7 @@ type Manifest struct {
 	Outputs   Outputs               `json:"outputs,omitzero"`
 	Groups    map[string]Group1     `json:"groups,omitempty"`
 	Ranges    map[string][2]float64 `json:"ranges,omitempty"`  // of the future covariates in training
+	Limits    *covariate.Limits     `json:"limits,omitempty"`  // of their effects; since format 3
 	Format1   bool                  `json:"format1,omitempty"` // the model was first saved in format 1
 	Curves    [][]float64           `json:"curves,omitempty"`
 	State     json.RawMessage       `json:"state,omitempty"` // the family's own

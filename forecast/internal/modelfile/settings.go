@@ -27,11 +27,13 @@ type Settings struct {
 	Sizes
 
 	// Since format 2.
-	Tune        bool   `json:"tune,omitempty"`
-	Minimum     *Bound `json:"minimum,omitempty"`
-	Maximum     *Bound `json:"maximum,omitempty"`
-	Cumulative  *bool  `json:"cumulative,omitempty"`
-	Extrapolate bool   `json:"extrapolate,omitempty"`
+	Tune        bool              `json:"tune,omitempty"`
+	Minimum     *Bound            `json:"minimum,omitempty"`
+	Maximum     *Bound            `json:"maximum,omitempty"`
+	Cumulative  *bool             `json:"cumulative,omitempty"`
+	Extrapolate bool              `json:"extrapolate,omitempty"`
+	Signs       map[string]string `json:"signs,omitempty"`
+	Leaders     string            `json:"leaders,omitempty"`
 }
 
 // Sizes are the settings that training chooses from the data, where they are zero.

@@ -20,8 +20,8 @@ class _ForecastTrainPredictEvaluate(TypedDict, total=False):
     """The floor under means, bounds and samples: a number, none, or auto, which is 0 for a series that is never negative but for a rare return or glitch. Default: auto."""
     maximum: Annotated[float | Literal["auto", "none"] | None, Keyword("The cap over them: a number, none, or auto, which is the highest value of a series whose values pile up there, or 100 or 1 for a percentage or a share that presses on it. Default: auto.", key="forecast.maximum")]
     """The cap over them: a number, none, or auto, which is the highest value of a series whose values pile up there, or 100 or 1 for a percentage or a share that presses on it. Default: auto."""
-    extrapolate: Annotated[bool | None, Keyword("Whether a future covariate far outside what training saw is forecast from, and not refused. Default: false.", key="forecast.extrapolate")]
-    """Whether a future covariate far outside what training saw is forecast from, and not refused. Default: false."""
+    extrapolate: Annotated[bool | None, Keyword("Whether a plan is forecast from, and not refused, if its effect would be over three times the largest in the history. Default: false.", key="forecast.extrapolate")]
+    """Whether a plan is forecast from, and not refused, if its effect would be over three times the largest in the history. Default: false."""
 
 
 class _ForecastTrainEvaluate(TypedDict, total=False):
@@ -141,6 +141,10 @@ class _ForecastTrainEvaluateDetectHistory(TypedDict, total=False):
     """Covariates known ahead: in rows past the cutoff with an empty target, or in future_path."""
     static: Annotated[Sequence[str] | str | None, Keyword("Covariates with one value for each series.", key="data.static")]
     """Covariates with one value for each series."""
+    signs: Annotated[Mapping[str, Literal["+", "-"]] | None, Keyword("The only direction in which more of a covariate may move the target, as in {price: \"-\", promo: \"+\"}. Default: those that the history shows.", key="data.signs")]
+    """The only direction in which more of a covariate may move the target, as in {price: \"-\", promo: \"+\"}. Default: those that the history shows."""
+    leaders: Annotated[Literal["auto", "none"] | None, Keyword("Whether, in a panel of up to 50 series, one may be forecast from others that move before it. Default: auto.", key="data.leaders")]
+    """Whether, in a panel of up to 50 series, one may be forecast from others that move before it. Default: auto."""
     holidays: Annotated[str | None, Keyword("The country whose public holidays the model learns, such as US or JP.", key="data.holidays")]
     """The country whose public holidays the model learns, such as US or JP."""
     smooth: Annotated[int | None, Keyword("Width of a centred moving average over each part, edges dropped. For task reconstruct only.", key="data.smooth")]

@@ -32,6 +32,8 @@ func describe(t reflect.Type, key config.Key) string {
 		return "`auto`, `true`, `false`"
 	case reflect.TypeFor[config.Total]():
 		return "whole number, column"
+	case reflect.TypeFor[config.Signs]():
+		return "column: `\"+\"`, `\"-\"`"
 	case reflect.TypeFor[config.Path]():
 		return "path"
 	case reflect.TypeFor[config.Columns]():

@@ -23,6 +23,8 @@ func schemaOf(t reflect.Type, key config.Key) *jsonschema.Schema {
 		return anyOf(&jsonschema.Schema{Type: "number"}, &jsonschema.Schema{Enum: []any{"auto", "none"}})
 	case t == reflect.TypeFor[config.Switch]():
 		return &jsonschema.Schema{Enum: []any{"auto", true, false, "true", "false"}}
+	case t == reflect.TypeFor[config.Signs]():
+		return &jsonschema.Schema{Type: "object", AdditionalProperties: &jsonschema.Schema{Enum: []any{"+", "-"}}}
 	case t == reflect.TypeFor[config.Threshold]():
 		return &jsonschema.Schema{Type: "number"}
 	case t == reflect.TypeFor[config.Total]():

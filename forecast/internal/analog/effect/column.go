@@ -26,8 +26,16 @@ type Column struct {
 }
 
 // Describe measures one input over the known steps of some series.
-func Describe(inputs [][]float64, past bool) Column {
-	const widestRatio = 8 // within a series, for a logarithm to suit
+func Describe(inputs [][]float64, past bool) Column { return describe(inputs, past, 8) }
+
+// DescribeLeader measures another series of the panel, as a past input. It is a quantity like the
+// target, so a logarithm suits it however widely it ranges.
+func DescribeLeader(values []float64) Column {
+	return describe([][]float64{values}, true, math.MaxFloat32)
+}
+
+// describe takes logarithms of a positive input, unless it mostly ranges over more than the widest ratio within a series.
+func describe(inputs [][]float64, past bool, widestRatio float64) Column {
 	c := Column{Past: past, Flag: true, Log: true, Low: math.Inf(1), High: math.Inf(-1)}
 	inputs = slices.DeleteFunc(slices.Clone(inputs), func(x []float64) bool { return len(x) == 0 })
 	if len(inputs) == 0 {
@@ -57,6 +65,36 @@ func Describe(inputs [][]float64, past bool) Column {
 	c.Centre, c.Scale = centre, positiveOr1(math.Sqrt(variance))
 	c.Span = positiveOr1(span / c.Scale)
 	return c
+}
+
+// DescribeAll measures each input of some series. Past says which are known only up to the cutoff.
+func DescribeAll(series []Series, past []bool) (columns []Column) {
+	for i := range past {
+		inputs := make([][]float64, len(series))
+		for j, s := range series {
+			inputs[j] = s.Inputs[i]
+		}
+		columns = append(columns, Describe(inputs, past[i]))
+	}
+	return columns
+}
+
+// Sound reports whether a column from a file is one that [Describe] could have given.
+func (c Column) Sound() bool { return c.Scale > 0 && (!c.Log || c.Low > 0) }
+
+// covering returns the columns with ranges that take in the first known steps of a series, whose
+// inputs may have moved on since training.
+func covering(columns []Column, s Series, known int) []Column {
+	columns = slices.Clone(columns)
+	for i := range columns {
+		c := &columns[i]
+		for _, value := range s.Inputs[i][:known] {
+			if (value < c.Low || value > c.High) && (value > 0 || !c.Log) {
+				c.Low, c.High = min(c.Low, value), max(c.High, value)
+			}
+		}
+	}
+	return columns
 }
 
 func positiveOr1(x float64) float64 {

@@ -92,17 +92,20 @@ func (p *problem) oneWayColumns(s solution) []bool {
 // Withhold keeps the planned values of one-directional columns from the network, which forecasts as
 // though they were usual. Their effect is put on afterwards, so no weights can turn it round.
 //
-// An on/off flag is withheld only if the user gave it a sign and it does little. Its effect comes
-// whole or not at all, and the network needs to see a large one, which changes the noise too.
+// An on/off flag's effect comes whole or not at all, and the network should see a large one, which
+// changes the noise too. So a flag is withheld only if the user gave it a sign and it does little, or
+// if the panel knows its effect and the series has hardly seen it, when the network could only hedge.
 func (e *Estimate) Withhold() {
+	const fewSteps = 4
 	for i, oneWay := range e.oneWay {
 		c := e.columns[i]
 		withhold := oneWay && (c.Sign != 0 || c.Shared != 0 || e.Uses(i))
 		if c.Flag && c.Low == 0 {
-			withhold = c.Sign != 0 && !slices.ContainsFunc(e.terms, func(t term) bool {
+			large := slices.ContainsFunc(e.terms, func(t term) bool {
 				size := e.sizeOf(t.coefficient)
 				return t.column == i && t.direct() && max(size.Rise, size.Fall) > 1
 			})
+			withhold = c.Sign != 0 && !large || c.Shared != 0 && floats.Sum(e.inputs[i][:e.known]) < fewSteps
 		}
 		if withhold && !c.Past {
 			e.withheld = append(e.withheld, i)

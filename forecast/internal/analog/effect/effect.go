@@ -23,6 +23,9 @@ type Series struct {
 
 // Fit estimates the effects from the first known steps of s.
 func (m Method) Fit(columns []Column, s Series, known int) *Estimate {
+	if m == Multiscale {
+		columns = covering(columns, s, known)
+	}
 	p := m.newRows(columns, s, known)
 	p.addTerms(s.Seasons)
 	p.takeLogs()

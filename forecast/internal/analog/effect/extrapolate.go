@@ -6,6 +6,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/plume-forecast/plume/forecast/internal/arith"
 )
 
 type interval struct{ low, high float64 }
@@ -88,7 +90,7 @@ func (e *Estimate) Doubt(step int) (variance float64) {
 // Guessed records that a column was guessed at the steps after the known ones. Each error is
 // the likely one, as a share of the input's standard deviation.
 func (e *Estimate) Guessed(column int, errors []float64) {
-	if !e.Uses(column) {
+	if !e.Uses(column) || errors == nil {
 		return
 	}
 	own := e.only(func(t term) bool { return t.column == column })
@@ -154,4 +156,24 @@ func (e *Estimate) Unchecked(step int) (size Size, column int) {
 		return size, 0
 	}
 	return e.sizeOf(e.total[step] + e.excess[step] - e.levelOff(e.excess[step])), column
+}
+
+// UncheckedShared is [Estimate.Unchecked] for a series without values, which has only the shared
+// effects. Its inputs are measured against their own medians, or the nearest value seen.
+func UncheckedShared(columns []Column, inputs [][]float64) func(step int) (Size, int) {
+	effects := make([][]float64, len(columns))
+	for i, c := range columns {
+		usual := min(max(arith.Median(slices.Clone(inputs[i])), c.Low), c.High)
+		effects[i] = c.standardiseUnclipped(inputs[i])
+		floats.AddConst(-c.standardise([]float64{usual})[0], effects[i])
+		floats.Scale(c.Shared, effects[i])
+	}
+	return func(step int) (size Size, column int) {
+		for i := range effects {
+			if math.Abs(effects[i][step]) > math.Abs(effects[column][step]) {
+				column = i
+			}
+		}
+		return (&Estimate{Multiplies: true, scale: 1}).sizeOf(effects[column][step]), column
+	}
 }

@@ -69,7 +69,7 @@ func (p *problem) bestLag(u []float64) int {
 	carried := min(persistence(x)*persistence(y), 0.98)
 	independent := float64(len(p.steps)) * (1 - carried) / (1 + carried)
 	best, most := 1, math.Inf(-1)
-	for lag, r := range Correlations(x, y, longest) {
+	for lag, r := range correlations(x, y, longest) {
 		overlap := 1 - float64(lag)/float64(len(x))
 		if evidence := independent*overlap*r*r/max(1-r*r, 1e-9) - lagEvidence(lag); lag > 0 && evidence > most {
 			best, most = lag, evidence
@@ -91,9 +91,9 @@ func clipped(x []float64) []float64 {
 	return sizes
 }
 
-// Correlations returns, for each lag from 0 to the longest, the correlation of y with x so many
+// correlations returns, for each lag from 0 to the longest, the correlation of y with x so many
 // steps before, over the steps where they overlap. Both have a mean of zero and the same length.
-func Correlations(x, y []float64, longest int) []float64 {
+func correlations(x, y []float64, longest int) []float64 {
 	n, size := len(x), 1<<bits.Len(uint(len(x)+longest))
 	fft, padded := fourier.NewFFT(size), make([]float64, size)
 	copy(padded, x)
@@ -102,14 +102,14 @@ func Correlations(x, y []float64, longest int) []float64 {
 	for i, c := range fft.Coefficients(nil, padded) {
 		spectrum[i] = c * cmplx.Conj(spectrum[i])
 	}
-	correlations := fft.Sequence(padded, spectrum)[:longest+1]
+	all := fft.Sequence(padded, spectrum)[:longest+1]
 	xx, yy := floats.Dot(x, x), floats.Dot(y, y)
 	least := 1e-6 * xx * yy // below it, what is left of the sums is rounding
-	for lag := range correlations {
-		if correlations[lag] /= float64(size) * math.Sqrt(xx*yy); !(xx*yy > least) {
-			correlations[lag] = 0
+	for lag := range all {
+		if all[lag] /= float64(size) * math.Sqrt(xx*yy); !(xx*yy > least) {
+			all[lag] = 0
 		}
 		xx, yy = xx-x[n-1-lag]*x[n-1-lag], yy-y[lag]*y[lag]
 	}
-	return correlations
+	return all
 }

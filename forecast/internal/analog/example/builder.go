@@ -74,6 +74,7 @@ var builders = sync.Pool{New: func() any { return &builder{views: make([]view, 0
 // Fill writes the example of step known−1+lead, from the steps before known, which must be
 // more than [History.First]. Unless steps is nil, it records the analogs there.
 func (h *History) Fill(set *nn.Set, known, lead int, steps *Steps) Frame {
+	h = h.For(lead)
 	b := builders.Get().(*builder)
 	defer builders.Put(b)
 	b.History, b.set, b.views, set.Views = h, set, b.views[:0], set.Views[:0]
@@ -99,7 +100,11 @@ func (h *History) Fill(set *nn.Set, known, lead int, steps *Steps) Frame {
 	if set.Floor = -math.MaxFloat32; b.nonNegative {
 		set.Floor = set.Zero
 	}
-	return Frame{b.frame.Origin*b.factor + shift, b.frame.Unit * b.factor}
+	factor := b.factor
+	if h.Effect != nil { // the whole effect, with what the network is not shown
+		factor, shift = h.split(h.Effect.Ahead(b.target, known))
+	}
+	return Frame{b.frame.Origin*factor + shift, b.frame.Unit * factor}
 }
 
 // FillWithTargets writes an example for training, with its expected value and equally likely outcomes.
@@ -121,7 +126,7 @@ func (b *builder) setTarget(known, lead int) {
 	b.lead = b.target - b.now
 	b.logLead = roughLog(float64(b.lead))
 	if b.Effect != nil {
-		b.effect = b.Effect.Ahead(b.target, known)
+		b.effect = b.Effect.Shown(b.target, known)
 	}
 	var shift float64
 	if b.factor, shift = b.split(b.effect); b.nonNegative {

@@ -33,3 +33,11 @@ func (h *History) Under(effect float64) []float64 {
 	}
 	return values
 }
+
+// For returns the history that forecasts a lead: beyond its leaders' reach, the one without them.
+func (h *History) For(lead int) *History {
+	if h.Unled != nil && lead > h.Reach {
+		return h.Unled
+	}
+	return h
+}

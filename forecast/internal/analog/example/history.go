@@ -31,6 +31,9 @@ type Series struct {
 	Seasons  Seasons
 	Calendar *Calendar
 	Effect   *effect.Estimate
+	// Unled, if Effect has leaders, is the history without them. It forecasts the leads beyond their Reach.
+	Unled *History
+	Reach int
 	// Strongest lists the inputs of Effect, known ahead, that the network reads one by one.
 	Strongest []int
 	Static    [StaticFeatures]float32
