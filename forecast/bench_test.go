@@ -15,3 +15,17 @@ func BenchmarkPredictNearTheFloor(b *testing.B) {
 		predict(b, predictor, panel)
 	}
 }
+
+// BenchmarkTotals predicts a part of a panel that is large enough to get the fewest past cutoffs.
+func BenchmarkTotals(b *testing.B) {
+	panel := waves(b, 1000, 1000)
+	predictor := fit(b, forecast.Model{Horizon: 28, Tune: new(false), Threads: 1, Outputs: forecast.Outputs{Total: 28}}, panel)
+	panel.Series = panel.Series[:100]
+	for b.Loop() {
+		for _, f := range predict(b, predictor, panel) {
+			if _, err := f.Total(28); err != nil {
+				b.Fatal(err)
+			}
+		}
+	}
+}

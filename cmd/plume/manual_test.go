@@ -54,7 +54,7 @@ go() {
 `
 
 func TestTheManualsCommandsRun(t *testing.T) {
-	for _, page := range []string{"README.md", "docs/tutorial.md", "docs/drivers.md", "docs/orders.md"} {
+	for _, page := range []string{"README.md", "docs/tutorial.md", "docs/drivers.md", "docs/orders.md", "docs/growth.md"} {
 		t.Run(page, func(t *testing.T) {
 			t.Parallel()
 			cmd := exec.Command("sh", "-exc", briefly+strings.Join(codeBlocks(t, page, "sh"), ""))
