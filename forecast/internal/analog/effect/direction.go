@@ -17,14 +17,16 @@ const turningEvidence = 25
 func (p *problem) oneWay(column int, coefficient func(j int) float64) bool {
 	c := p.columns[column]
 	var terms []term
-	points := []float64{math.Inf(1)} // one on each straight piece
+	points := []float64{math.Inf(1)} // the ends of each smooth piece
 	for j, t := range p.terms {
 		if t.column == column && t.shape != drift {
 			if t.coefficient = coefficient(j); t.coefficient != 0 {
 				terms = append(terms, t)
 			}
 			if t.coefficient != 0 && t.shape == hinge {
-				points = append(points, t.knot)
+				points = append(points, t.knot, math.Nextafter(t.knot, math.Inf(1)))
+			} else if t.coefficient != 0 && t.shape == logarithm {
+				points = append(points, t.low)
 			}
 		}
 	}
@@ -57,6 +59,8 @@ func (t term) slope(u float64) float64 {
 	switch {
 	case t.shape == straight:
 		return t.coefficient
+	case t.shape == logarithm:
+		return t.coefficient / (max(u, t.low) - t.knot)
 	case u > t.knot:
 		return t.coefficient * (1 - t.tilt)
 	}

@@ -42,6 +42,24 @@ func TestAPriceThatChangesTwiceAYear(t *testing.T) {
 	}
 }
 
+func TestATargetProportionalToAnInputThatReachesZero(t *testing.T) {
+	random := rand.New(rand.NewPCG(14, 14))
+	sun := draw(func(int) float64 { return max(1000*random.Float64()-200, 0) })
+	capacity := func(step int) float64 { return 2 + math.Sin(float64(step)/60) }
+	e := fit(draw(func(step int) float64 { return capacity(step) * (sun[step] + 16) * (1 + 0.05*random.NormFloat64()) }), false, sun)
+	var effects []float64
+	for _, planned := range []float64{-5, 0, 50, 200, 800} {
+		plan := slices.Clone(sun)
+		plan[steps-1] = planned
+		effects = append(effects, e.With([][]float64{plan}).Observed()[steps-1])
+	}
+	if !e.Multiplies || !slices.IsSorted(effects) {
+		t.Fatalf("multiplies is %v, and ever more sun gives the effects %.3g", e.Multiplies, effects)
+	}
+	near(t, "the factor from 50 to 200", math.Exp(effects[3]-effects[2]), 216.0/66, 0.1)
+	near(t, "the factor from 200 to 800", math.Exp(effects[4]-effects[3]), 816.0/216, 0.1)
+}
+
 func walk(random *rand.Rand, keep float64, steps int) []float64 {
 	values := make([]float64, steps)
 	for step := range values {

@@ -11,9 +11,10 @@ import (
 type shape int
 
 const (
-	straight shape = iota // the input, so many steps before
-	hinge                 // its distance from a knot
-	drift                 // time itself, or a pattern alone: it only keeps trend and season out of the other terms
+	straight  shape = iota // the input, so many steps before
+	hinge                  // its distance from a knot
+	logarithm              // of its distance from a knot just below zero, for an input that the target may be proportional to
+	drift                  // time itself, or a pattern alone: it only keeps trend and season out of the other terms
 )
 
 // A term is one function of one input.
@@ -23,7 +24,7 @@ type term struct {
 	lag, width int       // the input is a mean over 1+width steps, which end lag steps before
 	knot       float64   // of a hinge
 	tilt       float64   // is taken off a hinge, so that the straight term keeps the slope of a line through all
-	low, high  float64   // a hinge is flat outside them
+	low, high  float64   // a hinge is flat outside them; of a logarithm, low is the input's zero
 	pattern    []float64 // multiplies it in each place of a season; nil if it is the same in all
 
 	// Of a past input: its level, in each place of a season if that matters; and of its departures
@@ -69,8 +70,11 @@ func (t *term) meanAt(step int) float64 { return t.means[step%len(t.means)] }
 
 // shaped returns the term for one value of its input.
 func (t *term) shaped(u float64) float64 {
-	if t.shape != hinge {
+	switch t.shape {
+	case straight:
 		return u
+	case logarithm:
+		return math.Log(max(u, t.low)-t.knot) + min(u-t.low, 0)/(t.low-t.knot) // a straight line below zero
 	}
 	u = min(max(u, t.low), t.high)
 	return math.Abs(u-t.knot) - t.tilt*u
@@ -129,6 +133,11 @@ func (p *problem) addShapes(column, season int) {
 			hingeOfMean(0, share)
 			last = knot
 		}
+	}
+	if c := p.columns[column]; p.method == Multiscale && !c.Log && c.Low >= 0 {
+		const offset = 0.05 // of its mean
+		zero := -c.Centre / c.Scale
+		p.addTerm(term{column: column, shape: logarithm, low: zero, knot: (1 + offset) * zero})
 	}
 	p.addTerm(term{column: column, lag: 1})
 	p.addTerm(term{column: column, width: season - 1, marginal: floats.Dot(p.rowsOf(term{column: column}), p.deviations)})
