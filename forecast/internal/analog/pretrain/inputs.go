@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/plume-forecast/plume/forecast/internal/analog/effect"
 )
@@ -18,10 +19,10 @@ type input struct {
 	sibling float64
 }
 
-// drawInputs gives some series promotions, prices, weather, closures, leading signs and mere noise.
+// drawInputs gives some series promotions, prices, weather, supplies, closures, leading signs and mere noise.
 func (g *generator) drawInputs() {
 	for range g.sometimes(inputShare, 3) {
-		in := oneOf(g.dice, g.promotion, g.promotion, g.price, g.weather, g.weather, g.weather, g.closure, g.leadingSign)()
+		in := oneOf(g.dice, g.promotion, g.promotion, g.price, g.weather, g.weather, g.weather, g.supply, g.closure, g.leadingSign)()
 		if g.chance(0.2) {
 			clear(in.effect)
 			in.sibling = 0
@@ -89,6 +90,19 @@ func (g *generator) weather() input {
 	return in
 }
 
+// supply can fall to zero, and the series goes with a power of it, as with sunshine or advertising.
+func (g *generator) supply() input {
+	in, least := g.weather(), g.within(-2.5, 0.5)
+	for t, x := range in.values {
+		in.values[t] = max(x-least, 0)
+	}
+	usual, offset, power := stat.Mean(in.values, nil)+1e-9, g.sized(0.02, 0.5), oneOf(g.dice, 1, g.within(0.1, 1))
+	for t, x := range in.values {
+		in.effect[t] = power * math.Log((x/usual+offset)/(1+offset))
+	}
+	return in
+}
+
 func (g *generator) closure() input {
 	length := float64(max(g.frequency.perDay, 1))
 	in := input{values: g.spells(g.steps, length, length*g.sized(5, 50)), effect: make([]float64, g.steps)}
@@ -127,5 +141,7 @@ func (g *generator) estimate(values []float64, holidays []float64) (fitted *effe
 			leading = append(leading, i)
 		}
 	}
-	return Method.Fit(columns, s, g.known), leading
+	fitted = Method.Fit(columns, s, g.known)
+	fitted.Withhold()
+	return fitted, leading
 }
