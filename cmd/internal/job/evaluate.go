@@ -89,6 +89,7 @@ func (j *Job) Evaluate(ctx context.Context, engine Engine, out EvaluateOutput) e
 	if err != nil {
 		return j.Config.Locate(err)
 	}
+	j.showBacktestWarnings(result)
 	// The files come first, so that a reader who stops after the table loses none.
 	if err := j.writeReport(ctx, out, result, reading); err != nil {
 		return err
