@@ -50,11 +50,12 @@ type attentionLoss struct {
 	share          float32 // of a set in its batch
 	normalise      func(v *Estimate) (ofQuantiles, ofMean float32)
 	total          float64
+	miss           bool // as in a shard
 	dHead, dPooled sequence
 }
 
 func (l *attentionLoss) differentiate(s shard) float64 {
-	l.done, l.gradient = s.done, s.gradient
+	l.done, l.gradient, l.miss = s.done, s.gradient, s.miss
 	l.take(s.to-s.from, func(i int, b *Set) uint64 {
 		l.fill(s.step, s.from+i, b)
 		return mix(s.seed, s.from+i)
@@ -86,6 +87,9 @@ func (l *attentionLoss) forward(in []*value) value {
 		}
 		v := l.estimate(i, head)
 		loss, d := l.score(b, &v)
+		if l.miss {
+			loss = float64(l.share) * logError(v.Quantiles[middle], b.Expected)
+		}
 		l.total += loss
 
 		pooled, shaped := l.pooling.y.Row(i), l.shaped.Row(i)

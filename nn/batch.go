@@ -1,6 +1,10 @@
 package nn
 
-import "github.com/plume-forecast/plume/nn/internal/kernel"
+import (
+	"math"
+
+	"github.com/plume-forecast/plume/nn/internal/kernel"
+)
 
 const (
 	shardRows      = 32 // enough to repay fetching the weights, few enough to stay in cache
@@ -28,6 +32,7 @@ type batcher struct {
 	workers  []shardWorker
 	gradient []float32
 	wave     []shardResult // of the shards that run before any is added up
+	asksMiss bool          // while miss runs
 }
 
 type shardResult struct {
@@ -47,6 +52,7 @@ type shard struct {
 	seed           uint64
 	gradient       []float32
 	done           <-chan struct{}
+	miss           bool // asks for its part of [batcher.miss] in place of the loss
 }
 
 type workerMaker func(packed packedWeights, rows int) (shardWorker, error)
@@ -96,13 +102,29 @@ func (b *batcher) differentiate(done <-chan struct{}, step int) (loss float64) {
 	return loss
 }
 
+// miss returns the mean of log(1 + |error|) of the point predictions that some weights make for a
+// step's batch. Unlike a loss, it is not excused by a wide spread, nor decided by a few rows.
+func (b *batcher) miss(weights []float32, step int) float64 {
+	own := cloneFloats(b.net.weights)
+	copy(b.net.weights, weights)
+	b.asksMiss = true
+	miss := b.differentiate(nil, step)
+	b.asksMiss = false
+	copy(b.net.weights, own)
+	return miss
+}
+
+func logError(predicted, target float32) float64 {
+	return math.Log1p(math.Abs(float64(predicted - target)))
+}
+
 func (b *batcher) runWave(wave []shardResult, done <-chan struct{}, step, first int) {
 	share(len(b.workers), len(wave), func(thread, i int) { b.runShard(b.workers[thread], &wave[i], done, step, first+i) })
 }
 
 // runShard leaves the first shard's gradient in b.gradient, which saves a sum.
 func (b *batcher) runShard(w shardWorker, result *shardResult, done <-chan struct{}, step, index int) {
-	s := shard{step, index * b.Batch / b.shards, (index + 1) * b.Batch / b.shards, mix(mix(b.Seed, 0), step), b.gradient, done}
+	s := shard{step, index * b.Batch / b.shards, (index + 1) * b.Batch / b.shards, mix(mix(b.Seed, 0), step), b.gradient, done, b.asksMiss}
 	if index > 0 {
 		if result.gradient == nil {
 			result.gradient = kernel.Floats(len(b.gradient))

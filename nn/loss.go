@@ -15,6 +15,7 @@ type loss struct {
 	fill           func(step, row int, ex *Example)
 	scale          float32 // 1/(batch × N)
 	total          float64 // of the last forward pass
+	miss           bool    // as in a shard
 	dHead, dLinear sequence
 
 	// One example's N values, padded for kernels.
@@ -39,7 +40,7 @@ func newLoss(w *worker, t *Training) *loss {
 }
 
 func (l *loss) differentiate(s shard) float64 {
-	l.done, l.gradient, l.rows = s.done, s.gradient, l.rows[:0]
+	l.done, l.gradient, l.miss, l.rows = s.done, s.gradient, s.miss, l.rows[:0]
 	for row := s.from; row < s.to; row++ {
 		l.fill(s.step, row, l.example(row-s.from))
 		l.addRow(row-s.from, mix(s.seed, row))
@@ -97,6 +98,8 @@ func (l *loss) scatter(ex *Example, dHead kernel.Matrix, dLinear []float32) {
 // dMean and dLogSpread to the slopes of each value's loss, before its weight.
 func (l *loss) score(ex *Example) float64 {
 	switch {
+	case l.miss:
+		return l.logErrors(ex)
 	case ex.Counts:
 		return l.negativeBinomial(ex)
 	case l.cfg.Loss == MSE:
@@ -104,6 +107,19 @@ func (l *loss) score(ex *Example) float64 {
 	default:
 		return l.crps(ex)
 	}
+}
+
+// logErrors is an example's part of [batcher.miss]. Counts have no scale, so their loss stands for their error.
+func (l *loss) logErrors(ex *Example) (sum float64) {
+	if n := float64(len(ex.Weight)); ex.Counts {
+		return n * math.Log1p(l.negativeBinomial(ex)/n)
+	}
+	for i, weight := range ex.Weight {
+		if weight != 0 {
+			sum += float64(weight) * logError(l.mean[i], ex.Target[i])
+		}
+	}
+	return sum
 }
 
 func (l *loss) squaredError(ex *Example) (sum float64) {

@@ -10,7 +10,7 @@ import (
 	"github.com/plume-forecast/plume/nn/internal/kernel"
 )
 
-// ErrDiverged reports training whose loss or gradient blew up and did not recover.
+// ErrDiverged reports training whose loss, gradient or errors blew up and did not recover.
 var ErrDiverged = errors.New("training diverged")
 
 // Training says how to train a network, by AdamW.
@@ -76,6 +76,7 @@ type descent struct {
 	first, second []float32 // Adam's moments
 	average       []float32 // the weights themselves if there is none
 	safe          []float32 // weights that recently gave a sound loss
+	initial       []float32 // the weights before training
 }
 
 // progress is the part of a checkpoint that is not as long as the weights.
@@ -95,6 +96,8 @@ const (
 	maxRetreats = 8
 	safeEvery   = 64  // updates
 	blowUp      = 1e6 // times the first loss
+
+	maxWorsening = 3 // of the typical error, from before training to after it
 )
 
 // NewTrainer prepares to train a copy of net.
@@ -118,7 +121,7 @@ func NewTrainer(net *Network, training Training) (*Trainer, error) {
 func (t *descent) start(net weightSet, training Training, shards int, newWorker workerMaker) (err error) {
 	t.training, t.net, t.progress = training, net.with(net.weights), progress{FirstLoss: math.NaN()}
 	t.first, t.second, t.safe = kernel.Floats(net.layout.size), kernel.Floats(net.layout.size), cloneFloats(net.weights)
-	t.average = t.net.weights
+	t.average, t.initial = t.net.weights, cloneFloats(net.weights)
 	if training.Average > 0 {
 		t.average = cloneFloats(net.weights)
 	}
@@ -144,7 +147,7 @@ func (t *descent) Run(ctx context.Context, until int, onStep func(step int, loss
 		if err := t.learn(loss); err != nil {
 			return err
 		}
-		if err := t.checkLastUpdate(); err != nil {
+		if err := t.checkResult(); err != nil {
 			return err
 		}
 		t.progress.Step++
@@ -155,14 +158,18 @@ func (t *descent) Run(ctx context.Context, until int, onStep func(step int, loss
 	return nil
 }
 
-// checkLastUpdate tries the last batch again, since no later step will show what its update did.
-func (t *descent) checkLastUpdate() error {
-	p := &t.progress
-	if t.Step()+1 < t.training.Steps || p.Skipped > 0 {
+// checkResult refuses final weights that predict the last batch far worse than the first weights
+// do. No later step would show what the last update did, and a loss may stay small while they drift.
+func (t *descent) checkResult() error {
+	if t.Step()+1 < t.training.Steps {
 		return nil
 	}
-	if loss := t.batcher.differentiate(nil, t.Step()); !p.sound(loss) {
-		return fmt.Errorf("%w at its last step, with loss %.3g; lower the learning rate", ErrDiverged, loss)
+	limit, now := math.Log(maxWorsening), t.batcher.miss(t.average, t.Step())
+	if now <= limit { // no miss is below 0
+		return nil
+	}
+	if before := t.batcher.miss(t.initial, t.Step()); finite(before) && !(now <= before+limit) {
+		return fmt.Errorf("%w: its errors are over %d times as large as before it began", ErrDiverged, maxWorsening)
 	}
 	return nil
 }

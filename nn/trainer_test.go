@@ -259,13 +259,22 @@ func TestDivergence(t *testing.T) {
 	rate := func(rate float64, steps int) func(*Training) {
 		return func(training *Training) { training.LearningRate, training.Steps = Constant(rate), steps }
 	}
+	spike := func(training *Training) {
+		training.LearningRate = func(step int) float64 {
+			if step == 5 {
+				return 1e30
+			}
+			return 0.01
+		}
+	}
 	for name, c := range map[string]struct {
 		change func(*Training)
 		cause  string // empty if it recovers
 	}{
 		"some bad batches":   {poison(func(step int) bool { return step%7 == 0 }), ""},
 		"only bad batches":   {poison(func(int) bool { return true }), "not numbers"},
-		"a large rate":       {rate(1e5, 60), ""},
+		"a large rate":       {rate(1e5, 60), "as large as before"},
+		"one absurd step":    {spike, ""},
 		"an absurd rate":     {rate(1e30, 60), "learning rate"},
 		"no time to recover": {rate(1e30, 3), "learning rate"},
 	} {
