@@ -1,15 +1,6 @@
 package nightly
 
-import (
-	"context"
-	"io"
-
-	"github.com/plume-forecast/plume/cmd/internal/files"
-	"github.com/plume-forecast/plume/cmd/internal/nightly/record"
-	"github.com/plume-forecast/plume/data"
-	"github.com/plume-forecast/plume/forecast"
-	"github.com/plume-forecast/plume/forecast/reconcile"
-)
+import "github.com/plume-forecast/plume/cmd/internal/files"
 
 // publishedAt names the published file or table, without any password.
 func (s settings) publishedAt() string {
@@ -37,23 +28,4 @@ func (r *Runs) nameTable() error {
 	}
 	r.job.Table = r.table
 	return nil
-}
-
-// publishTable replaces the rows of the job's table with those of a run, whose panel and forecasts are given.
-func (r *Runs) publishTable(ctx context.Context, run record.Run, panel data.Panel, forecasts []forecast.Forecast, write func(io.Writer) error) error {
-	ids := make([]string, len(forecasts))
-	for i, f := range forecasts {
-		ids[i] = f.ID
-	}
-	panel, err := panel.Select(ids...)
-	if err != nil {
-		return err
-	}
-	groups := run.Prediction.Outputs.Groups
-	h, err := reconcile.New(panel, forecast.Model{Horizon: len(forecasts[0].Mean), Outputs: forecast.Outputs{Groups: groups}})
-	if err != nil {
-		return err
-	}
-	r.job.Identify(h, groups)
-	return r.job.WriteTable(ctx, r.store.Guard(), write)
 }

@@ -13,19 +13,20 @@ import (
 // deliver publishes the last run, whose panel and forecasts are given, and prunes the store.
 // Done again, it leaves a published file untouched if that is still right.
 func (r *Runs) deliver(ctx context.Context, s standing, panel data.Panel, forecasts []forecast.Forecast, again bool) error {
-	t, err := r.tableOf(ctx, s.last)
+	p, err := r.publicationOf(ctx, s.last, panel, forecasts)
 	if err != nil {
 		return err
 	}
-	if write := published(r.publish, t, forecasts); files.IsDatabase(r.publish) {
-		err = r.publishTable(ctx, s.last, panel, forecasts, write)
+	if write := published(r.publish, p.table, forecasts); files.IsDatabase(r.publish) {
+		r.job.Identify(p.hierarchy, s.last.Prediction.Outputs.Groups)
+		err = r.job.WriteTable(ctx, r.store.Guard(), write)
 	} else if !again || !files.Holds(ctx, r.publish, write) {
 		err = r.write(ctx, r.publish, write)
 	}
 	if err != nil {
 		return err
 	}
-	morning := r.morningOf(s, panel, forecasts)
+	morning := r.morningOf(s, panel, p)
 	morning.NothingNew = again
 	if err := r.write(ctx, r.report, morning.Page().WriteHTML); err != nil {
 		return err

@@ -138,7 +138,9 @@ func (r *Runs) failurePage(ctx context.Context, s standing, cause error) report.
 	m := report.Morning{Source: filepath.Base(r.job.ConfigPath), Version: job.Version(), Now: r.now, Run: s.last}
 	if len(s.known.Panel.Series) > 0 {
 		if panel, issued, err := r.recallRun(ctx, s.last); err == nil {
-			m = r.morningOf(s, panel, issued.Published())
+			if p, err := r.publicationOf(ctx, s.last, panel, issued.Published()); err == nil {
+				m = r.morningOf(s, panel, p)
+			}
 		}
 	}
 	if m.Failure = cause.Error(); errors.Is(cause, context.Canceled) {

@@ -18,15 +18,16 @@ const (
 	drawn       = 6
 )
 
-// morningOf gathers the report of the last run, whose panel and forecasts are given.
-func (r *Runs) morningOf(s standing, panel data.Panel, forecasts []forecast.Forecast) report.Morning {
+// morningOf gathers the report of the last run, whose panel and publication are given.
+func (r *Runs) morningOf(s standing, panel data.Panel, p publication) report.Morning {
+	forecasts := p.forecasts
 	nights := s.ledger.Nights[min(len(s.ledger.Nights), 1):] // the first has no scores
 	m := report.Morning{
 		Source: s.last.Source, Version: s.last.Version, Now: r.now, Run: s.last,
 		Recent: s.ledger.Latest(recentNights), RecentNights: min(recentNights, len(nights)), Nights: nights,
 		AnomalyFans: anomalyFans(s.last.Anomalies, panel), Worst: worstOf(s.ledger, forecasts),
 	}
-	m.Run.Summary, m.Viewer = r.summaryNow(s), report.ViewerOf(panel, forecasts)
+	m.Run.Summary, m.Viewer = r.summaryNow(s), report.ViewerOf(p.hierarchy, slices.Concat(forecasts, p.sums()))
 	var worst, first []string
 	for _, a := range m.Worst {
 		worst = append(worst, a.ID)

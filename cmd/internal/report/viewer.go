@@ -134,19 +134,13 @@ func NewViewer(g Grid, table forecast.Table, truth data.Panel) *Viewer {
 	return v
 }
 
-// ViewerOf returns the viewer of the forecasts of some of a panel's series, or nil if there are none.
-func ViewerOf(panel data.Panel, forecasts []forecast.Forecast) *Viewer {
-	all := panel.ByID()
-	var shown []data.Series
-	for _, f := range forecasts {
-		if s := all[f.ID]; s != nil {
-			shown = append(shown, data.Series{Timeline: f.Timeline})
-		}
+// ViewerOf returns the viewer of one or more forecasts of a hierarchy's series and sums.
+func ViewerOf(h *reconcile.Hierarchy, forecasts []forecast.Forecast) *Viewer {
+	shown := make([]data.Series, len(forecasts))
+	for i, f := range forecasts {
+		shown[i].Timeline = f.Timeline
 	}
-	if shown == nil {
-		return nil
-	}
-	v := NewViewer(NewGrid(&reconcile.Hierarchy{Panel: panel, Series: len(panel.Series)}, shown, len(forecasts[0].Mean)), forecast.Table{}, data.Panel{})
+	v := NewViewer(NewGrid(h, shown, len(forecasts[0].Mean)), forecast.Table{}, data.Panel{})
 	for _, f := range forecasts {
 		_ = v.Add(f) // only a total can fail
 	}
