@@ -127,14 +127,22 @@ func TestAnalogFollowsTheUnits(t *testing.T) {
 	})
 }
 
-func TestALargePanelTakesFewerPasses(t *testing.T) {
-	passes := func(m forecast.Model, series int) int {
-		m.Tune, m.Horizon = new(false), 20_000
-		predictor := with(t, fit(t, m, waves(t, series, 3)), func(asked *forecast.Model) { asked.Passes = m.Passes })
-		return *predictor.Model().Passes
+func TestByDefaultOnlyTheFirstStepTakesPasses(t *testing.T) {
+	panel := waves(t, 3, 60)
+	predictor := load(t, saved(t, fit(t, forecast.Model{Horizon: week, Tune: new(false)}, panel)))
+	under := func(passes int) []forecast.Forecast {
+		return predict(t, with(t, predictor, func(m *forecast.Model) { m.Passes = &passes }), panel)
 	}
-	if few, many, asked := passes(forecast.Model{}, 6), passes(forecast.Model{}, 7), passes(forecast.Model{Passes: new(5)}, 7); few != 4 || many != 2 || asked != 5 {
-		t.Errorf("the passes are %d, %d and %d; want 4, 2 and 5", few, many, asked)
+	everyStep, none := under(4), under(0)
+	for i, f := range predict(t, predictor, panel) {
+		share := func(step int) float64 { return f.VarDropout[step] / (f.SD(step) * f.SD(step)) }
+		if f.Mean[0] != everyStep[i].Mean[0] || f.VarDropout[0] != everyStep[i].VarDropout[0] || share(0) == 0 {
+			t.Errorf("the first step is %s; want that of four passes, %s", numbers(f), numbers(everyStep[i]))
+		}
+		for step := 1; step < week; step++ {
+			near(t, "a later step's share of dropout, over the first's", share(step)/share(0), 1, 0.5)
+			near(t, "its mean, beside that without dropout", f.Mean[step], none[i].Mean[step], 0.02*f.SD(step))
+		}
 	}
 }
 

@@ -22,7 +22,7 @@ func (m Model) withDefaults() Model {
 		return m
 	}
 	if m.Network = m.network(); m.Network == AnalogNetwork {
-		if m.Passes, m.Tune = new(valueOr(m.Passes, 4)), new(valueOr(m.Tune, true)); *m.Tune {
+		if m.Tune = new(valueOr(m.Tune, true)); *m.Tune {
 			m.LearningRate = cmp.Or(m.LearningRate, 0.001)
 		}
 		return m
@@ -36,16 +36,6 @@ func (m Model) withDefaults() Model {
 	m.DropoutOn = listOr(m.DropoutOn, Output)
 	m.Variance, m.LearningRate = cmp.Or(m.Variance, Learned), cmp.Or(m.LearningRate, 0.003)
 	return m
-}
-
-// withDefaultsFor is withDefaults for a training panel of that extent. In a large one, passes are
-// most of the work.
-func (m Model) withDefaultsFor(e extent) Model {
-	const manySteps = 1 << 17
-	if m.Passes == nil && cmp.Or(m.Kind, LSTM).Network() && m.network() == AnalogNetwork && e.Series*m.Horizon > manySteps {
-		m.Passes = new(2)
-	}
-	return m.withDefaults()
 }
 
 func (m Model) network() Network {

@@ -66,8 +66,7 @@ func (m Model) Plan(ctx context.Context, train data.Panel) (*Plan, error) {
 	if m.From != nil {
 		from = m.From.fitted
 	}
-	p := Predictor{family: m.family(), frequency: train.Frequency, season: train.SeasonLength(), extent: extentOf(train)}
-	p.model = m.withDefaultsFor(p.extent)
+	p := Predictor{model: m.withDefaults(), family: m.family(), frequency: train.Frequency, season: train.SeasonLength(), extent: extentOf(train)}
 	training, err := m.fitter().Plan(ctx, p.settings(), m.withIncrements(train), from)
 	if err != nil {
 		return nil, err

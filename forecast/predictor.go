@@ -96,7 +96,7 @@ func (p *Predictor) With(change func(*Model)) (*Predictor, error) {
 	if err := q.model.Validate(); err != nil {
 		return nil, err
 	}
-	q.model = q.model.withDefaultsFor(p.extent)
+	q.model = q.model.withDefaults()
 	if err := q.checkHorizon(); err != nil {
 		return nil, err
 	}

@@ -47,7 +47,7 @@ func Predict(ctx context.Context, networks []*Attention, s Predicting) error {
 		}
 		for i := range threads {
 			st := &threads[i]
-			if n > 0 && v.session == networks[n-1].session && st.members[n-1].dropout.Rate > 0 {
+			if n > 0 && v.session == networks[n-1].session && (st.members[n-1].dropout.Rate > 0 || dropout.Rate == 0) {
 				st.members = append(st.members, member{st.members[n-1].attentionWorker, dropout})
 				continue
 			}
@@ -99,12 +99,14 @@ func (st *thread) predict(s *Predicting, first, count int) {
 	for network, m := range st.members {
 		t := m.attentionWorker
 		t.sets, t.seeds, t.dropout = lead.sets, lead.seeds, m.dropout
+		follows := network > 0 && t == st.members[network-1].attentionWorker
 		kernel.FlushingDenormals(func() {
-			if network == 0 || t != st.members[network-1].attentionWorker {
+			if !follows {
 				t.runShared()
 			}
 			for pass := range passes {
-				if pass == 0 || t.dropout.Rate > 0 {
+				// A pass without dropout would only repeat one before it.
+				if t.dropout.Rate > 0 || pass == 0 && (!follows || st.members[network-1].dropout.Rate > 0) {
 					t.runPass(network*maxBatch + pass)
 				}
 				if t.cancelled() {

@@ -41,19 +41,21 @@ func TestEarlierPredictionsLeaveNoTrace(t *testing.T) {
 func TestSharedWeightsGiveWhatCopiesDo(t *testing.T) {
 	v := scrambledAttention(AttentionConfig{})
 	var shared, copies []*Attention
-	for _, rate := range []float64{0.1, 0, 0.3, 0.05} {
+	for _, rate := range []float64{0.1, 0, 0, 0.3, 0.05} {
 		shared, copies = append(shared, must(v.WithDropout(rate, false))), append(copies, must(v.With(AttentionConfig{Rate: rate})))
 	}
-	run := func(networks []*Attention) [][]Estimate {
+	run := func(networks []*Attention, passes int) [][]Estimate {
 		all := make([][]Estimate, 40)
 		return must(all, Predict(t.Context(), networks, Predicting{
-			Sets: len(all), Passes: 2,
+			Sets: len(all), Passes: passes,
 			Fill: func(i int, b *Set) uint64 { fillSet(i, b); return uint64(i) },
 			Emit: func(i int, passes [][]Estimate) { all[i] = slices.Concat(passes...) },
 		}))
 	}
-	if !reflect.DeepEqual(run(shared), run(copies)) {
-		t.Error("members that share their weights differ from copies")
+	for _, passes := range []int{0, 2} {
+		if !reflect.DeepEqual(run(shared, passes), run(copies, passes)) {
+			t.Errorf("at %d passes, members that share their weights differ from copies", passes)
+		}
 	}
 }
 

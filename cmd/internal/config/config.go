@@ -88,7 +88,7 @@ type Model struct {
 	Dropout    []float64           `yaml:"dropout,omitempty" doc:"The dropout list: one member is trained for each rate." default:"[0.05, 0.1]" zero:"ok"`
 	DropoutOn  []forecast.Site     `yaml:"dropout_on,omitempty" doc:"Where dropout applies. It chooses the window network." default:"[output]; [input] for reconstruct" choices:"input,recurrent,output"`
 	Noise      forecast.Noise      `yaml:"noise,omitempty" doc:"What dropout multiplies by: a mask, or a Gaussian of the same variance." default:"bernoulli" choices:"bernoulli,gaussian"`
-	Passes     *int                `yaml:"passes,omitempty" doc:"Passes of each member. 0 turns dropout off when predicting." default:"4, or 2 above 131,072 series × horizon; 50 for the window network" zero:"ok"`
+	Passes     *int                `yaml:"passes,omitempty" doc:"Passes of each member at every step. 0 turns dropout off when predicting." default:"4, at the first step only; 50 for the window network" zero:"ok"`
 	Variance   forecast.Variance   `yaml:"variance,omitempty" doc:"Where the noise variance comes from: the network, or its held-out squared error. It chooses the window network." default:"learned; residual for reconstruct" choices:"learned,residual"`
 	Likelihood forecast.Likelihood `yaml:"likelihood,omitempty" doc:"The distribution of a value. auto gives series of small whole numbers the negative binomial. It chooses the window network." default:"auto" choices:"auto,gaussian,negative-binomial"`
 	Hidden     []int               `yaml:"hidden,omitempty" doc:"Units in each recurrent layer. It chooses the window network." default:"32 to 96, from the size of the data; [120] for reconstruct"`

@@ -200,13 +200,14 @@ func (e *explanation) rest(d driver) []float64 {
 // predict forecasts a history and, unless like is nil, finds each step's weightiest analogs.
 func (e *explanation) predict(ctx context.Context, history *example.History, like [][]family.Analog) (*predictive.Prediction, error) {
 	s := e.settings
-	p, options := s.NewPrediction(e.series), nn.Predicting{Passes: s.Passes, Threads: s.Threads}
+	p := s.NewPrediction(e.series)
 	e.setForm(&p, s, support.TraitsOf(e.series.Values))
+	var attended func(int, [][]float32)
 	if like != nil {
-		options.Shares = func(i int, shares [][]float32) { like[i] = weightiest(history, i+1, shares) }
+		attended = func(step int, shares [][]float32) { like[step] = weightiest(history, step+1, shares) }
 	}
 	only := job{history: history, known: len(e.series.Values), seed: random.Mix(s.Seed, random.OfID(e.series.ID)), out: &p}
-	return &p, e.forecast(ctx, e.members, []job{only}, s.Horizon, options)
+	return &p, e.forecast(ctx, s, e.members, []job{only}, attended)
 }
 
 // weightiest adds up each past step's attention over the views in which it stands.

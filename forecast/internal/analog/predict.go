@@ -34,30 +34,59 @@ type estimate struct {
 	frame                  example.Frame
 }
 
-// forecast has the members forecast the steps of each job. The options give the passes, the threads
-// and perhaps a receiver of the attention weights.
-func (m *model) forecast(ctx context.Context, members []*nn.Attention, jobs []job, steps int, options nn.Predicting) error {
+// firstStepPasses are each member's by default. Dropout makes up well under 1% of the variance, so
+// they are spent on the first step alone, and the others take one pass with dropout off.
+const firstStepPasses = 4
+
+// forecast has the members forecast the horizon of each job. Unless attended is nil, it receives each
+// step's attention weights.
+func (m *model) forecast(ctx context.Context, s family.Settings, members []*nn.Attention, jobs []job, attended func(step int, shares [][]float32)) error {
+	steps := s.Horizon
 	all, done := make([]estimate, len(jobs)*steps), make([]atomic.Int32, len(jobs))
-	options.Sets = len(all)
-	options.Fill = func(i int, set *nn.Set) uint64 {
-		j := &jobs[i/steps]
-		all[i].frame = j.history.Fill(set, j.known, i%steps+1, nil)
-		return j.seed
+	ask := func(from, to, passes int) error {
+		locate := func(set int) (job, step int) { return set / (to - from), from + set%(to-from) }
+		options := nn.Predicting{Sets: len(jobs) * (to - from), Passes: passes, Threads: s.Threads}
+		options.Fill = func(i int, set *nn.Set) uint64 {
+			j, step := locate(i)
+			all[j*steps+step].frame = jobs[j].history.Fill(set, jobs[j].known, step+1, nil)
+			return jobs[j].seed
+		}
+		options.Emit = func(i int, passes [][]nn.Estimate) {
+			j, step := locate(i)
+			path := all[j*steps:][:steps]
+			if path[step].merge(passes); from > 0 {
+				path[step].takeDropoutShare(&path[0])
+			}
+			if int(done[j].Add(1)) == steps {
+				m.setPath(&jobs[j], path)
+			}
+		}
+		if attended != nil {
+			options.Shares = func(i int, shares [][]float32) {
+				_, step := locate(i)
+				attended(step, shares)
+			}
+		}
+		return nn.Predict(ctx, members, options)
 	}
-	options.Emit = func(i int, passes [][]nn.Estimate) {
-		if all[i].merge(passes); int(done[i/steps].Add(1)) < steps {
-			return
-		}
-		j, path := &jobs[i/steps], all[i-i%steps:][:steps]
-		if steps > 2 {
-			smooth(path, j.history.SmoothingRounds(), j.history.MayHaveEvents())
-		}
-		for step := range path {
-			m.setStep(j.out, j.first+step, &path[step])
-			m.widenForDoubt(j, step+1)
-		}
+	if !s.FirstStepPasses {
+		return ask(0, steps, s.Passes)
 	}
-	return nn.Predict(ctx, members, options)
+	if err := ask(0, 1, firstStepPasses); err != nil {
+		return err
+	}
+	return ask(1, steps, 0)
+}
+
+// setPath turns the estimates of all a job's steps into its prediction.
+func (m *model) setPath(j *job, path []estimate) {
+	if len(path) > 2 {
+		smooth(path, j.history.SmoothingRounds(), j.history.MayHaveEvents())
+	}
+	for step := range path {
+		m.setStep(j.out, j.first+step, &path[step])
+		m.widenForDoubt(j, step+1)
+	}
 }
 
 func (m *model) Predict(ctx context.Context, s family.Settings, batch data.Panel, out []predictive.Prediction) error {
@@ -84,7 +113,7 @@ func (m *model) Predict(ctx context.Context, s family.Settings, batch data.Panel
 		return err
 	}
 	jobs = slices.DeleteFunc(jobs, func(j job) bool { return j.history == nil })
-	return m.forecast(ctx, m.members, jobs, s.Horizon, nn.Predicting{Passes: s.Passes, Threads: s.Threads})
+	return m.forecast(ctx, s, m.members, jobs, nil)
 }
 
 func (m *model) setForm(p *predictive.Prediction, s family.Settings, t support.Traits) {
@@ -111,6 +140,15 @@ func (e *estimate) merge(estimates [][]nn.Estimate) {
 	}
 	merged.Merge(members, 0)
 	e.mean, e.varDropout, e.varMembers = merged.Mean[0], merged.VarDropout[0], merged.VarMembers[0]
+}
+
+// takeDropoutShare gives a step as much variance from dropout, for the width of its quantiles, as another has.
+func (e *estimate) takeDropoutShare(from *estimate) {
+	width := func(e *estimate) float64 { return e.values[nn.Quantiles-1] - e.values[0] }
+	if width(from) > 0 {
+		ratio := width(e) / width(from)
+		e.varDropout = from.varDropout * ratio * ratio
+	}
 }
 
 // setStep gives one step of a prediction its calibrated distribution.

@@ -8,7 +8,6 @@ import (
 	"github.com/plume-forecast/plume/forecast/internal/family"
 	"github.com/plume-forecast/plume/forecast/internal/parallel"
 	"github.com/plume-forecast/plume/forecast/internal/support"
-	"github.com/plume-forecast/plume/nn"
 )
 
 // Replay is as in [family.Replayer]. A series' cycle and effects are learned once, before its
@@ -41,5 +40,6 @@ func (m *model) Replay(ctx context.Context, s family.Settings, batch data.Panel,
 			jobs = append(jobs, job{history: history, known: known(q), out: &questions[i].Out})
 		}
 	}
-	return m.forecast(ctx, m.members[:1], jobs, s.Horizon, nn.Predicting{Threads: s.Threads})
+	s.Passes, s.FirstStepPasses = 0, false
+	return m.forecast(ctx, s, m.members[:1], jobs, nil)
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/plume-forecast/plume/forecast/internal/family"
 	"github.com/plume-forecast/plume/forecast/internal/predictive"
 	"github.com/plume-forecast/plume/forecast/internal/random"
-	"github.com/plume-forecast/plume/nn"
 )
 
 // Follow is as in [family.Follower].
@@ -38,5 +37,6 @@ func (r *roller) Roll(ctx context.Context, s family.Settings, stage family.Stage
 			jobs = append(jobs, job{history: r.history, known: step, seed: random.Mix(s.Seed, uint64(step)), out: out, first: step - stage.From})
 		}
 	}
-	return s.Kind, r.forecast(ctx, r.members, jobs, 1, nn.Predicting{Passes: s.Passes, Threads: s.Threads})
+	s.Horizon = 1
+	return s.Kind, r.forecast(ctx, s, r.members, jobs, nil)
 }

@@ -83,8 +83,8 @@ class _ForecastTrainPredictEvaluateDetect(TypedDict, total=False):
     """Seed every random draw with N (default 1)."""
     threads: Annotated[int | None, Keyword("Use N threads (default: all cores); the result is the same.", flag="threads", key="train.threads")]
     """Use N threads (default: all cores); the result is the same."""
-    passes: Annotated[int | None, Keyword("Passes of each member. 0 turns dropout off when predicting. Default: 4, or 2 above 131,072 series × horizon; 50 for the window network.", key="model.passes")]
-    """Passes of each member. 0 turns dropout off when predicting. Default: 4, or 2 above 131,072 series × horizon; 50 for the window network."""
+    passes: Annotated[int | None, Keyword("Passes of each member at every step. 0 turns dropout off when predicting. Default: 4, at the first step only; 50 for the window network.", key="model.passes")]
+    """Passes of each member at every step. 0 turns dropout off when predicting. Default: 4, at the first step only; 50 for the window network."""
 
 
 class _ForecastTrainPredictEvaluateDetectHistory(TypedDict, total=False):
