@@ -70,14 +70,14 @@ func (g *generator) link() link {
 	height, growth, cut := g.sized(2, 50), g.sized(0.06, 1.3), g.within(-0.7, 1.5)
 	switch {
 	case g.path != nil && g.additive:
-		height = g.sized(3, 600) / max(floats.Min(g.path[:g.known]), floats.Max(g.path[:g.known])/4)
+		height = g.clearHeight() / max(floats.Min(g.path[:g.known]), floats.Max(g.path[:g.known])/4)
 		if g.chance(0.25) && !g.counts {
 			offset := height * g.path[g.IntN(g.steps)] * oneOf(g.dice, 0.0, 1)
 			return link{of: func(z float64) float64 { return z - offset }, signed: true, height: height}
 		}
 		return link{of: func(z float64) float64 { return max(z, 0) }, height: height}
 	case g.path != nil && kind < 0.75 || g.steady && kind < 0.32 && kind >= 0.08:
-		height = g.sized(3, 600)
+		height = g.clearHeight()
 		return link{of: func(z float64) float64 { return max(z+height, 0) }}
 	case g.path != nil:
 		return link{of: func(z float64) float64 { return math.Exp(min(max(z*growth/2, -8), 6)) }}
@@ -98,6 +98,9 @@ func (g *generator) link() link {
 		return link{of: func(z float64) float64 { return max(z+cut, 0) }}
 	}
 }
+
+// clearHeight is the height of a steady course, in its signal's spread. A noisy series seldom keeps to one.
+func (d dice) clearHeight() float64 { return d.sized(oneOf(d, 3.0, 12, 12), 600) }
 
 // linked passes a signal, its noise and the inputs' effects through a link, and applies the factors.
 func (g *generator) linked(l link, x, factors []float64, noise [2][]float64) (d draws) {
