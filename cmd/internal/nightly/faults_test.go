@@ -195,13 +195,13 @@ func TestOrdinaryNightsPass(t *testing.T) {
 }
 
 // BenchmarkGenerated counts, and does not time, what becomes of more faults and nights than the tests
-// have. The checks were tuned on the first seeds. Run it with -benchtime 1x -v.
+// have. The checks were not tuned on these seeds. Run it with -benchtime 1x -v.
 func BenchmarkGenerated(b *testing.B) {
 	for _, c := range []struct {
 		name          string
 		models        []string
 		first, chains uint64
-	}{{"rules", cheap, 0, 24}, {"rules", cheap, 1000, 24}, {"network", []string{"lstm"}, 2000, 6}} {
+	}{{"rules", cheap, 3000, 24}, {"network", []string{"lstm"}, 4000, 5}, {"rules", cheap, 5000, 24}, {"network", []string{"lstm"}, 6000, 10}} {
 		show := func(b *testing.B, counts map[string]float64, cases []string) {
 			for _, name := range slices.Sorted(maps.Keys(counts)) {
 				b.ReportMetric(counts[name], name)

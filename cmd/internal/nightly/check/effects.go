@@ -86,7 +86,7 @@ func (fs *Findings) Measure(ctx context.Context, predictor *forecast.Predictor) 
 			history, _ := f.history()
 			stored.Values, revised.Values = history[:len(f.now.Values)], slices.Clone(f.now.Values)
 			for i, was := range stored.Values {
-				if arrives(was, revised.Values[i]) {
+				if arrives(was, revised.Values[i]) || f.topsUp(i, was, revised.Values[i]) {
 					revised.Values[i] = was
 				}
 			}

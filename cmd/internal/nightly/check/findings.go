@@ -92,6 +92,12 @@ func jumps(was, is float64) bool { return math.Abs(is-was) > min(math.Abs(was), 
 // arrives reports whether a value is new. One that takes the place of a 0 is a late row.
 func arrives(was, is float64) bool { return was != is && !math.IsNaN(is) && !(math.Abs(was) > 0) }
 
+// topsUp reports whether a value is the newest stored one with some more rows. It counts as new, since
+// the forecast would otherwise rest on it as if the next value were not short too.
+func (f *finding) topsUp(step int, was, is float64) bool {
+	return is > was && was > 0 && !jumps(was, is) && f.now.Timeline.At(step).Compare(f.old.Cutoff()) == 0
+}
+
 func (f *finding) compare(season int, published *forecast.Forecast) {
 	const rounding, week = 0.05, 7
 	var history []float64
@@ -111,6 +117,8 @@ func (f *finding) compare(season int, published *forecast.Forecast) {
 			usual[i%season] = is
 		case arrives(was, is):
 			f.arrive(i, is, published)
+		case f.topsUp(i, was, is):
+			f.arrived++
 		case !(math.Abs(was) > 0), math.IsNaN(is) && i == rows-1: // the reader masks a step that is unfinished
 		case math.IsNaN(is):
 			f.withdrawn, f.example = f.withdrawn+1, value{f.now.Timeline.At(i), was, is}

@@ -77,7 +77,7 @@ func (f *finding) rewrite() string {
 func (f *finding) wild() bool {
 	const ranges, leastStored = 10, 20
 	y := f.surprise.is
-	return f.stored >= leastStored && y != 0 && max(f.least-y, y-f.most) > ranges*max(f.most-f.least, f.floor())
+	return f.surprised && f.stored >= leastStored && y != 0 && max(f.least-y, y-f.most) > ranges*max(f.most-f.least, f.floor())
 }
 
 func (f *finding) changes() string {
