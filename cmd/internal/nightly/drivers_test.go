@@ -15,13 +15,14 @@ import (
 	"github.com/plume-forecast/plume/forecast"
 )
 
-// rooms is a file of two hotels that often fill, with the weather for four more days.
+// rooms is a file of two hotels that fill on warm days, with the weather for four more days.
 func rooms(days int, lastCelsius float64) string {
 	file := "id,ds,y,celsius\n"
 	for i, id := range []string{"inn", "lodge"} {
 		random := rand.New(rand.NewPCG(1, uint64(i)))
 		for day := range days + 4 {
-			value, celsius := fmt.Sprintf("%.1f", min(96+6*random.NormFloat64(), 100)), float64(5+day*7%20)
+			celsius := float64(5 + day*7%20)
+			value := fmt.Sprintf("%.1f", min(82+celsius+3*random.NormFloat64(), 100))
 			if day >= days {
 				value = ""
 			}
@@ -39,7 +40,7 @@ const hotels = "data: {path: data.csv, future: [celsius]}\ntrain: {tune: false}\
 func TestAFarCovariateSetsItsSeriesAside(t *testing.T) {
 	s := newSite(t, hotels)
 	for day := 40; day < 42; day++ { // without a model, and with one
-		got := s.night(rooms(day, -999))
+		got := s.night(rooms(day, -700))
 		line := fmt.Sprintf("data.csv:%d: ", 1+2*(day+4))
 		if len(got.SetAside) != 1 || got.Series != 1 || !strings.Contains(got.SetAside[0].Reason, line) || !strings.Contains(got.SetAside[0].Reason, "5 to 24") {
 			t.Errorf("%+v", got)

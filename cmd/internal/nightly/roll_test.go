@@ -111,7 +111,7 @@ func TestFaultySeriesAreSetAside(t *testing.T) {
 			for day, value := range values[:days+4] {
 				y := fmt.Sprint(value)
 				switch {
-				case i == 4 && day > 30, faults && i == 1 && day == days+3: // one has stopped, and one lacks a price
+				case i == 4 && day > 30, faults && (i == 1 && day >= days || i == 5 && day == days+3): // one has stopped, one has no plan, and one a hole in it
 					continue
 				case day >= days:
 					y = ""
