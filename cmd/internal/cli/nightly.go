@@ -67,6 +67,8 @@ run holds the store; 2 the file or the config is at fault; 1 any other failure.`
 	addModelFlags(cmd)
 	addSumFlags(cmd)
 	AddSetting(cmd, "table", "nightly.table", "replace the rows of the table `NAME`, if nightly.publish is a postgres:// URL")
+	cmd.Flags().Bool("wide", false, "publish one row a series, with a column of means for each step")
+	bind(cmd, "wide", "nightly.wide")
 	cmd.Flags().BoolVar(&opts.Force, "force", false, "accept a file that looks broken, or that ends before the last run's")
 	return cmd
 }

@@ -2,10 +2,8 @@ package nightly
 
 import (
 	"context"
-	"io"
 
 	"github.com/plume-forecast/plume/cmd/internal/files"
-	"github.com/plume-forecast/plume/cmd/internal/job"
 	"github.com/plume-forecast/plume/data"
 	"github.com/plume-forecast/plume/forecast"
 )
@@ -17,7 +15,7 @@ func (r *Runs) deliver(ctx context.Context, s standing, panel data.Panel, foreca
 	if err != nil {
 		return err
 	}
-	if write := published(r.publish, p.table, forecasts); files.IsDatabase(r.publish) {
+	if write := p.writer(r.publish); files.IsDatabase(r.publish) {
 		r.job.Identify(p.hierarchy, s.last.Prediction.Outputs.Groups)
 		err = r.job.WriteTable(ctx, r.store.Guard(), write)
 	} else if !again || !files.Holds(ctx, r.publish, write) {
@@ -35,11 +33,4 @@ func (r *Runs) deliver(ctx context.Context, s standing, panel data.Panel, foreca
 		return err
 	}
 	return r.write(ctx, r.metrics, r.metricsOf(s, true))
-}
-
-// table writes forecasts as they are published, in the format that location asks for.
-func table(location string, forecasts []forecast.Forecast) func(io.Writer) error {
-	return func(w io.Writer) error {
-		return forecast.Table{Cutoff: true}.Write(w, job.FormatOf(location), forecasts)
-	}
 }

@@ -128,7 +128,7 @@ func (n *night) read(ctx context.Context) (err error) {
 		},
 		Time: n.now, Version: job.Version(), Source: filepath.Base(n.reading.Name),
 		Config: n.config, ConfigChanged: !n.first() && n.config != n.last.Config,
-		Predictor: n.last.Predictor, Prediction: predictionOf(n.recipe),
+		Predictor: n.last.Predictor, Prediction: predictionOf(n.recipe, n.job.Config.Nightly.Wide),
 	}
 	n.recipe.Outputs = forecast.Outputs{} // training and the gate have no use for them
 	return nil
@@ -159,7 +159,11 @@ func (n *night) repeat(ctx context.Context) (Summary, error) {
 
 // begin gives a new store its pointer, since objects without one would be taken for damage.
 func (n *night) begin(ctx context.Context) error {
-	if err := job.CheckTable(n.publish, len(n.served.Series)*n.recipe.Horizon); err != nil || n.index.Format > 0 {
+	rows := len(n.served.Series)
+	if !n.record.Prediction.Wide {
+		rows *= n.recipe.Horizon
+	}
+	if err := job.CheckTable(n.publish, rows); err != nil || n.index.Format > 0 {
 		return err
 	}
 	return n.store.Commit(ctx, n.index)

@@ -111,51 +111,6 @@ func (is issuing) reasons(location string) func(io.Writer) error {
 	return func(w io.Writer) error { return layout.Write(w, job.FormatOf(location), means) }
 }
 
-// published writes a run's table if it has one, and else its forecasts, in the format that location asks for.
-func published(location string, t *record.Table, forecasts []forecast.Forecast) func(io.Writer) error {
-	if t == nil {
-		return table(location, forecasts)
-	} else if t.Reaches != nil {
-		return publishedReaches(location, t)
-	}
-	return func(w io.Writer) error {
-		out := data.NewTableWriter(w, job.FormatOf(location), slices.Concat(
-			[]data.Column{{Name: "unique_id"}, {Name: "ds", Kind: data.TimeColumn}}, job.NumberColumns(t.Columns...),
-			[]data.Column{{Name: "cutoff", Kind: data.TimeColumn}, {Name: "method"}},
-		))
-		for _, entry := range t.Entries {
-			for row := range len(entry.Cells) / len(t.Columns) {
-				out.Text(entry.ID)
-				out.Time(entry.Timeline.At(row + entry.Steps - 1))
-				for _, cell := range entry.Cells[row*len(t.Columns):][:len(t.Columns)] {
-					out.Number(cell)
-				}
-				out.Time(entry.Timeline.At(-1))
-				out.Text(entry.Method)
-				_ = out.EndRow() // Close returns it too
-			}
-		}
-		return out.Close()
-	}
-}
-
-func publishedReaches(location string, t *record.Table) func(io.Writer) error {
-	return func(w io.Writer) error {
-		var layout forecast.Table
-		out := data.NewTableWriter(w, job.FormatOf(location), slices.Concat(
-			[]data.Column{{Name: "unique_id"}}, layout.ReachColumns(), []data.Column{{Name: "cutoff", Kind: data.TimeColumn}, {Name: "method"}},
-		))
-		for _, entry := range t.Entries {
-			out.Text(entry.ID)
-			layout.WriteReach(out, entry.Timeline, entry.Cells)
-			out.Time(entry.Timeline.At(-1))
-			out.Text(entry.Method)
-			_ = out.EndRow() // Close returns it too
-		}
-		return out.Close()
-	}
-}
-
 // tableOf reads the table that a run published, if it has one.
 func (r *Runs) tableOf(ctx context.Context, run record.Run) (*record.Table, error) {
 	if run.Table == "" {

@@ -59,7 +59,7 @@ func (r *Runs) Replay(ctx context.Context, number int, location string, explain 
 	if err != nil {
 		return err
 	}
-	return r.job.Write(ctx, location, published(location, t, issued.Published()))
+	return r.job.Write(ctx, location, publication{issued.Published(), issued.hierarchy, t, run.Prediction.Wide}.writer(location))
 }
 
 // checkOutputs also keeps a command that holds no lock from replacing the published forecast.

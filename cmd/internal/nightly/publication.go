@@ -14,6 +14,7 @@ type publication struct {
 	forecasts []forecast.Forecast  // of the series
 	hierarchy *reconcile.Hierarchy // of those series, by the run's groups
 	table     *record.Table        // nil if the forecasts are all of it
+	wide      bool
 }
 
 // publicationOf completes the publication of a run, whose panel and forecasts are given.
@@ -29,7 +30,7 @@ func (r *Runs) publicationOf(ctx context.Context, run record.Run, panel data.Pan
 	if p.hierarchy, err = reconcile.New(panel, model); err != nil {
 		return p, err
 	}
-	p.forecasts = forecasts
+	p.forecasts, p.wide = forecasts, run.Prediction.Wide
 	p.table, err = r.tableOf(ctx, run)
 	return p, err
 }

@@ -52,7 +52,7 @@ func settingsWith(j *job.Job, weights *forecast.Weights) settings {
 	}
 	s.config = config.Config{
 		Data: c.Data, Forecast: c.Forecast, Model: c.Model, Train: c.Train,
-		Nightly: config.Nightly{Retrain: n.Retrain, Bands: n.Bands, Sensitivity: n.Sensitivity},
+		Nightly: config.Nightly{Retrain: n.Retrain, Bands: n.Bands, Wide: n.Wide, Sensitivity: n.Sensitivity},
 	}.YAML()
 	s.reading = digest(config.Config{Data: c.Data}.YAML())
 	c.Model.Passes = nil
@@ -66,7 +66,17 @@ func StoreOf(j *job.Job) string { return settingsOf(j).store }
 // Check refuses a job that no run could do, without opening anything.
 func Check(j *job.Job) error {
 	model, err := j.ForecastRecipe()
-	return cmp.Or(err, j.Config.Locate(forecast.Table{Total: model.Outputs.Total}.Validate(model.Horizon)), checkNamed(j))
+	return cmp.Or(err, j.Config.Locate(forecast.Table{Total: model.Outputs.Total}.Validate(model.Horizon)), checkNamed(j), checkWide(j.Config, model.Outputs))
+}
+
+func checkWide(c config.Config, o forecast.Outputs) error {
+	switch {
+	case c.Nightly.Wide && files.IsDatabase(string(c.Nightly.Publish)):
+		return c.Invalidf("nightly.wide", "it would give the database's table new columns every night; leave it out, or publish a file")
+	case c.Nightly.Wide && (len(o.Quantiles) > 0 || o.Above != nil || o.Reaches != nil || o.Total > 0 || o.TotalColumn != ""):
+		return c.Invalidf("nightly.wide", "it has one column of means for each step, and no room for quantiles, above, reaches or total; ask for one at a time")
+	}
+	return nil
 }
 
 // checkNamed refuses a job whose store would be wherever the command happens to run.
@@ -129,10 +139,10 @@ func inputsOf(model forecast.Model, panel data.Panel, reading data.Reading) stri
 	return digest(parts...)
 }
 
-func predictionOf(m forecast.Model) record.Prediction {
+func predictionOf(m forecast.Model, wide bool) record.Prediction {
 	return record.Prediction{
 		Levels: m.Levels, Passes: m.Passes, Minimum: forecast.FormatBound(m.Minimum), Maximum: forecast.FormatBound(m.Maximum),
-		Cumulative: m.Cumulative, Outputs: record.Outputs(m.Outputs),
+		Cumulative: m.Cumulative, Outputs: record.Outputs(m.Outputs), Wide: wide,
 	}
 }
 

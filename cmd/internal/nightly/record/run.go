@@ -83,6 +83,7 @@ type Prediction struct {
 	Cumulative *bool     `json:"cumulative,omitempty"`
 	Passes     *int      `json:"passes"`
 	Outputs    Outputs   `json:"outputs,omitzero"`
+	Wide       bool      `json:"wide,omitempty"` // a file gets a column for each step
 }
 
 // Put stores a run or a state.
