@@ -96,23 +96,41 @@ func TestLabelsThatNeverShareATimeAnnotateOneSeries(t *testing.T) {
 	assert.Empty(t, reading.Warnings, "a config settles it")
 }
 
+// atRates returns series with so many of the slower steps. Only s1 has the first of the two steps, in minutes.
+func atRates(series, steps int, minutes [2]int) string {
+	text := "id,ds,y\n"
+	for id := range series {
+		step := minutes[min(1, (id+series-1)%series)]
+		for n := 0; n < steps*max(minutes[0], minutes[1]); n += step {
+			text += fmt.Sprintf("s%d,%s,1.5\n", id, minute(n).Format(time.DateTime))
+		}
+	}
+	return text
+}
+
 func TestASeriesAtAFasterRateIsNamed(t *testing.T) {
 	for want, minutes := range map[string][2]int{"is every 30 minutes, but most series are hourly": {30, 60}, "is daily, but most series are weekly": {1440, 10080}} {
-		text := "id,ds,y\n"
-		for id := range 40 {
-			step := minutes[min(1, (id+35)%40)]
-			for n := 0; n < 10*minutes[1]; n += step {
-				text += fmt.Sprintf("s%d,%s,1.5\n", id, minute(n).Format(time.DateTime))
-			}
+		for _, series := range []int{3, 40} { // among few, its rows alone make the panel look regular
+			text := atRates(series, 10, minutes)
+			assert.Contains(t, refusal(t, text, data.Options{}), `series "s1" `+want)
+			panel, reading := read(t, text, data.Options{SetAside: true})
+			assert.Len(t, panel.Series, series-1)
+			assert.Equal(t, "s1", reading.SetAside[0].ID)
+			panel, _ = read(t, text, inspect(t, text).Suggested)
+			assert.Len(t, panel.Series, series)
+			assert.Len(t, panel.Series[0].Values, 10)
 		}
-		assert.Contains(t, refusal(t, text, data.Options{}), `series "s5" `+want)
-		panel, reading := read(t, text, data.Options{SetAside: true})
-		assert.Len(t, panel.Series, 39)
-		assert.Equal(t, "s5", reading.SetAside[0].ID)
-		panel, _ = read(t, text, inspect(t, text).Suggested)
-		assert.Len(t, panel.Series, 40)
-		assert.Len(t, panel.Series[0].Values, 10)
 	}
+}
+
+func TestASeriesAtASlowerRateIsNamedAndNotClosed(t *testing.T) {
+	panel, reading := read(t, atRates(3, 100, [2]int{60, 30}), data.Options{})
+	assert.False(t, panel.Series[1].IsClosed(len(panel.Series[1].Values)), "it would be forecast as 0 between its hours")
+	require.Len(t, reading.Warnings, 1)
+	assert.Contains(t, reading.Warnings[0], `no two successive steps have rows in "s1"`)
+	_, reading = read(t, atRates(3, 10, [2]int{30, 60}), data.Options{Frequency: "30min"})
+	require.Len(t, reading.Warnings, 1)
+	assert.Contains(t, reading.Warnings[0], `"s0", "s2"`)
 }
 
 // readFolder reads a folder of the given files.

@@ -66,12 +66,30 @@ func (s *Series) ownHours() Schedule {
 		}
 	}
 	hours := presence.Usual()
+	if isSlowerRate(hours, line) {
+		return Schedule{}
+	}
 	for step := 0; !hours.IsZero() && step < line.Frequency().StepsPerWeek(); step++ {
 		if !hours.IsOpen(line.At(step).Value()) {
 			return Schedule(hours)
 		}
 	}
 	return Schedule{}
+}
+
+// isSlowerRate reports whether a schedule opens more than once a day and never for two successive
+// steps. Its series is then measured less often than the others, and is not 0 in between.
+func isSlowerRate(hours calendar.Schedule, line calendar.Timeline) bool {
+	const days = 7
+	openings := 0
+	for step := range line.Frequency().StepsPerWeek() {
+		if hours.IsOpen(line.At(step).Value()) {
+			if openings++; hours.IsOpen(line.At(step + 1).Value()) {
+				return false
+			}
+		}
+	}
+	return openings > days
 }
 
 // On returns the panel on the schedule of f, as [Series.On] does for each series.

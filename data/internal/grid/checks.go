@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/plume-forecast/plume/data/internal/calendar"
 	"github.com/plume-forecast/plume/data/internal/column"
 	"github.com/plume-forecast/plume/data/internal/invalid"
 	"github.com/plume-forecast/plume/data/internal/records"
@@ -139,23 +138,4 @@ func checkGridSize(r *records.Records, g *Grid) error {
 	}
 	return invalid.TooLarge(r.ErrorAt(row, "column %q: the gaps, such as the one before %s, would spread %d rows over more than the limit of %d steps (%s); "+
 		"correct the time, or set `frequency: none` to number the rows", r.TimeName(), r.Axis.TimeAt(row), r.Kept(), limit, g.Frequency.Describe()))
-}
-
-// noteSlowSeries names the series that never have two successive steps, and so may be of another frequency.
-func noteSlowSeries(r *records.Records, g *Grid) {
-	if g.Gaps != "" || !g.Frequency.Schedule().IsZero() {
-		return
-	}
-	var slow []string
-	for group, steps := range g.Lengths {
-		rows, f := r.RowsOf(group), g.Frequency
-		if len(rows) >= 6 && steps >= 2*len(rows)-1 {
-			if t := calendar.SpacingOf(f.Unit(), column.Gather(nil, rows, g.value)); t.Least > f.Count() {
-				slow = append(slow, r.IDOf(records.Key{Group: group}))
-			}
-		}
-	}
-	if len(slow) > 0 {
-		r.Log.Warnf("the frequency is %s, but %s never has rows at two successive steps; the steps between are masked", g.Frequency.Describe(), words.ListFirst(slow, 5))
-	}
 }

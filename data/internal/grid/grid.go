@@ -105,8 +105,7 @@ func find(r *records.Records, opts timeseries.Options) (*Grid, error) {
 	if err := checkGridSize(r, g); err != nil {
 		return nil, err
 	}
-	noteSlowSeries(r, g)
-	return g, nil
+	return g, checkSlowSeries(r, g, found, settled, opts)
 }
 
 // numberSteps returns the grid on which each row, or each time, is a step.

@@ -5,8 +5,10 @@ import (
 	"fmt"
 
 	"github.com/plume-forecast/plume/data/internal/calendar"
+	"github.com/plume-forecast/plume/data/internal/column"
 	"github.com/plume-forecast/plume/data/internal/records"
 	"github.com/plume-forecast/plume/data/internal/setting"
+	"github.com/plume-forecast/plume/data/internal/words"
 	"github.com/plume-forecast/plume/data/timeseries"
 )
 
@@ -40,6 +42,33 @@ func checkRates(r *records.Records, found spacing, opts timeseries.Options) erro
 		}
 		err := r.ErrorAt(int(r.VisibleRows(group)[1]), "%s is %s, but most series are %s; %s", r.Subject(group), f.Describe(), usual.Describe(), advice)
 		return oddSeriesError{guess{err, mended}, group}
+	}
+	return nil
+}
+
+// checkSlowSeries names the series that never have two successive steps, and so may be of another frequency.
+// If they are the most, a faster series with many rows has set the frequency, unless the options did.
+func checkSlowSeries(r *records.Records, g *Grid, found spacing, settled bool, opts timeseries.Options) error {
+	if g.Gaps != "" || !g.Frequency.Schedule().IsZero() {
+		return nil
+	}
+	var slow []string
+	for group, steps := range g.Lengths {
+		rows, f := r.RowsOf(group), g.Frequency
+		if len(rows) >= 6 && steps >= 2*len(rows)-1 {
+			if t := calendar.SpacingOf(f.Unit(), column.Gather(nil, rows, g.value)); t.Least > f.Count() {
+				slow = append(slow, r.IDOf(records.Key{Group: group}))
+			}
+		}
+	}
+	if !settled && 2*len(slow) > len(g.Lengths) {
+		if err := checkRates(r, found, opts); err != nil {
+			return err
+		}
+	}
+	if len(slow) > 0 {
+		r.Log.Warnf("the frequency is %s, but no two successive steps have rows in %s; if those are of a slower frequency, forecast them apart",
+			g.Frequency.Describe(), words.ListFirst(slow, 5))
 	}
 	return nil
 }
