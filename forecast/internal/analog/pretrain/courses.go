@@ -90,8 +90,8 @@ func (g *generator) plateaus() []float64 {
 
 // outbreaks come in waves of differing height, each season or at no set time, as an infection does.
 func (g *generator) outbreaks() []float64 {
-	period, jitter := g.sized(float64(g.known)/10+6, float64(g.known)+7), 0.3
-	if year := arith.DaysPerYear / g.frequency.stepDays(); year > 10 && year < 400 && g.chance(0.7) {
+	period, jitter := g.sized(float64(g.known)/10+4, float64(g.known)/2+5), 0.3
+	if year := arith.DaysPerYear / g.frequency.stepDays(); year > 10 && year < min(400, float64(g.known)) && g.chance(0.7) {
 		period, jitter = year, g.within(0.02, 0.1)
 	}
 	g.path = make([]float64, g.steps)
@@ -113,10 +113,10 @@ func (g *generator) outbreaks() []float64 {
 func (g *generator) trending() []float64 {
 	n, known, curve := g.steps, float64(g.known), g.curve()
 	pace := ones(n)
-	if g.chance(0.25) {
+	if g.chance(0.2) {
 		floats.AddScaled(pace, g.sized(0.05, 1), g.wander(n, known*g.sized(0.02, 0.5)+1, 0))
 	}
-	if g.chance(0.12) {
+	if g.chance(0.1) {
 		floats.Scale(g.within(-0.4, 1.8), pace[g.IntN(n):])
 	}
 	kneeAt, kneeSlope := known*g.within(0.15, 0.95), 0.0
@@ -157,8 +157,8 @@ func (d dice) curve() func(time float64) float64 {
 	case kind < 0.75: // it approaches a level
 		from, rate := oneOf(d, d.Float64(), d.sized(1.2, 10)), d.sized(1, 12)
 		return func(u float64) float64 { return 1 + (from-1)*math.Exp(-rate*u) }
-	case kind < 0.98: // an S, up or down
-		middle, rate, least, skew := d.within(0.1, oneOf(d, 0.7, 0.7, 1.3)), d.sign(0.8)*d.sized(4, 25), d.sized(0.01, 2), d.sized(0.5, 3)
+	case kind < 0.99: // an S, up or down
+		middle, rate, least, skew := d.within(0.1, oneOf(d, 0.65, 0.65, 0.65, 1.2)), d.sign(0.8)*d.sized(4, 25), d.sized(0.01, 2), d.sized(0.5, 3)
 		return func(u float64) float64 { return least + math.Pow(1+math.Exp(min(rate*(middle-u), 50)), -skew) }
 	}
 	peak, least := d.sized(0.1, 1.2), d.sized(0.01, 1) // a product's life

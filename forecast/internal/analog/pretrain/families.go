@@ -8,26 +8,26 @@ type course struct {
 	shares   [3]float64 // of the series whose steps are under a day, a day, and longer
 	seasonal float64    // the share of its series that have a short season
 	calendar float64    // the share on which yearly events act
+	longLead float64    // the share that is forecast about as far ahead as it is long
 	draw     func(*generator) []float64
 }
 
 var courses = []course{
-	{[3]float64{0.50, 0.40, 0.38}, 0.8, 0.25, (*generator).wandering},
-	{[3]float64{0.17, 0.22, 0.11}, 0.7, 0.6, (*generator).flat},
-	{[3]float64{0.10, 0.15, 0.20}, 0.6, 0.25, (*generator).trending},
-	{[3]float64{0.04, 0.10, 0.12}, 0, 0, (*generator).randomWalk},
-	{[3]float64{0.05, 0.05, 0.11}, 0.4, 0.1, (*generator).momentum},
-	{[3]float64{0.07, 0.04, 0.04}, 0.8, 0.25, (*generator).gliding},
-	{[3]float64{0.01, 0.025, 0.035}, 0.2, 0.1, (*generator).outbreaks},
-	{[3]float64{0.06, 0.015, 0.005}, 0.4, 0.1, (*generator).plateaus},
+	{[3]float64{0.48, 0.38, 0.37}, 0.8, 0.25, 0.2, (*generator).wandering},
+	{[3]float64{0.16, 0.21, 0.11}, 0.7, 0.6, 0.25, (*generator).flat},
+	{[3]float64{0.13, 0.19, 0.23}, 0.55, 0.15, 0.45, (*generator).trending},
+	{[3]float64{0.04, 0.10, 0.12}, 0, 0, 0.3, (*generator).randomWalk},
+	{[3]float64{0.05, 0.045, 0.10}, 0.4, 0.1, 0.15, (*generator).momentum},
+	{[3]float64{0.07, 0.04, 0.04}, 0.8, 0.25, 0.15, (*generator).gliding},
+	{[3]float64{0.01, 0.02, 0.025}, 0.2, 0.1, 0.1, (*generator).outbreaks},
+	{[3]float64{0.06, 0.015, 0.005}, 0.4, 0.1, 0.15, (*generator).plateaus},
 }
 
 // The shares of the traits.
 const (
 	// The outline.
-	youngShare    = 0.11 // the history is shorter than is usual for its frequency
-	longLeadShare = 0.25 // it is forecast about as far ahead as it is long
-	countShare    = 0.25
+	youngShare = 0.11 // the history is shorter than is usual for its frequency
+	countShare = 0.25
 
 	// What repeats.
 	longSeasonShare = 0.5

@@ -61,24 +61,24 @@ type link struct {
 }
 
 // link returns the signal at some height, its exponential, a share that saturates, or the signal
-// cut off at zero and perhaps at a cap.
-func (g *generator) link() link {
+// cut off at zero and perhaps at a cap. The noise has the given share of the signal's spread.
+func (g *generator) link(noiseShare float64) link {
 	kind := g.Float64()
 	if len(g.inputs) > 0 && g.chance(0.1) {
 		kind = g.within(0.81, 0.9)
 	}
 	height, growth, cut := g.sized(2, 50), g.sized(0.06, 1.3), g.within(-0.7, 1.5)
+	steadyHeight := max(noiseShare*g.sized(8, 600), g.sized(3, 10)) // a noisy series seldom keeps to a course
 	switch {
 	case g.path != nil && g.additive:
-		height = g.clearHeight() / max(floats.Min(g.path[:g.known]), floats.Max(g.path[:g.known])/4)
+		height = steadyHeight / max(floats.Min(g.path[:g.known]), floats.Max(g.path[:g.known])/4)
 		if g.chance(0.25) && !g.counts {
 			offset := height * g.path[g.IntN(g.steps)] * oneOf(g.dice, 0.0, 1)
 			return link{of: func(z float64) float64 { return z - offset }, signed: true, height: height}
 		}
 		return link{of: func(z float64) float64 { return max(z, 0) }, height: height}
-	case g.path != nil && kind < 0.75 || g.steady && kind < 0.32 && kind >= 0.08:
-		height = g.clearHeight()
-		return link{of: func(z float64) float64 { return max(z+height, 0) }}
+	case g.path != nil && kind < 0.85 || g.steady && kind < 0.32 && kind >= 0.08:
+		return link{of: func(z float64) float64 { return max(z+steadyHeight, 0) }}
 	case g.path != nil:
 		return link{of: func(z float64) float64 { return math.Exp(min(max(z*growth/2, -8), 6)) }}
 	case kind < 0.08 && !g.counts:
@@ -98,9 +98,6 @@ func (g *generator) link() link {
 		return link{of: func(z float64) float64 { return max(z+cut, 0) }}
 	}
 }
-
-// clearHeight is the height of a steady course, in its signal's spread. A noisy series seldom keeps to one.
-func (d dice) clearHeight() float64 { return d.sized(oneOf(d, 3.0, 12, 12), 600) }
 
 // linked passes a signal, its noise and the inputs' effects through a link, and applies the factors.
 func (g *generator) linked(l link, x, factors []float64, noise [2][]float64) (d draws) {
@@ -138,7 +135,9 @@ func (g *generator) linked(l link, x, factors []float64, noise [2][]float64) (d 
 
 // observe turns a signal into outcomes.
 func (g *generator) observe(x, factors []float64) draws {
-	noise, l := g.noise(), g.link()
+	noise := g.noise()
+	noiseSize := stat.PopStdDev(noise[0], nil)
+	l := g.link(noiseSize / (math.Hypot(stat.PopStdDev(x, nil), noiseSize) + 1e-9))
 	scatter := g.scatter(g.counts, l.signed)
 	if scatter != nil && g.chance(0.65) {
 		clear(noise[0])

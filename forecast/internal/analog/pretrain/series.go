@@ -78,7 +78,7 @@ func (g *generator) drawOutline() ending {
 	pace := min(max(2-f.perDay, 0), 2)
 	g.course = courses[g.among(len(courses), func(i int) float64 { return courses[i].shares[pace] })]
 	g.horizon = min(f.horizon, max(g.known*2/3, 14))
-	if g.chance(longLeadShare) {
+	if g.chance(g.course.longLead) {
 		g.horizon = max(g.horizon, min(int(float64(g.known)*g.sized(0.3, oneOf(g.dice, 1.3, 1.3, 3))), longestLead))
 	}
 	endings := [...]float64{plainEnd: 1 - oddEndShare - lateShiftShare - lateCodeShare, oddEnd: oddEndShare, lateShift: lateShiftShare, lateCode: lateCodeShare}
@@ -147,6 +147,9 @@ func (g *generator) siblings(outcomes, expected []float64) example.Level {
 		apart = g.sized(0.003, 0.1)
 	}
 	mean := level * math.Exp(apart*(g.NormFloat64()+apart/2))
+	if g.chance(0.3) { // they are so unlike it that their level says only what its own values do
+		mean, apart = stat.Mean(outcomes[:g.known], nil), g.sized(0.05, 0.5)
+	}
 	return example.Level{Mean: mean, SD: math.Hypot(stat.PopStdDev(outcomes[g.known:], nil), apart*mean)}
 }
 
