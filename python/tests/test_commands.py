@@ -125,7 +125,7 @@ def test_utilsforecast_takes_the_results(sales: pd.DataFrame, kind: Callable) ->
 
 def test_keywords_are_spelled_out() -> None:
     assert inspect.signature(plume.forecast).parameters["horizon"].annotation == int | None
-    assert "The country whose public holidays" in (plume.train.__doc__ or "")
+    assert "The country of the public holidays" in (plume.train.__doc__ or "")
     assert "holidays" not in inspect.signature(plume.Model.predict).parameters
 
 

@@ -4,13 +4,13 @@ import "maps"
 
 // Cluster is the cluster section.
 type Cluster struct {
-	Store      Path    `yaml:"store,omitempty" doc:"A bucket URL, or a folder that all workers see, for the work in progress."`
-	Queue      string  `yaml:"queue,omitempty" doc:"The Temporal task queue whose workers do the job." default:"plume"`
-	Shard      int     `yaml:"shard,omitempty" doc:"Series that a worker predicts in one step. Results do not depend on it." default:"256 to 4096, from the job's size"`
+	Store      Path    `yaml:"store,omitempty" doc:"A bucket or shared folder for work in progress."`
+	Queue      string  `yaml:"queue,omitempty" doc:"The Temporal task queue." default:"plume"`
+	Shard      int     `yaml:"shard,omitempty" doc:"Series that a worker predicts at once." default:"256 to 4096"`
 	Checkpoint float64 `yaml:"checkpoint,omitempty" doc:"Seconds of training between checkpoints." default:"30"`
-	Heartbeat  float64 `yaml:"heartbeat,omitempty" doc:"Seconds that a worker may stay silent before its step goes to another; 2 or more." default:"20"`
-	Cron       string  `yaml:"cron,omitempty" doc:"When a scheduled nightly run starts, as in a crontab." default:"0 2 * * *"`
-	Timezone   string  `yaml:"timezone,omitempty" doc:"The zone whose clock cron follows." default:"data.timezone, else UTC"`
+	Heartbeat  float64 `yaml:"heartbeat,omitempty" doc:"Seconds of silence before a worker's step goes to another; 2 or more." default:"20"`
+	Cron       string  `yaml:"cron,omitempty" doc:"When a nightly run starts, as in a crontab." default:"0 2 * * *"`
+	Timezone   string  `yaml:"timezone,omitempty" doc:"The time zone of cron." default:"data.timezone, else UTC"`
 }
 
 // A Portable is a config on its way to another machine. It round-trips through JSON.

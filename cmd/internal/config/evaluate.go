@@ -10,9 +10,9 @@ import (
 // Evaluate is the evaluate section.
 type Evaluate struct {
 	Folds   int          `yaml:"folds,omitempty" doc:"Cutoffs to test, a horizon apart." default:"8, or fewer where series are short"`
-	Split   int          `yaml:"split,omitempty" doc:"The rows of each series that train, in place of folds."`
-	By      Columns      `yaml:"by,omitempty" doc:"Id columns, or columns with one value for each series, to break the scores down by. Size and how often a series sells are always among them."`
-	Compare []Comparison `yaml:"compare,omitempty" doc:"The models to compare. Each entry takes a name, any keys of model and train's tune, which it overrides, or the path of past forecasts. The best simple rule is added." default:"the model, polynomial, seasonal-naive"`
+	Split   int          `yaml:"split,omitempty" doc:"Steps of each series to train on, in place of folds."`
+	By      Columns      `yaml:"by,omitempty" doc:"Columns by which to break the scores down."`
+	Compare []Comparison `yaml:"compare,omitempty" doc:"The models to compare. An entry has a name, tune and keys of model, or the path of past forecasts." default:"the model, polynomial, seasonal-naive"`
 }
 
 // A Comparison is one entry of evaluate.compare.

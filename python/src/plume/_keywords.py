@@ -16,19 +16,19 @@ class _ForecastTrainPredictEvaluate(TypedDict, total=False):
     """Forecast N steps."""
     levels: Annotated[Sequence[float] | float | None, Keyword("The bands' coverage, in PERCENTS (default 80,95).", flag="levels", key="forecast.levels")]
     """The bands' coverage, in PERCENTS (default 80,95)."""
-    minimum: Annotated[float | Literal["auto", "none"] | None, Keyword("The floor under means, bounds and samples: a number, none, or auto, which is 0 for a series that is never negative but for a rare return or glitch. Default: auto.", key="forecast.minimum")]
-    """The floor under means, bounds and samples: a number, none, or auto, which is 0 for a series that is never negative but for a rare return or glitch. Default: auto."""
-    maximum: Annotated[float | Literal["auto", "none"] | None, Keyword("The cap over them: a number, none, or auto, which is the highest value of a series whose values pile up there, or 100 or 1 for a percentage or a share that presses on it. Default: auto.", key="forecast.maximum")]
-    """The cap over them: a number, none, or auto, which is the highest value of a series whose values pile up there, or 100 or 1 for a percentage or a share that presses on it. Default: auto."""
-    extrapolate: Annotated[bool | None, Keyword("Whether a plan is forecast from, and not refused, if its effect would be over three times the largest in the history. Default: false.", key="forecast.extrapolate")]
-    """Whether a plan is forecast from, and not refused, if its effect would be over three times the largest in the history. Default: false."""
+    minimum: Annotated[float | Literal["auto", "none"] | None, Keyword("The forecast's floor. auto is 0 unless the series is often negative. Default: auto.", key="forecast.minimum")]
+    """The forecast's floor. auto is 0 unless the series is often negative. Default: auto."""
+    maximum: Annotated[float | Literal["auto", "none"] | None, Keyword("The forecast's cap. auto finds a limit that the values press against. Default: auto.", key="forecast.maximum")]
+    """The forecast's cap. auto finds a limit that the values press against. Default: auto."""
+    extrapolate: Annotated[bool | None, Keyword("Whether to accept a plan whose effect is far beyond any in the history. Default: false.", key="forecast.extrapolate")]
+    """Whether to accept a plan whose effect is far beyond any in the history. Default: false."""
 
 
 class _ForecastTrainEvaluate(TypedDict, total=False):
     model: Annotated[Literal["lstm", "gru", "polynomial", "naive", "seasonal-naive", "moving-average", "smoothing"] | None, Keyword("The KIND: lstm (default), gru, or a baseline such as smoothing.", flag="model", key="model.kind")]
     """The KIND: lstm (default), gru, or a baseline such as smoothing."""
-    calibration: Annotated[Literal["conformal", "none"] | None, Keyword("Whether the bands are stretched to match held-out errors. Default: conformal.", key="forecast.calibration")]
-    """Whether the bands are stretched to match held-out errors. Default: conformal."""
+    calibration: Annotated[Literal["conformal", "none"] | None, Keyword("Whether held-out errors correct the bands. Default: conformal.", key="forecast.calibration")]
+    """Whether held-out errors correct the bands. Default: conformal."""
 
 
 class _ForecastTrainEvaluateDetect(TypedDict, total=False):
@@ -36,46 +36,46 @@ class _ForecastTrainEvaluateDetect(TypedDict, total=False):
     """Dropout RATES, a member for each, such as 0.05,0.1."""
     kind: Annotated[Literal["lstm", "gru", "polynomial", "naive", "seasonal-naive", "moving-average", "smoothing"] | None, Keyword("The model. Default: lstm.", key="model.kind")]
     """The model. Default: lstm."""
-    network: Annotated[Literal["analog", "window"] | None, Keyword("The design of the network. analog is pretrained, and weighs values that the series' past proposes; window learns from nothing. Default: analog; window if one of its own keys is set.", key="model.network")]
-    """The design of the network. analog is pretrained, and weighs values that the series' past proposes; window learns from nothing. Default: analog; window if one of its own keys is set."""
-    weights: Annotated[Location | None, Keyword("A file from plume pretrain, which the analog network starts from. Default: the shipped weights.", key="model.weights")]
-    """A file from plume pretrain, which the analog network starts from. Default: the shipped weights."""
-    task: Annotated[Literal["forecast", "reconstruct"] | None, Keyword("What the network learns. forecast, predict and nightly refuse reconstruct, the autoencoder. Default: forecast.", key="model.task")]
-    """What the network learns. forecast, predict and nightly refuse reconstruct, the autoencoder. Default: forecast."""
-    dropout_on: Annotated[Sequence[Literal["input", "recurrent", "output"]] | Literal["input", "recurrent", "output"] | None, Keyword("Where dropout applies. It chooses the window network. Default: [output]; [input] for reconstruct.", key="model.dropout_on")]
-    """Where dropout applies. It chooses the window network. Default: [output]; [input] for reconstruct."""
-    noise: Annotated[Literal["bernoulli", "gaussian"] | None, Keyword("What dropout multiplies by: a mask, or a Gaussian of the same variance. Default: bernoulli.", key="model.noise")]
-    """What dropout multiplies by: a mask, or a Gaussian of the same variance. Default: bernoulli."""
-    variance: Annotated[Literal["learned", "residual"] | None, Keyword("Where the noise variance comes from: the network, or its held-out squared error. It chooses the window network. Default: learned; residual for reconstruct.", key="model.variance")]
-    """Where the noise variance comes from: the network, or its held-out squared error. It chooses the window network. Default: learned; residual for reconstruct."""
-    likelihood: Annotated[Literal["auto", "gaussian", "negative-binomial"] | None, Keyword("The distribution of a value. auto gives series of small whole numbers the negative binomial. It chooses the window network. Default: auto.", key="model.likelihood")]
-    """The distribution of a value. auto gives series of small whole numbers the negative binomial. It chooses the window network. Default: auto."""
-    hidden: Annotated[Sequence[int] | int | None, Keyword("Units in each recurrent layer. It chooses the window network. Default: 32 to 96, from the size of the data; [120] for reconstruct.", key="model.hidden")]
-    """Units in each recurrent layer. It chooses the window network. Default: 32 to 96, from the size of the data; [120] for reconstruct."""
-    window: Annotated[int | None, Keyword("Past steps that a network reads. It chooses the window network. Default: from the horizon, the patch and the lengths; 3 for reconstruct.", key="model.window")]
-    """Past steps that a network reads. It chooses the window network. Default: from the horizon, the patch and the lengths; 3 for reconstruct."""
-    patch: Annotated[int | None, Keyword("Values read in one recurrent step. It chooses the window network. Default: from the season and the horizon.", key="model.patch")]
-    """Values read in one recurrent step. It chooses the window network. Default: from the season and the horizon."""
-    degree: Annotated[int | None, Keyword("The polynomial's degree. Default: the best evidence.", key="model.degree")]
-    """The polynomial's degree. Default: the best evidence."""
-    alpha: Annotated[float | None, Keyword("Precision of the prior on the polynomial's coefficients. Default: the best evidence.", key="model.alpha")]
-    """Precision of the prior on the polynomial's coefficients. Default: the best evidence."""
-    beta: Annotated[float | None, Keyword("Precision of the noise around the polynomial. Default: the best evidence.", key="model.beta")]
-    """Precision of the noise around the polynomial. Default: the best evidence."""
-    tune: Annotated[bool | None, Keyword("Whether the analog network goes on training on the data. false forecasts at once from the pretrained weights. Default: true.", key="train.tune")]
-    """Whether the analog network goes on training on the data. false forecasts at once from the pretrained weights. Default: true."""
-    steps: Annotated[int | None, Keyword("Training steps of each member, exactly. Default: from the data: up to about 1,000, or 60 to 20,000 for the window network; 200 epochs for reconstruct, within that limit.", key="train.steps")]
-    """Training steps of each member, exactly. Default: from the data: up to about 1,000, or 60 to 20,000 for the window network; 200 epochs for reconstruct, within that limit."""
-    epochs: Annotated[int | None, Keyword("Passes over the training data, in place of steps.", key="train.epochs")]
-    """Passes over the training data, in place of steps."""
-    pretrain: Annotated[int | None, Keyword("Autoencoder steps before the forecaster's. It chooses the window network. Default: 0.", key="train.pretrain")]
-    """Autoencoder steps before the forecaster's. It chooses the window network. Default: 0."""
-    batch: Annotated[int | None, Keyword("Examples in one training step. Default: 256; 32 to 128 for the window network; 32 for reconstruct.", key="train.batch")]
-    """Examples in one training step. Default: 256; 32 to 128 for the window network; 32 for reconstruct."""
-    learning_rate: Annotated[float | None, Keyword("The peak learning rate. Default: 0.001; 0.003 for the window network's forecasts.", key="train.learning_rate")]
-    """The peak learning rate. Default: 0.001; 0.003 for the window network's forecasts."""
-    precision: Annotated[Literal["auto", "float32", "bfloat16"] | None, Keyword("The number format of the matrix products. Default: auto.", key="train.precision")]
-    """The number format of the matrix products. Default: auto."""
+    network: Annotated[Literal["analog", "window"] | None, Keyword("analog is pretrained; window learns from nothing. Default: analog, unless a window network key is set.", key="model.network")]
+    """analog is pretrained; window learns from nothing. Default: analog, unless a window network key is set."""
+    weights: Annotated[Location | None, Keyword("A file from plume pretrain. Default: the shipped weights.", key="model.weights")]
+    """A file from plume pretrain. Default: the shipped weights."""
+    task: Annotated[Literal["forecast", "reconstruct"] | None, Keyword("reconstruct is the autoencoder, which cannot forecast. Default: forecast.", key="model.task")]
+    """reconstruct is the autoencoder, which cannot forecast. Default: forecast."""
+    dropout_on: Annotated[Sequence[Literal["input", "recurrent", "output"]] | Literal["input", "recurrent", "output"] | None, Keyword("Window network: where dropout applies. Default: [output]; [input] for reconstruct.", key="model.dropout_on")]
+    """Window network: where dropout applies. Default: [output]; [input] for reconstruct."""
+    noise: Annotated[Literal["bernoulli", "gaussian"] | None, Keyword("The noise that dropout multiplies by. Default: bernoulli.", key="model.noise")]
+    """The noise that dropout multiplies by. Default: bernoulli."""
+    variance: Annotated[Literal["learned", "residual"] | None, Keyword("Window network: the source of the noise variance. Default: learned; residual for reconstruct.", key="model.variance")]
+    """Window network: the source of the noise variance. Default: learned; residual for reconstruct."""
+    likelihood: Annotated[Literal["auto", "gaussian", "negative-binomial"] | None, Keyword("Window network: the distribution of a value. Default: auto.", key="model.likelihood")]
+    """Window network: the distribution of a value. Default: auto."""
+    hidden: Annotated[Sequence[int] | int | None, Keyword("Window network: units in each layer. Default: 32 to 96; [120] for reconstruct.", key="model.hidden")]
+    """Window network: units in each layer. Default: 32 to 96; [120] for reconstruct."""
+    window: Annotated[int | None, Keyword("Window network: past steps read. Default: from the data; 3 for reconstruct.", key="model.window")]
+    """Window network: past steps read. Default: from the data; 3 for reconstruct."""
+    patch: Annotated[int | None, Keyword("Window network: values read at once. Default: from the data.", key="model.patch")]
+    """Window network: values read at once. Default: from the data."""
+    degree: Annotated[int | None, Keyword("The polynomial's degree. Default: fitted.", key="model.degree")]
+    """The polynomial's degree. Default: fitted."""
+    alpha: Annotated[float | None, Keyword("The polynomial's prior precision. Default: fitted.", key="model.alpha")]
+    """The polynomial's prior precision. Default: fitted."""
+    beta: Annotated[float | None, Keyword("The polynomial's noise precision. Default: fitted.", key="model.beta")]
+    """The polynomial's noise precision. Default: fitted."""
+    tune: Annotated[bool | None, Keyword("Whether the analog network trains on your data. false is faster. Default: true.", key="train.tune")]
+    """Whether the analog network trains on your data. false is faster. Default: true."""
+    steps: Annotated[int | None, Keyword("Training steps of each member. Default: from the data.", key="train.steps")]
+    """Training steps of each member. Default: from the data."""
+    epochs: Annotated[int | None, Keyword("Passes over the data, in place of steps. Default: 200 for reconstruct.", key="train.epochs")]
+    """Passes over the data, in place of steps. Default: 200 for reconstruct."""
+    pretrain: Annotated[int | None, Keyword("Window network: steps of training as an autoencoder first. Default: 0.", key="train.pretrain")]
+    """Window network: steps of training as an autoencoder first. Default: 0."""
+    batch: Annotated[int | None, Keyword("Examples in a training step. Default: 256; window network: 32 to 128.", key="train.batch")]
+    """Examples in a training step. Default: 256; window network: 32 to 128."""
+    learning_rate: Annotated[float | None, Keyword("The peak learning rate. Default: 0.001; window network: 0.003.", key="train.learning_rate")]
+    """The peak learning rate. Default: 0.001; window network: 0.003."""
+    precision: Annotated[Literal["auto", "float32", "bfloat16"] | None, Keyword("The number format of matrix products. Default: auto.", key="train.precision")]
+    """The number format of matrix products. Default: auto."""
 
 
 class _ForecastTrainPredictEvaluateDetect(TypedDict, total=False):
@@ -102,34 +102,34 @@ class _ForecastTrainPredictEvaluateDetectHistory(TypedDict, total=False):
     """Hide targets and past covariates after TIME."""
     quiet: Annotated[bool | None, Keyword("Print only warnings and errors.", flag="quiet")]
     """Print only warnings and errors."""
-    frequency: Annotated[str | None, Keyword("The step between times, by its pandas name, such as D, B, h, 5min or MS. With duplicates, one coarser than the rows combines them. none numbers the sorted rows 1, 2, … Default: detected.", key="data.frequency")]
-    """The step between times, by its pandas name, such as D, B, h, 5min or MS. With duplicates, one coarser than the rows combines them. none numbers the sorted rows 1, 2, … Default: detected."""
-    schedule: Annotated[str | None, Keyword("The open steps of the week, first and last, such as Mon-Sat 07:00-17:00. auto closes those that never have a row, and none closes none. Default: auto.", key="data.schedule")]
-    """The open steps of the week, first and last, such as Mon-Sat 07:00-17:00. auto closes those that never have a row, and none closes none. Default: auto."""
-    time_format: Annotated[str | None, Keyword("How times are written, in strftime's notation, such as \"%d/%m/%Y\". Default: detected.", key="data.time_format")]
-    """How times are written, in strftime's notation, such as \"%d/%m/%Y\". Default: detected."""
-    timezone: Annotated[str | None, Keyword("The zone whose clock the times follow, such as Asia/Tokyo. Default: none.", key="data.timezone")]
-    """The zone whose clock the times follow, such as Asia/Tokyo. Default: none."""
-    encoding: Annotated[str | None, Keyword("The text encoding, such as shift_jis or windows-1252. Default: utf-8.", key="data.encoding")]
-    """The text encoding, such as shift_jis or windows-1252. Default: utf-8."""
-    decimal: Annotated[str | None, Keyword("The decimal mark: \".\" or \",\". Default: detected for each column.", key="data.decimal")]
-    """The decimal mark: \".\" or \",\". Default: detected for each column."""
-    sheet: Annotated[str | None, Keyword("The sheet of a workbook. Default: the one that holds data.", key="data.sheet")]
-    """The sheet of a workbook. Default: the one that holds data."""
+    frequency: Annotated[str | None, Keyword("The step between times, such as D, h or MS. none numbers the rows. Default: detected.", key="data.frequency")]
+    """The step between times, such as D, h or MS. none numbers the rows. Default: detected."""
+    schedule: Annotated[str | None, Keyword("Opening hours, such as Mon-Sat 07:00-17:00, or none. Default: auto.", key="data.schedule")]
+    """Opening hours, such as Mon-Sat 07:00-17:00, or none. Default: auto."""
+    time_format: Annotated[str | None, Keyword("How times are written, such as \"%d/%m/%Y\". Default: detected.", key="data.time_format")]
+    """How times are written, such as \"%d/%m/%Y\". Default: detected."""
+    timezone: Annotated[str | None, Keyword("The time zone, such as Asia/Tokyo. Default: none.", key="data.timezone")]
+    """The time zone, such as Asia/Tokyo. Default: none."""
+    encoding: Annotated[str | None, Keyword("The text encoding, such as shift_jis. Default: utf-8.", key="data.encoding")]
+    """The text encoding, such as shift_jis. Default: utf-8."""
+    decimal: Annotated[str | None, Keyword("The decimal mark: \".\" or \",\". Default: detected.", key="data.decimal")]
+    """The decimal mark: \".\" or \",\". Default: detected."""
+    sheet: Annotated[str | None, Keyword("The sheet of a workbook. Default: detected.", key="data.sheet")]
+    """The sheet of a workbook. Default: detected."""
     missing: Annotated[Sequence[str] | str | None, Keyword("More spellings of a missing value, such as -999.", key="data.missing")]
     """More spellings of a missing value, such as -999."""
-    available: Annotated[str | None, Keyword("A column. Where it is 0, a past value is unobserved and a future one is forecast as 0. Empty is 1.", key="data.available")]
-    """A column. Where it is 0, a past value is unobserved and a future one is forecast as 0. Empty is 1."""
-    duplicates: Annotated[Literal["error", "sum", "mean", "last"] | None, Keyword("What to do with rows that share an id and a step. Default: error.", key="data.duplicates")]
-    """What to do with rows that share an id and a step. Default: error."""
-    gaps: Annotated[Literal["missing", "zero"] | None, Keyword("What an absent row means, from a series' first time to the panel's last. Data that looks like sales without their zero days is refused until this is set. Default: missing.", key="data.gaps")]
-    """What an absent row means, from a series' first time to the panel's last. Data that looks like sales without their zero days is refused until this is set. Default: missing."""
-    cumulative: Annotated[Literal["auto", True, False, "true", "false"] | None, Keyword("Whether the series are running totals or counters, which only a reset brings down. auto takes those whose history shows it. Default: auto.", key="data.cumulative")]
-    """Whether the series are running totals or counters, which only a reset brings down. auto takes those whose history shows it. Default: auto."""
-    future_path: Annotated[Union[Location, "Data"] | None, Keyword("A second file of future covariates, joined on id and time.", key="data.future_path", takes_frame=True)]
-    """A second file of future covariates, joined on id and time."""
-    future_query: Annotated[str | None, Keyword("In place of future_path, a second query of the same database.", key="data.future_query")]
-    """In place of future_path, a second query of the same database."""
+    available: Annotated[str | None, Keyword("A column that is 0 when out of stock or closed.", key="data.available")]
+    """A column that is 0 when out of stock or closed."""
+    duplicates: Annotated[Literal["error", "sum", "mean", "last"] | None, Keyword("How to combine a series' rows in one step. Default: error.", key="data.duplicates")]
+    """How to combine a series' rows in one step. Default: error."""
+    gaps: Annotated[Literal["missing", "zero"] | None, Keyword("What an absent row means. Default: missing.", key="data.gaps")]
+    """What an absent row means. Default: missing."""
+    cumulative: Annotated[Literal["auto", True, False, "true", "false"] | None, Keyword("Whether the series are running totals or counters. Default: auto.", key="data.cumulative")]
+    """Whether the series are running totals or counters. Default: auto."""
+    future_path: Annotated[Union[Location, "Data"] | None, Keyword("A second file, with the future covariates.", key="data.future_path", takes_frame=True)]
+    """A second file, with the future covariates."""
+    future_query: Annotated[str | None, Keyword("A second query, with the future covariates.", key="data.future_query")]
+    """A second query, with the future covariates."""
 
 
 class _ForecastTrainEvaluateDetectHistory(TypedDict, total=False):
@@ -137,18 +137,18 @@ class _ForecastTrainEvaluateDetectHistory(TypedDict, total=False):
     """N steps in a season (default: from the data)."""
     past: Annotated[Sequence[str] | str | None, Keyword("Covariates known up to the cutoff.", key="data.past")]
     """Covariates known up to the cutoff."""
-    future: Annotated[Sequence[str] | str | None, Keyword("Covariates known ahead: in rows past the cutoff with an empty target, or in future_path.", key="data.future")]
-    """Covariates known ahead: in rows past the cutoff with an empty target, or in future_path."""
+    future: Annotated[Sequence[str] | str | None, Keyword("Covariates known ahead, such as a planned price.", key="data.future")]
+    """Covariates known ahead, such as a planned price."""
     static: Annotated[Sequence[str] | str | None, Keyword("Covariates with one value for each series.", key="data.static")]
     """Covariates with one value for each series."""
-    signs: Annotated[Mapping[str, Literal["+", "-"]] | None, Keyword("The only direction in which more of a covariate may move the target, as in {price: \"-\", promo: \"+\"}. Default: those that the history shows.", key="data.signs")]
-    """The only direction in which more of a covariate may move the target, as in {price: \"-\", promo: \"+\"}. Default: those that the history shows."""
-    leaders: Annotated[Literal["auto", "none"] | None, Keyword("Whether, in a panel of up to 50 series, one may be forecast from others that move before it. Default: auto.", key="data.leaders")]
-    """Whether, in a panel of up to 50 series, one may be forecast from others that move before it. Default: auto."""
-    holidays: Annotated[str | None, Keyword("The country whose public holidays the model learns, such as US or JP.", key="data.holidays")]
-    """The country whose public holidays the model learns, such as US or JP."""
-    smooth: Annotated[int | None, Keyword("Width of a centred moving average over each part, edges dropped. For task reconstruct only.", key="data.smooth")]
-    """Width of a centred moving average over each part, edges dropped. For task reconstruct only."""
+    signs: Annotated[Mapping[str, Literal["+", "-"]] | None, Keyword("The direction of a covariate's effect, as in {price: \"-\"}. Default: detected.", key="data.signs")]
+    """The direction of a covariate's effect, as in {price: \"-\"}. Default: detected."""
+    leaders: Annotated[Literal["auto", "none"] | None, Keyword("Whether a series may be forecast from others that move before it. Default: auto.", key="data.leaders")]
+    """Whether a series may be forecast from others that move before it. Default: auto."""
+    holidays: Annotated[str | None, Keyword("The country of the public holidays, such as US.", key="data.holidays")]
+    """The country of the public holidays, such as US."""
+    smooth: Annotated[int | None, Keyword("Autoencoder: the width of a moving average over the data.", key="data.smooth")]
+    """Autoencoder: the width of a moving average over the data."""
 
 
 class _ForecastPredictDetect(TypedDict, total=False):
@@ -194,12 +194,12 @@ class _Evaluate(TypedDict, total=False):
     """Test N cutoffs, a horizon apart (default 8, or fewer where series are short)."""
     plot: Annotated[Location | None, Keyword("Also draw each model's forecasts against the truth in FILE: .png or .svg.", flag="plot")]
     """Also draw each model's forecasts against the truth in FILE: .png or .svg."""
-    split: Annotated[int | None, Keyword("The rows of each series that train, in place of folds.", key="evaluate.split")]
-    """The rows of each series that train, in place of folds."""
-    by: Annotated[Sequence[str] | str | None, Keyword("Id columns, or columns with one value for each series, to break the scores down by. Size and how often a series sells are always among them.", key="evaluate.by")]
-    """Id columns, or columns with one value for each series, to break the scores down by. Size and how often a series sells are always among them."""
-    compare: Annotated[Sequence[Mapping[str, object]] | Mapping[str, object] | None, Keyword("The models to compare. Each entry takes a name, any keys of model and train's tune, which it overrides, or the path of past forecasts. The best simple rule is added. Default: the model, polynomial, seasonal-naive.", key="evaluate.compare", takes_frame=True)]
-    """The models to compare. Each entry takes a name, any keys of model and train's tune, which it overrides, or the path of past forecasts. The best simple rule is added. Default: the model, polynomial, seasonal-naive."""
+    split: Annotated[int | None, Keyword("Steps of each series to train on, in place of folds.", key="evaluate.split")]
+    """Steps of each series to train on, in place of folds."""
+    by: Annotated[Sequence[str] | str | None, Keyword("Columns by which to break the scores down.", key="evaluate.by")]
+    """Columns by which to break the scores down."""
+    compare: Annotated[Sequence[Mapping[str, object]] | Mapping[str, object] | None, Keyword("The models to compare. An entry has a name, tune and keys of model, or the path of past forecasts. Default: the model, polynomial, seasonal-naive.", key="evaluate.compare", takes_frame=True)]
+    """The models to compare. An entry has a name, tune and keys of model, or the path of past forecasts. Default: the model, polynomial, seasonal-naive."""
 
 
 class _Detect(TypedDict, total=False):

@@ -31,7 +31,7 @@ func describe(t reflect.Type, key config.Key) string {
 	case reflect.TypeFor[config.Switch]():
 		return "`auto`, `true`, `false`"
 	case reflect.TypeFor[config.Total]():
-		return "whole number, column"
+		return "integer, column"
 	case reflect.TypeFor[config.Signs]():
 		return "column: `\"+\"`, `\"-\"`"
 	case reflect.TypeFor[config.Path]():
@@ -56,6 +56,6 @@ func describe(t reflect.Type, key config.Key) string {
 		}
 		return "text"
 	default:
-		return "whole number"
+		return "integer"
 	}
 }
