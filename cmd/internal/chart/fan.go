@@ -63,6 +63,7 @@ type Fan struct {
 	Predictions     []Prediction // several for the folds of a backtest
 	Truth           Trace        // what then happened
 	Marked          Trace        // points to circle, such as anomalies
+	Threshold       Trace        // a value that the series may reach
 	Cutoffs         []data.Time
 	MeanLabel       string      // default: forecast
 	MarkedLabel     string      // default: no entry in the legend
@@ -110,6 +111,7 @@ func (f Fan) Chart() Chart {
 		add(cmp.Or(f.MeanLabel, "forecast"), p.Mean, ink, Solid)
 	}
 	add("actual", f.Truth, Ink, Thin)
+	add("value to reach", f.Threshold, Alarm, Dashed)
 	add(f.MarkedLabel, f.Marked, Alarm, Rings)
 	c.Cutoffs = place(f.Cutoffs)
 	return c

@@ -148,7 +148,7 @@ func (j *Job) writeForecasts(ctx context.Context, out Output, model forecast.Mod
 	if len(held) == len(panel.Series) {
 		finish()
 	}
-	if err := j.plotForecasts(ctx, out.Plot, v, held); err != nil {
+	if err := j.plotForecasts(ctx, out, v, held); err != nil {
 		return err
 	}
 	all := func(yield func(forecast.Forecast, error) bool) {

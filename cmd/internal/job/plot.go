@@ -36,8 +36,8 @@ func (j *Job) WritePlot(ctx context.Context, location string, figure chart.Figur
 }
 
 // plotForecasts draws the first forecasts, each after the history of its series and with any truth.
-func (j *Job) plotForecasts(ctx context.Context, location string, v view, forecasts []forecast.Forecast) error {
-	if location == "" {
+func (j *Job) plotForecasts(ctx context.Context, out Output, v view, forecasts []forecast.Forecast) error {
+	if out.Plot == "" {
 		return nil
 	}
 	if len(j.Series) == 0 && len(forecasts) > seriesPlotted {
@@ -51,6 +51,10 @@ func (j *Job) plotForecasts(ctx context.Context, location string, v view, foreca
 			return err
 		}
 		fan := chart.NewFan(own.Series[0], f)
+		if x := out.Table.Reaches; x != nil {
+			times := slices.Concat(fan.History.Times, fan.Predictions[0].Mean.Times)
+			fan.Threshold = chart.Trace{Times: times, Values: slices.Repeat([]float64{*x}, len(times))}
+		}
 		if later, err := v.truth.Select(f.ID); err == nil {
 			if actual := chart.ValuesAt(later.Series[0], f.Timeline, len(f.Mean)); slices.ContainsFunc(actual, chart.Finite) {
 				fan.Truth = chart.TraceOn(f.Timeline, actual)
@@ -63,5 +67,5 @@ func (j *Job) plotForecasts(ctx context.Context, location string, v view, foreca
 			figure.Columns = 2 * min(1+len(forecasts)/5, 2) // each beside its forecast
 		}
 	}
-	return j.WritePlot(ctx, location, figure)
+	return j.WritePlot(ctx, out.Plot, figure)
 }
