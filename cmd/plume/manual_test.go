@@ -1,10 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -54,7 +56,7 @@ go() {
 `
 
 func TestTheManualsCommandsRun(t *testing.T) {
-	for _, page := range []string{"README.md", "docs/tutorial.md", "docs/drivers.md", "docs/orders.md", "docs/growth.md"} {
+	for _, page := range []string{"README.md", "docs/tutorial.md", "docs/drivers.md", "docs/orders.md", "docs/growth.md", "docs/sums.md", "docs/baselines.md"} {
 		t.Run(page, func(t *testing.T) {
 			t.Parallel()
 			cmd := exec.Command("sh", "-exc", briefly+strings.Join(codeBlocks(t, page, "sh"), ""))
@@ -93,16 +95,27 @@ func TestAnotherModuleRunsTheReadmesExample(t *testing.T) {
 func TestTheManualsLinksLead(t *testing.T) {
 	root := testenv.Root(t)
 	pages, _ := filepath.Glob(filepath.Join(root, "docs", "*.md"))
-	link := regexp.MustCompile(`\]\(([^):#]+)(#[^)]*)?\)`)
-	for _, page := range append(pages, filepath.Join(root, "README.md"), filepath.Join(root, "CONTRIBUTING.md")) {
+	link := regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`)
+	for _, page := range append(pages, filepath.Join(root, "README.md"), filepath.Join(root, "CONTRIBUTING.md"), filepath.Join(root, "CHANGELOG.md")) {
 		text, err := os.ReadFile(page)
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, match := range link.FindAllSubmatch(text, -1) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(page), string(match[1]))); err != nil {
-				t.Errorf("%s links to %s, which does not exist", filepath.Base(page), match[1])
+		for _, match := range link.FindAllStringSubmatch(string(text), -1) {
+			target := filepath.Join(filepath.Dir(page), cmp.Or(match[1], filepath.Base(page)))
+			if _, err := os.Stat(target); err != nil || match[2] != "" && !slices.Contains(anchorsOf(target), match[2]) {
+				t.Errorf("%s has the link %s, which leads nowhere", filepath.Base(page), match[0][1:])
 			}
 		}
 	}
+}
+
+// anchorsOf returns the names that GitHub gives to the headings of a page.
+func anchorsOf(page string) (anchors []string) {
+	text, _ := os.ReadFile(page)
+	punctuation := regexp.MustCompile(`[^\pL\pN _-]`)
+	for _, match := range regexp.MustCompile(`(?m)^#+ (.*)$`).FindAllStringSubmatch(string(text), -1) {
+		anchors = append(anchors, strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(match[1]), ""), " ", "-"))
+	}
+	return anchors
 }
