@@ -137,3 +137,20 @@ def test_the_manual_runs(root: Path, tmp_path: Path, monkeypatch: pytest.MonkeyP
     exec(code.replace("horizon=28", "horizon=28, tune=False"), names)
     assert len(names["future"]) == 28 * 4
     assert (tmp_path / "forecast.png").stat().st_size
+
+
+def test_incidents_keep_the_zone_and_an_id_named_state() -> None:
+    times = pd.date_range("2024-10-10", periods=500, freq="h", tz="Europe/Berlin")
+    frame = pd.DataFrame({"state": 7, "at": times, "load": np.random.default_rng(1).normal(100, 1, 500)})
+    frame.loc[450:460, "load"] = 0
+    got = plume.detect(frame, id="state", model="seasonal-naive", incidents=True)
+    assert list(got.columns[:3]) == ["state", "at", "plume-state"]
+    assert list(got.merge(frame.loc[[450]], on=["state", "at"])["plume-state"]) == ["firing"]
+
+
+def test_a_mapping_is_a_keyword(sales: pd.DataFrame, command: Command) -> None:
+    sales["price"] = sales["units"] / 100  # which would seem to raise sales
+    got = plume.forecast(sales, horizon=3, as_of="2024-12-20", future="price", signs={"price": "-"}, tune=False, explain=True)
+    flags = "--horizon 3 --as-of 2024-12-20 --set data.future=price --set train.tune=false --explain"
+    assert_same_numbers(got, command(sales, "forecast", "-", *flags.split(), "--set", 'data.signs={price: "-"}'))
+    assert list(got["plume"]) != list(command(sales, "forecast", "-", *flags.split())["plume"])
