@@ -75,6 +75,18 @@ func TestEveryFormatCarriesOnWithItsLedgerWhole(t *testing.T) {
 	}
 }
 
+func TestAFormat3StoreKeepsItsReachesAndItsWideFile(t *testing.T) {
+	s := siteFrom(t, "testdata/format3-shop")
+	if state := must(s.open().load(t.Context())).state; len(state.File.Flags) == 0 {
+		t.Error("no row is flagged")
+	}
+	s.job.Config.Nightly.Keep = 10
+	for _, run := range []int{18, 19} {
+		s.rollback(run)
+		s.requireClose(s.get("forecast.csv"), s.get(fmt.Sprintf("published-%d.csv", run)), 0)
+	}
+}
+
 func TestAFormat2StoreKeepsItsAnalogModel(t *testing.T) {
 	s := siteFrom(t, "testdata/format2-analog")
 	s.requireClose(s.replay(3), s.get("published.csv"), 1e-4)

@@ -24,7 +24,7 @@ func TestALostPointerDeletesNothingAndIsRebuilt(t *testing.T) {
 		fresh.night(g.csv(day))
 	}
 	fresh.rollback(0)
-	for _, s := range []*site{fresh, siteFrom(t, "testdata/format1"), siteFrom(t, "testdata/format1-shop"), siteFrom(t, "testdata/format2-shop")} {
+	for _, s := range []*site{fresh, siteFrom(t, "testdata/format1"), siteFrom(t, "testdata/format1-shop"), siteFrom(t, "testdata/format2-shop"), siteFrom(t, "testdata/format3-shop")} {
 		pointer, objects := s.get("runs/current.json"), len(must(os.ReadDir(s.path("runs/objects"))))
 		_, entries, _ := strings.Cut(pointer, ",") // after the format
 		for _, damage := range []func() error{

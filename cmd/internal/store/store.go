@@ -30,7 +30,8 @@ import (
 //
 //	1  the first
 //	2  a pointer before the first object; job.json; ledgers of several levels, and earlier ones
-const Format = 2
+//	3  flagged rows; each night's errors; wide files and tables of reaches; runs that a repair left incomplete
+const Format = 3
 
 const (
 	pointerKey    = "current.json"
