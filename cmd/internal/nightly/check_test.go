@@ -100,6 +100,16 @@ func TestOnlyFlaggedRowsMayBeTakenBack(t *testing.T) {
 	}
 }
 
+// Within four steps, seasonal naive does not come back to the newest value.
+func TestAWildValueNeedsALookThoughTheModelPassesOverIt(t *testing.T) {
+	for factor, want := range map[float64]string{9: "needs-a-look", 2: "healthy"} {
+		g, s := weekly(4, 64).changed(0, 64, func(y float64) float64 { return 4 * (y - 150) }), newSite(t, baseline)
+		s.night(g.csv(63))
+		g[0][63] *= factor
+		s.requireOutcome(fmt.Sprint("times ", factor), g.csv(64), want)
+	}
+}
+
 func TestAWildValueCanBeCorrected(t *testing.T) {
 	for _, factor := range []float64{1000, 0.001} {
 		g, s := weekly(1, 70), newSite(t, baseline+"forecast: {horizon: 7}\n")

@@ -36,7 +36,6 @@ func (r *Runs) Diff(ctx context.Context, a, b int, location string) error {
 	if len(changes) == 0 {
 		return data.Invalidf("runs %d and %d share no step of any series; choose two whose data ends less than a horizon apart", a, b)
 	}
-	slices.SortStableFunc(changes, func(x, y check.Effect) int { return cmp.Compare(math.Abs(y.Is-y.Was), math.Abs(x.Is-x.Was)) })
 	changes = append(changes, unmatched(changes, both)...)
 	return r.job.Write(ctx, location, func(w io.Writer) error {
 		table := data.NewTableWriter(w, job.FormatOf(location), append([]data.Column{{Name: "unique_id"}}, job.NumberColumns("was", "is", "change")...))

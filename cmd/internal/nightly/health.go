@@ -1,7 +1,6 @@
 package nightly
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -25,11 +24,10 @@ func changeOf(before, now []forecast.Forecast) *record.Change {
 	if len(changes) == 0 {
 		return nil
 	}
-	slices.SortStableFunc(changes, func(a, b check.Effect) int { return cmp.Compare(b.Distance, a.Distance) })
 	change := &record.Change{Series: len(changes), Most: []record.Move{}}
 	for _, c := range changes {
 		change.Was, change.Is = change.Was+record.Figure(c.Was), change.Is+record.Figure(c.Is)
-		if steps := float64(c.Steps); len(change.Most) < mostMoves && c.Distance > 0 && c.Was != c.Is {
+		if steps := float64(c.Steps); len(change.Most) < mostMoves && c.Was != c.Is {
 			change.Most = append(change.Most, record.Move{ID: c.ID, Was: record.Figure(c.Was / steps), Is: record.Figure(c.Is / steps)})
 		}
 	}

@@ -49,7 +49,7 @@ func effectOf(was, is forecast.Forecast, floor float64) Effect {
 	return e
 }
 
-// Changes compares each series of which two runs share a step.
+// Changes compares each series of which two runs share a step, the largest change first.
 func Changes(before, now []forecast.Forecast) (changes []Effect) {
 	olds := byID(before)
 	for _, f := range now {
@@ -57,8 +57,11 @@ func Changes(before, now []forecast.Forecast) (changes []Effect) {
 			changes = append(changes, effectOf(*old, f, 0))
 		}
 	}
+	slices.SortStableFunc(changes, largestFirst)
 	return slices.DeleteFunc(changes, func(e Effect) bool { return e.Steps == 0 })
 }
+
+func largestFirst(a, b Effect) int { return cmp.Compare(math.Abs(b.Is-b.Was), math.Abs(a.Is-a.Was)) }
 
 // leastReach is the least half-width, as a share of a series' size: one that stands still has a band of no width.
 const leastReach = 0.05

@@ -1,7 +1,6 @@
 package check
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -72,10 +71,10 @@ func (f *finding) rewrite() string {
 	return "most stored values have changed"
 }
 
-// wild reports whether a new value lies ten times the stored range beyond it. A network may pass over
+// wild reports whether a new value lies three times the stored range beyond it. A network may pass over
 // such a value tonight, and still learn from it later.
 func (f *finding) wild() bool {
-	const ranges, leastStored = 10, 20
+	const ranges, leastStored = 3, 20
 	y := f.surprise.is
 	return f.surprised && f.stored >= leastStored && y != 0 && max(f.least-y, y-f.most) > ranges*max(f.most-f.least, f.floor())
 }
@@ -173,7 +172,7 @@ func (v *Verdict) weigh(c cause, moves []move, earlier, total float64) (sum floa
 	if whole {
 		concern = fmt.Sprintf("had %s that moved the total of the forecast by %s", c.name, report.SignedPercent(sum/total))
 	}
-	slices.SortStableFunc(moves, func(a, b move) int { return cmp.Compare(math.Abs(b.Is-b.Was), math.Abs(a.Is-a.Was)) })
+	slices.SortStableFunc(moves, func(a, b move) int { return largestFirst(a.Effect, b.Effect) })
 	var far []record.Remark
 	for _, m := range moves {
 		if m.Distance > c.bands || whole && sum*(m.Is-m.Was) > 0 {
