@@ -32,7 +32,7 @@ type Effect struct {
 }
 
 // An Analog is a past step that a step ahead is like. Its time is the forecast's Timeline.At(Step),
-// and Share is its part, from 0 to 1, in the network's vote for the mean.
+// and Share is its attention weight for the mean, from 0 to 1.
 type Analog = family.Analog
 
 func (m Model) checkExplain() error {

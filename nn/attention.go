@@ -110,7 +110,7 @@ const (
 	attentionUnits = 48 // of the recurrent layer
 	summaryWidth   = 160
 	headUnits      = 96
-	logitWidth     = kernel.Votes * Width
+	logitWidth     = kernel.Softmaxes * Width
 )
 
 // tokenWidth is what the recurrent layer reads of a row: its candidates, their distances from the

@@ -14,7 +14,7 @@ type pooling struct {
 	gate, bias        kernel.Matrix
 	sums              kernel.Matrix // [view row][kernel.Sums blocks]
 	outcomes          kernel.Matrix // [view row]: the few numbers that a kernel needs of the row's set
-	totals            [][kernel.Votes]float32
+	totals            [][kernel.Softmaxes]float32
 	leans             []float32 // the mean sign of candidate − median, under the spread's weights
 	gathered          []float32
 
@@ -33,8 +33,8 @@ func newPooling(t *attentionWorker, states, query, pooled signal) *pooling {
 	e := &pooling{
 		attentionWorker: t, y: pooled.buffer(), weights: states.withWidth(logitWidth).buffer(),
 		gate: kernel.NewMatrix(states.rows, attentionUnits), bias: kernel.NewMatrix(states.rows, logitWidth),
-		sums: kernel.NewMatrix(states.rows, kernel.Sums*kernel.Block), outcomes: kernel.NewMatrix(states.rows, 2*kernel.Votes),
-		totals: make([][kernel.Votes]float32, pooled.rows), leans: make([]float32, pooled.rows),
+		sums: kernel.NewMatrix(states.rows, kernel.Sums*kernel.Block), outcomes: kernel.NewMatrix(states.rows, 2*kernel.Softmaxes),
+		totals: make([][kernel.Softmaxes]float32, pooled.rows), leans: make([]float32, pooled.rows),
 		gathered: kernel.Floats(kernel.Sums * kernel.Block), gated: newSequence(1, states.rows, attentionUnits),
 		dStates: t.gradientBuffer(states), dQuery: t.gradientBuffer(query),
 	}
@@ -79,7 +79,7 @@ func (e *pooling) forward(in []*value) value {
 	y := e.y.withRows(len(e.sets))
 	for i := range e.sets {
 		sums, pooled := e.total(i, kernel.Sums), y.Row(i)
-		e.totals[i] = [kernel.Votes]float32(sums[:])
+		e.totals[i] = [kernel.Softmaxes]float32(sums[:])
 		pooled[kernel.ForMedian], pooled[kernel.ForMean] = sums[kernel.MedianSum]/sums[kernel.ForMedian], sums[kernel.MeanSum]/sums[kernel.ForMean]
 		for _, row := range e.viewRows[i] {
 			e.outcomes.Row(row)[0] = pooled[kernel.ForMedian]
@@ -109,7 +109,7 @@ func (e *pooling) findPeaks(logits sequence) {
 		for _, row := range rows[1:] {
 			e.Maximum(peaks, peaks, most.Slice(row, 1))
 		}
-		for statistic := range kernel.Votes {
+		for statistic := range kernel.Softmaxes {
 			peak := peaks.Data[statistic*kernel.Block]
 			for _, logit := range peaks.Data[statistic*kernel.Block:][:kernel.Block] {
 				if logit > peak {

@@ -96,7 +96,7 @@ func (t *attentionWorker) layOut(b stacker, v *Attention) (head, pooled signal) 
 
 	back := b.dense(whole, p.back)
 	query := b.dense(b.gelu(b.then(x, &broadcast{t, x.buffer(), t.gradientBuffer(back)}, x.node, back.node)), p.query)
-	pooled = whole.withWidth(kernel.Votes)
+	pooled = whole.withWidth(kernel.Softmaxes)
 	t.pooling = newPooling(t, states, query, pooled)
 	pooled = b.then(pooled, t.pooling, states.node, query.node, b.parameter(b.packed[p.logits]))
 

@@ -28,5 +28,5 @@ type Reasons struct {
 // An Analog is a past step that a step ahead is like.
 type Analog struct {
 	Step  int     // on the forecast's timeline, so -1 is the cutoff
-	Share float64 // of the network's vote for the mean
+	Share float64 // its attention weight for the mean
 }

@@ -72,7 +72,7 @@ func twin(r routine, v *blocks, j int, s *scalars) {
 	case pairRows:
 		v[0][j] = pairOf(v[1][j], v[2][j])
 	default:
-		voteTwin(r, v, j, s)
+		attentionTwin(r, v, j, s)
 	}
 }
 

@@ -2,17 +2,17 @@ package kernel
 
 import "math"
 
-// A row of proposals is one block. It gets three blocks of votes, in this order.
+// A row of proposals is one block. It gets three blocks of logits, in this order.
 const (
 	ForMedian = iota
 	ForSpread
 	ForMean
-	Votes
+	Softmaxes
 )
 
 // The blocks of sums that follow the three totals of the weights.
 const (
-	MedianSum = Votes + iota // Σ weight·proposal
+	MedianSum = Softmaxes + iota // Σ weight·proposal
 	MeanSum
 	Sums
 )
@@ -35,15 +35,15 @@ func abs(x float32) float32 { return math.Float32frombits(math.Float32bits(x) &^
 func (isa ISA) Squash(dst, x Matrix) { isa.each(squash, nil, dst, x) }
 
 // Tokenise sets kept to the proposals held within ±limit, and the three blocks of each token
-// to the squashed proposals, their squashed distances from the centres less ½, and the squashed notes.
-func (isa ISA) Tokenise(kept, tokens, proposals, centres, notes Matrix, limit float32) {
-	isa.each(tokenise, &scalars{limit}, kept, tokens, proposals, centres, notes)
+// to the squashed proposals, their squashed distances from the centres less ½, and the squashed features.
+func (isa ISA) Tokenise(kept, tokens, proposals, centres, features Matrix, limit float32) {
+	isa.each(tokenise, &scalars{limit}, kept, tokens, proposals, centres, features)
 }
 
 // Tally turns each logit into the weight exp(logit − peak) in place, and adds to each row's [Sums]
-// blocks. A row of peaks holds one value for each vote.
-func (isa ISA) Tally(proposals, votes, sums, peaks Matrix) {
-	isa.each(tally, nil, proposals, votes, sums, peaks, peaks.Columns(1, 1), peaks.Columns(2, 1))
+// blocks. A row of peaks holds one value for each softmax.
+func (isa ISA) Tally(proposals, weights, sums, peaks Matrix) {
+	isa.each(tally, nil, proposals, weights, sums, peaks, peaks.Columns(1, 1), peaks.Columns(2, 1))
 }
 
 // Deviate follows Tally. With d = proposal − median, it adds weight·|d| and weight·sign(d) to two
@@ -53,14 +53,14 @@ func (isa ISA) Deviate(proposals, weights, sums, medians Matrix) {
 }
 
 // TallyBackward turns weights into the gradient of their logits. A row of outcomes holds, for
-// each vote, its result and then the gradient of that result over the total of its weights.
+// each softmax, its result and then the gradient of that result over the total of its weights.
 func (isa ISA) TallyBackward(proposals, weights, outcomes Matrix) {
 	at := func(i int) Matrix { return outcomes.Columns(i, 1) }
 	isa.each(tallyBackward, nil, proposals, weights, at(0), at(1), at(2), at(3), at(4), at(5))
 }
 
-// voteTwin is twin for the routines of a vote.
-func voteTwin(r routine, v *blocks, j int, s *scalars) {
+// attentionTwin is twin for the routines of attention.
+func attentionTwin(r routine, v *blocks, j int, s *scalars) {
 	switch r {
 	case maximum:
 		v[0][j] = max(v[1][j], v[2][j])
@@ -84,13 +84,13 @@ func tokeniseGo(v *blocks, j int, limit float32) {
 }
 
 func tallyGo(v *blocks, j int) {
-	p, votes, sums := v[0][j], v[1][j:], v[2][j:]
-	for vote := range Votes {
-		votes[vote*Block] = float32(math.Exp(float64(max(votes[vote*Block]-v[3+vote][0], -87))))
-		sums[vote*Block] += votes[vote*Block]
+	p, weights, sums := v[0][j], v[1][j:], v[2][j:]
+	for softmax := range Softmaxes {
+		weights[softmax*Block] = float32(math.Exp(float64(max(weights[softmax*Block]-v[3+softmax][0], -87))))
+		sums[softmax*Block] += weights[softmax*Block]
 	}
-	sums[MedianSum*Block] += p * votes[ForMedian*Block]
-	sums[MeanSum*Block] += p * votes[ForMean*Block]
+	sums[MedianSum*Block] += p * weights[ForMedian*Block]
+	sums[MeanSum*Block] += p * weights[ForMean*Block]
 }
 
 func deviateGo(v *blocks, j int) {
@@ -104,7 +104,7 @@ func deviateGo(v *blocks, j int) {
 
 func tallyBackwardGo(v *blocks, j int) {
 	p := v[0][j]
-	for vote, x := range [Votes]float32{ForMedian: p, ForSpread: abs(p - v[2][0]), ForMean: p} {
-		v[1][vote*Block+j] *= v[3+2*vote][0] * (x - v[2+2*vote][0])
+	for softmax, x := range [Softmaxes]float32{ForMedian: p, ForSpread: abs(p - v[2][0]), ForMean: p} {
+		v[1][softmax*Block+j] *= v[3+2*softmax][0] * (x - v[2+2*softmax][0])
 	}
 }
