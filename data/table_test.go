@@ -18,6 +18,7 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"github.com/plume-forecast/plume/data"
+	"github.com/plume-forecast/plume/data/timeseries"
 )
 
 var longColumns = []data.Column{{Name: "unique_id", Kind: data.TextColumn}, {Name: "ds", Kind: data.TimeColumn}, {Name: "y", Kind: data.NumberColumn}}
@@ -175,7 +176,7 @@ func TestDataFrames(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, show(panel), show(back))
 
-	w, result := data.NewFrameWriter([]data.Column{{Name: "t", Kind: data.TimeColumn}, {Name: "n", Kind: data.IntColumn}, {Name: "b", Kind: data.BoolColumn}})
+	w, result := timeseries.NewFrameWriter([]data.Column{{Name: "t", Kind: data.TimeColumn}, {Name: "n", Kind: data.IntColumn}, {Name: "b", Kind: data.BoolColumn}})
 	w.Time(data.Step(4))
 	w.Int(5)
 	w.Bool(true)

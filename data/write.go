@@ -5,8 +5,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/go-gota/gota/dataframe"
-
 	"github.com/plume-forecast/plume/data/internal/sink"
 	"github.com/plume-forecast/plume/data/timeseries"
 )
@@ -64,9 +62,4 @@ func FormatOf(name string) Format {
 // NewTableWriter returns a writer of a table to w. It does its own buffering.
 func NewTableWriter(w io.Writer, format Format, columns []Column) *TableWriter {
 	return timeseries.NewTableWriter(w, format, columns)
-}
-
-// NewFrameWriter returns a writer that collects a table, and a function that returns it as a data frame.
-func NewFrameWriter(columns []Column) (w *TableWriter, frame func() dataframe.DataFrame) {
-	return timeseries.NewFrameWriter(columns)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	data "github.com/plume-forecast/plume/data/timeseries"
+	"github.com/plume-forecast/plume/forecast/internal/ensemble"
 	"github.com/plume-forecast/plume/forecast/internal/family"
 	"github.com/plume-forecast/plume/forecast/internal/window"
 )
@@ -22,7 +23,7 @@ const (
 	maxLayers  = 8
 	maxUnits   = 2048
 	maxDegree  = 30
-	maxSteps   = family.MaxSteps
+	maxSteps   = ensemble.MaxSteps
 	maxBatch   = 16_384
 	maxThreads = 4096
 )
@@ -138,7 +139,7 @@ func (m Model) checkNetwork() error {
 		require(m.windowKey() == "", m.windowKey(), "the analog network has no such setting; remove it, or use model.network: window"),
 		require(valueOr(m.Tune, true) || m.Steps+m.Epochs+m.Batch == 0 && m.LearningRate == 0, "train.tune",
 			"without tuning, train.steps, epochs, batch and learning_rate do nothing; remove them, or this"),
-		require(m.Weights == nil || m.Weights.Kind() == cmp.Or(m.Kind, LSTM), "model.weights",
+		require(m.Weights == nil || m.Weights.kind() == cmp.Or(m.Kind, LSTM), "model.weights",
 			"the weights are of another kind of network than %s; set model.kind to theirs", cmp.Or(m.Kind, LSTM)),
 	)
 }

@@ -16,8 +16,7 @@ import (
 // Weights are a pretrained analog network, for [Model.Weights]. They never change.
 type Weights struct{ family analog.Family }
 
-// Kind returns LSTM or GRU.
-func (w *Weights) Kind() Kind {
+func (w *Weights) kind() Kind {
 	if w.family.Weights.Cell() == nn.GRU {
 		return GRU
 	}
@@ -79,7 +78,7 @@ type Pretraining struct {
 func (p Pretraining) Run(ctx context.Context) (*Weights, error) {
 	var from *analog.Weights
 	if p.From != nil {
-		from, p.Kind = p.From.family.Weights, cmp.Or(p.Kind, p.From.Kind())
+		from, p.Kind = p.From.family.Weights, cmp.Or(p.Kind, p.From.kind())
 	}
 	m := Model{Kind: p.Kind, Weights: p.From, Steps: cmp.Or(p.Steps, PretrainingSteps), Seed: p.Seed, Precision: p.Precision, Threads: p.Threads}
 	if err := cmp.Or(oneOf("model.kind", m.Kind, LSTM, GRU), m.Validate()); err != nil {

@@ -99,8 +99,8 @@ func (c Config) parameters() int64 {
 	return n
 }
 
-// Validate reports why no network can be built from c, if so.
-func (c Config) Validate() error {
+// validate reports why no network can be built from c, if so.
+func (c Config) validate() error {
 	if err := cmp.Or(c.Cell.validate(), c.Precision.validate(), c.Dropout.validate()); err != nil {
 		return err
 	}

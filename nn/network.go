@@ -15,7 +15,7 @@ type Network struct {
 // New returns a network with random weights. A forecaster's output layer and
 // linear map start at zero, so that it begins by giving each example's Offset.
 func New(cfg Config, seed uint64) (*Network, error) {
-	if err := cfg.Validate(); err != nil {
+	if err := cfg.validate(); err != nil {
 		return nil, err
 	}
 	set, err := newWeightSet(newLayout(cfg), cfg.Precision)
@@ -34,9 +34,6 @@ func (n *Network) Config() Config {
 	cfg.Hidden = slices.Clone(cfg.Hidden)
 	return cfg
 }
-
-// Clone returns an independent copy.
-func (n *Network) Clone() *Network { return &Network{n.with(n.weights), n.cfg} }
 
 // CopyEncoder takes the encoder's weights from a network with the same cell,
 // hidden units and encoder width.

@@ -29,7 +29,7 @@ func TestWeightsRoundTrip(t *testing.T) {
 
 func TestSetWeightsRefusesOthers(t *testing.T) {
 	net := scrambled(small(LSTM, 3))
-	before, broken := net.Clone(), net.Weights()
+	before, broken := slices.Clone(net.weights), net.Weights()
 	broken[3].Values[0] = float32(math.Inf(1))
 	for want, tensors := range map[string][]Tensor{
 		"missing":     net.Weights()[1:],
@@ -38,7 +38,7 @@ func TestSetWeightsRefusesOthers(t *testing.T) {
 		"tensors":     append(must(New(net.Config(), 2)).Weights(), Tensor{Name: "extra"}),
 	} {
 		err := net.SetWeights(tensors)
-		if err == nil || !strings.Contains(err.Error(), want) || !slices.Equal(net.weights, before.weights) {
+		if err == nil || !strings.Contains(err.Error(), want) || !slices.Equal(net.weights, before) {
 			t.Errorf("got error %v, want %q and no change", err, want)
 		}
 	}

@@ -92,14 +92,15 @@ func isSlowerRate(hours calendar.Schedule, line calendar.Timeline) bool {
 	return openings > days
 }
 
-// On returns the panel on the schedule of f, as [Series.On] does for each series.
+// On returns the panel on the schedule of f. The steps that f closes are dropped, and those
+// that it opens have no row. The panel is unchanged unless f differs in its schedule alone.
 func (p Panel) On(f Frequency) Panel {
 	if !p.Frequency.differsInSchedule(f) {
 		return p
 	}
 	p.Frequency, p.Series = f, slices.Clone(p.Series)
 	for i, s := range p.Series {
-		p.Series[i] = s.On(f)
+		p.Series[i] = s.on(f)
 	}
 	return p
 }
@@ -108,9 +109,8 @@ func (f Frequency) differsInSchedule(g Frequency) bool {
 	return !f.SameStep(g) && f.Unscheduled().SameStep(g.Unscheduled())
 }
 
-// On returns the series on the schedule of f. The steps that f closes are dropped, and those
-// that it opens have no row. The series is unchanged unless f differs in its schedule alone.
-func (s Series) On(f Frequency) Series {
+// on is [Panel.On] for one series.
+func (s Series) on(f Frequency) Series {
 	old := s
 	if !old.Timeline.Frequency().differsInSchedule(f) {
 		return s

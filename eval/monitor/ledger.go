@@ -83,7 +83,7 @@ func (l *Ledger) Account(id string) *Account {
 // Latest sums so many of the latest nights.
 func (l *Ledger) Latest(nights int) (sum Tally) {
 	for _, night := range l.Nights[max(len(l.Nights)-nights, 0):] {
-		sum.Add(night.Tally, 1)
+		sum.add(night.Tally, 1)
 	}
 	return sum
 }
@@ -109,7 +109,7 @@ func (l *Ledger) advance(end data.Time) bool {
 		}
 	}
 	for _, a := range l.Accounts {
-		a.Recent.Add(a.Recent, fade-1)
+		a.Recent.add(a.Recent, fade-1)
 	}
 	return true
 }
@@ -118,7 +118,7 @@ func (l *Ledger) advance(end data.Time) bool {
 func (l *Ledger) retreat(end data.Time) {
 	night := l.nightOf(end)
 	for _, later := range l.Nights[night+1:] {
-		l.Nights[night].Add(later.Tally, 1)
+		l.Nights[night].add(later.Tally, 1)
 		l.Nights[night].Errors.add(later.Errors, 1)
 	}
 	l.Nights[night].AsOf, l.Nights = end, l.Nights[:night+1]

@@ -206,7 +206,7 @@ func (s *scoring) scoreSeries(ctx context.Context, e *entry, toNow alignment) er
 			s.judge(e, actual, 1, arrived)
 		}
 		if arrived {
-			s.out.Tally.Add(e.score, 1)
+			s.out.Tally.add(e.score, 1)
 		}
 		if lo, hi := published.Bounds(len(e.Levels) - 1); arrived && i < u.start {
 			s.out.Arrivals = append(s.out.Arrivals, Arrival{u.place, i, actual, published.Mean(), lo, hi})
@@ -240,9 +240,9 @@ func (s *scoring) book(e *entry, published calibrate.Bands, at data.Time, y, sig
 		counts.Misses += sign * b.Misses
 	}
 	night := s.nightOf(at)
-	s.Nights[night].Add(*score, sign)
+	s.Nights[night].add(*score, sign)
 	s.Nights[night].Errors.add(Errors{1, miss, math.Abs(miss), math.Abs(own.Mean() + miss)}, sign)
-	account.Recent.Add(*score, sign*math.Pow(fade, float64(len(s.Nights)-1-night)))
+	account.Recent.add(*score, sign*math.Pow(fade, float64(len(s.Nights)-1-night)))
 }
 
 // nightOf returns the first night that reached a time.

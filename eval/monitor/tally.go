@@ -49,8 +49,8 @@ func (t *Tally) band(level float64) *BandTally {
 	return &t.Bands[len(t.Bands)-1]
 }
 
-// Add adds another tally, times a weight.
-func (t *Tally) Add(other Tally, weight float64) {
+// add adds another tally, times a weight.
+func (t *Tally) add(other Tally, weight float64) {
 	t.Scores += weight * other.Scores
 	t.Scaled += weight * other.Scaled
 	t.ScaledError += weight * other.ScaledError

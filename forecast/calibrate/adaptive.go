@@ -102,7 +102,7 @@ func (a *Adaptive) Learn(b Batch, actuals float64, regular bool) (answered float
 	rate := a.gain() * min(max(leastRate*math.Pow(a.Actuals, 0.25), leastRate), mostRate)
 
 	before := a.Log
-	a.Update(unit(b.excess/scores), rate)
+	a.update(unit(b.excess/scores), rate)
 	a.Tilt = unit(a.Tilt + rate/2*unit(b.tilted/scores))
 	answered = (a.Log - before) / rate
 	if a.narrow(tailOf(b.scores, actuals, a.share())); a.Log <= a.Least {
@@ -114,7 +114,7 @@ func (a *Adaptive) Learn(b Batch, actuals float64, regular bool) (answered float
 // LearnOffset returns a series' offset after the part of its excess that the panel has not answered.
 func (a *Adaptive) LearnOffset(offset, excess float64) float64 {
 	own := Tracker{Log: offset, Least: a.Least - a.Log, Most: a.Most}
-	own.Update(unit(excess), a.gain()*seriesRate)
+	own.update(unit(excess), a.gain()*seriesRate)
 	return own.Log
 }
 

@@ -23,11 +23,11 @@ func NewTracker(factor, least, most float64) Tracker {
 // Factor returns e^θ.
 func (t Tracker) Factor() float64 { return math.Exp(t.Log) }
 
-// Update takes one step. The excess is the share missed, less the share that should be.
-func (t *Tracker) Update(excess, rate float64) { t.Log = min(max(t.Log+rate*excess, t.Least), t.Most) }
+// update takes one step. The excess is the share missed, less the share that should be.
+func (t *Tracker) update(excess, rate float64) { t.Log = min(max(t.Log+rate*excess, t.Least), t.Most) }
 
 // Observe takes one step for one outcome, of a band that should miss a share of them.
-func (t *Tracker) Observe(missed bool, share, rate float64) { t.Update(excessOf(missed, share), rate) }
+func (t *Tracker) Observe(missed bool, share, rate float64) { t.update(excessOf(missed, share), rate) }
 
 func excessOf(missed bool, share float64) float64 {
 	if missed {

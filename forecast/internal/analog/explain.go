@@ -10,6 +10,7 @@ import (
 	data "github.com/plume-forecast/plume/data/timeseries"
 	"github.com/plume-forecast/plume/forecast/internal/analog/example"
 	"github.com/plume-forecast/plume/forecast/internal/arith"
+	"github.com/plume-forecast/plume/forecast/internal/ensemble"
 	"github.com/plume-forecast/plume/forecast/internal/family"
 	"github.com/plume-forecast/plume/forecast/internal/predictive"
 	"github.com/plume-forecast/plume/forecast/internal/random"
@@ -58,7 +59,7 @@ type explanation struct {
 // Explain is as in [family.Explainer].
 func (m *model) Explain(ctx context.Context, s family.Settings, panel data.Panel, series data.Series) (reasons family.Reasons, err error) {
 	panel.Series = []data.Series{series}
-	e := explanation{model: m, settings: s, series: family.Recent(panel, s.Season).Series[0]}
+	e := explanation{model: m, settings: s, series: ensemble.Recent(panel, s.Season).Series[0]}
 	if e.reader, err = m.Inputs.reader(s, panel); err != nil {
 		return reasons, err
 	}

@@ -61,7 +61,7 @@ func (f Family) Plan(ctx context.Context, s family.Settings, train data.Panel, f
 			return nil, err
 		}
 	}
-	train = family.Recent(train, s.Season)
+	train = ensemble.Recent(train, s.Season)
 	r, err := learnInputs(s, p.weights, train)
 	if err != nil {
 		return nil, err

@@ -90,7 +90,7 @@ func (m *model) setPath(j *job, path []estimate) {
 }
 
 func (m *model) Predict(ctx context.Context, s family.Settings, batch data.Panel, out []predictive.Prediction) error {
-	batch = family.Recent(batch, s.Season)
+	batch = ensemble.Recent(batch, s.Season)
 	r, err := m.Inputs.reader(s, batch)
 	if err != nil {
 		return err

@@ -5,6 +5,7 @@ import (
 
 	data "github.com/plume-forecast/plume/data/timeseries"
 	"github.com/plume-forecast/plume/forecast/internal/analog/example"
+	"github.com/plume-forecast/plume/forecast/internal/ensemble"
 	"github.com/plume-forecast/plume/forecast/internal/family"
 	"github.com/plume-forecast/plume/forecast/internal/parallel"
 	"github.com/plume-forecast/plume/forecast/internal/support"
@@ -13,7 +14,7 @@ import (
 // Replay is as in [family.Replayer]. A series' cycle and effects are learned once, before its
 // earliest cutoff, and one member predicts without dropout, as for the held-out errors.
 func (m *model) Replay(ctx context.Context, s family.Settings, batch data.Panel, questions []family.Replay) error {
-	batch = family.Recent(batch, s.Season)
+	batch = ensemble.Recent(batch, s.Season)
 	r, err := m.Inputs.reader(s, batch)
 	if err != nil {
 		return err

@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"github.com/plume-forecast/plume/forecast/internal/ensemble"
-	"github.com/plume-forecast/plume/forecast/internal/family"
 	"github.com/plume-forecast/plume/forecast/internal/random"
 	"github.com/plume-forecast/plume/nn"
 )
@@ -29,7 +28,7 @@ func (p *plan) defaultSteps() int {
 	}
 	s := p.settings
 	if s.Epochs > 0 {
-		return int(min(float64(s.Epochs)*math.Ceil(float64(values)/float64(s.Batch)), family.MaxSteps))
+		return int(min(float64(s.Epochs)*math.Ceil(float64(values)/float64(s.Batch)), ensemble.MaxSteps))
 	}
 	steps := min(float64(values)/math.Sqrt(float64(s.Horizon))/valuesPerStep, p.mostSteps())
 	if len(p.inputs.Strongest) > 0 { // whose weights start from nothing

@@ -13,6 +13,9 @@ import (
 	"github.com/plume-forecast/plume/nn"
 )
 
+// MaxSteps bounds a member's training.
+const MaxSteps = 100_000_000
+
 const (
 	curvePoints = 100
 	chunkSteps  = 50 // between chances to save a checkpoint

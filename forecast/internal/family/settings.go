@@ -26,9 +26,6 @@ type Settings struct {
 	Siblings func(panel data.Panel, s data.Series) (mean, variance float64)
 }
 
-// MaxSteps bounds a member's training.
-const MaxSteps = 100_000_000
-
 // Sizes are the settings that a plan may choose from the data, where they are zero.
 type Sizes = modelfile.Sizes
 

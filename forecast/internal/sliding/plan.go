@@ -71,7 +71,7 @@ func (p *Plan) Schedule(series []Series, defaultSteps func(epoch int) int) {
 		windows += span.last - span.first + 1
 	}
 	epoch := (windows + s.Batch - 1) / s.Batch
-	if p.steps = min(s.Epochs*epoch, family.MaxSteps); s.Epochs == 0 {
+	if p.steps = min(s.Epochs*epoch, ensemble.MaxSteps); s.Epochs == 0 {
 		p.steps = cmp.Or(s.Steps, defaultSteps(epoch))
 		s.Steps = p.steps
 	}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	data "github.com/plume-forecast/plume/data/timeseries"
+	"github.com/plume-forecast/plume/forecast/internal/arith"
 	"github.com/plume-forecast/plume/forecast/internal/covariate"
 )
 
@@ -14,7 +15,7 @@ type Cycle float64
 const (
 	day  Cycle = 86400
 	week       = 7 * day
-	year       = 365.2425 * day
+	year       = arith.DaysPerYear * day
 )
 
 // Cycles returns the periods that a network is told its place in: those that span several

@@ -3,7 +3,6 @@ package window
 import (
 	"cmp"
 	"math"
-	"slices"
 
 	data "github.com/plume-forecast/plume/data/timeseries"
 	"github.com/plume-forecast/plume/forecast/internal/arith"
@@ -30,8 +29,8 @@ func takeCensus(series []data.Series) census {
 		lengths[i] = len(s.Values)
 		c.points += arith.Observed(s.Values)
 	}
-	if slices.Sort(lengths); len(lengths) > 0 {
-		c.typical = lengths[len(lengths)/2]
+	if len(lengths) > 0 {
+		c.typical = arith.Median(lengths)
 	}
 	return c
 }

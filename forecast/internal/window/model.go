@@ -77,7 +77,7 @@ func (m *model) intermittent(s family.Settings, series data.Series, t traits) bo
 }
 
 func (m *model) Predict(ctx context.Context, s family.Settings, batch data.Panel, out []predictive.Prediction) error {
-	batch = family.Recent(batch, s.Season)
+	batch = ensemble.Recent(batch, s.Season)
 	all, cuts, err := m.cut(ctx, s, batch)
 	if err != nil {
 		return err

@@ -31,7 +31,7 @@ type plan struct {
 
 // Plan is as in [family.Family].
 func (Family) Plan(ctx context.Context, s family.Settings, train data.Panel, from family.Fitted) (family.Plan, error) {
-	train = family.Recent(train, s.Season)
+	train = ensemble.Recent(train, s.Season)
 	series, err := trainingSeries(ctx, s, train)
 	if err != nil {
 		return nil, err
@@ -173,8 +173,7 @@ func (p *plan) prepare(ctx context.Context, panel data.Panel, series []data.Seri
 		}
 		return err
 	})
-	slices.Sort(structures)
-	return prepared, structures[len(structures)/2], err
+	return prepared, arith.Median(structures), err
 }
 
 // heldSteps returns how many steps at the end of a series are held out at first.

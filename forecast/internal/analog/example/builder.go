@@ -2,7 +2,6 @@ package example
 
 import (
 	"math"
-	"slices"
 	"sync"
 
 	"github.com/plume-forecast/plume/forecast/internal/arith"
@@ -224,9 +223,8 @@ func (b *builder) measure() {
 		sample = append(sample, b.adjusted[at])
 		b.zeros += arith.OneIf[float64](b.Values[at] == 0)
 	}
-	slices.Sort(sample)
 	n := float64(len(sample))
-	median, limit := sample[len(sample)/2], 0.0
+	median, limit := arith.Median(sample), 0.0
 	for lo, hi, k := 0, len(sample)-1, 0; k < wildest && lo <= hi; k++ {
 		gap := max(median-sample[lo], sample[hi]-median)
 		if gap == sample[hi]-median {
