@@ -25,7 +25,8 @@ type Estimate struct {
 	terms    []term
 	known    int        // the steps that it was fitted to
 	scale    float64    // the mean size of the series' values
-	evidence []interval // for each column, the inputs whose effect is known; nil if effects do not level off
+	seen     []interval // for each column, the inputs that the series has had; nil if effects do not level off
+	evidence []interval // the same, with those whose effect the panel has shown
 	headroom float64    // the most that inputs beyond their evidence can add
 	oneWay   []bool     // for each column, whether its effect keeps to one direction
 
@@ -92,8 +93,9 @@ func (e *Estimate) Resting(columns []int) *Estimate {
 
 // evaluate sums the terms with the inputs held within their evidence, and finds what the rest would add.
 func (e *Estimate) evaluate(steps int) {
-	inside, beyond := e.splitAtEvidence()
+	inside, beyond := e.splitAtSeen()
 	if e.total, e.excess = e.sum(inside, steps), nil; beyond != nil {
+		e.addSharedBeyondSeen(e.total)
 		e.excess = e.sum(beyond, steps)
 		floats.Sub(e.excess, e.total)
 	}

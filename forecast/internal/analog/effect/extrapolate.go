@@ -12,16 +12,19 @@ import (
 
 type interval struct{ low, high float64 }
 
+func (r interval) hold(u float64) float64 { return min(max(u, r.low), r.high) }
+
 // findEvidence takes each input's range in the known steps. Where the panel shares the
 // effect, its evidence goes as far as any one series has moved.
 func (e *Estimate) findEvidence() {
-	e.evidence = make([]interval, len(e.columns))
+	e.seen = slices.Repeat([]interval{{math.Inf(-1), math.Inf(1)}}, len(e.columns))
+	e.evidence = slices.Clone(e.seen)
 	for i, c := range e.columns {
 		if c.Past || e.known == 0 || !e.Uses(i) {
-			e.evidence[i] = interval{math.Inf(-1), math.Inf(1)}
 			continue
 		}
 		low, high := floats.Min(e.inputs[i][:e.known]), floats.Max(e.inputs[i][:e.known])
+		e.seen[i] = interval{low, high}
 		if e.Multiplies && c.Shared != 0 {
 			panel := c.standardise([]float64{c.Low, c.High})
 			low, high = min(low, max(high-c.Span, panel[0])), max(high, min(low+c.Span, panel[1]))
@@ -30,11 +33,11 @@ func (e *Estimate) findEvidence() {
 	}
 }
 
-// splitAtEvidence returns the standardised inputs held within their evidence, and as they are. The
-// second is nil if they all lie within it.
-func (e *Estimate) splitAtEvidence() (inside, beyond [][]float64) {
+// splitAtSeen returns the standardised inputs held within what the series has seen, and as they are.
+// The second is nil if they all lie within it.
+func (e *Estimate) splitAtSeen() (inside, beyond [][]float64) {
 	inside = slices.Clone(e.inputs)
-	for i, seen := range e.evidence {
+	for i, seen := range e.seen {
 		if !slices.ContainsFunc(inside[i], func(u float64) bool { return u < seen.low || u > seen.high }) {
 			continue
 		}
@@ -43,10 +46,23 @@ func (e *Estimate) splitAtEvidence() (inside, beyond [][]float64) {
 		}
 		beyond[i], inside[i] = e.columns[i].standardiseUnclipped(e.raw[i]), slices.Clone(inside[i])
 		for step, u := range inside[i] {
-			inside[i][step] = min(max(u, seen.low), seen.high)
+			inside[i][step] = seen.hold(u)
 		}
 	}
 	return inside, beyond
+}
+
+// addSharedBeyondSeen carries effects on over values that only other series have had. It takes their
+// slope: the series' own may rest on a narrow range, and be far too steep for a wide one.
+func (e *Estimate) addSharedBeyondSeen(total []float64) {
+	for i, seen := range e.seen {
+		if e.evidence[i] == seen || !e.Uses(i) {
+			continue
+		}
+		for step, u := range e.inputs[i][:min(len(e.inputs[i]), len(total))] {
+			total[step] += e.columns[i].Shared * (e.evidence[i].hold(u) - seen.hold(u))
+		}
+	}
 }
 
 // findHeadroom lets an effect go as far again as the evidence reaches, and a factor at most threefold.

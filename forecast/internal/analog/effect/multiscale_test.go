@@ -121,6 +121,29 @@ func TestAnEffectLevelsOffBeyondTheEvidence(t *testing.T) {
 	}
 }
 
+func TestAPriceThatOnlyOtherSeriesHaveHadTakesTheirSlope(t *testing.T) {
+	random := rand.New(rand.NewPCG(15, 15))
+	var panel []effect.Series
+	for i := range 12 {
+		lowest, elasticity := 1.0, -2.0
+		if i == 0 { // its few small cuts happened to sell very well
+			lowest, elasticity = 1.9, -20
+		}
+		price := draw(func(int) float64 { return lowest + (2-lowest)*random.Float64() })
+		panel = append(panel, effect.Series{Inputs: [][]float64{price}, Seasons: []int{7}, Values: draw(func(step int) float64 {
+			return level(step) * math.Pow(price[step]/2, elasticity) * (1 + 0.05*random.NormFloat64())
+		})})
+	}
+	columns := effect.DescribeAll(panel, []bool{false})
+	effect.Latest.Share(columns, panel)
+	e, plan := effect.Latest.Fit(columns, panel[0], steps), slices.Clone(panel[0].Inputs[0])
+	plan[steps-2], plan[steps-1] = 1.9, 1.1
+	with, theirs := e.With([][]float64{plan}), math.Pow(1.1/1.9, -2)
+	if factor := math.Exp(with.Observed()[steps-1] - with.Observed()[steps-2]); factor < theirs || factor > 3.2*theirs || with.Doubt(steps-1) == 0 {
+		t.Errorf("the cut has the factor %.3g, with the doubt %.3g; the others' is %.3g", factor, with.Doubt(steps-1), theirs)
+	}
+}
+
 func TestASignHoldsAgainstAnyEvidence(t *testing.T) {
 	random := rand.New(rand.NewPCG(13, 13))
 	x := draw(func(int) float64 { return 10 * random.Float64() })
