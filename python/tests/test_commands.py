@@ -129,6 +129,12 @@ def test_keywords_are_spelled_out() -> None:
     assert "holidays" not in inspect.signature(plume.Model.predict).parameters
 
 
+def test_a_plan_given_as_future_is_sent_to_future_path() -> None:
+    plan = pd.DataFrame({"ds": [3], "promo": [1]})
+    with pytest.raises(plume.InputError, match="give the frame as future_path"):
+        plume.forecast(pd.DataFrame({"ds": [1, 2], "y": [3, 4], "promo": [0, 1]}), horizon=1, future=plan)
+
+
 def test_the_manual_runs(root: Path, tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     (tmp_path / "configs").symlink_to(root / "configs")
     monkeypatch.chdir(tmp_path)

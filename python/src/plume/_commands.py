@@ -70,6 +70,9 @@ def run(
                 named, stored = Input("the model"), value._content
             elif known[name].takes_frame and (frame := frame_of(value)):
                 named, stored = Input(name, frame), frame.parquet()
+            elif hasattr(value, "columns"):
+                advice = "; name the columns in it, and give the frame as future_path" if name == "future" else ""
+                raise InputError(f"{name} does not take a frame{advice}")
             else:
                 return None
             file = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="plume-")), "input")
