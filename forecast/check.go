@@ -82,7 +82,7 @@ func (m Model) CheckMemory(series int) error {
 	const perSeries, perStep, perBand = 600, 48, 16 // bytes
 	bytes := float64(series) * float64(perSeries+m.Horizon*(perStep+perBand*len(m.BandLevels())))
 	if m.Outputs.joint() {
-		bytes += 16 * leastReplays * float64(series) * float64(m.Horizon)
+		bytes += 16 * float64(m.replays(series)) * float64(series) * float64(m.Horizon)
 	}
 	return memory.Check(bytes, fmt.Sprintf("holding %d forecasts of %d steps", series, m.Horizon), "use a shorter horizon, or fewer series at a time")
 }

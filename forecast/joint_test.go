@@ -1,6 +1,7 @@
 package forecast_test
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -40,13 +41,14 @@ func TestTotalsOfNoiseHaveTheTrueWidth(t *testing.T) {
 		"naive": {Kind: forecast.Naive}, "seasonal-naive": {Kind: forecast.SeasonalNaive}, "polynomial": {Kind: forecast.Polynomial},
 		"moving-average": {Kind: forecast.MovingAverage}, "smoothing": {Kind: forecast.Smoothing}, "window": window, "window, uncalibrated": plain,
 		"analog":               {Tune: new(false), Dropout: []float64{0.1}},
+		"analog, large panel":  {Tune: new(false), Dropout: []float64{0.1}},
 		"analog, uncalibrated": {Tune: new(false), Dropout: []float64{0.1}, Calibration: forecast.NoCalibration},
 	} {
 		model.Horizon, model.Outputs.Total = steps, steps
-		forecasts, err := model.Forecast(t.Context(), gaussianPanel(8, 400, 0))
-		if err != nil {
-			t.Fatal(err)
-		}
+		panel := gaussianPanel(cmp.Or(map[string]int{"analog, large panel": 1600}[name], 8), 400, 0)
+		predictor := fit(t, model, panel)
+		panel.Series = panel.Series[:min(len(panel.Series), 64)]
+		forecasts := predict(t, predictor, panel)
 		var width, miss float64
 		for _, f := range forecasts {
 			total, err := f.Total(steps)

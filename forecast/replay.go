@@ -20,7 +20,10 @@ const (
 	// A panel is replayed from as many cutoffs as fit in replaySteps, within these bounds.
 	leastReplays, mostReplays = 12, 48
 	replaySteps               = 1 << 18
-	leastKnown                = 4 // values before a cutoff
+	// Where even the least would be slow, a network's totals take fewer, and lean on the errors of all
+	// series. Samples and groups cannot: only the cutoffs show what series share.
+	fewReplays = 5
+	leastKnown = 4 // values before a cutoff
 )
 
 // An extent is the size of the training panel. It sets the cutoffs of a replay, which so do not
@@ -38,13 +41,24 @@ func extentOf(panel data.Panel) extent {
 // JointIsCheap reports whether [Outputs.Joint] would add only seconds to so many series.
 func (m Model) JointIsCheap(series int) bool { return series*m.Horizon*leastReplays <= replaySteps }
 
+// replays returns the number of past cutoffs for a panel of so many series.
+func (m Model) replays(series int) int {
+	switch {
+	case m.JointIsCheap(series):
+		return min(replaySteps/max(series*m.Horizon, 1), mostReplays)
+	case m.Outputs.Joint || len(m.Outputs.Groups) > 0 || !cmp.Or(m.Kind, LSTM).Network():
+		return leastReplays
+	}
+	return fewReplays
+}
+
 // replayGrid returns cutoffs that cover up to three quarters of a typical series, and go round the
 // season. Where the horizon would take most of that, the latest have outcomes for only a part of it.
 func (p *Predictor) replayGrid() predictive.Grid {
 	horizon := p.model.Horizon
 	span := 3 * cmp.Or(p.extent.Steps, 16*horizon) / 4
 	g := predictive.Grid{Steps: horizon, Season: p.season, Nearest: max(min(horizon, span/2), 1)}
-	g.Cutoffs = min(max(replaySteps/horizon/max(p.extent.Series, 1), leastReplays), mostReplays)
+	g.Cutoffs = p.model.replays(p.extent.Series)
 	g.Stride = max(min((span-g.Nearest+g.Cutoffs/2)/g.Cutoffs, max(horizon, p.season)), 1)
 	for !coprime(g.Stride, p.season) {
 		g.Stride++
