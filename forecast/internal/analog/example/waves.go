@@ -66,14 +66,17 @@ func sharpestLine(x []float64) float64 {
 	power := periodogram(x)
 	perLine := 2 * float64(len(power)-1) / float64(len(x)) // bins, since x was padded
 	best, reach := 0, int(around*perLine)
-	var buffer []float64
 	for i := int(leastRepeats * perLine); i < len(power)-1-int(perLine); i++ {
 		if power[i] <= power[i-1] || power[i] < power[i+1] || best > 0 && power[i] < power[best] {
 			continue
 		}
 		// Both sides are equally wide, so that a falling spectrum is not taken for a peak.
 		side := min(reach, i-1, len(power)-1-i)
-		if buffer = append(buffer[:0], power[i-side:i+side+1]...); power[i] > 3*stat.Mean(buffer, nil) && power[i] > clearly*arith.Median(buffer) {
+		near, farBelow := power[i-side:i+side+1], 0
+		for _, p := range near {
+			farBelow += arith.OneIf[int](power[i] > clearly*p)
+		}
+		if farBelow > side && power[i] > 3*stat.Mean(near, nil) { // the first says so of their median
 			best = i
 		}
 	}
