@@ -128,20 +128,28 @@ func TestAnalogFollowsTheUnits(t *testing.T) {
 }
 
 func TestByDefaultOnlyTheFirstStepTakesPasses(t *testing.T) {
-	panel := waves(t, 3, 60)
-	predictor := load(t, saved(t, fit(t, forecast.Model{Horizon: week, Tune: new(false)}, panel)))
-	under := func(passes int) []forecast.Forecast {
-		return predict(t, with(t, predictor, func(m *forecast.Model) { m.Passes = &passes }), panel)
-	}
-	everyStep, none := under(4), under(0)
-	for i, f := range predict(t, predictor, panel) {
-		share := func(step int) float64 { return f.VarDropout[step] / (f.SD(step) * f.SD(step)) }
-		if f.Mean[0] != everyStep[i].Mean[0] || f.VarDropout[0] != everyStep[i].VarDropout[0] || share(0) == 0 {
-			t.Errorf("the first step is %s; want that of four passes, %s", numbers(f), numbers(everyStep[i]))
+	const horizon, largePanel = 64, 2100
+	for _, series := range []int{3, largePanel} {
+		m, panel := tuned(), waves(t, series, 3*week)
+		m.Horizon, m.Passes = horizon, nil
+		predictor := load(t, saved(t, fit(t, m, panel)))
+		panel.Series = panel.Series[:3]
+		under := func(passes int) []forecast.Forecast {
+			return predict(t, with(t, predictor, func(m *forecast.Model) { m.Passes = &passes }), panel)
 		}
-		for step := 1; step < week; step++ {
-			near(t, "a later step's share of dropout, over the first's", share(step)/share(0), 1, 0.5)
-			near(t, "its mean, beside that without dropout", f.Mean[step], none[i].Mean[step], 0.02*f.SD(step))
+		everyStep, none := under(4), under(0)
+		for i, f := range predict(t, predictor, panel) {
+			if f.Mean[0] != everyStep[i].Mean[0] || doubt(f, 0) != doubt(everyStep[i], 0) || f.VarDropout[0] == 0 {
+				t.Errorf("the first step is %s; want that of four passes, %s", numbers(f), numbers(everyStep[i]))
+			}
+			if own := slices.Equal(f.VarMembers[1:], none[i].VarMembers[1:]); own == (series == largePanel) || slices.Contains(f.VarMembers, 0) {
+				t.Errorf("among %d series the members' variance is %v, and without dropout %v", series, f.VarMembers, none[i].VarMembers)
+			}
+			share := func(step int) float64 { return f.VarDropout[step] / (f.SD(step) * f.SD(step)) }
+			for step := 1; step < week; step++ {
+				near(t, "a later step's share of dropout, over the first's", share(step)/share(0), 1, 0.5)
+				near(t, "its mean, beside the members' without dropout", f.Mean[step], none[i].Mean[step], 0.02*f.SD(step))
+			}
 		}
 	}
 }

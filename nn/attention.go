@@ -240,6 +240,16 @@ func (v *Attention) BlendToward(other *Attention, share float64) {
 	v.isa.AddScaled(own, own, kernel.Vector(other.weights), float32(share))
 }
 
+// Average returns a network like the first, with the mean of the weights of all. Their cells and sizes are the same.
+func Average(networks []*Attention) *Attention {
+	first := networks[0]
+	mean := &Attention{first.with(first.weights), first.cfg, first.parts, new(session)}
+	for i, other := range networks[1:] {
+		mean.BlendToward(other, 1/float64(i+2))
+	}
+	return mean
+}
+
 // An AttentionTrainer is a [Trainer] for an [Attention] network. The loss is pinball for the quantiles and Huber's
 // for the mean, both over the predicted spread, with no gradient through that.
 type AttentionTrainer struct {

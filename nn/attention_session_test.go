@@ -59,6 +59,19 @@ func TestSharedWeightsGiveWhatCopiesDo(t *testing.T) {
 	}
 }
 
+func TestAverageHasTheMeanWeights(t *testing.T) {
+	var networks []*Attention
+	for seed := range uint64(3) {
+		networks = append(networks, must(NewAttention(AttentionConfig{Sizes: testSizes}, seed)))
+	}
+	mean := Average(networks).weights
+	for i, got := range mean {
+		if want := (networks[0].weights[i] + networks[1].weights[i] + networks[2].weights[i]) / 3; math.Abs(float64(got-want)) > 1e-6 {
+			t.Fatalf("weight %d is %g, want %g", i, got, want)
+		}
+	}
+}
+
 func TestAResizedNetworkIgnoresItsNewFeatures(t *testing.T) {
 	old, sizes := scrambledAttention(AttentionConfig{}), testSizes
 	sizes.RowFeatures, sizes.ViewFeatures, sizes.Features, sizes.TuningOnly = sizes.RowFeatures+Width, sizes.ViewFeatures+Width, sizes.Features+Width, testSizes.TuningOnly

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/plume-forecast/plume/forecast/internal/analog/effect"
 	"github.com/plume-forecast/plume/forecast/internal/analog/example"
@@ -18,6 +19,9 @@ type model struct {
 	state
 	trained family.Settings
 	members []*nn.Attention
+
+	averaging sync.Once
+	average   *nn.Attention
 }
 
 // state is the family's part of a manifest.
@@ -48,6 +52,17 @@ func (m *model) shareWeights(shared *nn.Attention) error {
 		m.members = append(m.members, network)
 	}
 	return nil
+}
+
+// averaged returns the network with the mean of the members' weights. They were tuned only a little way from
+// the same start, so it forecasts about as their mean does (Wortsman et al., "Model soups", 2022).
+func (m *model) averaged() *nn.Attention {
+	m.averaging.Do(func() {
+		if m.average = m.members[0]; m.Tuned {
+			m.average = nn.Average(m.members)
+		}
+	})
+	return m.average
 }
 
 func (m *model) Encode() (stored family.Stored, err error) {

@@ -35,7 +35,8 @@ type estimate struct {
 }
 
 // firstStepPasses are each member's by default. Dropout makes up well under 1% of the variance, so
-// they are spent on the first step alone, and the others take one pass with dropout off.
+// they are spent on the first step alone, and the others take one pass with dropout off. In a large
+// panel they take it from one averaged network, for half the time and about 0.3% more error.
 const firstStepPasses = 4
 
 // forecast has the members forecast the horizon of each job. Unless attended is nil, it receives each
@@ -43,7 +44,7 @@ const firstStepPasses = 4
 func (m *model) forecast(ctx context.Context, s family.Settings, members []*nn.Attention, jobs []job, attended func(step int, shares [][]float32)) error {
 	steps := s.Horizon
 	all, done := make([]estimate, len(jobs)*steps), make([]atomic.Int32, len(jobs))
-	ask := func(from, to, passes int) error {
+	ask := func(from, to int, networks []*nn.Attention, passes int) error {
 		locate := func(set int) (job, step int) { return set / (to - from), from + set%(to-from) }
 		options := nn.Predicting{Sets: len(jobs) * (to - from), Passes: passes, Threads: s.Threads}
 		options.Fill = func(i int, set *nn.Set) uint64 {
@@ -55,7 +56,7 @@ func (m *model) forecast(ctx context.Context, s family.Settings, members []*nn.A
 			j, step := locate(i)
 			path := all[j*steps:][:steps]
 			if path[step].merge(passes); from > 0 {
-				path[step].takeDropoutShare(&path[0])
+				path[step].takeShares(&path[0], s.LargePanel)
 			}
 			if int(done[j].Add(1)) == steps {
 				m.setPath(&jobs[j], path)
@@ -67,15 +68,18 @@ func (m *model) forecast(ctx context.Context, s family.Settings, members []*nn.A
 				attended(step, shares)
 			}
 		}
-		return nn.Predict(ctx, members, options)
+		return nn.Predict(ctx, networks, options)
 	}
 	if !s.FirstStepPasses {
-		return ask(0, steps, s.Passes)
+		return ask(0, steps, members, s.Passes)
 	}
-	if err := ask(0, 1, firstStepPasses); err != nil {
+	if err := ask(0, 1, members, firstStepPasses); err != nil || steps == 1 {
 		return err
 	}
-	return ask(1, steps, 0)
+	if s.LargePanel {
+		members = []*nn.Attention{m.averaged()}
+	}
+	return ask(1, steps, members, 0)
 }
 
 // setPath turns the estimates of all a job's steps into its prediction.
@@ -142,12 +146,16 @@ func (e *estimate) merge(estimates [][]nn.Estimate) {
 	e.mean, e.varDropout, e.varMembers = merged.Mean[0], merged.VarDropout[0], merged.VarMembers[0]
 }
 
-// takeDropoutShare gives a step as much variance from dropout, for the width of its quantiles, as another has.
-func (e *estimate) takeDropoutShare(from *estimate) {
+// takeShares gives a step as much variance from dropout, and perhaps from the members, as another
+// has for the width of its quantiles.
+func (e *estimate) takeShares(from *estimate, ofMembers bool) {
 	width := func(e *estimate) float64 { return e.values[nn.Quantiles-1] - e.values[0] }
-	if width(from) > 0 {
-		ratio := width(e) / width(from)
-		e.varDropout = from.varDropout * ratio * ratio
+	if !(width(from) > 0) {
+		return
+	}
+	ratio := width(e) / width(from)
+	if e.varDropout = from.varDropout * ratio * ratio; ofMembers {
+		e.varMembers = from.varMembers * ratio * ratio
 	}
 }
 

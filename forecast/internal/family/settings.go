@@ -24,6 +24,8 @@ type Settings struct {
 	// Siblings returns the mean and the variance of the last values of the training series that are
 	// like a series, or zeros if there are none.
 	Siblings func(panel data.Panel, s data.Series) (mean, variance float64)
+	// LargePanel says that predicting a panel like the training one is most of the work.
+	LargePanel bool
 }
 
 // Sizes are the settings that a plan may choose from the data, where they are zero.
