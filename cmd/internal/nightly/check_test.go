@@ -110,6 +110,13 @@ func TestAWildValueNeedsALookThoughTheModelPassesOverIt(t *testing.T) {
 	}
 }
 
+// The loss alone moves nothing, and the new value is as forecast, but the average then rests on it.
+func TestALossBeforeTheNewestValueNeedsALook(t *testing.T) {
+	if _, missed := countFaults(t, cheap, 5021, 1, 50); len(missed) > 0 {
+		t.Errorf("%q", missed)
+	}
+}
+
 func TestAWildValueCanBeCorrected(t *testing.T) {
 	for _, factor := range []float64{1000, 0.001} {
 		g, s := weekly(1, 70), newSite(t, baseline+"forecast: {horizon: 7}\n")

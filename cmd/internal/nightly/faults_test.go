@@ -201,7 +201,7 @@ func BenchmarkGenerated(b *testing.B) {
 		name          string
 		models        []string
 		first, chains uint64
-	}{{"rules", cheap, 5000, 24}, {"network", []string{"lstm"}, 6000, 10}} {
+	}{{"rules", cheap, 7000, 24}, {"network", []string{"lstm"}, 6000, 10}} {
 		show := func(b *testing.B, counts map[string]float64, cases []string) {
 			for _, name := range slices.Sorted(maps.Keys(counts)) {
 				b.ReportMetric(counts[name], name)

@@ -130,6 +130,8 @@ func (fs *Findings) Verdict() Verdict {
 			if arrived[len(arrived)-1].what = what; f.wild() {
 				wild = append(wild, record.Remark{ID: id, Reason: what + " is far beyond any earlier value"})
 			}
+		} else if f.withdrawn > 0 && f.arrivals.Steps > 0 { // after a loss, even an expected value may weigh far more
+			arrived[len(arrived)-1].what = fmt.Sprintf("a new value after a loss (%s)", f.changes())
 		}
 	}
 	switch all := len(fs.series); {
