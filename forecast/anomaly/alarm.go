@@ -9,16 +9,16 @@ import (
 const (
 	// On streams without incidents, surprisals above s raise DefaultSensitivity·(usualBar/s)^steepness
 	// alarms in 1,000 rows.
-	usualBar, steepness = 8.0, 7
+	usualBar, steepness = 8.15, 7
 
 	// Statistics that move together, or tails that fit badly, change how often chance comes near the
 	// bar. So the bar moves by the log of the near misses that a series has had over those expected.
-	nearMiss, nearMissRows = 6.5, 330
+	nearMiss = 6.5
 
 	// A row this many times as surprising as all of the open incident starts another in its place.
-	escalation = 1.5
-	// An incident leaves remains, for which the bar is higher at first, and back after settleRows.
-	aftermath = 4
+	escalation = 1.4
+	// An incident leaves remains, for which the bar is so much higher at first, and back after so many rows.
+	aftermath, aftermathRows = 3, 200
 	// settleRows, or a season if that is longer, is how long a change lasts before it is the new normal.
 	settleRows = 48
 )
@@ -32,6 +32,7 @@ type alarm struct {
 	bar float64 // the surprisal that starts an incident
 
 	near, nearExpected float64 // fading with the tails' memory
+	nearest            float64 // the highest surprisal of the latest run of near misses
 	sinceNear          int
 	sinceEnd           int // of the last incident
 	lastCode           int // its step
@@ -45,13 +46,13 @@ type alarm struct {
 func newAlarm(sensitivity float64, season int) *alarm {
 	return &alarm{
 		signals: newSignals(season), bar: usualBar * math.Pow(DefaultSensitivity/sensitivity, 1.0/steepness),
-		sinceEnd: settleRows, lastCode: math.MinInt32,
+		sinceEnd: aftermathRows, lastCode: math.MinInt32,
 	}
 }
 
-// margin is what the series' past takes from each surprisal.
+// margin is what the series' past takes from each surprisal. Both counts of near misses start from 2.
 func (a *alarm) margin() float64 {
-	return math.Log((priorPeaks+a.near)/(priorPeaks+a.nearExpected)) + aftermath*max(1-float64(a.sinceEnd)/settleRows, 0)
+	return math.Log((2+a.near)/(2+a.nearExpected)) + aftermath*max(1-float64(a.sinceEnd)/aftermathRows, 0)
 }
 
 // score is sensitivity / (sensitivity + the rate of false alarms as surprising).
@@ -80,14 +81,12 @@ func (a *alarm) judge(r reading, expected expectation, warmup bool) (score float
 			surprisal -= doubt
 		}
 		if highest = max(highest, surprisal); surprisal-margin >= a.bar && !warmup {
-			started, side.involved = cmp.Or(started, side.reason), true
+			started = cmp.Or(started, side.reason)
 		}
-		side.involved = side.involved || a.firing != "" && surprisal > nearMiss
-		if side.involved && side.away {
-			shows, dead = true, dead || side.reason == Stuck || side.reason == NoData
-		}
+		run := side.surprisal > nearMiss && (side.reason == Stuck || side.reason == NoData)
+		shows, dead = shows || run || side.involved && side.away, dead || run
 	}
-	a.countNearMiss(undoubted)
+	echo := a.countNearMiss(undoubted)
 	score = a.score(highest - margin)
 	if r.code {
 		if r.step-a.lastCode > settle && !warmup { // else it belongs with the codes before
@@ -101,9 +100,11 @@ func (a *alarm) judge(r reading, expected expectation, warmup bool) (score float
 		a.fire(started, r.step, highest)
 		return score, ended, started
 	}
+	if a.firing != "" || echo { // so that any threshold on the score counts an episode about once
+		score *= threshold / 2
+	}
 	if a.firing != "" {
-		score, a.highest = score*threshold/2, max(a.highest, highest)
-		if shows {
+		if a.highest = max(a.highest, highest); shows {
 			a.calm = 0
 		} else if !math.IsNaN(r.value) {
 			a.calm++
@@ -130,15 +131,22 @@ func explain(reason Reason, r reading, expected expectation) Reason {
 	return reason
 }
 
-func (a *alarm) countNearMiss(surprisal float64) {
+var nearMissRate = DefaultSensitivity / 1000 * math.Pow(usualBar/nearMiss, steepness)
+
+// countNearMiss counts a run of near misses once, and reports whether the row follows a higher one in its run.
+func (a *alarm) countNearMiss(surprisal float64) (echo bool) {
 	const fade = 1 - 1.0/memory
-	a.near, a.nearExpected = a.near*fade, a.nearExpected*fade+1.0/nearMissRows
-	if a.sinceNear++; surprisal > nearMiss {
-		if a.sinceNear > blockRows && a.firing == "" {
+	a.near, a.nearExpected = a.near*fade, a.nearExpected*fade+nearMissRate
+	if a.sinceNear++; a.sinceNear > blockRows {
+		a.nearest = 0
+	}
+	if surprisal > nearMiss {
+		if a.nearest == 0 && a.firing == "" {
 			a.near++
 		}
-		a.sinceNear = 0
+		a.sinceNear, a.nearest = 0, max(a.nearest, surprisal)
 	}
+	return surprisal < a.nearest
 }
 
 // wait opens an incident if a silence of at most so many steps after the given one is too long.
@@ -148,7 +156,7 @@ func (a *alarm) wait(step, missing int) (steps int, score float64) {
 		return 0, 0
 	}
 	surprisal := func(steps int) float64 {
-		return a.silence.sides[0].tail.surprisal(float64(steps-fewRows), 1) - a.margin()
+		return a.silence.sides[0].tail.surprisal(runLength(float64(steps))) - a.margin()
 	}
 	if steps = sort.Search(missing+1, func(steps int) bool { return surprisal(steps) >= a.bar }); steps > missing {
 		return 0, 0
@@ -162,13 +170,16 @@ func (a *alarm) fire(reason Reason, step int, surprisal float64) {
 	if reason == NoData { // nothing is worse
 		a.highest = math.Inf(1)
 	}
+	for _, side := range a.sides { // not those that follow later, since long means outlast an incident
+		side.involved = side.surprisal > nearMiss
+	}
 }
 
 // resolve closes the incident. What is still in its tail is the new normal, or the incident's remains.
 func (a *alarm) resolve() (reason Reason) {
 	reason, a.firing, a.sinceEnd = a.firing, "", 0
 	for _, side := range a.sides {
-		side.muted, side.involved = side.surprisal > 0, false
+		side.muted = side.surprisal > 0
 	}
 	return reason
 }

@@ -43,8 +43,9 @@ func TestAnIncidentStartsAndEnds(t *testing.T) {
 		reason       anomaly.Reason
 		starts, ends [2]int
 	}{
-		"spike":         {1, func(y float64) float64 { return y + 12 }, anomaly.Spike, [2]int{0, 0}, [2]int{4, 10}},
+		"spike":         {1, func(y float64) float64 { return y + 12 }, anomaly.Spike, [2]int{0, 0}, [2]int{4, 6}},
 		"long outage":   {100, to(0), anomaly.Spike, [2]int{0, 0}, [2]int{100, 106}},
+		"short outage":  {9, to(0), anomaly.Spike, [2]int{0, 0}, [2]int{9, 14}},
 		"noisy outage":  {40, func(y float64) float64 { return y / 20 }, anomaly.Spike, [2]int{0, 0}, [2]int{40, 50}},
 		"lasting shift": {1000, func(y float64) float64 { return y + 30 }, anomaly.Spike, [2]int{0, 0}, [2]int{40, 60}},
 		"no data":       {100, to(math.NaN()), anomaly.NoData, [2]int{3, 10}, [2]int{100, 104}},

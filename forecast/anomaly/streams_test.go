@@ -14,6 +14,7 @@ type labelled struct {
 	background string
 	frequency  string
 	season     int
+	steps      []int // of the rows
 	values     []float64
 	incidents  []incident
 }
@@ -57,7 +58,7 @@ func (d dice) cycle(season int) func(step int) float64 {
 	}
 }
 
-var backgrounds = []string{"plain", "seasons", "drift", "bursts", "heavy", "idle", "levels", "counts", "jobs", "traffic"}
+var backgrounds = []string{"plain", "seasons", "drift", "bursts", "heavy", "idle", "levels", "counts", "jobs", "traffic", "crowds", "gauge"}
 
 // background returns a process without incidents.
 func (d dice) background(name string, season int) func(step int) float64 {
@@ -138,16 +139,80 @@ func (d dice) background(name string, season int) func(step int) float64 {
 		return func(step int) float64 {
 			return math.Round(base * (1 + height*cycle(step)) * math.Exp(spread*(0.5*wander*slow()+noise()*math.Exp(0.35*unrest()))))
 		}
+	case "crowds":
+		mean, height, rate, power, decay, burst := d.between(0.5, 60), d.between(0.3, 4), d.between(0.005, 0.05), d.between(1.3, 3), 0.95*d.Float64(), 0.0
+		return func(step int) float64 {
+			if burst *= decay; d.chance(rate) {
+				burst += 2 * (distuv.Pareto{Xm: 1, Alpha: power, Src: d}.Rand() - 1)
+			}
+			return distuv.Poisson{Lambda: mean * (1 + height*cycle(step)) * (1 + burst) * math.Exp(0.2*slow()+0.3*noise()), Src: d}.Rand()
+		}
+	case "gauge":
+		brisk, inertia, height, level := d.wander(d.between(5, 60)), d.between(1, 20), 15*d.Float64(), base
+		return func(step int) float64 {
+			level += (base + 10*slow() + 3*wander*brisk() + height*cycle(step) - level) / inertia
+			return level + noise()
+		}
 	}
 	return func(int) float64 { return base + 0.3*wander*slow() + noise() }
 }
 
-var kinds = []string{"spike", "surge", "shift", "ramp", "wilder", "calmer", "stuck", "outage", "flat"}
+// unsettle adds the harmless changes that real metrics have: the level and the scale move a little
+// now and then, small blips come and go, and a reading is sometimes held for a few rows.
+func (d dice) unsettle(values []float64) {
+	sorted := slices.Sorted(slices.Values(values))
+	median, width, whole := sorted[len(sorted)/2], sorted[len(sorted)*99/100]-sorted[len(sorted)/100], isWhole(values)
+	stay, step, spread := d.between(100, 1500), width*d.between(0.01, 0.12), d.between(0.05, 0.35)
+	blips, holds := float64(d.IntN(2))*d.between(0.001, 0.01), float64(d.IntN(4)/3)*d.between(0.002, 0.05)
+	offset, gain, blip, held := 0.0, 1.0, 0.0, 0
+	for i, y := range values {
+		if d.chance(1 / stay) {
+			offset, gain = step*d.NormFloat64(), math.Exp(spread*d.NormFloat64())
+		}
+		if blip *= 0.6; d.chance(blips) {
+			blip = width * d.between(0.1, 0.7) * d.sign()
+		}
+		if d.chance(holds) {
+			held = 1 + int(1.5*d.ExpFloat64())
+		}
+		if y = median + (y-median)*gain + offset + blip; sorted[0] >= 0 {
+			y = max(y, 0)
+		}
+		if whole {
+			y = math.Round(y)
+		}
+		if held--; held >= 0 && i > 0 {
+			y = values[i-1]
+		}
+		values[i] = y
+	}
+}
+
+func isWhole(values []float64) bool {
+	return !slices.ContainsFunc(values, func(y float64) bool { return y != math.Round(y) })
+}
+
+// kinds lists the commoner ones more often.
+var kinds = []string{
+	"spike", "spike", "spike", "spike", "spike", "surge", "surge", "shift", "shift",
+	"ramp", "wilder", "calmer", "stuck", "outage", "flat", "midway", "busier",
+}
+
+// steps returns those of so many rows. One stream in four misses some, in gaps of any length.
+func (d dice) steps(rows int) []int {
+	steps, rate, power := make([]int, rows), float64(d.IntN(4)/3)*d.between(0.001, 0.3), d.between(0.9, 2)
+	for row := 1; row < rows; row++ {
+		if steps[row] = steps[row-1] + 1; d.chance(rate) {
+			steps[row] += int(min(distuv.Pareto{Xm: 1, Alpha: power, Src: d}.Rand(), 1000))
+		}
+	}
+	return steps
+}
 
 // newLabelled draws a stream of 5-minute, hourly or daily steps, with up to four incidents.
 func newLabelled(seed uint64) labelled {
 	d := dice{rand.New(rand.NewPCG(seed, 31))}
-	s, rows := labelled{background: backgrounds[seed%uint64(len(backgrounds))], frequency: "5min", season: 288}, d.between(2000, 7000)
+	s, rows := labelled{background: backgrounds[seed%uint64(len(backgrounds))], frequency: "5min", season: 288}, d.between(2000, 12000)
 	switch pick := d.Float64(); {
 	case pick < 0.15:
 		s.frequency, s.season, rows = "D", 7, d.between(400, 1500)
@@ -155,8 +220,12 @@ func newLabelled(seed uint64) labelled {
 		s.frequency, s.season, rows = "h", 24, d.between(1000, 3000)
 	}
 	next := d.background(s.background, s.season)
-	for step := range int(rows) {
+	s.steps = d.steps(int(rows))
+	for _, step := range s.steps {
 		s.values = append(s.values, next(step))
+	}
+	if d.chance(0.7) {
+		d.unsettle(s.values)
 	}
 	clean, first := slices.Clone(s.values), max(2*s.season+50, int(rows)/6)
 	count := min(d.IntN(5), (len(clean)-first)/300)
@@ -185,7 +254,7 @@ func (s *labelled) put(d dice, clean []float64, kind string, start, length int) 
 		length = 1 + d.IntN(3)
 	}
 	end, before, gain := start+length, slices.Clone(s.values), d.between(2, 8)
-	whole := !slices.ContainsFunc(clean, func(y float64) bool { return y != math.Round(y) })
+	whole := isWhole(clean)
 	for step := start; step < end || kind == "shift" && step < len(clean); step++ {
 		y, local := &s.values[step], stat.Mean(before[step-4:min(step+5, len(before))], nil)
 		switch kind {
@@ -203,6 +272,12 @@ func (s *labelled) put(d dice, clean []float64, kind string, start, length int) 
 			*y = before[start-1]
 		case "outage":
 			*y = 0
+		case "midway": // a level inside the range
+			*y = (sorted[len(sorted)/100]+sorted[len(sorted)*99/100])/2 + (*y-local)/2
+		case "busier": // the usual peaks come far more often
+			if d.chance(0.4) {
+				*y = sorted[len(sorted)-2-d.IntN(len(sorted)/100)]
+			}
 		case "flat": // the load is gone, and the noise is not
 			*y += sorted[len(sorted)/20] - clean[step] + (before[step]-local)/2
 		}
