@@ -1,6 +1,8 @@
 package report
 
 import (
+	"math"
+
 	"github.com/plume-forecast/plume/cmd/internal/chart"
 	"github.com/plume-forecast/plume/forecast/anomaly"
 )
@@ -15,6 +17,9 @@ func DetectionChart(d anomaly.Detection) chart.Chart {
 	}
 	marks := chart.Line{Label: "anomaly", Color: chart.Alarm, Style: chart.Rings}
 	for _, row := range rows {
+		for row > 0 && math.IsNaN(d.Values[row]) { // where values stopped coming, the last one is circled
+			row--
+		}
 		marks.X, marks.Y = append(marks.X, x[row]), append(marks.Y, d.Values[row])
 	}
 	if d.Warmup < len(x) {
