@@ -81,6 +81,50 @@ func TestAKnownLiftAndElasticityAreRecovered(t *testing.T) {
 	})
 }
 
+// driven returns a daily series that a covariate moves, which is known so many steps past its end.
+func driven(t *testing.T, known, ahead int, covariate, value func(step int) float64) data.Panel {
+	random, panel := seeded(), daily(t, 1, known+ahead, func(_, step int) float64 { return covariate(step) })
+	s := &panel.Series[0]
+	if columns, named := [][]float64{s.Values}, []data.Covariate{{Name: "x"}}; ahead > 0 {
+		s.Future, panel.Future = columns, named
+	} else {
+		s.Past, panel.Past = columns, named
+	}
+	s.Values = make([]float64, known)
+	for step := range s.Values {
+		s.Values[step] = value(step) * (1 + 0.03*random.NormFloat64())
+	}
+	return panel
+}
+
+func TestASlowDriverMovesTheForecast(t *testing.T) {
+	const known = 730
+	for _, length := range []int{3, 20, 60, 180} {
+		on := func(step int) float64 { return float64((known + 2 - step + 2*length) / length % 2) } // it changes after the third step ahead
+		price := func(step int) float64 { return []float64{2, 2.4, 1.8}[(known+2-step+3*length)/length%3] }
+		for name, c := range map[string]struct{ covariate, value func(int) float64 }{
+			"switch": {on, func(step int) float64 { return signal(0, step) + 50*on(step) }},
+			"price":  {price, func(step int) float64 { return signal(0, step) * math.Pow(price(step)/2, elasticity) }},
+		} {
+			f := run(t, untuned(), driven(t, known, week, c.covariate, c.value))[0]
+			near(t, fmt.Sprintf("the error under a %s that holds for %d steps", name, length), rmse(f, func(step int) float64 { return c.value(known + step) }), 0, 6)
+		}
+	}
+}
+
+func TestAPastCovariateMayLeadByMonths(t *testing.T) {
+	const known = 730
+	for _, lag := range []int{10, 45, 200} {
+		random, orders := rand.New(rand.NewPCG(5, uint64(lag))), make([]float64, known+lag)
+		for step := 1; step < len(orders); step++ {
+			orders[step] = 0.5*orders[step-1] + 15*random.NormFloat64()
+		}
+		value := func(step int) float64 { return signal(0, step) + orders[step] }
+		f := run(t, untuned(), driven(t, known, 0, func(step int) float64 { return orders[step+lag] }, value))[0]
+		near(t, fmt.Sprint("the error at a lag of ", lag), rmse(f, func(step int) float64 { return value(known + step) }), 0, 5)
+	}
+}
+
 func TestAStepIsLikeItsDateInEarlierYears(t *testing.T) {
 	const christmasEve = 3*365 + 1 + 357 // of 2023
 	random := seeded()
@@ -156,20 +200,32 @@ func withNoise(panel data.Panel, covariates int) data.Panel {
 	return panel
 }
 
-// BenchmarkCovariatesOfNoise reports what ten of them add to the default model's error.
-func BenchmarkCovariatesOfNoise(b *testing.B) {
-	const known, horizon = 300, 4 * week
-	panel := market(b, 100, known+horizon, 0)
-	for _, tune := range []bool{false, true} {
-		loss := func(past data.Panel) (sum float64) {
-			for i, f := range run(b, forecast.Model{Horizon: horizon, Tune: &tune}, head(past, known)) {
-				sum += floats.Distance(f.Mean, panel.Series[i].Values[known:], 1)
-			}
-			return sum
+// costOfNoise returns the percentage that ten covariates of noise add to a model's error.
+func costOfNoise(tb testing.TB, m forecast.Model, series int) float64 {
+	const known = 300
+	panel := market(tb, series, known+m.Horizon, 0)
+	loss := func(past data.Panel) (sum float64) {
+		for i, f := range run(tb, m, head(past, known)) {
+			sum += floats.Distance(f.Mean, panel.Series[i].Values[known:], 1)
 		}
+		return sum
+	}
+	return 100 * (loss(withNoise(panel, 10))/loss(panel) - 1)
+}
+
+func TestCovariatesOfNoiseCostLittle(t *testing.T) {
+	m := untuned()
+	m.Horizon = 2 * week
+	if cost := costOfNoise(t, m, 60); !(cost < 1) {
+		t.Errorf("they add %.2f%% to the error", cost)
+	}
+}
+
+func BenchmarkCovariatesOfNoise(b *testing.B) {
+	for _, tune := range []bool{false, true} {
 		b.Run(fmt.Sprint("tune=", tune), func(b *testing.B) {
 			for b.Loop() {
-				b.ReportMetric(100*(loss(withNoise(panel, 10))/loss(panel)-1), "%error")
+				b.ReportMetric(costOfNoise(b, forecast.Model{Horizon: 4 * week, Tune: &tune}, 100), "%error")
 			}
 		})
 	}

@@ -70,3 +70,33 @@ func TestAnItemWithOneValue(t *testing.T) {
 		t.Errorf("alone: %v, from %v", f.Mean, f.Intervals[1].Lo)
 	}
 }
+
+func TestADeadItemStaysDead(t *testing.T) {
+	const days, items = 400, 6
+	random := seeded()
+	promoted := func(i, step int) float64 { return is((step+i)%5 == 0) }
+	zeros := func(i int) int { return []int{8 * week, 16 * week, 0}[i%3] }
+	panel := daily(t, items, days, func(i, step int) float64 {
+		return math.Round(50*(1+2*promoted(i, step))*math.Exp(0.2*random.NormFloat64())) * is(step < days-zeros(i))
+	})
+	planned := panel
+	planned.Future, planned.Series = []data.Covariate{{Name: "promo"}}, slices.Clone(panel.Series)
+	for i := range planned.Series {
+		plan := make([]float64, days+4*week)
+		for step := range plan {
+			plan[step] = promoted(i, step)
+		}
+		planned.Series[i].Future = [][]float64{plan}
+	}
+	m := untuned()
+	m.Horizon = 4 * week
+	for _, panel := range []data.Panel{panel, planned} {
+		for i, f := range run(t, m, panel) {
+			for step := 0; zeros(i) > 0 && step < m.Horizon; step++ {
+				if hi := f.Intervals[1].Hi[step]; f.Mean[step] > min(hi, 5) {
+					t.Fatalf("after %d zeros, step %d has the mean %v and the upper bound %v", zeros(i), step, f.Mean[step], hi)
+				}
+			}
+		}
+	}
+}

@@ -49,7 +49,6 @@ func TestAPlanIsJudgedByItsEffect(t *testing.T) {
 }
 
 func TestBeyondTheEvidenceAnEffectLevelsOffAndTheBandWidens(t *testing.T) {
-	needLatestEffects(t)
 	panel, m := market(t, 1, planFrom, week), untuned()
 	m.Extrapolate = true
 	predictor := fit(t, m, panel)
@@ -160,12 +159,10 @@ func requireFalling(t *testing.T, m forecast.Model, panel data.Panel, covariate 
 }
 
 func TestAHigherPriceNeverSellsMoreAfterTuning(t *testing.T) {
-	needLatestEffects(t)
 	requireFalling(t, forecast.Model{Horizon: week, Steps: 12, Batch: 64, LearningRate: 0.01}, noisy(t, 12), "price", 1.6, 2, 2.02, 2.5, 4)
 }
 
 func TestASignHoldsWhateverTheHistorySays(t *testing.T) {
-	needLatestEffects(t)
 	m := forecast.Model{Horizon: week, Steps: 12, Batch: 64, Signs: map[string]forecast.Sign{"Promo": forecast.Lowers, "noise0": forecast.Lowers}}
 	panel := withNoise(noisy(t, 4), 1)
 	requireFalling(t, m, panel, "promo", 0, 1)

@@ -12,16 +12,6 @@ import (
 	"github.com/plume-forecast/plume/forecast"
 )
 
-// needLatestEffects skips a test of what the shipped weights' way of estimating effects cannot do.
-func needLatestEffects(t *testing.T) {
-	t.Helper()
-	m := untuned()
-	m.Signs = map[string]forecast.Sign{"price": forecast.Lowers}
-	if _, err := m.Fit(t.Context(), market(t, 1, 20, week)); err != nil {
-		t.Skip("the shipped weights estimate effects among neighbours")
-	}
-}
-
 // river returns a gauge, another that it leads by so many steps, and an unrelated one.
 func river(t *testing.T, length, lag int) data.Panel {
 	random := seeded()
@@ -37,7 +27,6 @@ func river(t *testing.T, length, lag int) data.Panel {
 }
 
 func TestASeriesIsForecastFromItsLeader(t *testing.T) {
-	needLatestEffects(t)
 	const known = 500
 	for _, lag := range []int{3, 60} {
 		panel, m := river(t, known+week, lag), explaining(week)
@@ -72,8 +61,20 @@ func TestASeriesIsForecastFromItsLeader(t *testing.T) {
 	}
 }
 
+func TestUnrelatedSeriesChangeNothing(t *testing.T) {
+	random, walk := seeded(), 0.0
+	panel := daily(t, 20, 300, func(series, step int) float64 {
+		walk = walk*is(step > 0) + random.NormFloat64()
+		return signal(series, step) + 0.1*float64(step) + walk + 30*is(step%30 == 0) // all share a week, a trend and paydays
+	})
+	m := untuned()
+	sought := run(t, m, panel)
+	if m.Leaders = forecast.NoLeaders; numbers(sought...) != numbers(run(t, m, panel)...) {
+		t.Error("looking for leaders changed the forecasts")
+	}
+}
+
 func TestEachHolidayHasItsOwnEffectAndLeadUp(t *testing.T) {
-	needLatestEffects(t)
 	const known, shops = 93, 8 // weeks from the first Friday of 2021, so that each holiday was seen once
 	frequency, err := data.ParseFrequency("W-FRI")
 	if err != nil {
@@ -105,7 +106,6 @@ func TestEachHolidayHasItsOwnEffectAndLeadUp(t *testing.T) {
 }
 
 func TestAYoungItemKeepsItsOwnSizeAmongPromotedOnes(t *testing.T) {
-	needLatestEffects(t)
 	const length, young = 100, 8
 	random := seeded()
 	panel := daily(t, 30, length, signal)

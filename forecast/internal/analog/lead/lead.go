@@ -102,13 +102,13 @@ func (l *Lead) holds(leader, follower []float64, needed float64) bool {
 // logarithms if the series is positive. They are 0 at gaps, and nil if there are too few.
 func innovations(values []float64, seasons []int) []float64 {
 	observed := arith.Observed(values)
-	lags := []int{1, 2, 3}
+	x, lags := standardised(values), []int{1, 2, 3}
 	for _, season := range seasons {
 		if season > 3 && 4*season <= observed {
 			lags = append(lags, season, season+1, 2*season)
+			subtractSeason(x, season)
 		}
 	}
-	x := standardised(values)
 	var rows []int
 	var design, target []float64
 	for step := slices.Max(lags); step < len(x); step++ {
@@ -145,6 +145,18 @@ func innovations(values []float64, seasons []int) []float64 {
 		residuals[step] = min(max(target[i]/sd, -wildest), wildest)
 	}
 	return residuals
+}
+
+// subtractSeason takes off the mean of each place. Where spikes weaken the autoregression it would leave
+// part of the season, and two series whose seasons are out of phase would seem to lead each other.
+func subtractSeason(x []float64, season int) {
+	places := make([]arith.Moments, season)
+	for step, value := range x {
+		places[step%season].Add(value)
+	}
+	for step := range x {
+		x[step] -= places[step%season].Mean
+	}
 }
 
 func standardised(values []float64) []float64 {

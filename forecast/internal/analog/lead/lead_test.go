@@ -27,6 +27,9 @@ func TestUnrelatedSeriesHaveNoLeaders(t *testing.T) {
 		"a trend and a week, out of phase": func(series, step int) float64 {
 			return float64(100+step) * (2 + float64((step+series)%7)) * (1 + 0.03*random.NormFloat64())
 		},
+		"paydays and a week, out of phase": func(series, step int) float64 {
+			return 100 + 10*math.Sin(2*math.Pi*float64(step+series)/7) + 30*float64(step%30/29) + random.NormFloat64()
+		},
 		"paydays":    func(_, step int) float64 { return 10*float64(step%30/29) + random.NormFloat64() },
 		"rare sales": func(int, int) float64 { return float64(random.IntN(100) / 99) },
 		"lines":      func(series, step int) float64 { return float64(series * step) },
