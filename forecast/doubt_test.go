@@ -66,3 +66,17 @@ func TestDoubtGrowsAfterAnUnfamiliarPast(t *testing.T) {
 		t.Errorf("the doubt goes from %g to only %g", sums[0], sums[1])
 	}
 }
+
+func TestACertainFirstStepDoesNotWidenTheOthers(t *testing.T) {
+	random := seeded()
+	panel := daily(t, week, 40*week, func(series, step int) float64 {
+		return max(math.Sin(2*math.Pi*float64(step+series)/week), 0) * random.Float64() // three days of each week are zero
+	})
+	for _, f := range run(t, forecast.Model{Horizon: week, Tune: new(false)}, panel) {
+		for step := range f.Mean {
+			if !(math.Sqrt(doubt(f, step)) < 0.1) {
+				t.Errorf("%s never passes 1, and at step %d the model's own sd is %.3g", f.ID, step, math.Sqrt(doubt(f, step)))
+			}
+		}
+	}
+}

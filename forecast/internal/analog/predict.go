@@ -150,10 +150,8 @@ func (e *estimate) merge(estimates [][]nn.Estimate) {
 // has for the width of its quantiles.
 func (e *estimate) takeShares(from *estimate, ofMembers bool) {
 	width := func(e *estimate) float64 { return e.values[nn.Quantiles-1] - e.values[0] }
-	if !(width(from) > 0) {
-		return
-	}
-	ratio := width(e) / width(from)
+	// A step that is all but certain, such as a solar plant's night, counts as a unit wide.
+	ratio := width(e) / max(width(from), 1)
 	if e.varDropout = from.varDropout * ratio * ratio; ofMembers {
 		e.varMembers = from.varMembers * ratio * ratio
 	}
