@@ -33,7 +33,9 @@ func main() {
 }
 
 func examples() map[string][]byte {
-	return map[string][]byte{"sales.csv": sales(), "promotions.csv": promotions(), "prices.csv": prices(), "orders.csv": orders(), "disks.csv": disks()}
+	return map[string][]byte{
+		"sales.csv": sales(), "promotions.csv": promotions(), "prices.csv": prices(), "orders.csv": orders(), "disks.csv": disks(), "rivers.csv": rivers(),
+	}
 }
 
 func date(day int) time.Time { return time.Date(2022, 1, 1+day, 0, 0, 0, 0, time.UTC) }
