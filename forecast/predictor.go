@@ -62,19 +62,7 @@ func (p *Predictor) Curves() [][]float64 {
 }
 
 // Notes returns what a user should know about the predictor's forecasts, as sentences.
-func (p *Predictor) Notes() []string {
-	return slices.Concat(p.fitted.Notes(p.settings()), p.Warnings())
-}
-
-// Warnings returns those of the notes that say that the forecasts lack something, or rest on a guess.
-func (p *Predictor) Warnings() []string {
-	if warner, ok := p.fitted.(interface {
-		Warnings(s family.Settings) []string
-	}); ok {
-		return warner.Warnings(p.settings())
-	}
-	return nil
-}
+func (p *Predictor) Notes() []string { return p.fitted.Notes(p.settings()) }
 
 // changeable names the fields of a Model that act when predicting.
 var changeable = []string{"Horizon", "Levels", "Minimum", "Maximum", "Cumulative", "Extrapolate", "Explain", "Passes", "Seed", "Outputs", "Input", "Threads", "Progress"}

@@ -17,7 +17,7 @@ func ForecastCommand(engine func(*job.Job) job.Engine) *cobra.Command {
 		Short: "Train on a file and forecast every series in it",
 		Long: `Train on a file and forecast every series in it.
 
-DATA is CSV, .gz, .xlsx or Parquet, on disk or at an s3:// URL, - for standard
+DATA is CSV, JSON, .xlsx or Parquet, on disk or at an s3:// URL, - for standard
 input, or a postgres:// URL with --query. It may be left out when the config has
 data.path. The columns, frequency and season are detected; 'plume check' shows how.`,
 		Example: `  plume forecast sales.csv --horizon 28

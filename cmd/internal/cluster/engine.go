@@ -33,7 +33,7 @@ func (e engine) train(ctx context.Context, r request) (result, error) {
 	if err != nil {
 		return result{}, e.job.Config.Locate(err)
 	}
-	e.job.Console.Notes(results[0].predictor.Notes(), results[0].predictor.Warnings()...)
+	e.job.Console.Notes(results[0].predictor.Notes())
 	return results[0], nil
 }
 

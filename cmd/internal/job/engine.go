@@ -38,7 +38,7 @@ func (l local) Fit(ctx context.Context, model forecast.Model, panel data.Panel) 
 	if err != nil {
 		return nil, l.Config.Locate(err)
 	}
-	l.Console.Notes(predictor.Notes(), predictor.Warnings()...)
+	l.Console.Notes(predictor.Notes())
 	return predictor, nil
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/plume-forecast/plume/cmd/internal/nightly/check"
 	"github.com/plume-forecast/plume/cmd/internal/testenv"
 )
 
@@ -64,7 +65,7 @@ func simulate(t testing.TB, settings string, g grid) (coverage, score float64) {
 			}
 			if r.day >= days-judgedNights && r.day < days {
 				y := g[r.series][r.day]
-				coverage, scores = coverage+truth(r.holds(y)), scores+1
+				coverage, scores = coverage+check.OneIf[float64](r.holds(y)), scores+1
 				score += r.hi95 - r.lo95 + 40*(max(r.lo95-y, 0)+max(y-r.hi95, 0))
 			}
 		}

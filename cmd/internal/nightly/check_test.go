@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/plume-forecast/plume/cmd/internal/console"
+	"github.com/plume-forecast/plume/cmd/internal/nightly/check"
 	"github.com/plume-forecast/plume/cmd/internal/nightly/record"
 )
 
@@ -210,7 +211,7 @@ func TestOnlyASeriesThatNearlyAlwaysSoldStops(t *testing.T) {
 		g, s := weekly(c.series, 73), newSite(t, baseline)
 		for i := range g {
 			for day := range g[i] {
-				g[i][day] *= truth(c.sells(i, day))
+				g[i][day] *= check.OneIf[float64](c.sells(i, day))
 			}
 		}
 		s.night(g.csv(65))

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/plume-forecast/plume/cmd/internal/nightly/check"
 	"github.com/plume-forecast/plume/cmd/internal/nightly/record"
 )
 
@@ -38,7 +39,7 @@ func TestLedgerCountsEverythingOnce(t *testing.T) {
 			if r.day < days {
 				key, y := fmt.Sprint("s", r.series, " ", r.day-r.cutoff), final[r.series][r.day]
 				w := want[key]
-				want[key], total = sums{w.n + 1, w.bias + y - r.mean, w.size + math.Abs(y-r.mean), w.held + truth(r.holds(y))}, total+1
+				want[key], total = sums{w.n + 1, w.bias + y - r.mean, w.size + math.Abs(y-r.mean), w.held + check.OneIf[float64](r.holds(y))}, total+1
 			}
 		}
 		lines := s.table(s.ledger())

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/plume-forecast/plume/cmd/internal/files"
+	"github.com/plume-forecast/plume/cmd/internal/nightly/check"
 	"github.com/plume-forecast/plume/cmd/internal/nightly/record"
 )
 
@@ -23,18 +24,18 @@ func (r *Runs) metricsOf(s standing, succeeded bool) func(io.Writer) error {
 		name = r.publishedAt()
 	}
 	m := gauges{label: `forecast="` + escape.Replace(strings.ToValidUTF8(name, "?")) + `"`}
-	m.add("success", "Whether the last attempt published.", truth(succeeded))
+	m.add("success", "Whether the last attempt published.", check.OneIf[float64](succeeded))
 	m.add("attempt_timestamp_seconds", "When the last attempt began.", float64(r.now.Unix()))
 	if run := s.last; run.Run > 0 {
 		m.add("run", "The number of the last stored run, which the other metrics describe.", float64(run.Run))
 		if at, ok := run.AsOf.Calendar(); ok {
 			m.add("as_of_timestamp_seconds", "The last step of the data.", float64(at.Unix()))
 		}
-		m.add("needs_a_look", "Whether the report asks for a person.", truth(!succeeded || r.summaryNow(s).Status == record.NeedsALook))
-		m.add("simple_rule", "Whether a simple rule serves, since no model beat it.", truth(run.Rule != ""))
+		m.add("needs_a_look", "Whether the report asks for a person.", check.OneIf[float64](!succeeded || r.summaryNow(s).Status == record.NeedsALook))
+		m.add("simple_rule", "Whether a simple rule serves, since no model beat it.", check.OneIf[float64](run.Rule != ""))
 		m.add("model_age_steps", "Steps of data that the model has not learned from.", float64(run.ModelAge))
-		m.add("trained", "Whether the run trained.", truth(run.Trained))
-		m.add("promoted", "Whether the run promoted a new model.", truth(run.Promoted))
+		m.add("trained", "Whether the run trained.", check.OneIf[float64](run.Trained))
+		m.add("promoted", "Whether the run promoted a new model.", check.OneIf[float64](run.Promoted))
 		m.add("published_series", "Series in the forecast.", float64(run.Series))
 		m.add("set_aside_series", "Series that were set aside.", float64(len(run.SetAside)))
 		m.add("new_series", "Series that the file before lacked.", float64(len(run.New)))
@@ -76,11 +77,4 @@ func (g *gauges) addAt(level float64, name, help string, value float64) {
 		labels += fmt.Sprintf(`,level="%v"`, level)
 	}
 	g.text = fmt.Appendf(g.text, "%s{%s} %s\n", name, labels, strconv.FormatFloat(value, 'f', -1, 64))
-}
-
-func truth(b bool) float64 {
-	if b {
-		return 1
-	}
-	return 0
 }

@@ -74,8 +74,7 @@ func (n *night) renew(ctx context.Context) (Summary, error) {
 		return Summary{}, err
 	}
 	n.record.Change = changeOf(n.published, forecasts)
-	// A model's warnings come only when it is trained, and are no news then if the last had them too.
-	n.record.Warnings = slices.Compact(slices.Sorted(slices.Values(slices.Concat(n.warnings, predictor.Warnings()))))
+	n.record.Warnings = slices.Compact(slices.Sorted(slices.Values(n.warnings)))
 	if err := n.save(ctx, issued); err != nil {
 		return Summary{}, err
 	}

@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/plume-forecast/plume/cmd/internal/nightly/check"
 	"github.com/plume-forecast/plume/cmd/internal/nightly/record"
 	"github.com/plume-forecast/plume/cmd/internal/testenv"
 )
@@ -82,8 +83,8 @@ func BenchmarkOrdinaryNights(b *testing.B) {
 					s.waited = time.Duration(night) * 24 * time.Hour
 					got := s.night(e.delivery(s, rows, day))
 					for name, count := range map[string]float64{
-						"need-a-look": truth(got.Status != record.Healthy), "set-aside": float64(len(got.SetAside)), "revised": float64(got.Revised) * truth(got.Changed),
-						"trained": truth(got.Trained), "promoted": truth(got.Promoted), "on-a-rule": truth(got.Rule != ""),
+						"need-a-look": check.OneIf[float64](got.Status != record.Healthy), "set-aside": float64(len(got.SetAside)), "revised": float64(got.Revised) * check.OneIf[float64](got.Changed),
+						"trained": check.OneIf[float64](got.Trained), "promoted": check.OneIf[float64](got.Promoted), "on-a-rule": check.OneIf[float64](got.Rule != ""),
 					} {
 						counts[name] += count
 					}

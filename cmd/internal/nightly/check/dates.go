@@ -53,7 +53,7 @@ func activityOf(panel data.Panel) (clock data.Timeline, selling []int) {
 		start, _ := clock.Index(s.Timeline.At(0))
 		selling = append(selling, make([]int, max(start+len(s.Values)-len(selling), 0))...)
 		for i, value := range s.Values {
-			selling[start+i] += count(math.Abs(value) > 0)
+			selling[start+i] += OneIf[int](math.Abs(value) > 0)
 		}
 	}
 	return clock, selling
@@ -120,7 +120,7 @@ func Stopped(s data.Series, end data.Time) string {
 			last, values, gap, smallest, sum = max(last, i), values+1, 0, min(smallest, size), sum+size
 		} else if last >= 0 {
 			closed := week > 1 && !(math.Abs(at(s.Values, i-week)) > 0) // as it was a week before
-			gaps, gap, least = gaps+count(!closed), gap+1, max(least, 2*(gap+2))
+			gaps, gap, least = gaps+OneIf[int](!closed), gap+1, max(least, 2*(gap+2))
 		}
 	}
 	if zeros && nearZero*smallest*float64(values) < sum { // a series that comes near 0 may stay there for a few steps

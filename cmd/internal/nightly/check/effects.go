@@ -75,7 +75,7 @@ func (f *finding) floor() float64 { return f.size * max(leastReach, f.zeroShare)
 func (fs *Findings) Measure(ctx context.Context, predictor *forecast.Predictor) error {
 	model, published, surprised := predictor.Model(), byID(fs.Published), 0
 	for _, f := range fs.series {
-		surprised += count(f.surprised)
+		surprised += OneIf[int](f.surprised)
 	}
 	var measured []*finding
 	var variants [3][]data.Series

@@ -122,11 +122,11 @@ func (f *finding) compare(season int, published *forecast.Forecast) {
 		case !(math.Abs(was) > 0), math.IsNaN(is) && i == rows-1: // the reader masks a step that is unfinished
 		case math.IsNaN(is):
 			f.withdrawn, f.example = f.withdrawn+1, value{f.now.Timeline.At(i), was, is}
-			f.shortened += count(i >= rows)
+			f.shortened += OneIf[int](i >= rows)
 		default:
-			f.revised, f.zeroed = f.revised+count(math.Abs(is-was) > rounding*math.Abs(was)), f.zeroed+count(is == 0)
+			f.revised, f.zeroed = f.revised+OneIf[int](math.Abs(is-was) > rounding*math.Abs(was)), f.zeroed+OneIf[int](is == 0)
 			f.was, f.is, f.example = f.was+math.Abs(was), f.is+math.Abs(is), value{f.now.Timeline.At(i), was, is}
-			f.jumps += math.Abs(is-was) * float64(count(jumps(was, is)))
+			f.jumps += math.Abs(is-was) * OneIf[float64](jumps(was, is))
 			wasOff, isOff = wasOff+math.Abs(was-usual[i%season]), isOff+math.Abs(is-usual[i%season])
 			f.recent = f.recent && i >= len(history)-2*max(season, week)
 		}
@@ -182,7 +182,8 @@ func at(values []float64, i int) float64 {
 	return math.NaN()
 }
 
-func count(is bool) int {
+// OneIf returns 1 or 0.
+func OneIf[T int | float64](is bool) T {
 	if is {
 		return 1
 	}
@@ -191,7 +192,7 @@ func count(is bool) int {
 
 func nonzero(values []float64) (n int) {
 	for _, value := range values {
-		n += count(math.Abs(value) > 0)
+		n += OneIf[int](math.Abs(value) > 0)
 	}
 	return n
 }
