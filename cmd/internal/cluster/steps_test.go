@@ -1,8 +1,11 @@
 package cluster
 
 import (
+	"bytes"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -10,7 +13,9 @@ import (
 
 	"github.com/plume-forecast/plume/cmd/internal/config"
 	"github.com/plume-forecast/plume/data"
+	"github.com/plume-forecast/plume/eval"
 	"github.com/plume-forecast/plume/forecast"
+	"github.com/plume-forecast/plume/forecast/distributed"
 )
 
 // sendJob puts a job of three series, a shard each, in a folder on disk.
@@ -61,6 +66,38 @@ func TestPredictingNeedsOneShardAndCanBeRepeated(t *testing.T) {
 	}
 	if r.panel.ok || r.plan.ok {
 		t.Error("the worker still holds the training panel")
+	}
+}
+
+func TestAShardGivesTheSameBytesWithItsLeaderInAnother(t *testing.T) {
+	random, flow := rand.New(rand.NewPCG(1, 1)), make([]float64, 203)
+	for step := range flow {
+		flow[step] = 100 + 10*random.NormFloat64()
+	}
+	panel := data.Panel{Series: []data.Series{{ID: "upper", Values: flow[3:]}, {ID: "lower", Values: flow[:200]}}}
+	model := forecast.Model{Horizon: 4, Tune: new(false)}
+	predictor, err := model.Fit(t.Context(), panel)
+	must(t, err)
+	if !slices.Equal(predictor.Leaders(), []string{"upper"}) {
+		t.Fatalf("the leaders are %q", predictor.Leaders())
+	}
+	local, err := eval.Answer(t.Context(), predictor, panel)
+	must(t, err)
+	want, err := distributed.MarshalResults(local[1:])
+	must(t, err)
+
+	p, err := pack([]request{{model: model, train: &panel, ask: &panel}}, 1)
+	must(t, err)
+	f, err := address{t.TempDir(), "plume-job-test"}.open(t.Context())
+	must(t, err)
+	must(t, p.send(t.Context(), f))
+	s := step{settings: settings{Folder: f.address}, Part: 1}
+	must(t, take(new(runner).planFit, s))
+	must(t, take(new(runner).predictShard, s))
+	got, err := f.read(t.Context(), answerKey(0, 1))
+	must(t, err)
+	if !bytes.Equal(got, want) {
+		t.Error("the follower's shard differs from its forecast on one machine")
 	}
 }
 
