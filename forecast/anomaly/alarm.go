@@ -9,7 +9,7 @@ import (
 const (
 	// On streams without incidents, surprisals above s raise DefaultSensitivity·(usualBar/s)^steepness
 	// alarms in 1,000 rows.
-	usualBar, steepness = 8.15, 7
+	usualBar, steepness = 8.05, 7
 
 	// Statistics that move together, or tails that fit badly, change how often chance comes near the
 	// bar. So the bar moves by the log of the near misses that a series has had over those expected.
@@ -67,7 +67,7 @@ func (a *alarm) score(surprisal float64) float64 {
 // starts. A row of the warm-up only teaches.
 func (a *alarm) judge(r reading, expected expectation, warmup bool) (score float64, ended, started Reason) {
 	doubt := a.doubt()
-	a.observe(r, expected.mean, a.firing == "")
+	a.observe(r, expected, a.firing == "")
 	a.sinceEnd++
 	settle, margin := max(a.seasons.length, settleRows), a.margin()
 	var highest, undoubted float64

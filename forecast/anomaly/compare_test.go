@@ -16,7 +16,7 @@ import (
 )
 
 var (
-	streams   = flag.Int("streams", 20, "in TestGeneratedStreams")
+	streams   = flag.Int("streams", 36, "in TestGeneratedStreams")
 	firstSeed = flag.Uint64("seed", 100_000, "of its first stream; the constants were chosen on 0 to 499")
 	binary    = flag.String("binary", "", "a plume whose detector it measures, in place of this package's")
 )
@@ -56,7 +56,9 @@ func TestGeneratedStreams(t *testing.T) {
 		t.Log(line)
 	}
 	t.Logf("%.1f by the rules of the Numenta benchmark", 50*points/incidents["all"])
-	if share := found["all"] / incidents["all"]; share < 0.6 || ratio("all") > 2 {
+	// Two thirds are found in many streams, and a sample may fall two standard errors short of that.
+	least := 2.0/3 - 2*math.Sqrt(2.0/9/incidents["all"])
+	if share := found["all"] / incidents["all"]; share < least || ratio("all") > 2 {
 		t.Errorf("%.0f%% were found, with %.2f times the promised false alarms", 100*share, ratio("all"))
 	}
 }

@@ -24,6 +24,7 @@ const (
 // signals holds the statistics of one series.
 type signals struct {
 	means            [len(spans)][signalCount]statistic
+	scaled           statistic // the error in widths of its band: a spike where the forecast was sure
 	repeats, silence statistic // of the rows since the value changed, and the steps since there was one
 
 	all   []*statistic
@@ -44,6 +45,7 @@ func newSignals(season int) *signals {
 	}
 	add(&s.silence, 1, 1, NoData)
 	add(&s.repeats, 1, 1, Stuck)
+	add(&s.scaled, 1, 2, Spike)
 	for i, span := range spans {
 		s.means[i][errorSignal].improves = true
 		for signal, reason := range [signalCount]Reason{Shift, Shift, Shift, Variance} {
@@ -57,7 +59,7 @@ func newSignals(season int) *signals {
 }
 
 // observe takes a row and its forecast, which may be NaN. Only a usual row is kept as an example for later ones.
-func (s *signals) observe(r reading, expected float64, usual bool) {
+func (s *signals) observe(r reading, expected expectation, usual bool) {
 	value, run, deviation, distance := within(r.value, largest), math.NaN(), math.NaN(), math.NaN()
 	move := math.Abs(value - s.last)
 	if !math.IsNaN(value) {
@@ -74,9 +76,10 @@ func (s *signals) observe(r reading, expected float64, usual bool) {
 	s.repeats.observe(runLength(run), runScale, false)
 
 	// What earlier seasons agree on is no error, even while the forecast has yet to count on it.
-	miss, usualRange := within(value-expected, min(distance, largest)), &s.means[0][valueSignal].sides
+	miss, usualRange := within(value-expected.mean, min(distance, largest)), &s.means[0][valueSignal].sides
 	routine := distance < routineShare*math.Abs(value-s.means[len(spans)-1][valueSignal].mean)
 	resolution := max(r.resolution, visibleShare*(usualRange[0].start+usualRange[1].start))
+	s.scaled.observe(within(miss/(expected.hi-expected.lo+resolution), largest), 0, routine)
 	resolutions := [signalCount]float64{resolution, resolution, resolution, math.Sqrt(resolution)}
 	for signal, x := range [signalCount]float64{miss, value, deviation, math.Sqrt(move)} {
 		for i := range spans {
