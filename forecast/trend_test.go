@@ -125,3 +125,15 @@ func TestWildValuesLeaveTheBandsAlone(t *testing.T) {
 		near(t, name+": the band's width", width95(f), 0, 30)
 	}
 }
+
+func TestZerosAreAnOutageAtFirstAndThenTheEnd(t *testing.T) {
+	const length = 300
+	clean, zeros := waves(t, 1, length).Series[0].Values, []int{2, 3, 8 * week}
+	forecasts := run(t, untuned(), daily(t, len(zeros), length, func(i, step int) float64 { return clean[step] * is(step < length-zeros[i]) }))
+	for i, f := range forecasts[:2] {
+		if hi := mean(f.Intervals[1].Hi); hi < 90 {
+			t.Errorf("after %d zeros the band ends at %.1f, and rules out a return to 100", zeros[i], hi)
+		}
+	}
+	near(t, "the mean after eight weeks of zeros", mean(forecasts[2].Mean), 0, 1)
+}

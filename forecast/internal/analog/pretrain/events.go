@@ -267,6 +267,10 @@ func (g *generator) addEnding(factors []float64, end ending) {
 	case end == oddEnd || end == lateShift && g.known < 12:
 		factor := math.Exp(g.sign(0.6) * g.sized(0.3, 3.5))
 		factors[max(g.known-oneOf(g.dice, 1, 1, g.count(2, 5)), 0)] *= oneOf(g.dice, factor, factor, factor, 0)
+	case end == lateOutage:
+		lasted := g.sized(1.5, 8)
+		left := oneOf(g.dice, 0, lasted*g.ExpFloat64())
+		clear(factors[max(g.known-int(lasted), g.known*2/3):min(g.known+int(left), g.steps)])
 	case end == lateShift:
 		factor := math.Exp(g.sign(0.5) * g.sized(0.3, 1.6))
 		if g.chance(0.1) {

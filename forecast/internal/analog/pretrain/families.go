@@ -45,6 +45,7 @@ const (
 	dormantShare      = 0.07 // it sold nothing at first, or for a long time
 	discontinuedShare = 0.012
 	oddEndShare       = 0.08 // one of its last values is odd
+	lateOutageShare   = 0.02 // its last few values are zero, and it comes back
 	lateShiftShare    = 0.12 // its level changed shortly before the cutoff
 
 	// What a file does to it.

@@ -15,12 +15,13 @@ import (
 )
 
 const (
-	batch      = 256
-	poolSeries = 6144 // held at once
-	poolSteps  = 2048 // taken on them before they are replaced
-	peakRate   = 1.5e-3
-	dropout    = 0.03
-	targets    = 4 // of an example
+	batch           = 256
+	poolSeries      = 6144 // held at once
+	poolSteps       = 2048 // taken on them before they are replaced
+	peakRate        = 1.5e-3
+	relearningSteps = 30_000 // from which a run that continues earlier weights reaches peakRate
+	dropout         = 0.03
+	targets         = 4 // of an example
 )
 
 // Method is how pretraining estimates the effects of covariates.
@@ -53,13 +54,17 @@ func Run(ctx context.Context, o Options) (*nn.Attention, error) {
 	if err != nil {
 		return nil, err
 	}
+	rate := peakRate
+	if o.From != nil { // a short run has no time to relearn what large steps would undo
+		rate *= min(float64(o.Steps)/relearningSteps, 1)
+	}
 	pool := make([]series, min(poolSeries, 16*o.Steps))
 	trainer, err := nn.NewAttentionTrainer(network, nn.Training{
 		Steps: o.Steps, Batch: batch, Seed: o.Seed, Threads: o.Threads,
 		WeightDecay: 0.03, Clip: 1, SquareDecay: 0.98, Average: max(1-100/float64(o.Steps), 0),
 		LearningRate: func(step int) float64 {
 			done := float64(step) / float64(o.Steps)
-			return peakRate * min(float64(step+1)/300, 1, (1-done)/0.8+0.005)
+			return rate * min(float64(step+1)/300, 1, (1-done)/0.8+0.005)
 		},
 	}, func(step, row int, set *nn.Set) {
 		d := dice{rand.New(rand.NewPCG(^o.Seed, uint64(step*batch+row)))}

@@ -64,6 +64,7 @@ const (
 	plainEnd ending = iota
 	oddEnd
 	lateShift
+	lateOutage
 	lateCode
 )
 
@@ -81,7 +82,8 @@ func (g *generator) drawOutline() ending {
 	if g.chance(g.course.longLead) {
 		g.horizon = max(g.horizon, min(int(float64(g.known)*g.sized(0.3, oneOf(g.dice, 1.3, 1.3, 3))), longestLead))
 	}
-	endings := [...]float64{plainEnd: 1 - oddEndShare - lateShiftShare - lateCodeShare, oddEnd: oddEndShare, lateShift: lateShiftShare, lateCode: lateCodeShare}
+	endings := [...]float64{oddEnd: oddEndShare, lateShift: lateShiftShare, lateOutage: lateOutageShare, lateCode: lateCodeShare}
+	endings[plainEnd] = 1 - floats.Sum(endings[:])
 	end := ending(g.among(len(endings), func(i int) float64 { return endings[i] }))
 	// Later cutoffs would leave an ending behind.
 	if g.steps = g.known + g.horizon + 1; end == plainEnd {
