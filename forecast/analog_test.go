@@ -127,8 +127,8 @@ func TestAnalogFollowsTheUnits(t *testing.T) {
 	})
 }
 
-func TestByDefaultOnlyTheFirstStepTakesPasses(t *testing.T) {
-	const horizon, largePanel = 64, 2100
+func TestOnlyALargePanelSavesOnPasses(t *testing.T) {
+	const horizon, largePanel = 64, 300
 	for _, series := range []int{3, largePanel} {
 		m, panel := tuned(), waves(t, series, 3*week)
 		m.Horizon, m.Passes = horizon, nil
@@ -142,11 +142,11 @@ func TestByDefaultOnlyTheFirstStepTakesPasses(t *testing.T) {
 			if f.Mean[0] != everyStep[i].Mean[0] || doubt(f, 0) != doubt(everyStep[i], 0) || f.VarDropout[0] == 0 {
 				t.Errorf("the first step is %s; want that of four passes, %s", numbers(f), numbers(everyStep[i]))
 			}
-			if own := slices.Equal(f.VarMembers[1:], none[i].VarMembers[1:]); own == (series == largePanel) || slices.Contains(f.VarMembers, 0) {
-				t.Errorf("among %d series the members' variance is %v, and without dropout %v", series, f.VarMembers, none[i].VarMembers)
+			if same := numbers(f) == numbers(everyStep[i]); same == (series == largePanel) || slices.Contains(f.VarMembers, 0) {
+				t.Errorf("among %d series the forecast is %s, and with passes at every step %s", series, numbers(f), numbers(everyStep[i]))
 			}
 			share := func(step int) float64 { return f.VarDropout[step] / (f.SD(step) * f.SD(step)) }
-			for step := 1; step < week; step++ {
+			for step := 1; step < week && series == largePanel; step++ {
 				near(t, "a later step's share of dropout, over the first's", share(step)/share(0), 1, 0.5)
 				near(t, "its mean, beside the members' without dropout", f.Mean[step], none[i].Mean[step], 0.02*f.SD(step))
 			}

@@ -75,7 +75,7 @@ func (m Model) stored() modelfile.Settings {
 	return modelfile.Settings{
 		Horizon: m.Horizon, Levels: m.Levels, Calibration: string(m.Calibration), Kind: string(m.Kind), Task: string(m.Task),
 		Dropout: m.Dropout, DropoutOn: retyped[string](m.DropoutOn), Noise: string(m.Noise),
-		Passes: valueOr(m.Passes, 0), FirstStepPasses: m.Passes == nil && m.Kind.Network(),
+		Passes: valueOr(m.Passes, 0), DefaultPasses: m.Passes == nil && m.Kind.Network(),
 		Variance: string(m.Variance), Likelihood: string(m.Likelihood), Holidays: m.Holidays, Smooth: m.Smooth,
 		Degree: m.Degree, Alpha: m.Alpha, Beta: m.Beta, Epochs: m.Epochs, LearningRate: m.LearningRate,
 		Sizes:     modelfile.Sizes{Hidden: m.Hidden, Window: m.Window, Patch: m.Patch, Steps: m.Steps, Pretrain: m.Pretrain, Batch: m.Batch},
@@ -98,7 +98,7 @@ func storedModel(manifest modelfile.Manifest) Model {
 		Cumulative: s.Cumulative, Minimum: (*float64)(s.Minimum), Maximum: (*float64)(s.Maximum),
 		Input: manifest.Input.Options(), Outputs: Outputs(manifest.Outputs),
 	}.sized(s.Sizes)
-	if m.Kind.Network() && !s.FirstStepPasses || s.Passes != 0 {
+	if m.Kind.Network() && !s.DefaultPasses || s.Passes != 0 {
 		m.Passes = &s.Passes
 	}
 	if manifest.Family == modelfile.Analog || s.Tune {

@@ -30,13 +30,13 @@ func TestFormat2ForecastsAsReleased(t *testing.T) {
 // Fitting again estimates what the panel shares, so this holds the whole way of estimating effects.
 func TestWeights1ForecastAsReleased(t *testing.T) {
 	for name, panel := range weights1Panels(t) {
-		requirePinned(t, name, pin(t, fit(t, withWeights1(t), panel), panel), readPinned(t, "testdata/weights1/"+name+".json"))
+		requirePinned(t, name, pin(t, fit(t, withStoredWeights(t, "weights1/lstm.weights"), panel), panel), readPinned(t, "testdata/weights1/"+name+".json"))
 	}
 }
 
-func withWeights1(t *testing.T) forecast.Model {
+func withStoredWeights(t *testing.T, name string) forecast.Model {
 	t.Helper()
-	weights, err := forecast.LoadWeights(bytes.NewReader(readFile(t, "testdata/weights1/lstm.weights")))
+	weights, err := forecast.LoadWeights(bytes.NewReader(readFile(t, "testdata/"+name)))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -34,7 +34,7 @@ type Model struct {
 	Dropout    []float64  `json:"dropout"`    // one member for each rate; nil means 0.05 and 0.1
 	DropoutOn  []Site     `json:"dropout_on"` // nil means Output, or Input to reconstruct
 	Noise      Noise      `json:"noise"`      // default BernoulliNoise
-	Passes     *int       `json:"passes"`     // for each member; nil stays nil and means 4 at the first step only, or 50 for the window network; 0 turns dropout off
+	Passes     *int       `json:"passes"`     // for each member; nil stays nil and means 4 (in a large panel, at the first step only), or 50 for the window network; 0 turns dropout off
 	Variance   Variance   `json:"variance"`   // default Learned, or Residual to reconstruct
 	Likelihood Likelihood `json:"likelihood"` // default AutoLikelihood
 	Hidden     []int      `json:"hidden"`     // units in each layer; nil means chosen from the size of the data

@@ -39,7 +39,7 @@ type Predictor struct {
 func (p *Predictor) Model() Model { return p.model.clone() }
 
 func (p *Predictor) settings() family.Settings {
-	const manySteps = 1 << 17
+	const manySteps = 1 << 14
 	s := p.model.settings(p.season)
 	s.LargePanel = p.extent.Series*p.model.Horizon > manySteps
 	s.Format1, s.Siblings = p.format1, p.groups.Siblings

@@ -59,7 +59,7 @@ func LoadWeights(r io.Reader) (*Weights, error) {
 	return &Weights{analog.Family{Weights: weights}}, nil
 }
 
-// PretrainingSteps is how long the shipped weights were trained.
+// PretrainingSteps is the default length of a pretraining.
 const PretrainingSteps = 110_000
 
 // A Pretraining says how to make [Weights], from generated series alone. The same settings give the

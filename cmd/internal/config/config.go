@@ -88,7 +88,7 @@ type Model struct {
 	Dropout    []float64           `yaml:"dropout,omitempty" doc:"Dropout rates; one network is trained for each." default:"[0.05, 0.1]" zero:"ok"`
 	DropoutOn  []forecast.Site     `yaml:"dropout_on,omitempty" doc:"Window network: where dropout applies." default:"[output]; [input] for reconstruct" choices:"input,recurrent,output"`
 	Noise      forecast.Noise      `yaml:"noise,omitempty" doc:"The noise that dropout multiplies by." default:"bernoulli" choices:"bernoulli,gaussian"`
-	Passes     *int                `yaml:"passes,omitempty" doc:"Passes of each member at every step. 0 turns dropout off when predicting." default:"4, at the first step only; 50 for the window network" zero:"ok"`
+	Passes     *int                `yaml:"passes,omitempty" doc:"Passes of each member at every step. 0 turns dropout off when predicting." default:"4, which a large panel makes at the first step only; 50 for the window network" zero:"ok"`
 	Variance   forecast.Variance   `yaml:"variance,omitempty" doc:"Window network: the source of the noise variance." default:"learned; residual for reconstruct" choices:"learned,residual"`
 	Likelihood forecast.Likelihood `yaml:"likelihood,omitempty" doc:"Window network: the distribution of a value." default:"auto" choices:"auto,gaussian,negative-binomial"`
 	Hidden     []int               `yaml:"hidden,omitempty" doc:"Window network: units in each layer." default:"32 to 96; [120] for reconstruct"`
@@ -105,7 +105,7 @@ type Train struct {
 	Steps        int                `yaml:"steps,omitempty" doc:"Training steps of each member." default:"from the data"`
 	Epochs       int                `yaml:"epochs,omitempty" doc:"Passes over the data, in place of steps." default:"200 for reconstruct"`
 	Pretrain     int                `yaml:"pretrain,omitempty" doc:"Window network: steps of training as an autoencoder first." default:"0" zero:"ok"`
-	Batch        int                `yaml:"batch,omitempty" doc:"Examples in a training step." default:"256; window network: 32 to 128"`
+	Batch        int                `yaml:"batch,omitempty" doc:"Examples in a training step." default:"256, or 128 from 256 series on; window network: 32 to 128"`
 	LearningRate float64            `yaml:"learning_rate,omitempty" doc:"The peak learning rate." default:"0.001; window network: 0.003"`
 	Precision    forecast.Precision `yaml:"precision,omitempty" doc:"The number format of matrix products." default:"auto" choices:"auto,float32,bfloat16"`
 	Seed         *uint64            `yaml:"seed,omitempty" doc:"The seed of every random draw." default:"1" zero:"ok"`

@@ -30,6 +30,7 @@ type Family struct {
 
 const (
 	defaultBatch      = 256
+	manySeries        = 256
 	mostTunedSeries   = 1 << 13
 	mostTunedValues   = 1 << 22
 	leastTuningValues = 4
@@ -73,7 +74,8 @@ func (f Family) Plan(ctx context.Context, s family.Settings, train data.Panel, f
 	if err := p.prepare(ctx, r, arith.EvenlySpaced(covariate.Sample(train.Series, mostTunedValues), mostTunedSeries)); err != nil {
 		return nil, err
 	}
-	p.settings.Batch = cmp.Or(s.Batch, defaultBatch)
+	// A panel of many series tunes as well on half the examples, and tuning is most of its time.
+	p.settings.Batch = cmp.Or(s.Batch, defaultBatch>>arith.OneIf[int](len(p.sources) >= manySeries))
 	if s.Tune && len(p.sources) > 0 {
 		p.steps = cmp.Or(s.Steps, p.defaultSteps())
 	}

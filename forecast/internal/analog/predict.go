@@ -34,10 +34,10 @@ type estimate struct {
 	frame                  example.Frame
 }
 
-// firstStepPasses are each member's by default. Dropout makes up well under 1% of the variance, so
-// they are spent on the first step alone, and the others take one pass with dropout off. In a large
-// panel they take it from one averaged network, for half the time and about 0.3% more error.
-const firstStepPasses = 4
+// defaultPasses are each member's. Dropout makes up well under 1% of the variance, so a large panel
+// spends them on the first step alone. Its other steps take one pass of the members' averaged
+// weights, for a fifth of the time and about 0.3% more error.
+const defaultPasses = 4
 
 // forecast has the members forecast the horizon of each job. Unless attended is nil, it receives each
 // step's attention weights.
@@ -56,7 +56,7 @@ func (m *model) forecast(ctx context.Context, s family.Settings, members []*nn.A
 			j, step := locate(i)
 			path := all[j*steps:][:steps]
 			if path[step].merge(passes); from > 0 {
-				path[step].takeShares(&path[0], s.LargePanel)
+				path[step].takeShares(&path[0])
 			}
 			if int(done[j].Add(1)) == steps {
 				m.setPath(&jobs[j], path)
@@ -70,16 +70,16 @@ func (m *model) forecast(ctx context.Context, s family.Settings, members []*nn.A
 		}
 		return nn.Predict(ctx, networks, options)
 	}
-	if !s.FirstStepPasses {
+	switch {
+	case !s.DefaultPasses:
 		return ask(0, steps, members, s.Passes)
+	case !s.LargePanel || steps == 1:
+		return ask(0, steps, members, defaultPasses)
 	}
-	if err := ask(0, 1, members, firstStepPasses); err != nil || steps == 1 {
+	if err := ask(0, 1, members, defaultPasses); err != nil {
 		return err
 	}
-	if s.LargePanel {
-		members = []*nn.Attention{m.averaged()}
-	}
-	return ask(1, steps, members, 0)
+	return ask(1, steps, []*nn.Attention{m.averaged()}, 0)
 }
 
 // setPath turns the estimates of all a job's steps into its prediction.
@@ -146,15 +146,13 @@ func (e *estimate) merge(estimates [][]nn.Estimate) {
 	e.mean, e.varDropout, e.varMembers = merged.Mean[0], merged.VarDropout[0], merged.VarMembers[0]
 }
 
-// takeShares gives a step as much variance from dropout, and perhaps from the members, as another
+// takeShares gives a step as much variance from dropout and from the members as another
 // has for the width of its quantiles.
-func (e *estimate) takeShares(from *estimate, ofMembers bool) {
+func (e *estimate) takeShares(from *estimate) {
 	width := func(e *estimate) float64 { return e.values[nn.Quantiles-1] - e.values[0] }
 	// A step that is all but certain, such as a solar plant's night, counts as a unit wide.
 	ratio := width(e) / max(width(from), 1)
-	if e.varDropout = from.varDropout * ratio * ratio; ofMembers {
-		e.varMembers = from.varMembers * ratio * ratio
-	}
+	e.varDropout, e.varMembers = from.varDropout*ratio*ratio, from.varMembers*ratio*ratio
 }
 
 // setStep gives one step of a prediction its calibrated distribution.

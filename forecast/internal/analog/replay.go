@@ -41,6 +41,6 @@ func (m *model) Replay(ctx context.Context, s family.Settings, batch data.Panel,
 			jobs = append(jobs, job{history: history, known: known(q), out: &questions[i].Out})
 		}
 	}
-	s.Passes, s.FirstStepPasses = 0, false
+	s.Passes, s.DefaultPasses = 0, false
 	return m.forecast(ctx, s, m.members[:1], jobs, nil)
 }

@@ -35,8 +35,8 @@ type Settings struct {
 	Signs       map[string]string `json:"signs,omitempty"`
 	Leaders     string            `json:"leaders,omitempty"`
 
-	// FirstStepPasses, since format 3, says that the passes were left to the analog network's default.
-	FirstStepPasses bool `json:"first_step_passes,omitempty"`
+	// DefaultPasses, since format 3, says that the passes were left to the analog network's default.
+	DefaultPasses bool `json:"default_passes,omitempty"`
 }
 
 // Sizes are the settings that training chooses from the data, where they are zero.
