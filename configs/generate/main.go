@@ -35,6 +35,7 @@ func main() {
 func examples() map[string][]byte {
 	return map[string][]byte{
 		"sales.csv": sales(), "promotions.csv": promotions(), "prices.csv": prices(), "orders.csv": orders(), "disks.csv": disks(), "rivers.csv": rivers(),
+		"requests.csv": requests(),
 	}
 }
 
