@@ -70,8 +70,8 @@ class _ForecastTrainEvaluateDetect(TypedDict, total=False):
     """Passes over the data, in place of steps. Default: 200 for reconstruct."""
     pretrain: Annotated[int | None, Keyword("Window network: steps of training as an autoencoder first. Default: 0.", key="train.pretrain")]
     """Window network: steps of training as an autoencoder first. Default: 0."""
-    batch: Annotated[int | None, Keyword("Examples in a training step. Default: 256; window network: 32 to 128.", key="train.batch")]
-    """Examples in a training step. Default: 256; window network: 32 to 128."""
+    batch: Annotated[int | None, Keyword("Examples in a training step. Default: 256, or 128 from 256 series on; window network: 32 to 128.", key="train.batch")]
+    """Examples in a training step. Default: 256, or 128 from 256 series on; window network: 32 to 128."""
     learning_rate: Annotated[float | None, Keyword("The peak learning rate. Default: 0.001; window network: 0.003.", key="train.learning_rate")]
     """The peak learning rate. Default: 0.001; window network: 0.003."""
     precision: Annotated[Literal["auto", "float32", "bfloat16"] | None, Keyword("The number format of matrix products. Default: auto.", key="train.precision")]
@@ -83,8 +83,8 @@ class _ForecastTrainPredictEvaluateDetect(TypedDict, total=False):
     """Seed every random draw with N (default 1)."""
     threads: Annotated[int | None, Keyword("Use N threads (default: all cores); the result is the same.", flag="threads", key="train.threads")]
     """Use N threads (default: all cores); the result is the same."""
-    passes: Annotated[int | None, Keyword("Passes of each member at every step. 0 turns dropout off when predicting. Default: 4, at the first step only; 50 for the window network.", key="model.passes")]
-    """Passes of each member at every step. 0 turns dropout off when predicting. Default: 4, at the first step only; 50 for the window network."""
+    passes: Annotated[int | None, Keyword("Passes of each member at every step. 0 turns dropout off when predicting. Default: 4, which a large panel makes at the first step only; 50 for the window network.", key="model.passes")]
+    """Passes of each member at every step. 0 turns dropout off when predicting. Default: 4, which a large panel makes at the first step only; 50 for the window network."""
 
 
 class _ForecastTrainPredictEvaluateDetectHistory(TypedDict, total=False):
