@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/plume-forecast/plume/data"
+	"github.com/plume-forecast/plume/forecast"
 )
 
 // The files in testdata/format3 and testdata/weights2 are never written again. Each NAME.json is
@@ -17,6 +18,7 @@ func TestFormat3ForecastsAsReleased(t *testing.T) {
 
 func TestWeights2ForecastAsReleased(t *testing.T) {
 	m := withStoredWeights(t, "weights2/gru.weights")
+	m.Kind = forecast.GRU
 	for name, panel := range weights2Panels(t) {
 		requirePinned(t, name, pin(t, fit(t, m, panel), panel), readPinned(t, "testdata/weights2/"+name+".json"))
 	}
