@@ -127,11 +127,15 @@ func TestCutoffs(t *testing.T) {
 }
 
 func TestSeriesWithoutFutureCovariatesIsLeftOutOfEveryModel(t *testing.T) {
-	panel := daily(70, 70, 66)
+	panel := daily(70, 70, 70)
 	panel.Future = []data.Covariate{{Name: "price"}}
 	for i, s := range panel.Series {
 		panel.Series[i].Future = [][]float64{weekly(9, len(s.Values))}
 		s.Values[60], panel.Series[i].Future[0][60] = math.NaN(), math.NaN() // a day without rows is no end
+	}
+	panel.Series[1].Future[0][65] = math.NaN() // a hole, which is filled
+	for step := 63; step < 70; step++ {
+		panel.Series[2].Future[0][step] = math.NaN()
 	}
 	for _, e := range run(t, eval.Backtest{Models: tiny(7, forecast.LSTM, forecast.Naive), Folds: 2}, panel).Models {
 		if e.Uncovered != 1 || e.Overall.Points != 5*7-3 {

@@ -54,7 +54,7 @@ func TestDamagedFileIsRefused(t *testing.T) {
 	refuse(file[:len(file)/2], "truncated")
 	refuse([]byte("ds,y\n1,2\n"), "not a plume model")
 	refuse(bytes.Replace(file, []byte(`"horizon": 2`), []byte(`"horizon": 1`), 1), "checksum")
-	refuse(bytes.Replace(file, []byte(`"format": 2`), []byte(`"format": 3`), 1), "upgrade plume")
+	refuse(bytes.Replace(file, []byte(`"format": 3`), []byte(`"format": 4`), 1), "upgrade plume")
 }
 
 // FuzzLoad gives each file a right checksum, so that it reaches the checks behind that one.

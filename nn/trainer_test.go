@@ -107,7 +107,7 @@ func TestLearnsAMeanAndASpread(t *testing.T) {
 }
 
 func TestUpdatesFollowAdamW(t *testing.T) {
-	training := randomTraining(4, 3)
+	training := randomTraining(5, 3) // the check after the last step would overwrite its gradient
 	training.WeightDecay, training.Clip, training.Average = 0.5, 0.1, 0.2
 	training.LearningRate = Constant(0.02)
 	trainer := must(NewTrainer(scrambled(small(GRU, 2)), training))

@@ -101,5 +101,11 @@ func (s spread) ofSum(own float64, absent absence, size float64) float64 {
 		return s.apart
 	}
 	shared, share := max(own-s.apart-absent.variance, min(own-s.apart, 0)), absent.openShare(size)
-	return s.possible(s.apart + share*share*shared)
+	variance := s.apart + share*share*shared
+	// Far more than the members can have is doubt of something else, such as one that ended long ago.
+	const plausible = 2
+	if most := plausible * s.sds * s.sds; variance > most {
+		return s.apart + (s.possible(variance)-s.apart)*most/variance
+	}
+	return s.possible(variance)
 }

@@ -143,7 +143,7 @@ func (h *History) read() {
 				y = math.NaN()
 			}
 		}
-		if h.Layout.reads[outOfScaleIsGap] && h.span.add(y) {
+		if h.Layout.reads[outOfScaleIsGap] && h.span.add(y, h.Layout.reads[repeatedCodeIsGap]) {
 			y = math.NaN()
 		}
 		if h.adjusted[t], h.observed[t] = y, !math.IsNaN(y); !h.observed[t] && h.first == t {

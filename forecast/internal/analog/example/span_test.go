@@ -5,13 +5,15 @@ import (
 	"testing"
 )
 
-func TestOnlyTheFirstValueOutOfAllScaleIsAGap(t *testing.T) {
+func TestOnlyAValueOutOfAllScaleAndItsRepeatsAreGaps(t *testing.T) {
 	for name, c := range map[string]struct {
 		then []float64
 		gaps int
 	}{
 		"a large order":  {[]float64{400, 1}, 0},
 		"a code":         {[]float64{-9999, 1}, 1},
+		"a run of codes": {[]float64{65535, 65535, 65535, 1}, 3},
+		"a new setting":  {slices.Repeat([]float64{5000}, 30), 16},
 		"a new currency": {[]float64{1e4, 1.1e4, 0.9e4}, 1},
 	} {
 		values := slices.Concat(slices.Repeat([]float64{0, 1, 2}, 10), c.then)

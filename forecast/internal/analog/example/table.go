@@ -9,9 +9,10 @@ import "github.com/plume-forecast/plume/forecast/internal/arith"
 
 // The rules, which leave out what a series contradicts.
 var (
-	outOfScaleIsGap = defineRule("out-of-scale", "a value over 300 ranges outside those before it is a gap")
-	yearsByDate     = defineRule("years-by-date", "the yearly views by weekday go where the same dates line the past up far better")
-	smoothedLeads   = defineRule("smoothed-leads", "where nothing repeats or drives a series, its forecast is smoothed along the horizon")
+	outOfScaleIsGap   = defineRule("out-of-scale", "a value over 300 ranges outside those before it is a gap")
+	repeatedCodeIsGap = defineRule("repeated-code", "so are its exact repeats that follow at once, as a sensor's code gives, up to 16")
+	yearsByDate       = defineRule("years-by-date", "the yearly views by weekday go where the same dates line the past up far better")
+	smoothedLeads     = defineRule("smoothed-leads", "where nothing repeats or drives a series, its forecast is smoothed along the horizon")
 )
 
 // What an analog proposes. A shift adds, and a scaling multiplies by, the change of a level from the
