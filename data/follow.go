@@ -151,7 +151,7 @@ func (f *follower) settle(ctx context.Context, pending *pendingText) error {
 	r, err := f.read(ctx, rows)
 	switch {
 	case !pending.ended && len(rows) <= patientLines && (err != nil || !isClear(r)):
-		return nil
+		return nil //nolint:nilerr // more lines may settle it
 	case err != nil:
 		return err
 	}

@@ -67,11 +67,12 @@ func (p *pendingText) rows() (rows []textRow) {
 			return rows
 		}
 		row := textRow{text: text[:end], line: line}
-		if !closed {
+		switch {
+		case !closed:
 			row.fault = "a quote is left open"
-		} else if p.isJSON && !(json.Valid(withoutMark(row.text)) && withoutMark(row.text)[0] == '{') {
+		case p.isJSON && (!json.Valid(withoutMark(row.text)) || withoutMark(row.text)[0] != '{'):
 			row.fault = "this is not a whole JSON object"
-		} else if bytes.IndexByte(row.text, 0) >= 0 || p.isUTF8 && line > 1 && !utf8.Valid(row.text) {
+		case bytes.IndexByte(row.text, 0) >= 0 || p.isUTF8 && line > 1 && !utf8.Valid(row.text):
 			row.fault = "the bytes are not text; set data.encoding unless it is UTF-8"
 		}
 		rows, text, line = append(rows, row), text[end:], line+row.lines()

@@ -122,6 +122,11 @@ func (st *thread) predict(s *Predicting, first, count int) {
 			}
 		})
 	}
+	st.emit(s, first, count)
+}
+
+func (st *thread) emit(s *Predicting, first, count int) {
+	lead, networks, passes := st.members[0], len(st.members), max(s.Passes, 1)
 	for i := 0; i < count && !lead.cancelled(); i++ {
 		st.emitted = slices.AppendSeq(st.emitted[:0], slices.Chunk(st.estimates[i*networks*passes:][:networks*passes], passes))
 		s.Emit(first+i, st.emitted)

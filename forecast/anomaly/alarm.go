@@ -104,12 +104,7 @@ func (a *alarm) judge(r reading, expected expectation, warmup bool) (score float
 		score *= threshold / 2
 	}
 	if a.firing != "" {
-		if a.highest = max(a.highest, highest); shows {
-			a.calm = 0
-		} else if !math.IsNaN(r.value) {
-			a.calm++
-		}
-		if a.calm <= fewRows && (r.step-a.started <= settle || dead || math.IsNaN(r.value)) {
+		if a.highest = max(a.highest, highest); a.goesOn(r, shows, dead || r.step-a.started <= settle) {
 			return score, "", "" // without learning, so that a whole incident gives each tail one peak
 		}
 		ended = a.resolve()
@@ -118,6 +113,16 @@ func (a *alarm) judge(r reading, expected expectation, warmup bool) (score float
 		s.learn()
 	}
 	return score, ended, ""
+}
+
+// goesOn counts the calm rows, and reports whether the open incident outlasts this one.
+func (a *alarm) goesOn(r reading, shows, unsettled bool) bool {
+	if shows {
+		a.calm = 0
+	} else if !math.IsNaN(r.value) {
+		a.calm++
+	}
+	return a.calm <= fewRows && (unsettled || math.IsNaN(r.value))
 }
 
 // explain mends the reason of the statistic that raised an alarm by what the row itself shows.

@@ -48,7 +48,7 @@ func (n *night) assess() {
 	if was, is := n.known.Panel.Frequency, n.panel.Frequency; len(n.known.Panel.Series) > 0 && !was.SameStep(is) {
 		add(true, "The calendar is now %s, and was %s.", is.Describe(), was.Describe())
 	}
-	if n.gap != nil && !(n.first() && n.gap.Ends) {
+	if n.gap != nil && (!n.first() || !n.gap.Ends) {
 		add(true, "No series has a value other than 0 in the %d steps after %s.", n.gap.Steps, n.gap.After)
 	}
 	add(n.force && len(n.verdict.Rewritten) > 0, "--force accepted another history for %s series.", report.Count(len(n.verdict.Rewritten)))

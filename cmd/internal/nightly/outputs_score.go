@@ -96,16 +96,22 @@ func reachOf(t *record.Table, e record.TableEntry, series map[string]*data.Serie
 	return eval.ActualReach(values[:t.Horizon], values[t.Horizon:], *t.Reaches)
 }
 
+// tallyNames returns what is scored of a table: its first column, each band, and the columns after those.
+func tallyNames(t *record.Table) []string {
+	names := []string{t.Columns[0]}
+	if t.Reaches != nil {
+		return names
+	}
+	for _, level := range t.Levels {
+		names = append(names, fmt.Sprint("band-", level))
+	}
+	return append(names, t.Columns[1+2*len(t.Levels):]...)
+}
+
 // scoreTable returns the tallies with a table's rows added.
 func scoreTable(tallies []record.OutputTally, t *record.Table, series map[string]*data.Series) []record.OutputTally {
 	tallies, levels := slices.Clone(tallies), len(t.Levels)
-	names := []string{t.Columns[0]}
-	if t.Reaches == nil {
-		for _, level := range t.Levels {
-			names = append(names, fmt.Sprint("band-", level))
-		}
-		names = append(names, t.Columns[1+2*levels:]...)
-	}
+	names := tallyNames(t)
 	for _, e := range t.Entries {
 		add := func(name int, weight, promised, observed float64) {
 			i := slices.IndexFunc(tallies, func(t record.OutputTally) bool { return t.Level == e.Level && t.Column == names[name] })

@@ -22,8 +22,9 @@ func TestTheMorningReportOpensOnThePublishedTotal(t *testing.T) {
 			Bounds []string
 		}
 	}
-	page := s.get("forecast.html")
-	s.check(json.NewDecoder(strings.NewReader(page[strings.Index(page, `{"step":`):])).Decode(&viewer))
+	const start = `{"step":`
+	_, rest, _ := strings.Cut(s.get("forecast.html"), start)
+	s.check(json.NewDecoder(strings.NewReader(start + rest)).Decode(&viewer))
 	mean := 0.0
 	for _, row := range s.table(s.get("forecast.csv")) {
 		if row[0] == "total" {

@@ -101,12 +101,7 @@ func TestAStoreWorksAgainWhicheverObjectIsDamaged(t *testing.T) {
 			if s.repair(); !strings.Contains(said.String(), "is sound") || s.list() == "" {
 				t.Errorf("%s: a second repair said %q", damaged, said.String())
 			}
-			runs := s.open()
-			for _, err := range []error{runs.Replay(t.Context(), 0, "", false), runs.Show(t.Context(), 0, "", ""), runs.Diff(t.Context(), 7, 8, ""), runs.List(t.Context(), false)} {
-				if err != nil && !errors.Is(err, data.ErrInvalid) {
-					t.Errorf("%s: %v", damaged, err)
-				}
-			}
+			requireRunsAnswer(t, s, damaged)
 		}
 		got := s.night(g.csv(48))
 		if len(got.New)+len(got.Ended) > 0 || s.table(s.get("forecast.csv"))[3][2] != want[3][2] || len(damaged) == 1 && got.Run != 9 || s.night(g.csv(49)).Scored == 0 {
@@ -121,6 +116,17 @@ func TestAStoreWorksAgainWhicheverObjectIsDamaged(t *testing.T) {
 	}
 	if kept < len(keys)-5 { // all but the ledger, the history and the last forecasts leave the scores whole
 		t.Errorf("the scores were whole for %d of %d objects", kept, len(keys))
+	}
+}
+
+// requireRunsAnswer lets each command refuse a run that was lost, and fail in no other way.
+func requireRunsAnswer(t *testing.T, s *site, damaged []string) {
+	t.Helper()
+	runs := s.open()
+	for _, err := range []error{runs.Replay(t.Context(), 0, "", false), runs.Show(t.Context(), 0, "", ""), runs.Diff(t.Context(), 7, 8, ""), runs.List(t.Context(), false)} {
+		if err != nil && !errors.Is(err, data.ErrInvalid) {
+			t.Errorf("%s: %v", damaged, err)
+		}
 	}
 }
 

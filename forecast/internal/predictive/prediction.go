@@ -61,7 +61,7 @@ type Form struct {
 	First           int         // the step of Curves, Calibration or Knots that its first one has
 }
 
-// A Holder, embedded in a public type, keeps a form out of that type's API.
+// A Holder is embedded in a public type, to keep a form out of that type's API.
 type Holder struct{ form *Form }
 
 func (h Holder) get() *Form      { return h.form }

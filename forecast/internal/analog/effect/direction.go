@@ -16,20 +16,7 @@ const turningEvidence = 25
 // Under the user's sign not even a lagged term may pull the other way.
 func (p *problem) oneWay(column int, coefficient func(j int) float64) bool {
 	c := p.columns[column]
-	var terms []term
-	points := []float64{math.Inf(1)} // the ends of each smooth piece
-	for j, t := range p.terms {
-		if t.column == column && t.shape != drift {
-			if t.coefficient = coefficient(j); t.coefficient != 0 {
-				terms = append(terms, t)
-			}
-			if t.coefficient != 0 && t.shape == hinge {
-				points = append(points, t.knot, math.Nextafter(t.knot, math.Inf(1)))
-			} else if t.coefficient != 0 && t.shape == logarithm {
-				points = append(points, t.low)
-			}
-		}
-	}
+	terms, points := p.pieces(column, coefficient)
 	rises, falls := c.Sign > 0 || c.Shared > 0, c.Sign < 0 || c.Shared < 0
 	judge := func(counts func(term) bool) {
 		for _, u := range points {
@@ -52,6 +39,24 @@ func (p *problem) oneWay(column int, coefficient func(j int) float64) bool {
 		}
 	}
 	return !rises || !falls
+}
+
+// pieces returns an input's terms, and the ends of each smooth piece of their effect.
+func (p *problem) pieces(column int, coefficient func(j int) float64) (terms []term, points []float64) {
+	points = []float64{math.Inf(1)}
+	for j, t := range p.terms {
+		if t.column == column && t.shape != drift {
+			if t.coefficient = coefficient(j); t.coefficient != 0 {
+				terms = append(terms, t)
+			}
+			if t.coefficient != 0 && t.shape == hinge {
+				points = append(points, t.knot, math.Nextafter(t.knot, math.Inf(1)))
+			} else if t.coefficient != 0 && t.shape == logarithm {
+				points = append(points, t.low)
+			}
+		}
+	}
+	return terms, points
 }
 
 // slope is that of the term's effect just below u.

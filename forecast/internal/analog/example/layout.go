@@ -83,6 +83,7 @@ func defineRowFeature(column int, name, doc string) input {
 	return enter(rowFeatures, name, doc, entry{column: column})
 }
 
+//nolint:unparam // a row of the table must be a value
 func defineViewFeature(name, doc string, value func(*builder, *view) float32) input {
 	return defineViewFeatures(name, doc, 1, func(b *builder, v *view, out []float32) { out[0] = value(b, v) })
 }
@@ -91,10 +92,12 @@ func defineViewFeatures(name, doc string, width int, write func(*builder, *view,
 	return enter(viewFeatures, name, doc, entry{width: width, ofView: write})
 }
 
+//nolint:unparam // a row of the table must be a value
 func defineFeatures(name, doc string, width int, write func(*builder, []float32)) input {
 	return enter(features, name, doc, entry{width: width, ofWhole: write})
 }
 
+//nolint:unparam // a row of the table must be a value
 func defineTunedFeatures(name, doc string, width int, write func(*builder, []float32)) input {
 	return enter(tunedFeatures, name, doc, entry{width: width, ofWhole: write})
 }
