@@ -108,10 +108,9 @@ func (m Model) fillPlan(seen Ranges, panel data.Panel, s data.Series) filledPlan
 			plan.errors, plan.Future = map[string][]float64{}, slices.Clone(s.Future)
 		}
 		plan.Future[column], plan.errors[strings.ToLower(c.Name)] = values, errors
-		shown := errors[:m.shownSteps(panel, s)]
-		if holes := len(slices.DeleteFunc(slices.Clone(shown), func(e float64) bool { return e == 0 })); holes > 0 {
-			plan.warnings = append(plan.warnings, fmt.Sprintf("the plan has %s of %q at %d of %d steps; there it is guessed from its past",
-				lacking, c.Name, holes, len(shown)))
+		// The steps are not counted, so that all series with such holes share one warning.
+		if slices.ContainsFunc(errors[:m.shownSteps(panel, s)], func(e float64) bool { return e != 0 }) {
+			plan.warnings = append(plan.warnings, fmt.Sprintf("the plan has %s of %q at some steps; there it is guessed from its past", lacking, c.Name))
 		}
 	}
 	return plan

@@ -48,6 +48,19 @@ func TestAPlanIsJudgedByItsEffect(t *testing.T) {
 	}
 }
 
+func TestEffectsThatSomeOfManySeriesShowByChanceRefuseNoPlan(t *testing.T) {
+	panel, m := withNoise(market(t, 300, planFrom, week), 1), untuned()
+	for i := range panel.Series {
+		panel = planning(panel, i, 2, 500)
+	}
+	if err := m.CheckRanges(forecast.RangesOf(panel), panel); err != nil {
+		t.Errorf("a covariate that does nothing: %v", err)
+	}
+	if err := m.CheckRanges(forecast.RangesOf(panel), planning(panel, 299, 0, 0.2)); err == nil {
+		t.Error("a tenth of the price passed")
+	}
+}
+
 func TestBeyondTheEvidenceAnEffectLevelsOffAndTheBandWidens(t *testing.T) {
 	panel, m := market(t, 1, planFrom, week), untuned()
 	m.Extrapolate = true
@@ -76,7 +89,7 @@ func TestAHoleInAPlanIsFilled(t *testing.T) {
 			step  int
 		}{"a blank": {planning(panel, 1, 0, 2, math.NaN()), 1}, "a code": {planning(panel, 1, 0, 2, -999), 1}, "a short plan": {cut, week - 1}} {
 			got := predict(t, predictor, c.panel)
-			if len(got[0].Warnings) > 0 || len(got[1].Warnings) != 1 || !strings.Contains(got[1].Warnings[0], `"price" at 1 of 7 steps`) {
+			if len(got[0].Warnings) > 0 || len(got[1].Warnings) != 1 || !strings.Contains(got[1].Warnings[0], `"price" at some steps`) {
 				t.Errorf("%s: the warnings are %q and %q", name, got[0].Warnings, got[1].Warnings)
 			}
 			near(t, name, got[1].Mean[c.step]/whole[1].Mean[c.step], 1, 0.15)

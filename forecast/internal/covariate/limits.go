@@ -15,12 +15,13 @@ type Limits struct {
 	Future  []Input         `json:"future"`
 	Columns []effect.Column `json:"columns"`
 	Largest effect.Size     `json:"largest"`
+	Series  int             `json:"series"`
 }
 
 // LimitsOf takes a sample of a panel now, and measures it when first asked, since most plans need no judging.
 func LimitsOf(panel data.Panel) func() *Limits {
 	const mostValues, mostSteps = 1 << 16, 10_000
-	l := &Limits{Future: Future.Inputs(panel)}
+	l := &Limits{Future: Future.Inputs(panel), Series: len(panel.Series)}
 	sources, _ := Future.Sources(l.Future, panel) // they are the panel's own
 	var sample []effect.Series
 	for _, series := range Sample(panel.Series, mostValues) {
@@ -90,6 +91,7 @@ func (l *Limits) Judge(panel data.Panel, series data.Series, horizon int) (step 
 	if arith.Observed(series.Values) == 0 {
 		unchecked = effect.UncheckedShared(l.Columns, s.Inputs)
 	} else {
+		s.Among = l.Series // or one chance effect in thousands would refuse the whole file
 		e := effect.Latest.Fit(l.Columns, s, known)
 		unchecked, largest = e.Unchecked, largest.Max(e.Largest())
 	}

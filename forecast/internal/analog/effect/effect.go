@@ -19,6 +19,9 @@ type Series struct {
 	Values  []float64
 	Inputs  [][]float64
 	Seasons []int // the lags at which steps may be alike, beside 1
+	// Among is the number of series of which this may be the one that stands out by chance. Its
+	// own terms then need so much more evidence. It is 0 for a series that is taken on its own.
+	Among int
 }
 
 // Fit estimates the effects from the first known steps of s.

@@ -40,6 +40,7 @@ type problem struct {
 	terms  []term
 	design [][]float64 // [term][row]
 	tried  int         // inputs
+	among  int         // as in Series
 }
 
 // A partition numbers the part that each row belongs to.
@@ -50,7 +51,7 @@ type partition struct {
 
 // newRows groups the observed steps by whichever lag makes them most alike.
 func (m Method) newRows(columns []Column, s Series, known int) *problem {
-	p := &problem{method: m, columns: columns, inputs: standardiseAll(columns, s.Inputs), known: known, nonNegative: true, discount: m.firstDiscount()}
+	p := &problem{method: m, columns: columns, inputs: standardiseAll(columns, s.Inputs), known: known, nonNegative: true, discount: m.firstDiscount(), among: s.Among}
 	memory := float64(halfWeightSteps)
 	if len(s.Seasons) > 0 {
 		memory = max(memory, 7*float64(s.Seasons[0]))

@@ -146,6 +146,9 @@ func (f *solver) propose() []float64 {
 	coefficients, needed, entered := make([]float64, n), make([]float64, n), make([]bool, n)
 	for j := range n {
 		coefficients[j], needed[j] = f.prior(j), f.neededEvidence(j)
+		if f.terms[j].shape != drift {
+			needed[j] += 2 * math.Log(float64(max(f.among, 1)))
+		}
 	}
 	for {
 		best, evidence, margin := -1, 0.0, 1.0
