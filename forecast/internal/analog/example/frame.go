@@ -81,28 +81,42 @@ func (b *builder) chooseFrame() {
 // rest, as after a glitch or across a shift, hardly moves either.
 func agreement(rows [][proposals]float32, centres, scatter *[proposals]float32) {
 	share, spreadShare := 1/float32(len(rows)), 1.1/float32(max(len(rows)-1, 1))
-	for j := range centres {
-		var mean, deviation float32
-		for k := range rows {
-			mean += rows[k][j]
+	// Columns are innermost, so that no sum waits for the one before it.
+	var mean, limit, perSquare, shift, weights, spread [proposals]float32
+	for k := range rows {
+		for j, x := range &rows[k] {
+			mean[j] += x
 		}
-		mean *= share
-		for k := range rows {
-			deviation += arith.Abs(rows[k][j] - mean)
+	}
+	for j := range mean {
+		mean[j] *= share
+	}
+	for k := range rows {
+		for j, x := range &rows[k] {
+			limit[j] += arith.Abs(x - mean[j])
 		}
-		limit := 2*share*deviation + 1e-12
-		perSquare := 1 / (limit * limit)
-		var shift, weights, spread float32
-		for k := range rows {
-			gap := rows[k][j] - mean
-			square := gap * gap * perSquare
+	}
+	for j, deviation := range limit {
+		limit[j] = 2*share*deviation + 1e-12
+		perSquare[j] = 1 / (limit[j] * limit[j])
+	}
+	for k := range rows {
+		for j, x := range &rows[k] {
+			gap := x - mean[j]
+			square := gap * gap * perSquare[j]
 			weight := 1 / (1 + 2*square*square)
-			shift, weights = shift+weight*gap, weights+weight
+			shift[j], weights[j] = shift[j]+weight*gap, weights[j]+weight
 		}
-		centre := mean + shift/weights
-		for k := range rows {
-			spread += min(arith.Abs(rows[k][j]-centre), limit)
+	}
+	for j := range centres {
+		centres[j] = mean[j] + shift[j]/weights[j]
+	}
+	for k := range rows {
+		for j, x := range &rows[k] {
+			spread[j] += min(arith.Abs(x-centres[j]), limit[j])
 		}
-		centres[j], scatter[j] = centre, spread*spreadShare
+	}
+	for j := range scatter {
+		scatter[j] = spread[j] * spreadShare
 	}
 }
