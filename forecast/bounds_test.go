@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/plume-forecast/plume/data"
 	"github.com/plume-forecast/plume/forecast"
 )
 
@@ -59,6 +60,33 @@ func TestAutomaticBounds(t *testing.T) {
 		f := run(t, forecast.Model{Kind: forecast.Naive, Horizon: 1, Cumulative: new(false)}, daily(t, 1, 1000, func(_, step int) float64 { return c.value(step) }))[0]
 		if f.Minimum != c.floor || f.Maximum() != c.cap {
 			t.Errorf("%s: bounded by %v and %v", name, f.Minimum, f.Maximum())
+		}
+	}
+}
+
+func TestAPlantStaysNearTheRecordThatItsDriverNeverTookItPast(t *testing.T) {
+	const length = 600
+	for name, c := range map[string]struct {
+		output  func(offered float64) float64
+		bounded bool
+	}{
+		"a plant near its capacity": {func(offered float64) float64 { return 100 * math.Tanh(offered/100) }, true},
+		"sales without a limit":     {func(offered float64) float64 { return offered }, false},
+	} {
+		random, sun := seeded(), make([]float64, length+week)
+		for step := range sun {
+			sun[step] = 0.1 + 0.9*random.Float64()
+		}
+		panel := daily(t, 1, length, func(_, step int) float64 { return c.output(150 * sun[step] * math.Exp(0.4*random.NormFloat64())) })
+		panel.Future, panel.Series[0].Future = []data.Covariate{{Name: "sun"}}, [][]float64{sun}
+		predictor, record := fit(t, untuned(), panel), slices.Max(panel.Series[0].Values)
+		f := predict(t, predictor, panel)[0]
+		if c.bounded && (f.Maximum() < 100 || slices.Max(f.Intervals[1].Hi) > 1.2*record) || !c.bounded && !math.IsInf(f.Maximum(), 1) {
+			t.Errorf("%s: bounded by %v with a band up to %v, for a record of %v", name, f.Maximum(), slices.Max(f.Intervals[1].Hi), record)
+		}
+		free := with(t, predictor, func(m *forecast.Model) { m.Maximum = new(math.Inf(1)) })
+		if most := predict(t, free, panel)[0].Maximum(); !math.IsInf(most, 1) {
+			t.Errorf("%s: bounded by %v where no maximum was asked for", name, most)
 		}
 	}
 }

@@ -11,7 +11,8 @@ type Model struct {
 	// that is never negative but for a rare return or glitch; -Inf means no bound.
 	Minimum *float64 `json:"-"`
 	// Maximum cuts it from above. Nil means the highest value of a series whose values pile up
-	// there, or 100 or 1 for a percentage or a share that presses on it; +Inf means no bound.
+	// there, or 100 or 1 for a percentage or a share that presses on it. The analog network also stays
+	// near a record that drivers have often failed to break. +Inf means no bound.
 	Maximum *float64 `json:"-"`
 	// Cumulative says whether the series are running totals or counters, which only a reset brings
 	// down. Nil means those whose history shows it.

@@ -13,7 +13,6 @@ import (
 	"github.com/plume-forecast/plume/forecast/internal/ensemble"
 	"github.com/plume-forecast/plume/forecast/internal/family"
 	"github.com/plume-forecast/plume/forecast/internal/predictive"
-	"github.com/plume-forecast/plume/forecast/internal/random"
 	"github.com/plume-forecast/plume/forecast/internal/support"
 	"github.com/plume-forecast/plume/nn"
 )
@@ -202,12 +201,11 @@ func (e *explanation) rest(d driver) []float64 {
 func (e *explanation) predict(ctx context.Context, history *example.History, like [][]family.Analog) (*predictive.Prediction, error) {
 	s := e.settings
 	p := s.NewPrediction(e.series)
-	e.setForm(&p, s, support.TraitsOf(e.series.Values))
 	var attended func(int, [][]float32)
 	if like != nil {
 		attended = func(step int, shares [][]float32) { like[step] = weightiest(history, step+1, shares) }
 	}
-	only := job{history: history, known: len(e.series.Values), seed: random.Mix(s.Seed, random.OfID(e.series.ID)), out: &p}
+	only := e.newJob(s, e.series.ID, history, support.TraitsOf(e.series.Values), &p)
 	return &p, e.forecast(ctx, s, e.members, []job{only}, attended)
 }
 

@@ -105,8 +105,7 @@ func (m *model) Predict(ctx context.Context, s family.Settings, batch data.Panel
 		history, traits := r.history(series, len(series.Values), s.Horizon), support.TraitsOf(series.Values)
 		switch {
 		case traits.Observed > 1:
-			jobs[i] = job{history: history, known: len(series.Values), seed: random.Mix(s.Seed, random.OfID(series.ID)), out: &out[i]}
-			m.setForm(&out[i], s, traits)
+			jobs[i] = m.newJob(s, series.ID, history, traits, &out[i])
 		default:
 			planned := r.regressors(series, history.Calendar, s.Horizon).Inputs
 			r.setFactors(&out[i], series, planned, planned)
@@ -118,6 +117,15 @@ func (m *model) Predict(ctx context.Context, s family.Settings, batch data.Panel
 	}
 	jobs = slices.DeleteFunc(jobs, func(j job) bool { return j.history == nil })
 	return m.forecast(ctx, s, m.members, jobs, nil)
+}
+
+// newJob returns the job of forecasting the steps after a whole history, and gives out its form.
+func (m *model) newJob(s family.Settings, id string, history *example.History, t support.Traits, out *predictive.Prediction) job {
+	m.setForm(out, s, t)
+	if capacity := history.Capacity(); s.Maximum == nil && capacity > out.Floor {
+		out.Cap = min(out.Cap, capacity)
+	}
+	return job{history: history, known: len(history.Values), seed: random.Mix(s.Seed, random.OfID(id)), out: out}
 }
 
 func (m *model) setForm(p *predictive.Prediction, s family.Settings, t support.Traits) {

@@ -41,3 +41,32 @@ func (h *History) For(lead int) *History {
 	}
 	return h
 }
+
+// Capacity returns a bound on a series that factors do not take past its record, such as a power
+// plant's output, or +Inf. The evidence is many seasons in which the season before, under the new
+// factors, would have broken the record. The bound leaves room for the highest peaks' spread, for
+// growth, and for a plan with a larger factor than any so far.
+func (h *History) Capacity() float64 {
+	const peaksNeeded = 10
+	if h.Effect == nil || !h.Effect.Multiplies {
+		return math.Inf(1)
+	}
+	lag := max(h.season, 1)
+	peaks, implied := make([]float64, len(h.adjusted)/lag+1), make([]float64, len(h.adjusted)/lag+1)
+	for t, y := range h.Values {
+		if !h.observed[t] {
+			continue
+		}
+		if peaks[t/lag] = max(peaks[t/lag], y); t >= lag && h.observed[t-lag] {
+			factor, _ := h.split(h.effects[t])
+			implied[t/lag] = max(implied[t/lag], h.adjusted[t-lag]*factor)
+		}
+	}
+	record, early := slices.Max(peaks), slices.Max(peaks[:len(peaks)/2+1])
+	if len(slices.DeleteFunc(implied, func(y float64) bool { return y <= record })) < peaksNeeded {
+		return math.Inf(1)
+	}
+	slices.Sort(peaks)
+	beyond, _ := h.split(slices.Max(h.effects) - slices.Max(h.effects[:len(h.Values)]))
+	return beyond * (record + 2*(record-min(early, peaks[len(peaks)-peaksNeeded])))
+}
