@@ -4,8 +4,10 @@ import (
 	"context"
 	"math"
 	"reflect"
+	"runtime"
 	"slices"
 	"testing"
+	"weak"
 )
 
 func TestEarlierPredictionsLeaveNoTrace(t *testing.T) {
@@ -35,6 +37,24 @@ func TestEarlierPredictionsLeaveNoTrace(t *testing.T) {
 				t.Errorf("after %s, a used network differs from a fresh one at %d passes", name, passes)
 			}
 		}
+	}
+}
+
+func TestWorkersAreReusedAndGoWithTheirNetwork(t *testing.T) {
+	v := scrambledAttention(AttentionConfig{Sizes: testSizes})
+	first, err := v.borrowWorker(Dropout{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	v.returnWorker(first)
+	v.session.plain.expiry.Stop() // so that a slow machine does not decide the test
+	if again := v.session.plain.take(); again != first {
+		t.Error("an idle worker was not reused")
+	}
+	v.returnWorker(first)
+	worker := weak.Make(first)
+	if runtime.GC(); worker.Value() != nil {
+		t.Error("a worker outlived its network")
 	}
 }
 
